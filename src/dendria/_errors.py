@@ -1,0 +1,50 @@
+"""The errors and the warning that dendria raises on purpose."""
+
+
+class DendriaError(Exception):
+    """Base of every error that dendria raises on purpose.
+
+    Examples
+    --------
+    >>> import dendria as dn
+    >>> issubclass(dn.InputError, dn.DendriaError)
+    True
+    """
+
+
+class InputError(DendriaError, ValueError):
+    """The data or an argument cannot be used. The message names the place and the remedy.
+
+    Examples
+    --------
+    >>> import dendria as dn
+    >>> try:
+    ...     dn.Minkowski(-1)
+    ... except dn.InputError as error:
+    ...     print(error)
+    Minkowski's p must be above 0, not -1.
+    """
+
+
+class ResourceError(DendriaError, MemoryError):
+    """The job does not fit in the memory at hand. The message gives its size and a way out.
+
+    Examples
+    --------
+    >>> import dendria as dn
+    >>> issubclass(dn.ResourceError, MemoryError)
+    True
+    """
+
+
+class DendriaWarning(UserWarning):
+    """The result is right, but something in the data deserves a look.
+
+    Examples
+    --------
+    >>> import warnings
+    >>> import dendria as dn
+    >>> with warnings.catch_warnings(action="ignore", category=dn.DendriaWarning):
+    ...     dn.distances([[0, 5], [1, 5], [2, 5]], scale="zscore").condensed
+    array([1., 2., 1.])
+    """

@@ -1,0 +1,18 @@
+"""Type aliases shared by every layer."""
+
+from collections.abc import Hashable, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+Floats: TypeAlias = NDArray[np.float64]
+Ints: TypeAlias = NDArray[np.int64]
+Flags: TypeAlias = NDArray[np.bool_]
+
+Ids: TypeAlias = Sequence[Hashable]
+"""Row names: a tuple, or a `range` where the rows have none."""
+
+Data: TypeAlias = Any
+"""An array, a list of rows, a SciPy sparse matrix, a data frame or a `Table`."""
