@@ -1,42 +1,222 @@
 """The typed table that every computation starts from."""
 
+from collections import Counter
+from collections.abc import Hashable, Sequence
 from functools import cached_property
+from typing import Self
+
+import numpy as np
 
 from .._errors import InputError
-from .._types import Data, Ids
+from .._types import Array, Data, Ids
 from .arrays import NUMBER_DTYPES, as_matrix, require_cells
-from .column import Column, Kind
+from .column import Column, Kind, Types
+from .frames import sheet_of_frame, sheet_of_matrix
+from .interpret import Contents, encode_all, interpret
+from .numerals import parse_numeral
+from .sheet import Field, Sheet
 
 
 class Table:
-    """Rows with names, in columns of known kinds."""
+    """Rows with names, in columns of known kinds.
 
-    def __init__(self, data: Data, *, ids: Ids | None = None) -> None:
-        matrix = as_matrix(data)
-        require_cells(*matrix.shape)
-        if matrix.dtype.kind not in NUMBER_DTYPES:
-            raise InputError("The cells must be numbers.")
-        self.values = matrix.view()
-        self.values.flags.writeable = False
-        self.ids: Ids = range(len(matrix)) if ids is None else tuple(ids)
-        self.names = tuple(range(matrix.shape[1]))
-        kind: Kind = "symmetric_binary" if matrix.dtype.kind == "b" else "numeric"
-        self.kinds = (kind,) * matrix.shape[1]
-        self.has_names = self.holds_distances = False
-        self.notes: tuple[str, ...] = ()
+    Every function makes a `Table` of the data it is given. Make one yourself to name the rows or
+    to declare what a column is. Numbers are numeric, True/False and yes/no words are symmetric
+    binary, other text is nominal, and ordered categories are ordinal. Columns of ids or of free
+    text are not measured.
 
-    def __len__(self) -> int:
-        return len(self.values)
+    Parameters
+    ----------
+    data
+        An array, a list of rows, or a pandas, Polars or Arrow frame. It is never changed.
+    ids
+        A name for each row. By default a pandas index or an id column, or else the row numbers.
+    types
+        Kinds by column name (by position for an array): "numeric", "nominal",
+        "symmetric_binary", "asymmetric_binary", or a list of ordinal levels from low to high.
+
+    Attributes
+    ----------
+    values : numpy.ndarray
+        Read-only, rows by columns. NaN is missing, yes/no is 1/0, and a category is its place in
+        the column's levels.
+    ids : tuple or range
+        The row names.
+    has_names : bool
+        Whether the columns have names, and not just positions.
+    holds_distances : bool
+        Whether `read_table` found a distance matrix, which `values` then holds in full.
+    notes : tuple of str
+        What was decided in reading the data.
+
+    Examples
+    --------
+    >>> import dendria as dn
+    >>> rows = [[1.5, "small", "yes"], [4.0, "large", "no"]]
+    >>> table = dn.Table(rows, ids=["a", "b"], types={1: ["small", "large"]})
+    >>> table.kinds
+    ('numeric', 'ordinal', 'symmetric_binary')
+    >>> table.values
+    array([[1.5, 0. , 1. ],
+           [4. , 1. , 0. ]])
+    """
+
+    values: Array
+    ids: Ids
+    has_names = False
+    holds_distances = False
+    notes: tuple[str, ...] = ()
+    id_name: Hashable | None = None
+    """The column that the ids came from, if any."""
+
+    def __init__(self, data: Data, *, ids: Ids | None = None, types: Types | None = None) -> None:
+        if isinstance(data, Table):
+            sheet, ids = data.sheet, data.ids if ids is None else ids
+            kept = {c.name: c.levels if c.kind == "ordinal" else c.kind for c in data.columns}
+            contents = interpret(sheet, [], types={**kept, **(types or {})}, id_column=data.id_name)
+            self._hold(contents, sheet, data.notes)
+            self.holds_distances = data.holds_distances
+        elif (source := sheet_of_frame(data)) is not None:
+            self._read(source, types)
+        else:
+            matrix = as_matrix(data)
+            require_cells(*matrix.shape)
+            if types or matrix.dtype.kind not in NUMBER_DTYPES:
+                self._read(sheet_of_matrix(matrix), types)
+            else:
+                self.values, self.ids = _read_only(matrix), range(len(matrix))
+        if ids is not None:
+            self.ids = _checked_ids(ids, len(self))
+
+    @classmethod
+    def _of(
+        cls, contents: Contents, sheet: Sheet, notes: Sequence[str], holds_distances: bool
+    ) -> Self:
+        table = cls.__new__(cls)
+        table._hold(contents, sheet, notes)
+        table.holds_distances = holds_distances
+        return table
+
+    def _read(self, sheet: Sheet, types: Types | None) -> None:
+        notes: list[str] = []
+        self._hold(interpret(sheet, notes, types=types), sheet, notes)
+
+    def _hold(self, contents: Contents, sheet: Sheet, notes: Sequence[str]) -> None:
+        self.values, self.ids = _read_only(contents.values), contents.ids
+        self.columns, self.id_name = contents.columns, contents.id_name
+        self.names = tuple(column.name for column in contents.columns)
+        self.kinds = tuple(column.kind for column in contents.columns)
+        self.sheet, self.has_names, self.notes = sheet, sheet.has_names, tuple(notes)
+
+    # A table of an array works these out on first use, so that wrapping one costs nothing.
+
+    @cached_property
+    def names(self) -> tuple[Hashable, ...]:
+        """The name of each measured column."""
+        return tuple(range(self.values.shape[1]))
+
+    @cached_property
+    def kinds(self) -> tuple[Kind, ...]:
+        """The kind of each measured column."""
+        kind: Kind = "symmetric_binary" if self.values.dtype.kind == "b" else "numeric"
+        return (kind,) * self.values.shape[1]
 
     @cached_property
     def columns(self) -> tuple[Column, ...]:
-        """The measured columns."""
+        """The measured columns, each with its name, kind and levels."""
         return tuple(
             Column(name, kind, () if kind == "numeric" else ("0", "1"))
             for name, kind in zip(self.names, self.kinds, strict=True)
         )
 
+    @cached_property
+    def sheet(self) -> Sheet:
+        """The source's own cells, with the columns that are not measured."""
+        return sheet_of_matrix(self.values)
+
+    def aligned_to(self, columns: Sequence[Column], by_name: bool) -> Array:
+        """These rows, as the values of another table.
+
+        The source's cells are read afresh, so nothing that was guessed from this batch of rows
+        has a say. A category that the other table lacks gets a number that none of its own has.
+
+        Parameters
+        ----------
+        columns
+            The other table's columns.
+        by_name
+            Whether those have names. Unless these do too, columns are matched by position.
+
+        Examples
+        --------
+        >>> import dendria as dn
+        >>> known = dn.Table([[1, "blue"], [2, "red"], [3, "red"]])
+        >>> dn.Table([[5, "Red"], [6, "green"]]).aligned_to(known.columns, known.has_names)
+        array([[5., 1.],
+               [6., 2.]])
+        """
+        by_name = by_name and self.has_names
+        if not by_name and self.columns == tuple(columns):
+            return self.values
+        fields = self._fields_named(columns) if by_name else self._fields_in_order(columns)
+        for field, column in zip(fields, columns, strict=True):
+            _check_not_level_numbers(field, column)
+        return encode_all(fields, columns, self.sheet, [])
+
+    def _fields_named(self, columns: Sequence[Column]) -> list[Field]:
+        try:
+            return [self.sheet.find(column.name) for column in columns]
+        except InputError as error:
+            raise InputError(f"The new rows need every column of the reference. {error}") from None
+
+    def _fields_in_order(self, columns: Sequence[Column]) -> Sequence[Field]:
+        if len(self.sheet.fields) == len(columns):
+            return self.sheet.fields
+        if len(self.names) == len(columns):
+            return [self.sheet.find(name) for name in self.names]
+        raise InputError(
+            f"The new rows have {len(self.names)} columns but the reference has {len(columns)}. "
+            "Give the same columns in the same order, and a single row as [[1, 2, 3]]."
+        )
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __repr__(self) -> str:
+        if self.holds_distances:
+            return f"<Table of distances between {len(self)} rows>"
+        kinds = ", ".join(f"{count} {kind}" for kind, count in Counter(self.kinds).items())
+        return f"<Table of {len(self)} rows; columns: {kinds}>"
+
 
 def as_table(data: Data) -> Table:
     """`data` itself if it is a `Table`, otherwise a `Table` of it."""
     return data if isinstance(data, Table) else Table(data)
+
+
+def _read_only(values: Array) -> Array:
+    view = values.view()
+    view.flags.writeable = False
+    return view
+
+
+def _checked_ids(ids: Ids, rows: int) -> Ids:
+    if not isinstance(ids, range | str):
+        ids = tuple(ids.tolist() if hasattr(ids, "tolist") else ids)
+    if isinstance(ids, str) or len(ids) != rows:
+        raise InputError(f"There are {rows} rows, so ids must be a list of {rows} names.")
+    return ids
+
+
+def _check_not_level_numbers(field: Field, column: Column) -> None:
+    """Numbers given for a column of words would all pass as new categories."""
+    if (
+        column.kind == "nominal"
+        and isinstance(field.cells, np.ndarray)
+        and not np.isnan(field.cells).all()
+        and not any(map(parse_numeral, column.levels))
+    ):
+        raise InputError(
+            f"The new rows have numbers in column {field.name!r}, where the reference has "
+            f"categories such as {column.levels[:3]}. Give the categories by name."
+        )

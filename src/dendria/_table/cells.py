@@ -1,0 +1,108 @@
+"""Single cells: how they are written as text, and the words that people use in them."""
+
+import datetime
+import decimal
+import re
+import unicodedata
+from collections.abc import Collection, Iterable
+
+import numpy as np
+
+from .._errors import InputError
+
+# Not NFKC, which would also turn 10² into 102.
+_NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {
+    ord("￥"): ord("¥"),
+    ord("−"): ord("-"),
+}
+_INVISIBLE = dict.fromkeys(map(ord, "\0\u200b\u200e\u200f\ufeff"))
+_WHOLE_NUMBER_WITH_POINT = re.compile(r"(-?\d+)\.0+")
+
+_YES = {"1", "yes", "y", "true", "t", "是", "有", "真", "对", "✓", "✔", "√", "ja", "oui"}
+_NO = {"0", "no", "n", "false", "f", "否", "无", "假", "错", "✗", "✘", "×", "nein", "non"}
+
+_SPREADSHEET_ERRORS = {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"}
+_NEVER_A_CATEGORY = _SPREADSHEET_ERRORS | {
+    *("", "N/A", "n/a", "N/a", "n.a.", "N.A.", "NaN", "nan", "NULL", "null", "<NA>", r"\N"),
+    *("?", ".", "/", "--", "–", "—", "——", "缺失"),
+}
+_NO_NUMBER = {mark.casefold() for mark in _NEVER_A_CATEGORY} | {
+    *("na", "-", "..", "...", "…", "none", "nil", "missing", "unknown", "nat"),
+    *("无", "空", "未知", "不详", "暂无"),
+}
+
+
+def cell_text(value: object) -> str:
+    """A value from a workbook, a frame or a list, as a CSV file would hold it."""
+    match value:
+        case str():
+            return str(value)
+        case None:
+            return ""
+        case bool() | np.bool_():
+            return "TRUE" if value else "FALSE"
+        case float() | np.floating():
+            return "" if np.isnan(value) else str(value).removesuffix(".0")
+        case int() | np.integer() | decimal.Decimal() | datetime.time():
+            return str(value)
+        case datetime.date():
+            return str(value).removesuffix(" 00:00:00")
+        case datetime.timedelta():
+            return cell_text(value.total_seconds())
+        case bytes():
+            return value.decode(errors="backslashreplace")
+    raise InputError(
+        f"A cell holds {value!r:.60}, of type {type(value).__name__}. "
+        "Cells must be numbers, text, dates or True/False."
+    )
+
+
+def trim(text: str) -> str:
+    """Without stray spaces or invisible characters, and with accents composed."""
+    if not (text.isascii() and text.isprintable()):
+        text = unicodedata.normalize("NFC", text.translate(_INVISIBLE))
+    return " ".join(text.split())
+
+
+def tidy(text: str) -> str:
+    """Trimmed, with full-width letters, digits and signs made ordinary."""
+    return trim(text if text.isascii() else text.translate(_NARROW))
+
+
+def spelling(text: str) -> str:
+    """What two cells share when they name one category: tidied, and 3.0 written as 3."""
+    text = tidy(text)
+    whole = _WHOLE_NUMBER_WITH_POINT.fullmatch(text)
+    return whole[1] if whole else text
+
+
+def yes_or_no(text: str) -> int | None:
+    """1 for a way to write yes, 0 for a way to write no, otherwise None."""
+    word = spelling(text).casefold()
+    return 1 if word in _YES else 0 if word in _NO else None
+
+
+def lacks_number(text: str, marks: Collection[str] | None = None) -> bool:
+    """Whether a cell among numbers says "missing". `marks` replaces the usual ways to say so."""
+    text = spelling(text)
+    return text.casefold() in _NO_NUMBER if marks is None else not text or text in marks
+
+
+def category_marks(spellings: Iterable[str], marks: Collection[str] | None = None) -> set[str]:
+    """What says "missing" in a column of these categories.
+
+    Far less does than among numbers: "None" and "unknown" are answers, NA beside EU is a region,
+    and - beside + is a test result.
+    """
+    if marks is not None:
+        return {"", *marks}
+    others = set(spellings) - _NEVER_A_CATEGORY - {"NA", "-"}
+    among_codes = bool(others) and all(
+        1 < len(other) <= 5 and other.isupper() and yes_or_no(other) is None for other in others
+    )
+    found = set(_NEVER_A_CATEGORY)
+    if not among_codes:
+        found.add("NA")
+    if "+" not in others:
+        found.add("-")
+    return found

@@ -1,0 +1,108 @@
+"""Data frames and arrays of mixed cells, as sheets."""
+
+import numbers
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+import numpy as np
+
+from .._errors import InputError
+from .._types import Array, Data
+from .arrays import NUMBER_DTYPES, require_cells
+from .cells import cell_text, yes_or_no
+from .column import Declared
+from .numerals import likely_decimal
+from .quantities import SAMPLE_ROWS
+from .sheet import Conventions, Field, Sheet
+
+
+def sheet_of_frame(data: Data) -> Sheet | None:
+    """The columns of any frame or series that Narwhals reads, or None for other data."""
+    if isinstance(data, np.ndarray | list | tuple | range):
+        return None
+    import narwhals as nw
+
+    try:
+        frame = nw.from_native(data, pass_through=True, allow_series=True)
+    except nw.exceptions.DuplicateError as error:
+        raise InputError(f"Give every column a name of its own. {error}") from None
+    if isinstance(frame, nw.Series):
+        frame = frame.to_frame()
+    elif isinstance(frame, nw.LazyFrame):
+        frame = frame.collect()
+    elif not isinstance(frame, nw.DataFrame):
+        return None
+    require_cells(*frame.shape)
+
+    names: list[Hashable] = list(frame.columns)
+    fields = [
+        _field_of(name, series) for name, series in zip(names, frame.iter_columns(), strict=True)
+    ]
+    index = nw.maybe_get_index(frame)
+    labels = None if index is None else tuple(index.tolist())
+    return Sheet(
+        fields,
+        has_names=names not in (list(range(len(names))), [None], [""]),
+        conventions=_conventions_of(fields),
+        index=None if labels == tuple(range(len(frame))) else labels,
+    )
+
+
+def sheet_of_matrix(matrix: Array) -> Sheet:
+    """The columns of a two-dimensional array, named by position or by its record fields."""
+    rows, names = range(len(matrix)), matrix.dtype.names
+    columns = [(name, matrix[name][:, 0]) for name in names] if names else enumerate(matrix.T)
+    fields = [
+        Field(
+            name, cells if cells.dtype.kind in NUMBER_DTYPES else _cells_of(_objects(cells)), rows
+        )
+        for name, cells in columns
+    ]
+    return Sheet(fields, has_names=bool(names), conventions=_conventions_of(fields))
+
+
+def _field_of(name: Hashable, series: Any) -> Field:
+    import narwhals as nw
+
+    rows, dtype = range(len(series)), series.dtype
+    if dtype.is_integer() or dtype.is_float() or dtype == nw.Boolean:
+        cells = series.to_numpy()
+        if cells.dtype.kind in NUMBER_DTYPES:
+            return Field(name, cells, rows)
+    nulls = series.is_null().to_list()
+    values = [None if null else value for value, null in zip(series.to_list(), nulls, strict=True)]
+    declared: Declared | None = None
+    if nw.is_ordered_categorical(series):
+        declared = series.cat.get_categories().to_list()
+    elif dtype == nw.Categorical and any(
+        yes_or_no(cell_text(value)) is None for value in set(values) - {None}
+    ):
+        declared = "nominal"
+    return Field(name, _cells_of(values), rows, declared)
+
+
+def _objects(cells: Array) -> list[object]:
+    if cells.dtype.kind in "mM":  # nanoseconds would come out as bare integers
+        cells = cells.astype(f"{cells.dtype.kind}8[us]")
+    return list(cells.tolist())
+
+
+def _cells_of(values: Sequence[object]) -> Array | list[str]:
+    """Numbers stay numbers; a column with anything else in it is read as a file's would be."""
+    kinds = set(map(type, values)) - {type(None)}
+    if bool not in kinds and all(issubclass(kind, numbers.Real) for kind in kinds):
+        exact = None not in values and all(issubclass(kind, numbers.Integral) for kind in kinds)
+        cells = np.array(values, dtype=None if exact else np.float64)
+        if cells.dtype.kind in NUMBER_DTYPES:
+            return cells
+    return [cell_text(value) for value in values]
+
+
+def _conventions_of(fields: Sequence[Field]) -> Conventions:
+    sample = (
+        text
+        for field in fields
+        if not isinstance(field.cells, np.ndarray)
+        for text in field.cells[:SAMPLE_ROWS]
+    )
+    return Conventions(likely_decimal=likely_decimal(sample, ","))

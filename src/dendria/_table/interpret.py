@@ -1,0 +1,104 @@
+"""From the columns of a source to ids, typed columns and one array of numbers."""
+
+from collections.abc import Hashable, Sequence
+from typing import Literal, NamedTuple, TypeAlias
+
+import numpy as np
+
+from .._errors import InputError
+from .._types import Array, Ids
+from .cells import trim
+from .column import Column, Types
+from .kinds import describe, encode
+from .roles import Role, best_ids, role_of
+from .sheet import Field, Sheet, listed
+
+IdColumn: TypeAlias = Hashable | Literal[False] | None
+"""The name of the column of row names, False if there is none, or None to find it."""
+
+_WHY_LEFT_OUT = {
+    Role.ID: "it holds ids",
+    Role.NAMES: "it holds names or serial numbers",
+    Role.FREE_TEXT: "it holds free text",
+    Role.EMPTY: "it is empty",
+}
+
+
+class Contents(NamedTuple):
+    """What a source means."""
+
+    values: Array
+    ids: Ids
+    columns: tuple[Column, ...]
+    id_name: Hashable | None = None
+
+
+def interpret(
+    sheet: Sheet,
+    notes: list[str],
+    *,
+    types: Types | None = None,
+    id_column: IdColumn = None,
+    columns: Sequence[Hashable] | None = None,
+) -> Contents:
+    """Choose the ids and the measured columns of `sheet`, and read them."""
+    declared = {sheet.find(name).name: kind for name, kind in (types or {}).items()}
+    id_field = None if id_column is None or id_column is False else sheet.find(id_column)
+    chosen = None if columns is None else {sheet.find(name).name: None for name in columns}
+
+    measured, others = [], []
+    for field in sheet.fields:
+        if field.name in (declared if chosen is None else chosen):
+            role = Role.FEATURE
+        else:
+            role = role_of(field, sheet)
+        if id_column is False and role in (Role.ID, Role.NAMES):
+            role = Role.FEATURE
+        if field is id_field:
+            continue
+        if role is Role.FEATURE:
+            measured.append(field)
+        else:
+            others.append((field, role))
+    if chosen is not None:
+        measured = [sheet.find(name) for name in chosen]
+    if not measured:
+        raise InputError(
+            f"None of the columns {listed(field.name for field in sheet.fields)} holds numbers or "
+            "categories. Name those to measure (columns= or --column), or check the separator."
+        )
+
+    if id_field is None and not _index_names_rows(sheet):
+        id_field = best_ids(others)
+    if id_field is not None:
+        notes.append(f"Column {id_field.name!r} names the rows and is not measured.")
+    if chosen is None:
+        notes.extend(
+            f"Column {field.name!r} is left out: {_WHY_LEFT_OUT[role]}."
+            for field, role in others
+            if field is not id_field
+        )
+
+    described = tuple(
+        describe(field, declared.get(field.name, field.declared), sheet.conventions, notes)
+        for field in measured
+    )
+    values = encode_all(measured, described, sheet, notes)
+    if id_field is None:
+        return Contents(values, sheet.index or range(len(sheet)), described)
+    return Contents(values, tuple(map(trim, id_field.texts())), described, id_field.name)
+
+
+def encode_all(
+    fields: Sequence[Field], columns: Sequence[Column], sheet: Sheet, notes: list[str]
+) -> Array:
+    """Rows by columns: each field as the numbers of its column."""
+    values = np.empty((len(sheet), len(columns)))
+    for place, (field, column) in enumerate(zip(fields, columns, strict=True)):
+        values[:, place] = encode(field, column, sheet.conventions, notes)
+    return values
+
+
+def _index_names_rows(sheet: Sheet) -> bool:
+    """An index of integers is mostly what filtering left behind, so an id column comes first."""
+    return sheet.index is not None and not isinstance(sheet.index[0], int)

@@ -1,0 +1,131 @@
+"""Giving a column its kind and levels, and writing its cells as numbers."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import cast, get_args
+
+import numpy as np
+
+from .._errors import InputError
+from .._types import Floats
+from .cells import category_marks, cell_text, spelling, yes_or_no
+from .column import BINARY_KINDS, Column, Declared, Kind
+from .numerals import plain_numbers
+from .quantities import holds_quantities, note_marks, read_quantities
+from .sheet import Conventions, Field, listed
+
+_DECLARABLE = tuple(kind for kind in get_args(Kind) if kind != "ordinal")
+
+
+def describe(
+    field: Field, declared: Declared | None, conventions: Conventions, notes: list[str]
+) -> Column:
+    """The kind and levels of a column: as declared, or else as its cells suggest."""
+    if declared is not None and not isinstance(declared, str):
+        return Column(field.name, "ordinal", _ordinal_levels(field, declared))
+    if declared is not None and declared not in _DECLARABLE:
+        raise InputError(
+            f"Column {field.name!r} cannot be declared {declared!r}. Use {listed(_DECLARABLE)}, "
+            "or for an ordinal column the list of its levels from low to high."
+        )
+    if declared == "numeric" or (declared is None and holds_quantities(field, conventions)):
+        return Column(field.name, "numeric")
+
+    counts = count_categories(field, conventions)
+    if declared == "nominal":
+        return Column(field.name, "nominal", _sorted(list(counts)))
+    if declared is None and not counts:
+        return Column(field.name, "numeric")
+    kind = cast(Kind, declared or "symmetric_binary")
+    if all(yes_or_no(text) is not None for text in counts):
+        return Column(field.name, kind, _no_and_yes(counts))
+    levels = _sorted(_one_spelling_each(field, counts, notes))
+    if declared is None:
+        return Column(field.name, "nominal", levels)
+    if len(levels) != 2:
+        raise InputError(
+            f"Column {field.name!r} is declared yes/no but holds {listed(levels)}. "
+            "Write its cells as 0 and 1, or declare it nominal."
+        )
+    notes.append(f"In {field.name!r}, {levels[1]!r} counts as yes.")
+    return Column(field.name, kind, levels)
+
+
+def encode(field: Field, column: Column, conventions: Conventions, notes: list[str]) -> Floats:
+    """The cells of `field` as the numbers of `column`, which may describe another table."""
+    if column.kind == "numeric":
+        return read_quantities(field, conventions, notes)
+    number_of = {level.casefold(): number for number, level in enumerate(column.levels)}
+    number_of |= {level: number for number, level in enumerate(column.levels)}
+    is_yes_no = column.kind in BINARY_KINDS and [*map(yes_or_no, column.levels)] == [0, 1]
+    marks = category_marks(column.levels, conventions.missing_marks)
+
+    texts, which = field.distinct()
+    numbers, missing = np.empty(len(texts)), []
+    for place, text in enumerate(map(spelling, texts)):
+        if text in marks and text not in column.levels:
+            numbers[place] = np.nan
+            missing.append(text)
+            continue
+        number = (
+            yes_or_no(text) if is_yes_no else number_of.get(text, number_of.get(text.casefold()))
+        )
+        if number is None and column.kind != "nominal":
+            field.refuse(
+                text,
+                f"is not among the column's levels, {listed(column.levels)}. "
+                "Correct the cell, or declare the levels (types= or --type).",
+            )
+        numbers[place] = len(column.levels) if number is None else number
+    note_marks(field, missing, notes)
+    return numbers[which]
+
+
+def count_categories(field: Field, conventions: Conventions) -> Counter[str]:
+    """How often each spelling occurs in a column, missing cells aside."""
+    texts, which = field.distinct()
+    counts: Counter[str] = Counter()
+    for text, count in zip(texts, np.bincount(which).tolist(), strict=True):
+        counts[spelling(text)] += count
+    for mark in category_marks(counts, conventions.missing_marks):
+        del counts[mark]
+    return counts
+
+
+def _ordinal_levels(field: Field, declared: Sequence[object]) -> tuple[str, ...]:
+    in_order = isinstance(declared, Sequence | np.ndarray) or hasattr(declared, "tolist")
+    levels = tuple(spelling(cell_text(level)) for level in declared) if in_order else ()
+    if not levels or len(set(levels)) < len(levels):
+        raise InputError(
+            f"Column {field.name!r} is declared as {declared!r:.80}. Give the name of a kind, or "
+            "a list of its levels from low to high, each once."
+        )
+    return levels
+
+
+def _commonest_first(counts: Counter[str]) -> list[str]:
+    return sorted(counts, key=lambda text: (-counts[text], text))
+
+
+def _no_and_yes(counts: Counter[str]) -> tuple[str, str]:
+    words = {yes_or_no(text): text for text in reversed(_commonest_first(counts))}
+    return words.get(0, "no"), words.get(1, "yes")
+
+
+def _one_spelling_each(field: Field, counts: Counter[str], notes: list[str]) -> list[str]:
+    kept: dict[str, str] = {}
+    merged = [
+        text for text in _commonest_first(counts) if kept.setdefault(text.casefold(), text) != text
+    ]
+    if merged:
+        notes.append(
+            f"In {field.name!r}, letter case is ignored: {merged[0]!r} is read as "
+            f"{kept[merged[0].casefold()]!r}. Declare the column nominal to keep them apart."
+        )
+    return list(kept.values())
+
+
+def _sorted(levels: list[str]) -> tuple[str, ...]:
+    """An order that does not depend on the rows: by value for numbers, else alphabetical."""
+    levels = sorted(levels, key=lambda level: (level.casefold(), level))
+    return tuple(levels if plain_numbers(levels) is None else sorted(levels, key=float))

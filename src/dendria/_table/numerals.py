@@ -1,0 +1,147 @@
+"""Numbers as people write them: 1,234.5 and 1.234,5, 12%, $3, (40) and 25 kg."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from .._types import Floats
+from .cells import tidy
+from .sheet import Conventions, Field
+
+_CURRENCY = r"(?:US|HK|R|A|C)?\$|[€£¥₹₩₽]|USD|EUR|GBP|CNY|RMB|CHF|元"
+UNIT = r"[%‰]|[mk]?g|lbs?|[mck]?m|m[lL]|°[CF]?|℃|min|years?|days?|[万亿]元?|岁|天|分|次|人|米|公斤"
+_NUMERAL = re.compile(
+    rf"(?P<sign>[-+]?) ?(?P<before>{_CURRENCY})? ?(?P<late_sign>-?)"
+    r"(?P<digits>[.,]?\d(?:[\d.,'’ ]*\d)?\.?)(?P<exponent>[eE][-+]?\d+)?"
+    rf" ?(?:(?P<after>{_CURRENCY})|(?P<unit>{UNIT}))?",
+    re.ASCII,
+)
+_INFINITY = re.compile(r"[-+]?(inf|infinity|∞)", re.IGNORECASE)
+_NOT_PLAIN = re.compile(r"[^-+.0-9eE ]")
+_FRACTIONS = {"%": 100, "‰": 1000}
+
+
+def _digits_pattern(decimal: str, group: str) -> re.Pattern[str]:
+    thousands = rf"[1-9]\d{{0,2}}(?:[{group}'’ ]\d{{3}})+"
+    lakhs = rf"[1-9]\d?(?:[{group}]\d\d)+[{group}]\d{{3}}" if group == "," else thousands
+    return re.compile(rf"(\d*|{thousands}|{lakhs})(?:[{decimal}](\d*))?")
+
+
+_DIGITS = {".": _digits_pattern(".", ","), ",": _digits_pattern(",", ".")}
+
+
+class Numeral(NamedTuple):
+    """A cell that holds a number."""
+
+    readings: Mapping[str, float]
+    """Its value under each decimal mark that it allows."""
+    currency: str = ""
+    unit: str = ""
+
+    @property
+    def ambiguous(self) -> bool:
+        """Whether its value depends on the decimal mark, as that of 1,234 does."""
+        return len(set(self.readings.values())) > 1
+
+
+def parse_numeral(text: str) -> Numeral | None:
+    """The number in a cell, or None if it holds something else."""
+    text = tidy(text)
+    if _INFINITY.fullmatch(text):
+        return Numeral(dict.fromkeys(_DIGITS, np.inf))
+    if text.startswith("(") and text.endswith(")"):  # an accountant's minus
+        text = "-" + text[1:-1]
+    parts = _NUMERAL.fullmatch(text)
+    if not parts:
+        return None
+    sign = "-" if "-" in (parts["sign"], parts["late_sign"]) else ""
+    readings = {}
+    for mark, pattern in _DIGITS.items():
+        if digits := pattern.fullmatch(parts["digits"]):
+            whole = re.sub(r"\D", "", digits[1])
+            value = float(f"{sign}{whole}.{digits[2] or 0}{parts['exponent'] or ''}")
+            readings[mark] = value / _FRACTIONS.get(parts["unit"], 1)
+    if not readings:
+        return None
+    return Numeral(readings, parts["before"] or parts["after"] or "", parts["unit"] or "")
+
+
+def plain_numbers(cells: Sequence[str]) -> Floats | None:
+    """The quick way for a column that holds only numbers as programs write them, and blanks."""
+    if _NOT_PLAIN.search("".join(cells)):
+        return None
+    try:
+        return np.array([cell or "nan" for cell in cells], dtype=np.float64)
+    except ValueError:
+        return None
+
+
+def likely_decimal(sample: Iterable[str], separator: str | None) -> str | None:
+    """The decimal mark that cells from all over a source point to, if they point to one."""
+    numerals = [numeral for text in set(sample) if (numeral := parse_numeral(text))]
+    shown = {
+        mark for numeral in numerals if len(numeral.readings) == 1 for mark in numeral.readings
+    }
+    if shown:
+        return shown.pop() if len(shown) == 1 else None
+    if separator == ",":
+        return "."
+    # Semicolons separate the cells where commas are decimal, so there even 1.234 is in doubt.
+    doubtful = any(n.ambiguous and abs(n.readings["."]) >= 1000 for n in numerals)
+    return None if doubtful or separator == ";" else "."
+
+
+def settle_numerals(
+    field: Field, numerals: Mapping[str, Numeral], conventions: Conventions, notes: list[str]
+) -> dict[str, float]:
+    """The value of each numeral of one column, which must agree on a decimal mark and a unit."""
+    _check_units(field, numerals)
+    mark = conventions.decimal or _decimal_of_column(field, numerals, conventions.likely_decimal)
+    for text, numeral in numerals.items():
+        if mark not in numeral.readings:
+            field.refuse(
+                text,
+                f"is not a number when the decimal mark is {mark!r}. "
+                "Write all the numbers of the column in one way.",
+            )
+    if any("," in text or (mark == "," and "." in text) for text in numerals):
+        role = "the decimal mark" if mark == "," else "a thousands separator"
+        notes.append(f"In {field.name!r}, a comma is {role}.")
+    if any(numeral.unit == "%" for numeral in numerals.values()):
+        notes.append(f"In {field.name!r}, 50% is read as 0.5.")
+    return {text: numeral.readings[mark] for text, numeral in numerals.items()}
+
+
+def _decimal_of_column(field: Field, numerals: Mapping[str, Numeral], likely: str | None) -> str:
+    votes = dict.fromkeys(_DIGITS, 0)
+    for numeral in numerals.values():
+        for mark in numeral.readings:
+            votes[mark] += 1
+    shown = None if votes["."] == votes[","] else max(votes, key=votes.__getitem__)
+    candidates = {shown, likely} - {None}
+    if len(candidates) != 1:
+        for text, numeral in numerals.items():
+            if numeral.ambiguous:
+                low, high = sorted(numeral.readings.values(), key=abs)
+                field.refuse(
+                    text,
+                    f"could be {low:g} or {high:g}. Say whether the decimal mark is "
+                    "'.' or ',' (decimal= or --decimal).",
+                )
+    return shown or likely or "."
+
+
+def _check_units(field: Field, numerals: Mapping[str, Numeral]) -> None:
+    """A currency may be left off some cells; any other unit changes what the digits mean."""
+    units = {
+        numeral.unit: text for text, numeral in numerals.items() if any(numeral.readings.values())
+    }
+    currencies = {numeral.currency: text for text, numeral in numerals.items() if numeral.currency}
+    for examples in (units, currencies):
+        if len(examples) > 1:
+            first, second, *_ = examples.values()
+            field.refuse(
+                second, f"is not in the same unit as {first!r}. Write the whole column in one unit."
+            )

@@ -1,0 +1,105 @@
+"""Whole columns of numbers or dates."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from .._types import Floats
+from .cells import lacks_number, spelling, yes_or_no
+from .dates import parse_date, settle_dates
+from .numerals import parse_numeral, plain_numbers, settle_numerals
+from .sheet import Conventions, Field, listed
+
+SAMPLE_ROWS = 200
+_EXACT_DIGITS = 15  # a float64 holds this many
+_DIGIT = re.compile(r"\d")
+
+
+def is_quantity(text: str) -> bool:
+    """Whether a cell holds a number or a date."""
+    return bool(parse_numeral(text) or (_DIGIT.search(text) and parse_date(text)))
+
+
+def are_codes(cells: Sequence[str]) -> bool:
+    """Whether digits stand for names, as in 0042 or a card number, and not for amounts."""
+    width, padded = 0, False
+    for text in map(spelling, cells):
+        if lacks_number(text):
+            continue
+        if not text.isdigit() or width not in (0, len(text)):
+            return False
+        width, padded = len(text), padded or text.startswith("0")
+    return width > _EXACT_DIGITS or (width > 1 and padded)
+
+
+def holds_quantities(field: Field, conventions: Conventions) -> bool:
+    """Whether a column is meant to be numeric, even if some of its cells are not."""
+    if isinstance(field.cells, np.ndarray):
+        return field.cells.dtype.kind != "b"
+    # A spread of rows is enough to tell: reading the column then checks every cell.
+    filled = list(filter(None, field.cells))
+    sample = filled[:: max(1, len(filled) // (5 * SAMPLE_ROWS))]
+    if are_codes(sample):
+        return False
+    present = [text for text in sample if not lacks_number(text, conventions.missing_marks)]
+    if not present:
+        return False
+    different = set(present)
+    quantities = set(filter(is_quantity, different))
+    if quantities != different and all(yes_or_no(text) is not None for text in different):
+        return False
+    most_cells = 2 * sum(text in quantities for text in present) >= len(present)
+    return most_cells or len(quantities) > max(5, 2 * len(different - quantities))
+
+
+def read_quantities(field: Field, conventions: Conventions, notes: list[str]) -> Floats:
+    """A numeric column's values, with NaN for missing cells. Any other cell is an error."""
+    values = None
+    if conventions.missing_marks is None:
+        if isinstance(field.cells, np.ndarray):
+            values = field.cells.astype(np.float64, copy=False)
+        elif (conventions.decimal or conventions.likely_decimal) == ".":
+            values = plain_numbers(field.cells)
+    if values is None:
+        values = _read_cell_by_cell(field, conventions, notes)
+    if (infinite := np.isinf(values)).any():
+        field.refuse(
+            field.texts()[infinite.argmax()],
+            "is infinite. Give a finite number, or leave the cell empty.",
+        )
+    return values
+
+
+def note_marks(field: Field, marks: Sequence[str], notes: list[str]) -> None:
+    """Record which words of a column were taken to mean "missing"."""
+    if words := sorted({spelling(mark) for mark in marks} - {""}):
+        notes.append(f"In {field.name!r}, {listed(words)} is read as missing.")
+
+
+def _read_cell_by_cell(field: Field, conventions: Conventions, notes: list[str]) -> Floats:
+    texts, which = field.distinct()
+    value_of, marks, numerals, dates = {}, [], {}, {}
+    for text in texts:
+        if lacks_number(text, conventions.missing_marks):
+            marks.append(text)
+        elif numeral := parse_numeral(text):
+            numerals[text] = numeral
+        elif date := parse_date(text):
+            dates[text] = date
+        else:
+            field.refuse(
+                text,
+                "is not a number or a date, but the column is numeric. Correct the cell, name it "
+                "as a missing mark (missing_marks= or --missing-mark), or give the column another "
+                "kind (types= or --type).",
+            )
+    if numerals and dates:
+        odd = next(iter(min(numerals, dates, key=len)))
+        field.refuse(odd, "is in a column that mixes dates with numbers. Correct the cell.")
+    if dates:
+        value_of = settle_dates(field, dates, conventions.day_first, notes)
+    else:
+        value_of = settle_numerals(field, numerals, conventions, notes)
+    note_marks(field, marks, notes)
+    return np.array([value_of.get(text, np.nan) for text in texts])[which]

@@ -1,0 +1,103 @@
+"""A table as its source holds it, before any cell is given a meaning."""
+
+import dataclasses
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NoReturn
+
+import numpy as np
+
+from .._errors import InputError
+from .._types import Array, Ids, Ints
+from .cells import cell_text, spelling
+from .column import Declared
+
+
+@dataclass(frozen=True)
+class Field:
+    """One column of the source: an array of numbers, or the text of each cell."""
+
+    name: Hashable
+    cells: Array | Sequence[str]
+    row_numbers: Sequence[int]
+    """How messages count the rows: from the top of a file, or from 0 in memory."""
+    declared: Declared | None = None
+    """The kind that the source itself gives it, as an ordered category does."""
+
+    def texts(self) -> Sequence[str]:
+        """Every cell as text."""
+        if isinstance(self.cells, np.ndarray):
+            return [cell_text(cell) for cell in self.cells.tolist()]
+        return self.cells
+
+    def distinct(self) -> tuple[list[str], Ints]:
+        """The different cells as text, and which of them each row holds."""
+        if isinstance(self.cells, np.ndarray):
+            numbers, which = np.unique(self.cells, return_inverse=True)
+            return [cell_text(number) for number in numbers], which
+        place = {text: number for number, text in enumerate(dict.fromkeys(self.cells))}
+        return list(place), np.fromiter(map(place.__getitem__, self.cells), np.int64)
+
+    def refuse(self, text: str, problem: str) -> NoReturn:
+        """Raise an error about the first cell that holds `text`."""
+        wanted = spelling(text)
+        row = next(row for row, cell in enumerate(self.texts()) if spelling(cell) == wanted)
+        raise InputError(
+            f"Row {self.row_numbers[row]}, column {self.name!r}: {text.strip()[:60]!r} {problem}"
+        )
+
+
+@dataclass(frozen=True)
+class Conventions:
+    """How the cells of one source are written. None leaves a choice to the cells themselves."""
+
+    decimal: str | None = None
+    likely_decimal: str | None = "."
+    """What the source as a whole suggests, for a column in which 1,234 could be read both ways."""
+    day_first: bool | None = None
+    missing_marks: Collection[str] | None = None
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """All the columns of a source, measured or not."""
+
+    fields: Sequence[Field]
+    has_names: bool
+    conventions: Conventions = dataclasses.field(default_factory=Conventions)
+    index: Ids | None = None
+    """Row names that come with the source, as a pandas index does."""
+    untyped: bool = False
+    """Whether it is a text file or a workbook, which cannot say that a column is a quantity."""
+    separator: str | None = None
+
+    def __len__(self) -> int:
+        return len(self.fields[0].cells)
+
+    def find(self, wanted: Hashable) -> Field:
+        """The column of this name. The name may be typed as text, and in any letter case."""
+        for same in (_same_name, _similar_name):
+            matches = [field for field in self.fields if same(field.name, wanted)]
+            if len(matches) == 1:
+                return matches[0]
+        names = listed(field.name for field in self.fields)
+        raise InputError(f"There is no column {wanted!r}. The columns are {names}.")
+
+    def rows(self) -> Iterator[tuple[str, ...]]:
+        """The text of each row."""
+        return zip(*(field.texts() for field in self.fields), strict=True)
+
+
+def listed(items: Iterable[object], most: int = 12) -> str:
+    """The first few items, for a message."""
+    shown = [repr(item) for item in items]
+    more = f" and {len(shown) - most} more" if len(shown) > most else ""
+    return ", ".join(shown[:most]) + more
+
+
+def _same_name(name: Hashable, wanted: Hashable) -> bool:
+    return name == wanted
+
+
+def _similar_name(name: Hashable, wanted: Hashable) -> bool:
+    return spelling(str(name)).casefold() == spelling(str(wanted)).casefold()
