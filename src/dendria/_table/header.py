@@ -1,0 +1,188 @@
+"""Finding the column names among the titles, units and data at the top of a file.
+
+The evidence is the numeric columns: a heading is a word where the rows below have numbers.
+"""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Literal, NamedTuple, TypeAlias
+
+import numpy as np
+
+from .._errors import InputError
+from .cells import lacks_number, tidy, trim
+from .grid import Row
+from .numerals import UNIT, parse_numeral, plain_numbers
+from .quantities import is_quantity
+from .roles import may_head_ids
+
+HeaderRow: TypeAlias = int | Literal[False] | None
+"""The row of column names counted from 1, False if there is none, or None to find it."""
+
+TOP_ROWS = 100
+_BRACKETED = re.compile(r"[(\[].*[)\]]")
+_UNIT_LABEL = re.compile(r"(?i)-?|units?|单位")
+_REMEDY = "(header_row= or --header-row; if there are no names, header_row=False or --no-header)"
+
+
+class Header(NamedTuple):
+    """Where the data starts, and what its columns are called."""
+
+    headings: list[str] | None
+    first_data: int
+    """The place of the first data row among the rows that were given."""
+
+
+class _Top:
+    """The first rows of a file, with each cell classed as a number, a word or neither."""
+
+    def __init__(self, rows: Sequence[Row]) -> None:
+        self.rows = rows[:TOP_ROWS]
+        self.width = max(len(row.cells) for row in self.rows)
+        self.cells = [
+            [*map(trim, row.cells), *[""] * (self.width - len(row.cells))] for row in self.rows
+        ]
+        self.filled = np.array([[bool(cell) for cell in row] for row in self.cells])
+        self.numbers = np.array([[is_quantity(cell) for cell in row] for row in self.cells])
+        marks = np.array([[lacks_number(cell) for cell in row] for row in self.cells])
+        self.words = ~self.numbers & ~marks
+        # The lower half is data, however many titles there are.
+        lower = slice(len(self.rows) // 2, None)
+        self.numeric = self.numbers[lower].any(axis=0) & (
+            (self.numbers[lower].sum(axis=0) >= self.words[lower].sum(axis=0))
+            | (self.numbers.sum(axis=0) >= self.words.sum(axis=0))
+        )
+        self.usual_count = float(np.median(self.filled[lower].sum(axis=1)))
+
+    def is_wordy(self, place: int) -> bool:
+        """Whether a row has words, and no numbers, where the data has numbers."""
+        words, numbers = self.words[place, self.numeric], self.numbers[place, self.numeric]
+        return bool(words.any() and not numbers.any())
+
+    def is_full(self, place: int) -> bool:
+        """Whether a row has about as many cells as the data has."""
+        count = self.filled[place].sum()
+        return bool(count > self.usual_count / 2 or self.numbers[place, self.numeric].any())
+
+    def size(self, place: int) -> int:
+        """How many different names a row offers. The corner is often blank, so it is not asked."""
+        return len(set(self.cells[place][1:]) - {""})
+
+    def follows_gap(self, place: int) -> bool:
+        """Whether a blank row lies just above."""
+        return place > 0 and self.rows[place].number > self.rows[place - 1].number + 1
+
+
+def find_header(rows: Sequence[Row], header_row: HeaderRow, notes: list[str]) -> Header:
+    """Find the names and the first data row, or follow `header_row`."""
+    if header_row is False:
+        return Header(None, 0)
+    if header_row is not None:
+        numbers = [row.number for row in rows]
+        if header_row not in numbers:
+            raise InputError(f"Row {header_row} is blank or absent. Rows are counted from 1.")
+        place = numbers.index(header_row)
+        return Header([*map(trim, rows[place].cells)], place + 1)
+
+    top = _Top(rows)
+    found = _row_of_words(top)
+    place = _first_full_row(top) if found is None else found
+    if place > 0:
+        notes.append(f"The table starts at row {rows[place].number}; the rows above are left out.")
+    if found is None and not _heads_columns(top, place):
+        if place > 0 and not top.follows_gap(place):
+            raise InputError(
+                f"Row {rows[place - 1].number} has fewer cells than the rows below it. Check the "
+                f"separator (separator= or --separator), or say where the names are {_REMEDY}."
+            )
+        notes.append("There is no row of column names.")
+        return Header(None, place)
+
+    headings = top.cells[place][: len(rows[place].cells)]
+    if place > 0 and top.size(place - 1) and not top.follows_gap(place):  # a two-row header
+        headings = [
+            name or above for name, above in zip(headings, top.cells[place - 1], strict=False)
+        ]
+    if place + 1 < len(top.rows) and _holds_units(top, place + 1):
+        notes.append(f"Row {rows[place + 1].number} holds units and is left out.")
+        return Header(headings, place + 2)
+    return Header(headings, place + 1)
+
+
+def _row_of_words(top: _Top) -> int | None:
+    wordy = [place for place in range(len(top.rows) - 1) if top.is_wordy(place)]
+    if not wordy:
+        return None
+    best = max(wordy, key=top.size)
+    if top.width > 1 and top.size(best) == 0 and top.usual_count > 1:
+        return None  # a title over a numeric first column
+    outsizes = all(top.size(above) < top.size(best) for above in range(best))
+    return best if outsizes or top.follows_gap(best) else None
+
+
+def _first_full_row(top: _Top) -> int:
+    return next((place for place in range(len(top.rows)) if top.is_full(place)), 0)
+
+
+def _heads_columns(top: _Top, place: int) -> bool:
+    """Whether a row holds names although it is not all words: it may be years, say."""
+    row, below = top.cells[place], top.cells[place + 1 :]
+    if not top.numeric.any():
+        recurs = [any(other[at] == cell for other in below) for at, cell in enumerate(row) if cell]
+        return not all(recurs)
+    if top.words[place, top.numeric].any():
+        return True
+    if not below:
+        return bool(top.words[place].any())
+    blank_corner = not row[0] and top.words[place + 1 :, 0].all()
+    if blank_corner or (not top.numbers[place, 0] and may_head_ids(row[0])):
+        return True
+    return _is_a_scale(top, place)
+
+
+def _is_a_scale(top: _Top, place: int) -> bool:
+    """Whether a row of numbers marks out years or steps, unlike the rows below it."""
+    columns = np.flatnonzero(top.numeric)
+    dates = [not parse_numeral(top.cells[place][at]) and top.numbers[place, at] for at in columns]
+    if all(dates) and all(parse_numeral(top.cells[-1][at]) for at in columns):
+        return True
+    parsed = [plain_numbers([row[at] for at in columns]) for row in top.cells[place:]]
+    first, rest = parsed[0], np.array([numbers for numbers in parsed[1:] if numbers is not None])
+    if first is None or len(first) < 2 or not (np.diff(first) > 0).all():
+        return False
+    apart = not len(rest) or not ((rest <= first).any(axis=0) & (rest >= first).any(axis=0)).any()
+    if first[0] >= 1800 and first[-1] <= 2100 and (first % 1 == 0).all() and apart:
+        return True
+    if (first == np.arange(len(first))).all() and len(first) > 2 and (rest % 1 > 0).any():
+        return True  # what pandas writes for columns without names
+    if len(first) > 2 and apart and _is_even(first) and not any(map(_is_even, rest)):
+        raise InputError(
+            f"Row {top.rows[place].number} could be column names or data: its numbers rise in "
+            f"even steps, unlike those below. Say which {_REMEDY}."
+        )
+    return False
+
+
+def _is_even(numbers: Sequence[float] | np.ndarray) -> bool:
+    return all(np.isclose(a, b) for a, b in pairwise(np.diff(numbers)))
+
+
+def _holds_units(top: _Top, place: int) -> bool:
+    if not top.is_wordy(place):
+        return False
+    cells = [tidy(cell) for cell in top.cells[place]]
+    above_numbers = [
+        cell for cell, word in zip(cells, top.words[place] & top.numeric, strict=True) if word
+    ]
+    above_text = [
+        cell
+        for cell, numeric, heading in zip(cells, top.numeric, top.cells[place - 1], strict=True)
+        if not numeric and cell != tidy(heading)
+    ]
+    return all(
+        _UNIT_LABEL.fullmatch(cell) or _BRACKETED.fullmatch(cell) for cell in above_text
+    ) and (
+        len(above_numbers) > 1
+        or bool(_BRACKETED.fullmatch(above_numbers[0]) or re.fullmatch(UNIT, above_numbers[0]))
+    )

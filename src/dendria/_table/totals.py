@@ -1,0 +1,89 @@
+"""Rows that add up the others, and so are not observations."""
+
+import dataclasses
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from .._errors import InputError
+from .cells import tidy
+from .quantities import holds_quantities, read_quantities
+from .sheet import Field, Sheet, listed
+
+_TOTAL = re.compile(r"(?i)((grand )?totals?|sum|summe|gesamt|合 ?计|总 ?计|总和|汇总):?")
+_MEAN = re.compile(r"(?i)(mean|average|平均值?|均值):?")
+_SUBTOTALS = {"Subtotal", "subtotal", "SUBTOTAL", "小计"}
+_FEWEST_ADDENDS = 3
+
+
+def without_totals(sheet: Sheet, notes: list[str]) -> Sheet:
+    """`sheet` without its rows of totals, subtotals and means."""
+    labels = [field.cells for field in sheet.fields if not isinstance(field.cells, np.ndarray)]
+    end = len(sheet)
+    while end > 1 and _is_labelled(labels, end - 1):
+        end -= 1
+    if end == len(sheet) and _adds_up(sheet):
+        end -= 1
+    dropped = set(range(end, len(sheet)))
+    if end > 1 and labels and _TOTAL.fullmatch(tidy(labels[0][0])) and _is_labelled(labels, 0):
+        dropped.add(0)
+    for cells in labels:
+        if not _SUBTOTALS.isdisjoint(cells):
+            dropped.update(row for row, cell in enumerate(cells) if cell in _SUBTOTALS)
+    if not dropped or len(dropped) == len(sheet):
+        return sheet
+
+    numbers = sheet.fields[0].row_numbers
+    notes.append(
+        f"Row {listed(numbers[row] for row in sorted(dropped))} sums up the others and is left out."
+    )
+    kept = [row for row in range(len(sheet)) if row not in dropped]
+    kept_numbers = [numbers[row] for row in kept]
+    fields = [
+        Field(
+            field.name,
+            field.cells[kept]
+            if isinstance(field.cells, np.ndarray)
+            else [field.cells[row] for row in kept],
+            kept_numbers,
+        )
+        for field in sheet.fields
+    ]
+    return dataclasses.replace(sheet, fields=fields)
+
+
+def _is_labelled(labels: Sequence[Sequence[str]], row: int) -> bool:
+    """A word that recurs in its column is a category, and "average" is one beside other words."""
+    for place, cells in enumerate(labels):
+        label = tidy(cells[row])
+        if _TOTAL.fullmatch(label) or (
+            place == 0 and _MEAN.fullmatch(label) and _names_rows(cells)
+        ):
+            return cells.count(cells[row]) == 1
+    return False
+
+
+def _names_rows(cells: Sequence[str]) -> bool:
+    return len(cells) > _FEWEST_ADDENDS + 1 and len(set(cells)) == len(cells)
+
+
+def _adds_up(sheet: Sheet) -> bool:
+    """Whether the last row, whatever its label, is the sum of the others in every numeric column."""
+    if len(sheet) <= _FEWEST_ADDENDS:
+        return False
+    sums = 0
+    for field in sheet.fields:
+        if not holds_quantities(field, sheet.conventions):
+            continue
+        try:
+            values = read_quantities(field, sheet.conventions, [])
+        except InputError:  # a label under numbered rows, or a fault that is reported later
+            continue
+        above, last = values[:-1], values[-1]
+        if np.isnan(last):
+            continue
+        if not np.isclose(np.nansum(above), last, rtol=1e-6, atol=0):
+            return False
+        sums += np.count_nonzero(above > 0) >= _FEWEST_ADDENDS
+    return sums > 1

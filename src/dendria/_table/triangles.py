@@ -1,0 +1,179 @@
+"""Distance matrices as they are written in files: whole, or as one triangle."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+
+from .._errors import InputError
+from .._types import Flags, Floats, Ids
+from .cells import lacks_number, trim
+from .grid import Row
+from .numerals import parse_numeral
+from .quantities import read_quantities
+from .sheet import Conventions, Field
+from .square import looks_like_distances
+
+_MOST_TITLES = 10
+
+
+class Square(NamedTuple):
+    """A full matrix of distances."""
+
+    values: Floats
+    ids: Ids
+
+
+class _Parts(NamedTuple):
+    """A file's rows, taken apart."""
+
+    across: list[str] | None
+    down: list[str] | None
+    body: list[Row]
+
+
+def find_distances(rows: Sequence[Row], conventions: Conventions, forced: bool) -> Square | None:
+    """The distances that a file holds, or None if it holds ordinary rows.
+
+    `forced` takes any square or triangle of numbers, for the caller to check further.
+    """
+    if len(rows) > _MOST_TITLES + max(
+        len(rows[0].cells), len(rows[-1].cells), len(rows[:_MOST_TITLES][-1].cells)
+    ):
+        return None
+    rows = _without_margin(rows)
+    titles = next((place for place, row in enumerate(rows) if any(row.cells[1:])), 0)
+    # A lone cell at the top is a title, or else the tip of a lower triangle.
+    for start in sorted({titles, max(titles - 1, 0)}):
+        for parts in _ways_to_part(rows[start:]):
+            with suppress(_NotDistancesError):
+                return _square_of(parts, conventions, forced)
+    return None
+
+
+class _NotDistancesError(Exception):
+    """This way of taking the rows apart does not give a distance matrix."""
+
+
+def _without_margin(rows: Sequence[Row]) -> list[Row]:
+    margin = min(
+        next(place for place, cell in enumerate(row.cells) if cell.strip()) for row in rows
+    )
+    return [Row(row.number, [trim(cell) for cell in row.cells[margin:]]) for row in rows]
+
+
+def _is_name(cell: str) -> bool:
+    return not lacks_number(cell) and parse_numeral(cell) is None
+
+
+def _ways_to_part(rows: Sequence[Row]) -> list[_Parts]:
+    """With names above and beside, beside only, above only, and with none."""
+    top = rows[0].cells
+    beside = [Row(row.number, row.cells[1:]) for row in rows]
+    down = [row.cells[0] for row in rows]
+    ways = []
+    if parse_numeral(top[0]) is None and len(rows) > 1:
+        cornerless = top[0] in down[1:2] or len(top) < max(len(row.cells) for row in rows)
+        across = [cell for cell in (top if cornerless else top[1:]) if cell]
+        if any(map(_is_name, down[1:])) or set(across) & set(down[1:]):
+            ways.append(_Parts(across, down[1:], beside[1:]))
+        ways.append(_Parts([cell for cell in top if cell], None, list(rows[1:])))
+    if any(map(_is_name, down)):
+        ways.append(_Parts(None, down, beside))
+    return [*ways, _Parts(None, None, list(rows))]
+
+
+def _square_of(parts: _Parts, conventions: Conventions, forced: bool) -> Square:
+    across, down, body = parts
+    same_names = across is not None and down is not None and sorted(across) == sorted(down)
+    if not same_names and not abs(max(len(row.cells) for row in body) - len(body)) <= 2:
+        raise _NotDistancesError
+    numbers = _numbers_of(body, conventions)
+    square = _unfolded(numbers)
+    if same_names and across and down and across != down and square is not None:
+        square = square[:, [across.index(name) for name in down]]
+    if square is not None and same_names:
+        square = _mirrored_if_half_zero(square)
+
+    if square is not None and (forced or looks_like_distances(square)):
+        return Square(square, _names_of(parts, len(square), numbers))
+    if same_names and len(body) > 2 and not np.isin(numbers[~np.isnan(numbers)], (0, 1)).all():
+        raise InputError(
+            f"The rows and the columns have the same names, but {_fault_of(square, parts)}. "
+            "Correct the distances, or read the file as ordinary rows (distances=False or --rows)."
+        )
+    raise _NotDistancesError
+
+
+def _numbers_of(body: Sequence[Row], conventions: Conventions) -> Floats:
+    """Rows by columns, with NaN for blanks. One field, so that all share a decimal mark."""
+    width = max(len(row.cells) for row in body)
+    if any(_is_name(cell) for cell in (*body[0].cells, *body[-1].cells)):
+        raise _NotDistancesError
+    cells = [cell for row in body for cell in (*row.cells, *[""] * (width - len(row.cells)))]
+    try:
+        values = read_quantities(Field("", cells, range(len(cells))), conventions, [])
+    except InputError:  # read as ordinary rows, the same cell is refused with its place
+        raise _NotDistancesError from None
+    return values.reshape(len(body), width)
+
+
+def _unfolded(numbers: Floats) -> Floats | None:
+    """The square that a full matrix, or a triangle with or without its diagonal, stands for."""
+    present = ~np.isnan(numbers)
+    counts, given, rows = present.sum(axis=1), numbers[present], len(numbers)
+    if (counts == rows).all():
+        return given.reshape(rows, rows)
+    if (counts == rows - 1).all() and numbers.shape[1] >= rows and not present.diagonal().any():
+        return _filled(~np.eye(rows, dtype=bool), given)
+    for size, diagonal in ((rows, True), (rows, False), (rows + 1, False)):
+        lower = np.tri(size, k=0 if diagonal else -1, dtype=bool)
+        for half, written in ((lower, slice(size - rows, None)), (lower.T, slice(rows))):
+            if np.array_equal(half.sum(axis=1)[written], counts):
+                square = _filled(half, given)
+                if not square.diagonal().any():
+                    return square + square.T
+    return None
+
+
+def _filled(places: Flags, given: Floats) -> Floats:
+    square = np.zeros(places.shape)
+    square[places] = given
+    return square
+
+
+def _mirrored_if_half_zero(square: Floats) -> Floats:
+    one_half = not np.triu(square).any() or not np.tril(square).any()
+    return square + square.T if one_half else square
+
+
+def _names_of(parts: _Parts, size: int, numbers: Floats) -> Ids:
+    """Names must fit: a staircase of missing cells in an ordinary table is no triangle."""
+    across, down, _ = parts
+    if across is None and down is None:
+        return range(size)
+    for names in (down, across):
+        if names is not None and len(names) == size:
+            return tuple(names)
+    if across and down:  # without a diagonal, each side may lack one name
+        is_lower = np.isnan(numbers[0]).sum() > np.isnan(numbers[-1]).sum()
+        early, late = (across, down) if is_lower else (down, across)
+        if early[1:] == late[:-1] and len(early) == size - 1:
+            return (*early, late[-1])
+    raise _NotDistancesError
+
+
+def _fault_of(square: Floats | None, parts: _Parts) -> str:
+    if square is None or parts.down is None:
+        return "some distances are missing, or the diagonal is not zero"
+    if square.diagonal().any():
+        return "the diagonal is not zero, so these may be similarities"
+    if square.min() < 0:
+        row, column = np.unravel_index(square.argmin(), square.shape)
+        return f"the distance from {parts.down[row]!r} to {parts.down[column]!r} is negative"
+    row, column = np.unravel_index(np.abs(square - square.T).argmax(), square.shape)
+    return (
+        f"the distance from {parts.down[row]!r} to {parts.down[column]!r} is "
+        f"{square[row, column]:g} one way and {square[column, row]:g} the other"
+    )
