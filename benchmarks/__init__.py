@@ -1,0 +1,1 @@
+"""dendria timed beside its peers. See README.md in this folder."""
