@@ -1,82 +1,130 @@
 """The quick way through a long, regular text file.
 
-The top of the file shows the layout and which columns hold plain numbers. NumPy's C parser then
-reads the rest, without making a string of each number. Whatever it turns down, such as a footnote
-or a stray word, goes the ordinary way, so the quick way changes no result.
+The top of the file shows the layout, and which columns hold plain numbers. Arrow's parser then
+reads it all, with each column's type fixed so that it guesses nothing. A file that it turns down,
+for a footnote or a stray word, goes the ordinary way, so the quick way changes no result.
 """
 
-import io
-from collections.abc import Sequence
+import dataclasses
+from collections.abc import Collection, Sequence
 from itertools import islice
 
 import numpy as np
 
 from .._errors import InputError
 from .._types import Array
-from .grid import text_rows
+from .cells import lacks_number
+from .grid import decode, detect_encoding, split_separator, text_rows
 from .header import HeaderRow, find_header
 from .layout import columns_of, fields_of, headings_for
 from .numerals import likely_decimal, plain_numbers
-from .quantities import are_codes
+from .quantities import SAMPLE_ROWS, are_codes, note_marks
 from .roles import may_head_ids
-from .sheet import Field
+from .sheet import Conventions, Sheet
 
-_TOP_ROWS = 1000
-_TOP_CHARACTERS = 1_000_000
+LONG_FILE_BYTES = 1_000_000
+_TOP_BYTES = 250_000
+_FEWEST_TOP_ROWS = 10
 
 
-def bulk_fields(
-    text: str, separator: str, header_row: HeaderRow, notes: list[str]
-) -> tuple[list[Field], bool] | None:
-    """The columns of a long file and whether they have names, or None if it is not regular."""
-    lines = text.count("\n") + (not text.endswith("\n"))
-    top_text = text[: text.rfind("\n", 0, _TOP_CHARACTERS) + 1]
-    if len(text) < _TOP_CHARACTERS or "\r" in top_text.replace("\r\n", ""):
-        return None
+def bulk_sheet(
+    content: bytes,
+    encoding: str | None,
+    separator: str | None,
+    header_row: HeaderRow,
+    stated: Conventions,
+    notes: list[str],
+) -> Sheet | None:
+    """The columns of a long file, or None if it has to be read cell by cell."""
     own_notes: list[str] = []
+    top_bytes = content[: content.rfind(b"\n", 0, _TOP_BYTES) + 1]
     try:
-        top = list(islice(text_rows(top_text, separator), _TOP_ROWS))
-        # Anything near square may be a distance matrix.
-        if len(top) < 10 or abs(lines - len(top[-1].cells)) < 20:
+        encoding = encoding or detect_encoding(top_bytes, own_notes)
+        separator, text = split_separator(decode(top_bytes, encoding), separator)
+        top = list(islice(text_rows(text, separator), SAMPLE_ROWS))
+        if len(top) < _FEWEST_TOP_ROWS:
             return None
         header = find_header(top, header_row, own_notes)
         body = top[header.first_data :]
         headings = headings_for(body, header)
-        samples = columns_of(body, headings)
-    except InputError:
+        samples = columns_of(body, headings) if body else []
+    except InputError:  # the ordinary way sees the whole file, and will say what is wrong
         return None
-    if not body or likely_decimal((c for cells in samples for c in cells[:200]), separator) != ".":
+    likely = likely_decimal((cell for cells in samples for cell in cells), separator)
+    marks = {
+        place: found
+        for place, cells in enumerate(samples)
+        if not (headings and _may_hold_ids(headings[place]))
+        and (found := _marks_among_plain_numbers(cells, stated)) is not None
+    }
+    if not marks or (stated.decimal or likely) != ".":
         return None
 
-    plain = [
-        _is_plain(heading, cells)
-        for heading, cells in zip(headings or [None] * len(samples), samples, strict=True)
-    ]
     first = body[0].number
-    columns = _load(text, separator, first - 1, plain)
-    if columns is None or len(columns[0]) != lines - first + 1 or not any(plain):
+    blanks = {"", *(mark for found in marks.values() for mark in found)}
+    columns = _load(content, encoding, separator, first - 1, len(samples), marks.keys(), blanks)
+    if columns is None or _needs_a_closer_look(columns):
         return None
+    fields = fields_of(columns, headings, range(first, first + len(columns[0])))
     notes += own_notes
-    return fields_of(columns, headings, range(first, lines + 1)), headings is not None
+    numeric = [field for field in fields if isinstance(field.cells, np.ndarray)]
+    for field, found in zip(numeric, marks.values(), strict=True):
+        note_marks(field, found, notes)
+    conventions = dataclasses.replace(stated, likely_decimal=likely)
+    return Sheet(fields, headings is not None, conventions, untyped=True, separator=separator)
 
 
-def _is_plain(heading: str | None, cells: Sequence[str]) -> bool:
-    may_be_ids = heading is not None and (not heading or may_head_ids(heading))
-    return all(cells) and plain_numbers(cells) is not None and not (may_be_ids or are_codes(cells))
+def _may_hold_ids(heading: str) -> bool:
+    return not heading or may_head_ids(heading)
+
+
+def _marks_among_plain_numbers(cells: Sequence[str], stated: Conventions) -> list[str] | None:
+    """The missing marks of a column that otherwise holds plain numbers; None for any other."""
+    marks = {cell for cell in set(cells) if lacks_number(cell, stated.missing_marks)}
+    numbers = [cell for cell in cells if cell not in marks]
+    is_plain = numbers and plain_numbers(numbers) is not None and not are_codes(numbers)
+    return list(marks) if is_plain else None
 
 
 def _load(
-    text: str, separator: str, skipped: int, plain: Sequence[bool]
+    content: bytes,
+    encoding: str,
+    separator: str,
+    skipped: int,
+    width: int,
+    numeric: Collection[int],
+    blanks: Collection[str],
 ) -> list[Array | Sequence[str]] | None:
-    record = np.dtype([("", np.float64 if is_plain else object) for is_plain in plain])
-    lines = io.TextIOWrapper(io.BytesIO(text.encode()), encoding="utf-8")
+    import pyarrow as pa
+    from pyarrow import csv
+
+    quoted = b'"' in content
+    # Arrow lets an unclosed quotation mark swallow rows, and misses one that follows a space.
+    if quoted and (content.count(b'"') % 2 or f'{separator} "'.encode() in content):
+        return None
+    end = len(content) - len(content[-100:]) + len(content[-100:].rstrip(b"\r\n"))
+    types = {str(at): pa.float64() if at in numeric else pa.string() for at in range(width)}
     try:
-        records = np.loadtxt(
-            lines, record, comments=None, delimiter=separator, skiprows=skipped, quotechar='"'
+        table = csv.read_csv(
+            pa.py_buffer(content).slice(0, end),
+            csv.ReadOptions(column_names=list(types), skip_rows=skipped, encoding=encoding),
+            csv.ParseOptions(
+                delimiter=separator, newlines_in_values=quoted, ignore_empty_lines=False
+            ),
+            csv.ConvertOptions(column_types=types, null_values=list(blanks)),
         )
     except ValueError:
         return None
-    columns = [records[name] for name in record.names or ()]
-    texts = [cells.tolist() if cells.dtype == object else cells for cells in columns]
-    # NumPy does not see a quotation mark that follows a space.
-    return None if f'{separator} "' in text else texts
+    return [
+        column.to_numpy() if at in numeric else column.to_pylist()
+        for at, column in enumerate(table.columns)
+    ]
+
+
+def _needs_a_closer_look(columns: Sequence[Array | Sequence[str]]) -> bool:
+    """A row without numbers may be blank or a footnote, and a square may hold distances."""
+    numberless = np.ones(len(columns[0]), dtype=bool)
+    for cells in columns:
+        if isinstance(cells, np.ndarray) and numberless.any():
+            numberless &= np.isnan(cells)
+    return bool(numberless.any()) or abs(len(columns[0]) - len(columns)) <= 2

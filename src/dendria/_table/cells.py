@@ -4,7 +4,7 @@ import datetime
 import decimal
 import re
 import unicodedata
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 
@@ -64,6 +64,13 @@ def trim(text: str) -> str:
     return " ".join(text.split())
 
 
+def trim_all(texts: Sequence[str]) -> tuple[str, ...]:
+    """Each text trimmed, at little cost where none needs it."""
+    joined = "".join(texts)
+    clean = joined.isascii() and joined.isprintable() and " " not in joined
+    return tuple(texts if clean else map(trim, texts))
+
+
 def tidy(text: str) -> str:
     """Trimmed, with full-width letters, digits and signs made ordinary."""
     return trim(text if text.isascii() else text.translate(_NARROW))
@@ -76,9 +83,14 @@ def spelling(text: str) -> str:
     return whole[1] if whole else text
 
 
+def loosely(text: str) -> str:
+    """What two spellings share when they differ only in letter case or a closing full stop."""
+    return text.casefold().rstrip(".。")
+
+
 def yes_or_no(text: str) -> int | None:
     """1 for a way to write yes, 0 for a way to write no, otherwise None."""
-    word = spelling(text).casefold()
+    word = loosely(spelling(text))
     return 1 if word in _YES else 0 if word in _NO else None
 
 

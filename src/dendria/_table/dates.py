@@ -13,7 +13,8 @@ DateReadings: TypeAlias = Mapping[bool, float]
 """The value of a date with the day first (True) and with the month first (False), where valid."""
 
 _MONTHS = (
-    "january february march april may june july august september october november december".split()
+    *("january", "february", "march", "april", "may", "june"),
+    *("july", "august", "september", "october", "november", "december"),
 )
 _CLOCK = (
     r"(?:[ T,]+(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))?"

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from .._errors import InputError
@@ -36,24 +37,30 @@ class Grid(NamedTuple):
     """The decimal mark, where the cells are known to use one."""
 
 
-def decode(content: bytes, encoding: str | None, notes: list[str]) -> str:
-    """The text of a file."""
-    if encoding is not None:
-        try:
-            return content.decode(encoding).removeprefix("\ufeff")
-        except (LookupError, UnicodeDecodeError) as error:
-            raise InputError(f"The file cannot be read as {encoding!r}: {error}.") from None
+def detect_encoding(content: bytes, notes: list[str]) -> str:
+    """The encoding of a text file."""
     import charset_normalizer
 
-    match = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS).best()
-    if match is None:
+    matches = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS)
+    # Text is never valid UTF-8 by chance, however much it may also resemble Chinese.
+    if any("utf_8" in match.could_be_from_charset for match in matches):
+        return "utf8"
+    if (match := matches.best()) is None:
         raise InputError(
             "The file is not text in UTF-8, UTF-16, GB18030 or Windows-1252, nor a workbook. "
             "Name its encoding (encoding= or --encoding)."
         )
     if not match.encoding.startswith("utf"):
         notes.append(f"The text is read as {match.encoding}.")
-    return str(match).removeprefix("\ufeff")
+    return match.encoding
+
+
+def decode(content: bytes, encoding: str) -> str:
+    """The text of a file, without its byte-order mark."""
+    try:
+        return content.decode(encoding).removeprefix("\ufeff")
+    except (LookupError, UnicodeDecodeError) as error:
+        raise InputError(f"The file cannot be read as {encoding!r}: {error}.") from None
 
 
 def split_separator(text: str, separator: str | None) -> tuple[str, str]:
@@ -146,10 +153,8 @@ def _sheet_grid(sheet: "CalamineSheet") -> Grid:
         [value.value if isinstance(value, CellError) else cell_text(value) for value in row]
         for row in values
     ]
-    try:
+    with suppress(MergedCellsNotLoaded):
         _fill_down(cells, sheet.merged_cell_ranges or [])
-    except MergedCellsNotLoaded:
-        pass
     fractions = any(isinstance(value, float) and value % 1 for row in values for value in row)
     rows = [Row(number, row) for number, row in enumerate(cells, start=1) if not _is_blank(row)]
     return Grid(rows, decimal="." if fractions else None)

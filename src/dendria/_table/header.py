@@ -169,9 +169,11 @@ def _is_even(numbers: Sequence[float] | np.ndarray) -> bool:
 
 
 def _holds_units(top: _Top, place: int) -> bool:
+    cells = [tidy(cell) for cell in top.cells[place]]
+    if top.width > 1 and all(re.fullmatch("-*", cell) for cell in cells):  # none, or a ruled line
+        return True
     if not top.is_wordy(place):
         return False
-    cells = [tidy(cell) for cell in top.cells[place]]
     above_numbers = [
         cell for cell, word in zip(cells, top.words[place] & top.numeric, strict=True) if word
     ]

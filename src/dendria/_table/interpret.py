@@ -7,7 +7,7 @@ import numpy as np
 
 from .._errors import InputError
 from .._types import Array, Ids
-from .cells import trim
+from .cells import trim_all
 from .column import Column, Types
 from .kinds import describe, encode
 from .roles import Role, best_ids, role_of
@@ -86,14 +86,14 @@ def interpret(
     values = encode_all(measured, described, sheet, notes)
     if id_field is None:
         return Contents(values, sheet.index or range(len(sheet)), described)
-    return Contents(values, tuple(map(trim, id_field.texts())), described, id_field.name)
+    return Contents(values, trim_all(id_field.texts()), described, id_field.name)
 
 
 def encode_all(
     fields: Sequence[Field], columns: Sequence[Column], sheet: Sheet, notes: list[str]
 ) -> Array:
     """Rows by columns: each field as the numbers of its column."""
-    values = np.empty((len(sheet), len(columns)))
+    values = np.empty((len(sheet), len(columns)), order="F")
     for place, (field, column) in enumerate(zip(fields, columns, strict=True)):
         values[:, place] = encode(field, column, sheet.conventions, notes)
     return values

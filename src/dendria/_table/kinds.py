@@ -8,7 +8,7 @@ import numpy as np
 
 from .._errors import InputError
 from .._types import Floats
-from .cells import category_marks, cell_text, spelling, yes_or_no
+from .cells import category_marks, cell_text, loosely, spelling, yes_or_no
 from .column import BINARY_KINDS, Column, Declared, Kind
 from .numerals import plain_numbers
 from .quantities import holds_quantities, note_marks, read_quantities
@@ -55,21 +55,19 @@ def encode(field: Field, column: Column, conventions: Conventions, notes: list[s
     """The cells of `field` as the numbers of `column`, which may describe another table."""
     if column.kind == "numeric":
         return read_quantities(field, conventions, notes)
-    number_of = {level.casefold(): number for number, level in enumerate(column.levels)}
+    number_of = {loosely(level): number for number, level in enumerate(column.levels)}
     number_of |= {level: number for number, level in enumerate(column.levels)}
     is_yes_no = column.kind in BINARY_KINDS and [*map(yes_or_no, column.levels)] == [0, 1]
     marks = category_marks(column.levels, conventions.missing_marks)
 
-    texts, which = field.distinct()
+    texts, which = field.distinct
     numbers, missing = np.empty(len(texts)), []
     for place, text in enumerate(map(spelling, texts)):
         if text in marks and text not in column.levels:
             numbers[place] = np.nan
             missing.append(text)
             continue
-        number = (
-            yes_or_no(text) if is_yes_no else number_of.get(text, number_of.get(text.casefold()))
-        )
+        number = yes_or_no(text) if is_yes_no else number_of.get(text, number_of.get(loosely(text)))
         if number is None and column.kind != "nominal":
             field.refuse(
                 text,
@@ -83,7 +81,7 @@ def encode(field: Field, column: Column, conventions: Conventions, notes: list[s
 
 def count_categories(field: Field, conventions: Conventions) -> Counter[str]:
     """How often each spelling occurs in a column, missing cells aside."""
-    texts, which = field.distinct()
+    texts, which = field.distinct
     counts: Counter[str] = Counter()
     for text, count in zip(texts, np.bincount(which).tolist(), strict=True):
         counts[spelling(text)] += count
@@ -115,12 +113,12 @@ def _no_and_yes(counts: Counter[str]) -> tuple[str, str]:
 def _one_spelling_each(field: Field, counts: Counter[str], notes: list[str]) -> list[str]:
     kept: dict[str, str] = {}
     merged = [
-        text for text in _commonest_first(counts) if kept.setdefault(text.casefold(), text) != text
+        text for text in _commonest_first(counts) if kept.setdefault(loosely(text), text) != text
     ]
     if merged:
         notes.append(
-            f"In {field.name!r}, letter case is ignored: {merged[0]!r} is read as "
-            f"{kept[merged[0].casefold()]!r}. Declare the column nominal to keep them apart."
+            f"In {field.name!r}, {merged[0]!r} is read as "
+            f"{kept[loosely(merged[0])]!r}. Declare the column nominal to keep them apart."
         )
     return list(kept.values())
 

@@ -21,6 +21,7 @@ _NUMERAL = re.compile(
 _INFINITY = re.compile(r"[-+]?(inf|infinity|∞)", re.IGNORECASE)
 _NOT_PLAIN = re.compile(r"[^-+.0-9eE ]")
 _FRACTIONS = {"%": 100, "‰": 1000}
+_UNGROUP = str.maketrans("", "", ".,'’ ")
 
 
 def _digits_pattern(decimal: str, group: str) -> re.Pattern[str]:
@@ -53,6 +54,8 @@ def parse_numeral(text: str) -> Numeral | None:
         return Numeral(dict.fromkeys(_DIGITS, np.inf))
     if text.startswith("(") and text.endswith(")"):  # an accountant's minus
         text = "-" + text[1:-1]
+    elif text.endswith("-") and re.search(r"[.,]\d+-$", text):  # a ledger's; "5-" may be a grade
+        text = "-" + text[:-1]
     parts = _NUMERAL.fullmatch(text)
     if not parts:
         return None
@@ -60,7 +63,7 @@ def parse_numeral(text: str) -> Numeral | None:
     readings = {}
     for mark, pattern in _DIGITS.items():
         if digits := pattern.fullmatch(parts["digits"]):
-            whole = re.sub(r"\D", "", digits[1])
+            whole = digits[1].translate(_UNGROUP)
             value = float(f"{sign}{whole}.{digits[2] or 0}{parts['exponent'] or ''}")
             readings[mark] = value / _FRACTIONS.get(parts["unit"], 1)
     if not readings:

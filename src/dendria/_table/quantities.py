@@ -65,7 +65,7 @@ def read_quantities(field: Field, conventions: Conventions, notes: list[str]) ->
         values = _read_cell_by_cell(field, conventions, notes)
     if (infinite := np.isinf(values)).any():
         field.refuse(
-            field.texts()[infinite.argmax()],
+            field.texts()[int(infinite.argmax())],
             "is infinite. Give a finite number, or leave the cell empty.",
         )
     return values
@@ -78,7 +78,7 @@ def note_marks(field: Field, marks: Sequence[str], notes: list[str]) -> None:
 
 
 def _read_cell_by_cell(field: Field, conventions: Conventions, notes: list[str]) -> Floats:
-    texts, which = field.distinct()
+    texts, which = field.distinct
     value_of, marks, numerals, dates = {}, [], {}, {}
     for text in texts:
         if lacks_number(text, conventions.missing_marks):
@@ -95,7 +95,7 @@ def _read_cell_by_cell(field: Field, conventions: Conventions, notes: list[str])
                 "kind (types= or --type).",
             )
     if numerals and dates:
-        odd = next(iter(min(numerals, dates, key=len)))
+        odd = next(iter(numerals if len(numerals) < len(dates) else dates))
         field.refuse(odd, "is in a column that mixes dates with numbers. Correct the cell.")
     if dates:
         value_of = settle_dates(field, dates, conventions.day_first, notes)

@@ -4,7 +4,7 @@ import dataclasses
 import io
 import os
 import sys
-from collections.abc import Collection, Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
@@ -12,11 +12,11 @@ import numpy as np
 
 from .._errors import InputError
 from .arrays import as_matrix, require_cells
-from .bulk import bulk_fields
+from .bulk import LONG_FILE_BYTES, bulk_sheet
 from .cells import cell_text, spelling
 from .column import Column, Types
 from .frames import sheet_of_frame, sheet_of_matrix
-from .grid import Grid, decode, split_separator, text_rows, workbook_grid
+from .grid import Grid, decode, detect_encoding, split_separator, text_rows, workbook_grid
 from .header import HeaderRow, find_header
 from .interpret import Contents, IdColumn, interpret
 from .layout import body_of, columns_of, fields_of, headings_for
@@ -107,7 +107,7 @@ def read_table(
     if decimal not in (None, ".", ","):
         raise InputError(f"The decimal mark must be '.' or ',', not {decimal!r}.")
     stated = Conventions(decimal=decimal, day_first=day_first, missing_marks=_marks(missing_marks))
-    if distances is None and (types or columns or id_column is False):
+    if distances is None and (columns or any(kind != "numeric" for kind in (types or {}).values())):
         distances = False
     content = _content_of(path)
     notes: list[str] = []
@@ -117,12 +117,13 @@ def read_table(
         source = _typed_sheet(content, stated)
     elif content.startswith(_WORKBOOK):
         grid = workbook_grid(content, sheet, notes)
-    else:
-        separator, text = split_separator(decode(content, encoding, notes), separator)
-        if not (verbatim or distances or decimal == ","):
-            source = _bulk_sheet(text, separator, header_row, stated, notes)
-        grid = Grid([] if source else list(text_rows(text, separator)), separator)
+        source = _read_grid(grid, header_row, stated, distances, notes)
+    elif len(content) > LONG_FILE_BYTES and not (verbatim or distances):
+        source = bulk_sheet(content, encoding, separator, header_row, stated, notes)
     if source is None:
+        text = decode(content, encoding or detect_encoding(content, notes))
+        separator, text = split_separator(text, separator)
+        grid = Grid(list(text_rows(text, separator)), separator)
         source = _read_grid(grid, header_row, stated, distances, notes)
     if isinstance(source, Square):
         return _table_of_distances(source, notes)
@@ -172,8 +173,6 @@ def _typed_sheet(content: bytes, stated: Conventions) -> Sheet:
             import pyarrow.parquet
 
             data = pyarrow.parquet.ParquetFile(io.BytesIO(content)).read()
-    except ImportError:
-        raise InputError("Parquet needs an extra: pip install 'dendria[parquet]'.") from None
     except (ValueError, OSError, EOFError) as error:
         raise InputError(f"The file cannot be read ({error}). Save it again.") from None
     sheet = sheet_of_frame(data)
@@ -185,19 +184,12 @@ def _typed_sheet(content: bytes, stated: Conventions) -> Sheet:
     return dataclasses.replace(sheet, conventions=conventions)
 
 
-def _bulk_sheet(
-    text: str, separator: str, header_row: HeaderRow, stated: Conventions, notes: list[str]
-) -> Sheet | None:
-    found = bulk_fields(text, separator, header_row, notes)
-    return found and Sheet(*found, stated, untyped=True, separator=separator)
-
-
 def _read_grid(
     grid: Grid, header_row: HeaderRow, stated: Conventions, distances: bool | None, notes: list[str]
 ) -> Sheet | Square:
     if not grid.rows:
         raise InputError("The file is empty.")
-    sample: Iterable[str] = (cell for row in grid.rows[:SAMPLE_ROWS] for cell in row.cells)
+    sample = (cell for row in grid.rows[:SAMPLE_ROWS] for cell in row.cells)
     likely = grid.decimal or likely_decimal(sample, grid.separator)
     conventions = dataclasses.replace(stated, likely_decimal=likely)
     if distances is not False:
@@ -208,9 +200,7 @@ def _read_grid(
     header = find_header(grid.rows, header_row, notes)
     body = body_of(grid.rows, header, notes)
     headings = headings_for(body, header)
-    fields: list[Field] = fields_of(
-        columns_of(body, headings), headings, [row.number for row in body]
-    )
+    fields = fields_of(columns_of(body, headings), headings, [row.number for row in body])
     return Sheet(fields, headings is not None, conventions, untyped=True, separator=grid.separator)
 
 

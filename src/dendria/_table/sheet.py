@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NoReturn
 
 import numpy as np
@@ -30,6 +31,7 @@ class Field:
             return [cell_text(cell) for cell in self.cells.tolist()]
         return self.cells
 
+    @cached_property
     def distinct(self) -> tuple[list[str], Ints]:
         """The different cells as text, and which of them each row holds."""
         if isinstance(self.cells, np.ndarray):

@@ -119,7 +119,7 @@ class Table:
     def kinds(self) -> tuple[Kind, ...]:
         """The kind of each measured column."""
         kind: Kind = "symmetric_binary" if self.values.dtype.kind == "b" else "numeric"
-        return (kind,) * self.values.shape[1]
+        return (kind,) * int(self.values.shape[1])
 
     @cached_property
     def columns(self) -> tuple[Column, ...]:

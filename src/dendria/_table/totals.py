@@ -69,7 +69,7 @@ def _names_rows(cells: Sequence[str]) -> bool:
 
 
 def _adds_up(sheet: Sheet) -> bool:
-    """Whether the last row, whatever its label, is the sum of the others in every numeric column."""
+    """Whether the last row, however labelled, is the sum of the others in each numeric column."""
     if len(sheet) <= _FEWEST_ADDENDS:
         return False
     sums = 0
@@ -85,5 +85,5 @@ def _adds_up(sheet: Sheet) -> bool:
             continue
         if not np.isclose(np.nansum(above), last, rtol=1e-6, atol=0):
             return False
-        sums += np.count_nonzero(above > 0) >= _FEWEST_ADDENDS
+        sums += int(np.count_nonzero(above > 0)) >= _FEWEST_ADDENDS
     return sums > 1

@@ -53,7 +53,7 @@ def find_distances(rows: Sequence[Row], conventions: Conventions, forced: bool) 
 
 
 class _NotDistancesError(Exception):
-    """This way of taking the rows apart does not give a distance matrix."""
+    """Taken apart in this way, the rows are no distance matrix."""
 
 
 def _without_margin(rows: Sequence[Row]) -> list[Row]:
