@@ -26,9 +26,8 @@ def tree_digest(merges):
     return edges_digest(merges[:, :2], merges[:, 2])
 
 
-def agree(ours, theirs, tolerance):
-    # The absolute part is for 1 - cosine, which the peers know only to about 1e-16.
-    return ours.shape == theirs.shape and np.allclose(ours, theirs, rtol=tolerance, atol=1e-13)
+def agree(ours, theirs, their_error):
+    return ours.shape == theirs.shape and np.allclose(ours, theirs, rtol=1e-9, atol=their_error)
 
 
 def replay(rows, merges, linkage):

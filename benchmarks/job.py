@@ -20,7 +20,8 @@ class Contender:
     # Turns the answer into numbers that all contenders must agree on. None: nothing to compare.
     digest: Callable[[Any], np.ndarray] | None
     convert: Callable[[Any], Any] = unchanged
-    tolerance: float = 1e-9
+    # The absolute error of its own answers. Even in float64, 1 - cosine has some.
+    error: float = 1e-13
     is_other_program: bool = False
 
 

@@ -23,7 +23,7 @@ from .job import Contender
 CORES = os.cpu_count()
 MATRIX_MODE = "fastcluster"
 LARGEST_MATRIX = 20_000
-FLOAT32_TOLERANCE = 1e-6
+FLOAT32_ERROR = 2**-22
 
 
 def for_distances(metric, columns, **options):
@@ -34,12 +34,14 @@ def for_distances(metric, columns, **options):
     if columns > 128:
         return (scikit_learn(metric),)
     kernel = "angulars_symmetric" if metric == "cosine" else "euclideans_symmetric"
+    # SimSIMD takes a cosine's square roots to about float32's precision.
+    error = {"error": FLOAT32_ERROR} if metric == "cosine" else {}
     # scikit-learn's matrix product is threaded already; more jobs only slow it down.
     return (
         scikit_learn(metric),
         scipy,
         Contender("NumKong", partial(_numkong, kernel=kernel), square_digest),
-        Contender("SimSIMD", partial(_simsimd, metric=metric), square_digest),
+        Contender("SimSIMD", partial(_simsimd, metric=metric), square_digest, **error),
     )
 
 
@@ -58,7 +60,7 @@ def for_jaccard():
     }
     pack = partial(np.packbits, axis=1)
     return tuple(
-        Contender(name, run, square_digest, pack, FLOAT32_TOLERANCE) for name, run in runs.items()
+        Contender(name, run, square_digest, pack, FLOAT32_ERROR) for name, run in runs.items()
     )
 
 

@@ -84,7 +84,7 @@ def _check(job, data, ours, others):
         return ["direct check"], []
     agreed, faults = [], []
     for peer, theirs in zip(job.peers, others, strict=False):
-        if checks.agree(ours.digest, theirs.digest, peer.tolerance):
+        if checks.agree(ours.digest, theirs.digest, peer.error):
             agreed.append(peer.name)
         else:
             faults.append(f"differs from {peer.name}")

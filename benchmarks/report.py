@@ -10,7 +10,7 @@ WIDTHS = {
     "dendria": 8,
     "Fastest peer": 19,
     "Its time": 8,
-    "Ratio": 6,
+    "Ratio": 7,
     "Target": 18,
     "Met": 10,
     "Memory": 8,

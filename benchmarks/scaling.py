@@ -41,11 +41,11 @@ PANELS = [
     (
         "DIANA, 10 columns",
         partial(tree_job, "diana", columns=10),
-        [400, 800, 1600, 3200, 6400, 12_800, 25_600],
+        [500, 1000, 2000, 4000, 8000, 16_000, 32_000],
     ),
 ]
-# A contender that took longer than this is not tried on more rows.
-PATIENCE_SECONDS = 1.0
+# A peer is dropped once quadratic growth would take its next run past this.
+PATIENCE_SECONDS = 7
 PEERS_DRAWN = 2
 # Okabe and Ito's colours, with a marker each so that the plot also reads in grey.
 STYLES = {
@@ -65,13 +65,13 @@ def measure_curves(job_at, sizes):
     curves = defaultdict(dict)
     # The list of peers shortens as jobs grow; the one at a middling size serves every size.
     contenders = job_at(sizes[2]).contenders
-    for n in sizes:
+    for n, next_n in zip(sizes, [*sizes[1:], 0], strict=True):
         data = job_at(n).make(n)
         for contender in list(contenders):
-            seconds = measure_here(contender, data, repeats=3, hopeless=PATIENCE_SECONDS).seconds
+            seconds = measure_here(contender, data, repeats=3, hopeless=0.5).seconds
             curve = curves[contender.name.split()[0]]
             curve[n] = min(seconds, curve.get(n, seconds))
-            if seconds > PATIENCE_SECONDS and contender.name != "dendria":
+            if seconds * (next_n / n) ** 2 > PATIENCE_SECONDS and contender.name != "dendria":
                 contenders.remove(contender)
     return curves
 
@@ -93,7 +93,7 @@ def draw_panel(axes, title, curves):
             linewidth=2.2 if library == "dendria" else 1.3,
         )
     axes.set_title(title, loc="left", fontsize=11)
-    axes.legend(frameon=False, loc="lower right", fontsize=9, reverse=True)
+    axes.legend(frameon=False, loc="best", fontsize=9, reverse=True)
     axes.set_xticks(list(curves["dendria"])[::2])
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     axes.yaxis.set_major_formatter(FuncFormatter(_duration))
