@@ -1,6 +1,6 @@
 """Slow, plain implementations that the tests hold dendria against.
 
-Nothing here imports dendria. The judges are themselves tested against R's values and SciPy.
+They share no code with dendria, and are themselves tested against R's values and SciPy.
 """
 
 from .agglomerative import LINKAGES, check_merges, naive_agnes
