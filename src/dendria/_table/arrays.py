@@ -4,8 +4,8 @@ import os
 
 import numpy as np
 
-from .._errors import InputError
-from .._types import Array, Data
+from dendria._errors import InputError
+from dendria._types import Array, Data
 
 NUMBER_DTYPES = "biuf"
 

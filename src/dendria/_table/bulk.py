@@ -11,16 +11,16 @@ from itertools import islice
 
 import numpy as np
 
-from .._errors import InputError
-from .._types import Array
-from .cells import lacks_number
-from .grid import decode, detect_encoding, split_separator, text_rows
-from .header import HeaderRow, find_header
-from .layout import columns_of, fields_of, headings_for
-from .numerals import likely_decimal, plain_numbers
-from .quantities import SAMPLE_ROWS, are_codes, note_marks
-from .roles import may_head_ids
-from .sheet import Conventions, Sheet
+from dendria._errors import InputError
+from dendria._table.cells import lacks_number
+from dendria._table.grid import decode, detect_encoding, split_separator, text_rows
+from dendria._table.header import HeaderRow, find_header
+from dendria._table.layout import columns_of, fields_of, headings_for
+from dendria._table.numerals import likely_decimal, plain_numbers
+from dendria._table.quantities import SAMPLE_ROWS, are_codes, note_marks
+from dendria._table.roles import may_head_ids
+from dendria._table.sheet import Conventions, Sheet
+from dendria._types import Array
 
 LONG_FILE_BYTES = 1_000_000
 _TOP_BYTES = 250_000

@@ -6,8 +6,8 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import TypeAlias
 
-from .cells import tidy
-from .sheet import Field
+from dendria._table.cells import tidy
+from dendria._table.sheet import Field
 
 DateReadings: TypeAlias = Mapping[bool, float]
 """The value of a date with the day first (True) and with the month first (False), where valid."""

@@ -6,21 +6,21 @@ from typing import Any
 
 import numpy as np
 
-from .._errors import InputError
-from .._types import Array, Data
-from .arrays import NUMBER_DTYPES, require_cells
-from .cells import cell_text, yes_or_no
-from .column import Declared
-from .numerals import likely_decimal
-from .quantities import SAMPLE_ROWS
-from .sheet import Conventions, Field, Sheet
+from dendria._errors import InputError
+from dendria._table.arrays import NUMBER_DTYPES, require_cells
+from dendria._table.cells import cell_text, yes_or_no
+from dendria._table.column import Declared
+from dendria._table.numerals import likely_decimal
+from dendria._table.quantities import SAMPLE_ROWS
+from dendria._table.sheet import Conventions, Field, Sheet
+from dendria._types import Array, Data
 
 
 def sheet_of_frame(data: Data) -> Sheet | None:
     """The columns of any frame or series that Narwhals reads, or None for other data."""
     if isinstance(data, np.ndarray | list | tuple | range):
         return None
-    import narwhals as nw
+    import narwhals.stable.v2 as nw
 
     try:
         frame = nw.from_native(data, pass_through=True, allow_series=True)
@@ -62,7 +62,7 @@ def sheet_of_matrix(matrix: Array) -> Sheet:
 
 
 def _field_of(name: Hashable, series: Any) -> Field:
-    import narwhals as nw
+    import narwhals.stable.v2 as nw
 
     rows, dtype = range(len(series)), series.dtype
     if dtype.is_integer() or dtype.is_float() or dtype == nw.Boolean:

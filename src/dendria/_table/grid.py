@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
-from .._errors import InputError
-from .cells import cell_text
-from .sheet import listed
+from dendria._errors import InputError
+from dendria._table.cells import cell_text
+from dendria._table.sheet import listed
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet, CalamineWorkbook
@@ -90,7 +90,8 @@ def _detect_separator(sample: str) -> str:
 def text_rows(text: str, separator: str) -> Iterator[Row]:
     """The rows of delimited text."""
     lines = io.StringIO(text, newline="")
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    padded = separator == " " or f'{separator} "' in text  # otherwise cells stay as written
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=padded, strict=True)
     number = 0
     try:
         for number, cells in enumerate(reader, start=1):

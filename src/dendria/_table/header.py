@@ -10,17 +10,18 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from .._errors import InputError
-from .cells import lacks_number, tidy, trim
-from .grid import Row
-from .numerals import UNIT, parse_numeral, plain_numbers
-from .quantities import is_quantity
-from .roles import may_head_ids
+from dendria._errors import InputError
+from dendria._table.cells import lacks_number, tidy, trim
+from dendria._table.grid import Row
+from dendria._table.numerals import UNIT, parse_numeral, plain_numbers
+from dendria._table.quantities import is_quantity
+from dendria._table.roles import may_head_ids
 
 HeaderRow: TypeAlias = int | Literal[False] | None
 """The row of column names counted from 1, False if there is none, or None to find it."""
 
 TOP_ROWS = 100
+_FEWEST_TOP_ROWS, _TOP_CELLS = 16, 10_000  # fewer rows will do when they are wide
 _BRACKETED = re.compile(r"[(\[].*[)\]]")
 _UNIT_LABEL = re.compile(r"(?i)-?|units?|单位")
 _REMEDY = "(header_row= or --header-row; if there are no names, header_row=False or --no-header)"
@@ -38,8 +39,8 @@ class _Top:
     """The first rows of a file, with each cell classed as a number, a word or neither."""
 
     def __init__(self, rows: Sequence[Row]) -> None:
-        self.rows = rows[:TOP_ROWS]
-        self.width = max(len(row.cells) for row in self.rows)
+        self.width = max(len(row.cells) for row in rows[:TOP_ROWS])
+        self.rows = rows[: min(TOP_ROWS, max(_FEWEST_TOP_ROWS, _TOP_CELLS // self.width))]
         self.cells = [
             [*map(trim, row.cells), *[""] * (self.width - len(row.cells))] for row in self.rows
         ]

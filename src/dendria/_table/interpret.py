@@ -5,13 +5,13 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from .._errors import InputError
-from .._types import Array, Ids
-from .cells import trim_all
-from .column import Column, Types
-from .kinds import describe, encode
-from .roles import Role, best_ids, role_of
-from .sheet import Field, Sheet, listed
+from dendria._errors import InputError
+from dendria._table.cells import trim_all
+from dendria._table.column import Column, Types
+from dendria._table.kinds import describe, encode
+from dendria._table.roles import Role, best_ids, role_of
+from dendria._table.sheet import Field, Sheet, listed
+from dendria._types import Array, Ids
 
 IdColumn: TypeAlias = Hashable | Literal[False] | None
 """The name of the column of row names, False if there is none, or None to find it."""
@@ -21,6 +21,7 @@ _WHY_LEFT_OUT = {
     Role.NAMES: "it holds names or serial numbers",
     Role.FREE_TEXT: "it holds free text",
     Role.EMPTY: "it is empty",
+    Role.LABELS: "it holds cluster labels",
 }
 
 

@@ -6,13 +6,13 @@ from typing import cast, get_args
 
 import numpy as np
 
-from .._errors import InputError
-from .._types import Floats
-from .cells import category_marks, cell_text, loosely, spelling, yes_or_no
-from .column import BINARY_KINDS, Column, Declared, Kind
-from .numerals import plain_numbers
-from .quantities import holds_quantities, note_marks, read_quantities
-from .sheet import Conventions, Field, listed
+from dendria._errors import InputError
+from dendria._table.cells import category_marks, cell_text, loosely, spelling, yes_or_no
+from dendria._table.column import BINARY_KINDS, Column, Declared, Kind
+from dendria._table.numerals import plain_numbers
+from dendria._table.quantities import holds_quantities, note_marks, read_quantities
+from dendria._table.sheet import Conventions, Field, listed
+from dendria._types import Floats
 
 _DECLARABLE = tuple(kind for kind in get_args(Kind) if kind != "ordinal")
 

@@ -5,12 +5,12 @@ from collections.abc import Hashable, Sequence
 
 import numpy as np
 
-from .._errors import InputError
-from .._types import Array
-from .grid import Row
-from .header import TOP_ROWS, Header
-from .quantities import is_quantity
-from .sheet import Field
+from dendria._errors import InputError
+from dendria._table.grid import Row
+from dendria._table.header import TOP_ROWS, Header
+from dendria._table.quantities import is_quantity
+from dendria._table.sheet import Field
+from dendria._types import Array
 
 
 def body_of(rows: Sequence[Row], header: Header, notes: list[str]) -> list[Row]:

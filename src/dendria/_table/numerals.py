@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
-from .._types import Floats
-from .cells import tidy
-from .sheet import Conventions, Field
+from dendria._table.cells import tidy
+from dendria._table.sheet import Conventions, Field
+from dendria._types import Floats
 
 _CURRENCY = r"(?:US|HK|R|A|C)?\$|[€£¥₹₩₽]|USD|EUR|GBP|CNY|RMB|CHF|元"
 UNIT = r"[%‰]|[mk]?g|lbs?|[mck]?m|m[lL]|°[CF]?|℃|min|years?|days?|[万亿]元?|岁|天|分|次|人|米|公斤"
@@ -20,6 +21,7 @@ _NUMERAL = re.compile(
 )
 _INFINITY = re.compile(r"[-+]?(inf|infinity|∞)", re.IGNORECASE)
 _NOT_PLAIN = re.compile(r"[^-+.0-9eE ]")
+_SAMPLE_CELLS = 5000
 _FRACTIONS = {"%": 100, "‰": 1000}
 _UNGROUP = str.maketrans("", "", ".,'’ ")
 
@@ -83,7 +85,9 @@ def plain_numbers(cells: Sequence[str]) -> Floats | None:
 
 def likely_decimal(sample: Iterable[str], separator: str | None) -> str | None:
     """The decimal mark that cells from all over a source point to, if they point to one."""
-    numerals = [numeral for text in set(sample) if (numeral := parse_numeral(text))]
+    numerals = [
+        numeral for text in set(islice(sample, _SAMPLE_CELLS)) if (numeral := parse_numeral(text))
+    ]
     shown = {
         mark for numeral in numerals if len(numeral.readings) == 1 for mark in numeral.readings
     }

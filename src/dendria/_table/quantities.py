@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .._types import Floats
-from .cells import lacks_number, spelling, yes_or_no
-from .dates import parse_date, settle_dates
-from .numerals import parse_numeral, plain_numbers, settle_numerals
-from .sheet import Conventions, Field, listed
+from dendria._table.cells import lacks_number, spelling, yes_or_no
+from dendria._table.dates import parse_date, settle_dates
+from dendria._table.numerals import parse_numeral, plain_numbers, settle_numerals
+from dendria._table.sheet import Conventions, Field, listed
+from dendria._types import Floats
 
 SAMPLE_ROWS = 200
 _EXACT_DIGITS = 15  # a float64 holds this many
@@ -24,7 +24,7 @@ def is_quantity(text: str) -> bool:
 def are_codes(cells: Sequence[str]) -> bool:
     """Whether digits stand for names, as in 0042 or a card number, and not for amounts."""
     width, padded = 0, False
-    for text in map(spelling, cells):
+    for text in map(spelling, set(cells)):
         if lacks_number(text):
             continue
         if not text.isdigit() or width not in (0, len(text)):
@@ -42,6 +42,8 @@ def holds_quantities(field: Field, conventions: Conventions) -> bool:
     sample = filled[:: max(1, len(filled) // (5 * SAMPLE_ROWS))]
     if are_codes(sample):
         return False
+    if sample and plain_numbers(sample) is not None:
+        return True
     present = [text for text in sample if not lacks_number(text, conventions.missing_marks)]
     if not present:
         return False

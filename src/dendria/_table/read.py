@@ -10,23 +10,30 @@ from typing import BinaryIO
 
 import numpy as np
 
-from .._errors import InputError
-from .arrays import as_matrix, require_cells
-from .bulk import LONG_FILE_BYTES, bulk_sheet
-from .cells import cell_text, spelling
-from .column import Column, Types
-from .frames import sheet_of_frame, sheet_of_matrix
-from .grid import Grid, decode, detect_encoding, split_separator, text_rows, workbook_grid
-from .header import HeaderRow, find_header
-from .interpret import Contents, IdColumn, interpret
-from .layout import body_of, columns_of, fields_of, headings_for
-from .numerals import likely_decimal
-from .quantities import SAMPLE_ROWS
-from .sheet import Conventions, Field, Sheet
-from .square import looks_like_distances
-from .table import Table
-from .totals import without_totals
-from .triangles import Square, find_distances
+from dendria._errors import InputError
+from dendria._table.arrays import as_matrix, require_cells
+from dendria._table.bulk import LONG_FILE_BYTES, bulk_sheet
+from dendria._table.cells import cell_text, spelling
+from dendria._table.column import Column, Types
+from dendria._table.frames import sheet_of_frame, sheet_of_matrix
+from dendria._table.grid import (
+    Grid,
+    decode,
+    detect_encoding,
+    split_separator,
+    text_rows,
+    workbook_grid,
+)
+from dendria._table.header import HeaderRow, find_header
+from dendria._table.interpret import Contents, IdColumn, interpret
+from dendria._table.layout import body_of, columns_of, fields_of, headings_for
+from dendria._table.numerals import likely_decimal
+from dendria._table.quantities import SAMPLE_ROWS
+from dendria._table.sheet import Conventions, Field, Sheet
+from dendria._table.square import looks_like_distances
+from dendria._table.table import Table
+from dendria._table.totals import without_totals
+from dendria._table.triangles import Square, find_distances
 
 # A file is known by its first bytes, so that standard input and misnamed files work too.
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")

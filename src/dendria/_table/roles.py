@@ -6,12 +6,12 @@ from enum import Enum, auto
 
 import numpy as np
 
-from .._types import Floats
-from .cells import tidy, yes_or_no
-from .kinds import count_categories
-from .numerals import plain_numbers
-from .quantities import SAMPLE_ROWS, holds_quantities
-from .sheet import Field, Sheet
+from dendria._table.cells import tidy, yes_or_no
+from dendria._table.kinds import count_categories
+from dendria._table.numerals import plain_numbers
+from dendria._table.quantities import SAMPLE_ROWS, holds_quantities
+from dendria._table.sheet import Field, Sheet
+from dendria._types import Floats
 
 
 class Role(Enum):
@@ -24,6 +24,8 @@ class Role(Enum):
     """Nearly every row has a short text or a serial number of its own."""
     FREE_TEXT = auto()
     EMPTY = auto()
+    LABELS = auto()
+    """The clusters of an earlier run, which would otherwise vote for themselves."""
 
 
 _ID_HEADING = re.compile(
@@ -34,6 +36,7 @@ _ID_HEADING = re.compile(
 _CODE_HEADING = re.compile(r"(?i)(.*[ _])?code|.+[ _](no|nr)\.?|(tele)?phone|.*(代码|电话)")
 _COUNTER_HEADING = re.compile(r"(?i)no\.?|nr\.?|#|index|row|number|obs")
 _NAME_HEADING = re.compile(r"(?i)(.*[ _])?name|.*(姓名|名称|名字)")
+_LABELS_HEADING = re.compile(r"cluster(_\d+)?")
 _REMARK_HEADING = re.compile(r"(?i)(note|comment|remark|description)s?|备注|说明|描述")
 
 _ENOUGH_ROWS = 10  # with fewer, every row may well have a category of its own
@@ -55,6 +58,8 @@ def role_of(field: Field, sheet: Sheet) -> Role:
     """What a column is for, judged by its heading, its place and its cells."""
     if field.declared is not None:
         return Role.FEATURE
+    if sheet.untyped and _LABELS_HEADING.fullmatch(str(field.name)):
+        return Role.LABELS
     numeric = holds_quantities(field, sheet.conventions)
     if is_id_heading(field.name) and not (numeric and _has_fractions(field)):
         return Role.ID

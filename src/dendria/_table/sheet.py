@@ -8,10 +8,10 @@ from typing import NoReturn
 
 import numpy as np
 
-from .._errors import InputError
-from .._types import Array, Ids, Ints
-from .cells import cell_text, spelling
-from .column import Declared
+from dendria._errors import InputError
+from dendria._table.cells import cell_text, spelling
+from dendria._table.column import Declared
+from dendria._types import Array, Ids, Ints
 
 
 @dataclass(frozen=True)

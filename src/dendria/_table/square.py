@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .._types import Array
+from dendria._types import Array
 
 _ROUNDING = 1e-9
 

@@ -7,14 +7,14 @@ from typing import Self
 
 import numpy as np
 
-from .._errors import InputError
-from .._types import Array, Data, Ids
-from .arrays import NUMBER_DTYPES, as_matrix, require_cells
-from .column import Column, Kind, Types
-from .frames import sheet_of_frame, sheet_of_matrix
-from .interpret import Contents, encode_all, interpret
-from .numerals import parse_numeral
-from .sheet import Field, Sheet
+from dendria._errors import InputError
+from dendria._table.arrays import NUMBER_DTYPES, as_matrix, require_cells
+from dendria._table.column import Column, Kind, Types
+from dendria._table.frames import sheet_of_frame, sheet_of_matrix
+from dendria._table.interpret import Contents, encode_all, interpret
+from dendria._table.numerals import parse_numeral
+from dendria._table.sheet import Field, Sheet
+from dendria._types import Array, Data, Ids
 
 
 class Table:

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .._errors import InputError
-from .cells import tidy
-from .quantities import holds_quantities, read_quantities
-from .sheet import Field, Sheet, listed
+from dendria._errors import InputError
+from dendria._table.cells import tidy
+from dendria._table.quantities import holds_quantities, read_quantities
+from dendria._table.sheet import Field, Sheet, listed
 
 _TOTAL = re.compile(r"(?i)((grand )?totals?|sum|summe|gesamt|合 ?计|总 ?计|总和|汇总):?")
 _MEAN = re.compile(r"(?i)(mean|average|平均值?|均值):?")

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._errors import InputError
-from .._types import Flags, Floats, Ids
-from .cells import lacks_number, trim
-from .grid import Row
-from .numerals import parse_numeral
-from .quantities import read_quantities
-from .sheet import Conventions, Field
-from .square import looks_like_distances
+from dendria._errors import InputError
+from dendria._table.cells import lacks_number, trim
+from dendria._table.grid import Row
+from dendria._table.numerals import parse_numeral
+from dendria._table.quantities import read_quantities
+from dendria._table.sheet import Conventions, Field
+from dendria._table.square import looks_like_distances
+from dendria._types import Flags, Floats, Ids
 
 _MOST_TITLES = 10
 
@@ -81,7 +81,10 @@ def _ways_to_part(rows: Sequence[Row]) -> list[_Parts]:
         ways.append(_Parts([cell for cell in top if cell], None, list(rows[1:])))
     if any(map(_is_name, down)):
         ways.append(_Parts(None, down, beside))
-    return [*ways, _Parts(None, None, list(rows))]
+    ways.append(_Parts(None, None, list(rows)))
+    if len(rows) > 1 and top == [str(number) for number in range(len(top))]:  # pandas's headings
+        ways.append(_Parts(top, None, list(rows[1:])))
+    return ways
 
 
 def _square_of(parts: _Parts, conventions: Conventions, forced: bool) -> Square:
