@@ -1,0 +1,41 @@
+"""The ``dendria`` command.
+
+Each subcommand imports the library only when it runs, so that help and mistakes answer at once.
+"""
+
+from typing import Annotated
+
+import typer
+
+from dendria._cli.cluster import cluster
+from dendria._cli.console import plain_speaking
+from dendria._cli.distances import distances
+from dendria._cli.groups import with_option_groups
+from dendria._cli.measures import measures
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+
+for command in (cluster, distances, measures):
+    app.command()(plain_speaking()(with_option_groups(command)))
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        typer.echo(f"dendria {version('dendria')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Cluster the rows of a table. Try: dendria cluster --example usarrests --k 4"""  # noqa: D400
+
+
+def main() -> None:
+    """Run the command with the process's arguments."""
+    app(prog_name="dendria")

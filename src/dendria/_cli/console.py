@@ -1,0 +1,83 @@
+"""Talking to the user: results on standard output, everything else on standard error."""
+
+import io
+import logging
+import re
+import sys
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+import typer
+
+from dendria._errors import DendriaError, DendriaWarning
+
+BAD_INPUT = 2
+
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_ARGUMENT = re.compile(r"\b(metric|scale|missing|linkage|split)='(\w+)'")
+_ARGUMENT_BEFORE_FLAG = re.compile(r"\w+=(False)?,? or (?=--)")
+
+
+def tell(message: object) -> None:
+    """Print a note, a warning or an error."""
+    typer.echo(_printable(message), err=True)
+
+
+def show(line: object = "") -> None:
+    """Print a line of the result."""
+    typer.echo(_printable(line))
+
+
+def show_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Print a table. Cells are plain text, never markup."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    columns = [Column(heading, overflow="fold") for heading in headings]
+    table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for row in rows:
+        table.add_row(*(Text(_printable(cell)) for cell in row))
+    Console(width=None if sys.stdout.isatty() else 120).print(table)
+
+
+class _TellHandler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        tell(record.getMessage())
+
+
+@contextmanager
+def plain_speaking() -> Iterator[None]:
+    """Show the library's progress, warnings and errors as sentences, without tracebacks."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name that it cannot encode is no error
+        sys.stdout.reconfigure(errors="backslashreplace")
+    logger, handler = logging.getLogger("dendria"), _TellHandler()
+    level = logger.level
+    logger.addHandler(handler)
+    logger.setLevel(logging.INFO)
+    try:
+        with warnings.catch_warnings(action="default", category=DendriaWarning):
+            warnings.showwarning = lambda message, *_, **__: tell(f"Warning: {message}")
+            yield
+    except BrokenPipeError:
+        raise  # the reader has seen enough, and Typer leaves quietly
+    except (DendriaError, OSError) as error:
+        tell(f"Error: {_reason(error)}")
+        raise typer.Exit(BAD_INPUT) from None
+    finally:
+        logger.removeHandler(handler)
+        logger.setLevel(level)
+
+
+def _reason(error: DendriaError | OSError) -> str:
+    """The message, with the library's arguments spelled as flags."""
+    if isinstance(error, OSError) and error.filename is not None:
+        return f"{error.filename}: {error.strerror}."
+    return _ARGUMENT.sub(r"--\1 \2", _ARGUMENT_BEFORE_FLAG.sub("", str(error)))
+
+
+def _printable(text: object) -> str:
+    """Cells must not be able to steer the terminal."""
+    return _CONTROL_CHARACTERS.sub("\ufffd", str(text))

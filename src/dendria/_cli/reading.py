@@ -1,0 +1,108 @@
+"""The options that say what to read, and how."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from dendria._cli.console import tell
+from dendria._errors import InputError
+from dendria.examples import example_path
+
+if TYPE_CHECKING:
+    from dendria._table import Table
+
+
+def _option(flag: str, help: str, metavar: str | None = None) -> Any:
+    panel = "Reading (each overrides what is otherwise detected)"
+    return typer.Option(flag, help=help, metavar=metavar, rich_help_panel=panel, show_default=False)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The input, and the overrides of `read_table`."""
+
+    file: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="FILE", help="CSV, TSV, xlsx, xls, ods, Parquet or .npy; - for standard input."
+        ),
+    ] = None
+    example: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Use bundled data instead: usarrests.")
+    ] = None
+    id_column: Annotated[str | None, _option("--id-column", "The row names.", "NAME")] = None
+    no_ids: Annotated[bool, _option("--no-ids", "Measure columns that look like ids.")] = False
+    columns: Annotated[
+        list[str] | None, _option("--column", "A column to measure. Repeat for each.", "NAME")
+    ] = None
+    types: Annotated[
+        list[str] | None,
+        _option(
+            "--type",
+            "numeric, nominal, symmetric_binary, asymmetric_binary, or ordinal levels as in "
+            "size=small,medium,large. Repeat for each column.",
+            "NAME=KIND",
+        ),
+    ] = None
+    sheet: Annotated[str | None, _option("--sheet", "A workbook's sheet.", "NAME")] = None
+    encoding: Annotated[str | None, _option("--encoding", "Such as shift_jis.", "NAME")] = None
+    separator: Annotated[str | None, _option("--separator", "One character, or tab.", "C")] = None
+    header_row: Annotated[
+        int | None, _option("--header-row", "The row of column names, from 1.", "N")
+    ] = None
+    no_header: Annotated[bool, _option("--no-header", "The columns have no names.")] = False
+    decimal: Annotated[str | None, _option("--decimal", "A point or a comma.", "C")] = None
+    day_first: Annotated[
+        bool | None, _option("--day-first/--month-first", "How to read 01/02/2024.")
+    ] = None
+    missing_marks: Annotated[
+        list[str] | None,
+        _option("--missing-mark", "What means missing, such as -999. Repeat for each.", "TEXT"),
+    ] = None
+    keep_totals: Annotated[bool, _option("--keep-totals", "Keep rows of totals.")] = False
+    distances: Annotated[
+        bool | None, _option("--distances/--rows", "Whether the file is a distance matrix.")
+    ] = None
+
+    @property
+    def source(self) -> str | Path:
+        """The file to read."""
+        if self.file is not None and self.example is None:
+            return self.file
+        if self.example is not None and self.file is None:
+            return example_path(self.example)
+        raise InputError("Give either a FILE, or - for standard input, or --example usarrests.")
+
+    def read(self, *, verbatim: bool = False) -> "Table":
+        """Read the table, and tell the user what was decided."""
+        from dendria._table import read_table
+
+        table = read_table(
+            self.source,
+            id_column=False if self.no_ids else self.id_column,
+            types=dict(map(_declaration, self.types or ())),
+            columns=self.columns or None,
+            sheet=self.sheet,
+            encoding=self.encoding,
+            separator="\t" if self.separator in ("tab", r"\t") else self.separator,
+            header_row=False if self.no_header else self.header_row,
+            decimal=self.decimal,
+            day_first=self.day_first,
+            missing_marks=self.missing_marks or None,
+            keep_totals=self.keep_totals,
+            distances=self.distances,
+            verbatim=verbatim,
+        )
+        for note in table.notes:
+            tell(note)
+        return table
+
+
+def _declaration(text: str) -> tuple[str, str | list[str]]:
+    name, equals, kind = text.partition("=")
+    if not equals:
+        raise InputError(f"Write --type as NAME=KIND, such as --type {text}=nominal.")
+    levels = kind.replace("，", ",").split(",")
+    return name, levels if len(levels) > 1 else kind

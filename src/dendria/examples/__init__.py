@@ -1,0 +1,30 @@
+"""Real data to try things on.
+
+``usarrests``
+    Arrests for murder, assault and rape per 100,000 residents of each US state in 1973, and the
+    percentage living in urban areas. From the World Almanac and Book of Facts 1975 and the
+    Statistical Abstracts of the United States 1975, as given in McNeil (1977), *Interactive Data
+    Analysis*, and distributed as ``USArrests`` in R's datasets package.
+"""
+
+from pathlib import Path
+
+from dendria._errors import InputError
+
+__all__ = ["example_path"]
+
+
+def example_path(name: str) -> Path:
+    """The CSV file of a bundled example.
+
+    Examples
+    --------
+    >>> import dendria as dn
+    >>> from dendria.examples import example_path
+    >>> dn.read_table(example_path("usarrests")).names
+    ('Murder', 'Assault', 'UrbanPop', 'Rape')
+    """
+    paths = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.csv"))}
+    if name.lower() not in paths:
+        raise InputError(f"There is no example {name!r}. Choose from {', '.join(paths)}.")
+    return paths[name.lower()]

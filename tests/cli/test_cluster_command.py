@@ -1,0 +1,168 @@
+import csv
+import json
+import logging
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import dendria as dn
+from dendria._cli.console import plain_speaking
+from dendria.examples import example_path
+
+DATA = Path(__file__).parents[1] / "data"
+SAVINGS = sorted(path for path in (DATA / "files").iterdir() if path.suffix != ".md")
+EURODIST = DATA / "reference/data/eurodist.csv"
+LINE = "name,x\na,0\nb,1\nc,10\nd,12\n"
+
+
+def rows_of(path, **options):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.reader(file, **options))
+
+
+@pytest.mark.parametrize("path", SAVINGS, ids=lambda path: path.name)
+def test_every_saving_gives_the_same_clusters(dendria, path):
+    result = json.loads(dendria("cluster", path, "--k", 3, "--json").stdout)
+    assert result["ids"] == [f"{number:04}" for number in range(1, 25)]
+    assert (result["k"], result["labels"]) == (3, [0, 1, 2] * 8)
+    assert result["choices"]["metric"] == "gower"
+    assert result["choices"]["reasons"]["metric"] == "column '会员' is not numeric"
+
+
+def test_the_example_runs_from_any_folder(tmp_path):
+    command = [sys.executable, "-m", "dendria", "cluster", "--example", "usarrests", "--k", "4"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8", check=True)
+    for line in ("metric: euclidean (", "scale: zscore (", "linkage: average (", "Alabama"):
+        assert line in done.stdout
+    assert "'State' names the rows" in done.stderr
+
+
+def test_help_loads_no_numerical_library():
+    code = "import sys, dendria._cli; assert not {'numpy', 'numba'} & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize(
+    ("flags", "build"),
+    [
+        ("", lambda t: dn.agnes(t, scale="zscore")),
+        ("--scale none --linkage ward", lambda t: dn.agnes(t, linkage="ward")),
+        ("--metric manhattan", lambda t: dn.agnes(t, metric="manhattan")),
+        (
+            "--metric minkowski --p 3 --scale range",
+            lambda t: dn.agnes(t, metric=dn.Minkowski(3), scale="range"),
+        ),
+        (
+            "--linkage flexible --beta -0.5",
+            lambda t: dn.agnes(t, linkage=dn.Flexible(-0.5), scale="zscore"),
+        ),
+        ("--method diana --split gap", lambda t: dn.diana(t, split="gap", scale="zscore")),
+    ],
+)
+def test_flags_mean_what_the_library_does(dendria, flags, build):
+    printed = dendria("cluster", "--example", "usarrests", "--k", 6, "--json", *flags.split())
+    expected = build(dn.read_table(example_path("usarrests"))).cut(k=6)
+    assert json.loads(printed.stdout)["labels"] == expected.labels.tolist()
+
+
+def test_standard_input_cut_by_height(dendria):
+    flags = ("--metric", "euclidean", "--height", 1.5, "--json")
+    assert json.loads(dendria("cluster", "-", *flags, stdin=LINE).stdout)["labels"] == [0, 0, 1, 2]
+
+
+def test_missing_cells_choose_gower_unless_told_otherwise(dendria):
+    def choices(*flags):
+        printed = dendria("cluster", "-", "--k", 2, "--json", *flags, stdin="x,y\n0,1\n1,\n9,8\n")
+        return json.loads(printed.stdout)["choices"]
+
+    assert choices()["reasons"]["metric"] == "some cells are missing"
+    assert choices("--metric", "manhattan", "--missing", "pairwise")["scale"] is None
+
+
+def test_reading_flags(dendria):
+    text = "junk|junk|junk|junk\nkey|size|x|skip\n1|S|1,5|a\n2|L|-999|b\n3|S|2|c\n"
+    flags = "--separator | --header-row 2 --id-column key --type size=S,M,L --decimal , "
+    flags += "--missing-mark -999 --column size --column x --k 2 --json"
+    result = json.loads(dendria("cluster", "-", *flags.split(), stdin=text).stdout)
+    assert (result["ids"], result["labels"]) == (["1", "2", "3"], [0, 1, 0])
+    assert [column["kind"] for column in result["columns"]] == ["ordinal", "numeric"]
+
+
+def test_a_distance_matrix_is_announced(dendria, tmp_path):
+    printed = dendria("cluster", EURODIST, "--k", 3, "--out", tmp_path / "out.csv")
+    assert "holds the distances between 21 rows" in printed.stderr
+    table = dn.read_table(EURODIST)
+    labels = dn.agnes(dn.Distances.from_square(table.values)).cut(k=3).labels
+    assert rows_of(tmp_path / "out.csv")[1:] == [
+        [name, str(label)] for name, label in zip(table.ids, labels, strict=True)
+    ]
+
+
+@pytest.mark.parametrize("name", ["gbk.csv", "workbook.xlsx"])
+def test_out_holds_the_input_and_its_clusters(dendria, tmp_path, name):
+    dendria("cluster", DATA / "files" / name, "--k", 3, "--out", out := tmp_path / "out.csv")
+    assert out.read_bytes().startswith(b"\xef\xbb\xbf")
+    clean, labels = rows_of(DATA / "files/clean.csv"), ["cluster", *"012" * 8]
+    assert rows_of(out) == [[*row, label] for row, label in zip(clean, labels, strict=True)]
+
+
+def test_out_keeps_cells_as_written_and_formulas_inert(dendria, tmp_path):
+    text = "id;x;notes;cluster\n01;-1,50;=1+1;7\n02;N/A; @home ;7\n03;9;-;7\n"
+    flags = ("--k", 1, "--column", "x", "--column", "cluster", "--out", tmp_path / "out.csv")
+    dendria("cluster", "-", *flags, stdin=text)
+    assert rows_of(tmp_path / "out.csv", delimiter=";") == [
+        ["id", "x", "notes", "cluster", "cluster_2"],
+        ["01", "-1,50", "'=1+1", "7", "0"],
+        ["02", "N/A", " @home ", "7", "0"],
+        ["03", "9", "-", "7", "0"],
+    ]
+
+
+def test_out_never_overwrites_the_input(dendria, tmp_path):
+    (source := tmp_path / "in.csv").write_text(LINE)
+    (link := tmp_path / "link.csv").hardlink_to(source)
+    assert "overwrite" in dendria("cluster", source, "--k", 2, "--out", link, status=2).stderr
+    assert source.read_text() == LINE
+
+
+def test_names_are_not_markup(dendria):
+    printed = dendria("cluster", "-", "--k", 2, stdin="id,[b]x\n[/red],1\n:smile:\x1b[2J,2\n")
+    assert all(text in printed.stdout for text in ("[b]x", "[/red]", ":smile:\ufffd[2J"))
+
+
+def test_warnings_and_progress_go_to_standard_error(dendria, capsys):
+    printed = dendria("cluster", "-", "--k", 2, "--json", stdin="x,y\n0,5\n1,5\n2,5\n")
+    assert "Warning: Constant columns" in printed.stderr
+    assert "a tie in height" in printed.stderr
+    assert json.loads(printed.stdout)["unique"] is False
+    with plain_speaking():
+        logging.getLogger("dendria").info("Compiling")
+    assert capsys.readouterr().err == "Compiling\n"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("-", "--k 4 or --height"),
+        ("--k 2", "either a FILE"),
+        ("absent.csv --k 2", "absent.csv: No such file"),
+        ("--example iris --k 2", "Choose from usarrests"),
+        ("- --k 9", "9"),
+        ("- --k 2 --metric euclidian", "Did you mean 'euclidean'"),
+        ("- --k 2 --metric minkowski", "--p"),
+        ("- --k 2 --beta 0.1", "--linkage flexible"),
+        ("- --k 2 --split gap", "--method diana"),
+        ("- --k 2 --method diana --linkage ward", "--method agnes"),
+        ("- --k 2 --type x", "NAME=KIND"),
+        ("- --k 2 --type x=nominal --metric euclidean", "--metric gower"),
+        ("- --k 2 --out result.xlsx", "result.csv"),
+        ("- --k 2 --out absent/result.csv", "existing folder"),
+    ],
+)
+def test_bad_input_exits_with_a_sentence(dendria, arguments, message):
+    printed = dendria("cluster", *arguments.split(), stdin=LINE, status=2)
+    assert printed.stdout == ""
+    assert printed.stderr.splitlines()[-1].startswith("Error: ")
+    assert message in printed.stderr
