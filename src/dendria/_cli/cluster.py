@@ -68,13 +68,11 @@ def _build_tree(table: "Table", choices: Choices) -> "Tree":
 
 
 def _labelled_rows(table: "Table", labels: Sequence[int]) -> Iterator[list[object]]:
+    rows: Iterator[Sequence[str]]
     if table.holds_distances:
         names, rows = ["id"], ([str(name)] for name in table.ids)
     else:
-        names, rows = (
-            [str(field.name) for field in table.sheet.fields],
-            map(list, table.sheet.rows()),
-        )
+        names, rows = [str(field.name) for field in table.sheet.fields], table.sheet.rows()
     headings = itertools.chain(["cluster"], (f"cluster_{copy}" for copy in itertools.count(2)))
     yield [*map(as_inert, names), next(heading for heading in headings if heading not in names)]
     for cells, label in zip(rows, labels, strict=True):

@@ -49,6 +49,8 @@ def cell_text(value: object) -> str:
             return str(value).removesuffix(" 00:00:00")
         case datetime.timedelta():
             return cell_text(value.total_seconds())
+        case _ if type(value).__name__ == "NAType":  # pandas.NA, without importing pandas
+            return ""
         case bytes():
             return value.decode(errors="backslashreplace")
     raise InputError(

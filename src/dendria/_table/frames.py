@@ -54,7 +54,9 @@ def sheet_of_matrix(matrix: Array) -> Sheet:
     columns = [(name, matrix[name][:, 0]) for name in names] if names else enumerate(matrix.T)
     fields = [
         Field(
-            name, cells if cells.dtype.kind in NUMBER_DTYPES else _cells_of(_objects(cells)), rows
+            name,
+            cells if cells.dtype.kind in NUMBER_DTYPES else _cells_of(name, _objects(cells)),
+            rows,
         )
         for name, cells in columns
     ]
@@ -78,7 +80,7 @@ def _field_of(name: Hashable, series: Any) -> Field:
         yes_or_no(cell_text(value)) is None for value in set(values) - {None}
     ):
         declared = "nominal"
-    return Field(name, _cells_of(values), rows, declared)
+    return Field(name, _cells_of(name, values), rows, declared)
 
 
 def _objects(cells: Array) -> list[object]:
@@ -87,7 +89,7 @@ def _objects(cells: Array) -> list[object]:
     return list(cells.tolist())
 
 
-def _cells_of(values: Sequence[object]) -> Array | list[str]:
+def _cells_of(name: Hashable, values: Sequence[object]) -> Array | list[str]:
     """Numbers stay numbers; a column with anything else in it is read as a file's would be."""
     kinds = set(map(type, values)) - {type(None)}
     if bool not in kinds and all(issubclass(kind, numbers.Real) for kind in kinds):
@@ -95,7 +97,10 @@ def _cells_of(values: Sequence[object]) -> Array | list[str]:
         cells = np.array(values, dtype=None if exact else np.float64)
         if cells.dtype.kind in NUMBER_DTYPES:
             return cells
-    return [cell_text(value) for value in values]
+    try:
+        return [cell_text(value) for value in values]
+    except InputError as error:
+        raise InputError(f"Column {name!r} cannot be read. {error}") from None
 
 
 def _conventions_of(fields: Sequence[Field]) -> Conventions:

@@ -74,11 +74,14 @@ def split_separator(text: str, separator: str | None) -> tuple[str, str]:
 
 def _detect_separator(sample: str) -> str:
     present = [separator for separator in _SEPARATORS if separator in sample]
-    if len(present) < 2:  # nothing to choose, and CleverCSV takes 0.2 s to import
-        return present[0] if present else ","
+    if not present:  # a single column, unless bars or (as NumPy writes) spaces part its numbers
+        spaced = re.search(r"(?m)\S +[-+]?[\d.]+([eE][-+]?\d+)? *\r?$", sample)
+        return "|" if "|" in sample else " " if spaced else ","
+    if len(present) == 1:  # nothing to choose, and CleverCSV takes 0.2 s to import
+        return present[0]
     import clevercsv
 
-    dialect = clevercsv.Detector().detect(sample, delimiters=present)
+    dialect = clevercsv.Detector().detect(sample.replace("\0", ""), delimiters=present)
     if dialect is None or not dialect.delimiter:
         raise InputError(
             f"The cells could be separated by any of {listed(present)}. "

@@ -115,10 +115,11 @@ def _row_of_words(top: _Top) -> int | None:
     wordy = [place for place in range(len(top.rows) - 1) if top.is_wordy(place)]
     if not wordy:
         return None
-    best = max(wordy, key=top.size)
+    comments = {place for place, row in enumerate(top.cells) if row[0].startswith("# ")}
+    best = max(wordy, key=lambda place: (top.size(place), place not in comments))
     if top.width > 1 and top.size(best) == 0 and top.usual_count > 1:
         return None  # a title over a numeric first column
-    outsizes = all(top.size(above) < top.size(best) for above in range(best))
+    outsizes = all(top.size(above) < top.size(best) for above in set(range(best)) - comments)
     return best if outsizes or top.follows_gap(best) else None
 
 

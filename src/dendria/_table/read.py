@@ -79,7 +79,7 @@ def read_table(
     encoding
         Needed only if it is not UTF-8, UTF-16, GB18030 (GBK) or Windows-1252.
     separator
-        Needed only if it is not a comma, a semicolon or a tab.
+        The character between cells.
     header_row
         The row of column names, counted from 1, or False if there is none.
     decimal

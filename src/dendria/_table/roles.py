@@ -36,6 +36,7 @@ _ID_HEADING = re.compile(
 _CODE_HEADING = re.compile(r"(?i)(.*[ _])?code|.+[ _](no|nr)\.?|(tele)?phone|.*(代码|电话)")
 _COUNTER_HEADING = re.compile(r"(?i)no\.?|nr\.?|#|index|row|number|obs")
 _NAME_HEADING = re.compile(r"(?i)(.*[ _])?name|.*(姓名|名称|名字)")
+_SYMBOL = re.compile(r"[a-z]\d?")  # x = 1, 2, 3, ... is a variable
 _LABELS_HEADING = re.compile(r"cluster(_\d+)?")
 _REMARK_HEADING = re.compile(r"(?i)(note|comment|remark|description)s?|备注|说明|描述")
 
@@ -106,7 +107,7 @@ def _numbers_rows(field: Field, sheet: Sheet) -> bool:
     numbers = _numbers(field, len(sheet))
     if numbers is None or numbers[0] not in (0, 1) or not (np.diff(numbers) == 1).all():
         return False
-    return bool(counted) or len(sheet) >= _ENOUGH_ROWS
+    return bool(counted) or (len(sheet) >= _ENOUGH_ROWS and not _SYMBOL.fullmatch(heading))
 
 
 def _numbers(field: Field, rows: int) -> Floats | None:

@@ -14,7 +14,7 @@ from dendria._table.sheet import Field, Sheet, listed
 _TOTAL = re.compile(r"(?i)((grand )?totals?|sum|summe|gesamt|合 ?计|总 ?计|总和|汇总):?")
 _MEAN = re.compile(r"(?i)(mean|average|平均值?|均值):?")
 _SUBTOTALS = {"Subtotal", "subtotal", "SUBTOTAL", "小计"}
-_FEWEST_ADDENDS = 3
+_FEWEST_ADDENDS = 4  # different ones; fewer may add up by chance
 
 
 def without_totals(sheet: Sheet, notes: list[str]) -> Sheet:
@@ -65,7 +65,7 @@ def _is_labelled(labels: Sequence[Sequence[str]], row: int) -> bool:
 
 
 def _names_rows(cells: Sequence[str]) -> bool:
-    return len(cells) > _FEWEST_ADDENDS + 1 and len(set(cells)) == len(cells)
+    return len(cells) > _FEWEST_ADDENDS and len(set(cells)) == len(cells)
 
 
 def _adds_up(sheet: Sheet) -> bool:
@@ -85,5 +85,5 @@ def _adds_up(sheet: Sheet) -> bool:
             continue
         if not np.isclose(np.nansum(above), last, rtol=1e-6, atol=0):
             return False
-        sums += int(np.count_nonzero(above > 0)) >= _FEWEST_ADDENDS
+        sums += np.unique(above[above > 0]).size >= _FEWEST_ADDENDS
     return sums > 1
