@@ -5,11 +5,11 @@ from ._errors import ResourceError as ResourceError
 from ._hierarchy.agglomerative import agnes as agnes
 from ._hierarchy.divisive import diana as diana
 from ._hierarchy.linkages import Flexible as Flexible
-from ._measures.bits import PackedBits as PackedBits
-from ._measures.parametric import Gower as Gower
-from ._measures.parametric import Mahalanobis as Mahalanobis
-from ._measures.parametric import Minkowski as Minkowski
-from ._measures.parametric import Quadratic as Quadratic
+from ._measures.families.gaps import Minkowski as Minkowski
+from ._measures.families.gower import Gower as Gower
+from ._measures.families.quadratic import Mahalanobis as Mahalanobis
+from ._measures.families.quadratic import Quadratic as Quadratic
+from ._measures.packed import PackedBits as PackedBits
 from ._measures.scaling import standardize as standardize
 from ._resources import resources as resources
 from ._results.clusters import Clusters as Clusters

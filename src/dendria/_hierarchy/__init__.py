@@ -1,0 +1,1 @@
+"""The algorithms that build trees, one to a file, and the choice among them."""

@@ -1,0 +1,62 @@
+"""DIANA: the hierarchy from the top down."""
+
+from typing import Literal
+
+from dendria._errors import InputError
+from dendria._hierarchy.agglomerative import agglomerate
+from dendria._hierarchy.linkages import RULES
+from dendria._hierarchy.merges import by_height, linkage_matrix, renamed
+from dendria._hierarchy.source import source_of
+from dendria._hierarchy.splinter import split_by_splinters
+from dendria._measures.catalogue import Metric
+from dendria._measures.encoder import Encoder, Missing
+from dendria._measures.scaling import Scale
+from dendria._results.tree import Tree
+from dendria._types import Data
+
+
+def diana(
+    data: Data,
+    *,
+    split: Literal["splinter", "gap"] = "splinter",
+    metric: Metric = "euclidean",
+    scale: Scale | None = None,
+    missing: Missing = "raise",
+) -> Tree:
+    """Build the hierarchy from the top down, splitting one cluster after another.
+
+    Parameters
+    ----------
+    data : array, list of rows, sparse matrix, frame, Table, PackedBits or Distances
+        The rows, or their distances. Given rows, no matrix is stored.
+    split : {"splinter", "gap"}
+        "splinter" is the rule of R's ``diana``: the most remote row of the widest cluster starts a
+        new group, which draws in the rows that are nearer to it on average. A height is the
+        diameter of the cluster that is split. "gap" splits at the widest gap between neighbouring
+        parts, which is the height; this gives the tree of single linkage.
+    metric, scale, missing
+        As in `distances`.
+
+    Returns
+    -------
+    Tree
+
+    Examples
+    --------
+    >>> import dendria as dn
+    >>> tree = dn.diana([0, 1, 2, 10, 11, 30])
+    >>> tree.linkage_matrix[:, 2]
+    array([ 1.,  1.,  2., 11., 30.])
+    >>> tree.cut(k=3).labels
+    array([0, 0, 0, 1, 1, 2])
+    """
+    if split not in ("splinter", "gap"):
+        raise InputError(f"split must be 'splinter' or 'gap', not {split!r}.")
+    source = source_of(data, Encoder(metric, scale, missing))
+    if split == "gap":
+        linkage = agglomerate(source, RULES["single"])
+    else:
+        merges = split_by_splinters(source.space)
+        source.space.raise_failure()
+        linkage = linkage_matrix(renamed(by_height(merges), source.order))
+    return Tree(linkage, source.ids, f"{split} splits on {source.measure} distances")

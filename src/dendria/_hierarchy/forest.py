@@ -1,0 +1,40 @@
+"""What the chain and the queue need from the structure that holds the current clusters."""
+
+from typing import Protocol
+
+from dendria._types import Floats, Ints
+
+
+class Forest(Protocol):
+    """The current clusters, as compiled code sees them. Each is named by one of its rows."""
+
+    def needs_keeper(self) -> bool:
+        """Whether to return to Python: for work on other threads, or to let Ctrl-C act."""
+
+    def has_ready(self, cluster: int, partner: int) -> bool:
+        """Whether a cluster can be searched from and merged. If not, the keeper is asked to help.
+
+        The partner, which may be `NONE`, stays ready if it is, and its neighbours are due next.
+        """
+
+    def expect(self, cluster: int) -> None:
+        """After `has_ready` has failed: hint that this cluster is due soon, too."""
+
+    def next_start(self) -> int:
+        """A good cluster to start a chain from."""
+
+    def nearest_to(self, cluster: int, preferred: int) -> tuple[int, float]:
+        """The nearest other cluster and its linkage value. The preferred one wins a tie."""
+
+    def unite(self, kept: int, absorbed: int) -> None:
+        """Merge two clusters under the name of the first."""
+
+
+class ForestKeeper(Protocol):
+    """The Python side of a forest."""
+
+    def serve(self) -> Forest:
+        """Do what the forest has asked for, and hand it over."""
+
+    def first_neighbours(self) -> tuple[Ints, Floats]:
+        """A neighbour and its value for each row, such that no pair is below both of its rows'."""

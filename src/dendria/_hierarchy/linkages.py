@@ -1,0 +1,103 @@
+"""The linkages: how far a union of two clusters is from a third.
+
+All are cases of the recurrence of Lance and Williams (1967), Computer Journal 9, 373-380.
+"""
+
+import dataclasses
+import numbers
+from typing import NamedTuple
+
+from dendria._errors import InputError
+from dendria._jit import compiled_methods
+from dendria._jit.lanes import Lanes, maximum, minimum
+
+SINGLE, COMPLETE, MEAN, WARD, CENTRE, FLEXIBLE = range(6)
+
+CEILING = 1e305
+"""Where a flexible linkage's ever-growing values stop, short of overflow."""
+
+
+@compiled_methods
+class Rule(NamedTuple):
+    """A linkage as kernels see it. Ward and the centre linkages work on squared distances."""
+
+    kind: int
+    by_size: bool = True
+    """Whether the larger part has the larger say in a union, or each has half."""
+    beta: float = 0.0
+
+    def share(self, weight: float, other_weight: float) -> float:
+        """One part's say in a union."""
+        return weight / (weight + other_weight) if self.by_size else 0.5
+
+    def to_union(
+        self, a: Lanes, b: Lanes, between: float, a_weight: float, b_weight: float, weights: Lanes
+    ) -> Lanes:
+        """The values from clusters of these weights to a union, given those to its two parts."""
+        if self.kind == SINGLE:
+            return minimum(a, b)
+        if self.kind == COMPLETE:
+            return maximum(a, b)
+        if self.kind == WARD:
+            total = (a_weight + weights) * a + (b_weight + weights) * b - weights * between
+            return maximum(total / (a_weight + b_weight + weights), minimum(a, b))
+        a_share, b_share = self.share(a_weight, b_weight), self.share(b_weight, a_weight)
+        mean = a_share * a + b_share * b
+        if self.kind == MEAN:  # rounding must not take a mean outside its parts
+            return minimum(maximum(mean, minimum(a, b)), maximum(a, b))
+        if self.kind == CENTRE:
+            return mean - a_share * b_share * between
+        return minimum((1.0 - self.beta) * mean + self.beta * between, CEILING)
+
+
+RULES = {
+    "single": Rule(SINGLE),
+    "complete": Rule(COMPLETE),
+    "average": Rule(MEAN),
+    "weighted": Rule(MEAN, by_size=False),
+    "centroid": Rule(CENTRE),
+    "median": Rule(CENTRE, by_size=False),
+    "ward": Rule(WARD),
+}
+
+
+@dataclasses.dataclass(frozen=True)
+class Flexible:
+    """Lance and Williams's flexible linkage, to pass as ``linkage``.
+
+    The distance from the union of A and B to Q is (1-β)·(w·d(A,Q) + (1-w)·d(B,Q)) + β·d(A,B).
+
+    Parameters
+    ----------
+    beta : float
+        From -1 up to, but not including, 1. Lower values give more compact clusters; -0.25 is usual.
+    by_size : bool
+        Whether w is A's share of the rows, as in R's "gaverage", and not ½.
+
+    Examples
+    --------
+    >>> import dendria as dn
+    >>> dn.agnes([0, 2, 7], linkage=dn.Flexible(-0.25)).linkage_matrix[:, 2]
+    array([2., 7.])
+    """
+
+    beta: float
+    by_size: bool = False
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.beta, numbers.Real) or not -1 <= self.beta < 1:
+            raise InputError(f"beta must be at least -1 and below 1, not {self.beta!r}.")
+
+
+def find_rule(linkage: str | Flexible) -> tuple[str, Rule]:
+    """The description and the rule of a linkage."""
+    if isinstance(linkage, Flexible):
+        name = f"flexible (beta={linkage.beta:g}{', by size' if linkage.by_size else ''})"
+        return name, Rule(FLEXIBLE, bool(linkage.by_size), float(linkage.beta))
+    name = str(linkage).strip().lower()
+    if name not in RULES:
+        raise InputError(
+            f"There is no linkage named {linkage!r}. "
+            f"Choose from {', '.join(RULES)}, or pass dendria.Flexible(beta)."
+        )
+    return name, RULES[name]

@@ -1,0 +1,107 @@
+"""The list of merges that every algorithm produces, and SciPy's linkage matrix made from it."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from dendria._jit import compiled_methods, inline, kernel
+from dendria._jit.memory import prefetch
+from dendria._measures.ordering import canonical_order
+from dendria._types import Array, Floats, Ints
+
+NONE = -1
+"""Stands for no cluster."""
+
+_LOOK_AHEAD = 16
+
+
+@compiled_methods
+class Merges(NamedTuple):
+    """Merges of clusters, each cluster named by one of its rows."""
+
+    kept: Ints
+    """The name that the union goes on under."""
+    absorbed: Ints
+    heights: Floats
+
+    def record(self, number: int, kept: int, absorbed: int, height: float) -> None:
+        """Write down one merge."""
+        self.kept[number], self.absorbed[number], self.heights[number] = kept, absorbed, height
+
+    @classmethod
+    def empty(cls, n_rows: int) -> Self:
+        """Room for all merges of this many rows."""
+        kept, absorbed = np.empty((2, n_rows - 1), np.int64)
+        return cls(kept, absorbed, np.empty(n_rows - 1))
+
+
+def renamed(merges: Merges, names: Ints) -> Merges:
+    """The same merges, with row i called ``names[i]``."""
+    return Merges(names[merges.kept], names[merges.absorbed], merges.heights)
+
+
+def selected(merges: Merges, numbers: Array) -> Merges:
+    """Some of the merges."""
+    return Merges(merges.kept[numbers], merges.absorbed[numbers], merges.heights[numbers])
+
+
+def joined(*lists: Merges) -> Merges:
+    """Several lists of merges, one after the other."""
+    return Merges(*map(np.concatenate, zip(*lists, strict=True)))
+
+
+@kernel
+def _raise_to_parts(merges: Merges, tops: Floats) -> None:
+    for number in range(len(merges.heights)):
+        kept, absorbed = merges.kept[number], merges.absorbed[number]
+        merges.heights[number] = tops[kept] = max(
+            merges.heights[number], tops[kept], tops[absorbed]
+        )
+
+
+def raise_to_parts(merges: Merges) -> None:
+    """Lift each merge to the heights of its parts, which must be listed before it."""
+    _raise_to_parts(merges, np.zeros(len(merges.heights) + 1))
+
+
+def by_height(merges: Merges) -> Merges:
+    """The merges from lowest to highest. Equal ones keep their order."""
+    return selected(merges, canonical_order(merges.heights.reshape(-1, 1))[0])
+
+
+@inline
+def find_root(parents: Array, member: int) -> int:
+    """The root of a member's set, halving the path to it."""
+    while parents[member] != member:
+        parents[member] = parents[parents[member]]
+        member = parents[member]
+    return member
+
+
+@kernel
+def _fill_linkage(merges: Merges, sets: Ints, linkage: Floats) -> None:
+    # One line of `sets` for each row keeps a set's facts in one cache line.
+    parents, nodes, sizes = sets[:, 0], sets[:, 1], sets[:, 2]
+    for row in range(len(sets)):
+        parents[row], nodes[row], sizes[row] = row, row, 1
+    for number in range(len(linkage)):
+        ahead = min(number + _LOOK_AHEAD, len(linkage) - 1)
+        prefetch(sets, (merges.kept[ahead], 0))
+        prefetch(sets, (merges.absorbed[ahead], 0))
+        first = find_root(parents, merges.kept[number])
+        second = find_root(parents, merges.absorbed[number])
+        linkage[number, 0] = min(nodes[first], nodes[second])
+        linkage[number, 1] = max(nodes[first], nodes[second])
+        linkage[number, 2] = merges.heights[number]
+        linkage[number, 3] = size = sizes[first] + sizes[second]
+        root = first if sizes[first] >= sizes[second] else second
+        parents[first] = parents[second] = root
+        nodes[root], sizes[root] = len(sets) + number, size
+
+
+def linkage_matrix(merges: Merges) -> Floats:
+    """SciPy's form of merges that are in their final order."""
+    n_merges = len(merges.heights)
+    linkage = np.empty((n_merges, 4))
+    _fill_linkage(merges, np.empty((n_merges + 1, 3), np.int32), linkage)
+    return linkage

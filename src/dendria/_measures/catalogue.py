@@ -1,0 +1,42 @@
+"""Every measure by name. The entries themselves stand beside their formulas, in `families`."""
+
+import difflib
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+from dendria._errors import InputError
+from dendria._measures.families import angles, gaps, gower, quadratic, shares, yes_no
+from dendria._measures.measure import Measure
+from dendria._types import Floats
+
+_Parametric: TypeAlias = gaps.Minkowski | quadratic.Mahalanobis | quadratic.Quadratic | gower.Gower
+Metric: TypeAlias = str | _Parametric | Callable[[Floats, Floats], Any]
+
+CATALOGUE: dict[str, Measure] = {
+    measure.name: measure
+    for family in (gaps, quadratic, angles, shares, gower, yes_no)
+    for measure in family.MEASURES
+}
+
+_BY_ANY_NAME = {
+    name: measure for measure in CATALOGUE.values() for name in (measure.name, *measure.aliases)
+}
+_ADVICE = {
+    "minkowski": "It needs a power: pass metric=dendria.Minkowski(p).",
+    "quadratic": "It needs a matrix: pass metric=dendria.Quadratic(A).",
+    "seuclidean": "Pass metric='euclidean' with scale='zscore'.",
+    "precomputed": "Pass dendria.Distances.from_square(matrix) as the data.",
+    "sokalsneath": "SciPy's sokalsneath is not in the catalogue, and sokal_sneath is different.",
+}
+
+
+def find_measure(metric: Metric) -> Measure:
+    """The entry for a name, an alias or a measure with parameters."""
+    if isinstance(metric, _Parametric):
+        return metric.measure()
+    name = str(metric).strip().lower().replace("-", "_").replace(" ", "_")
+    if name in _BY_ANY_NAME:
+        return _BY_ANY_NAME[name]
+    near = difflib.get_close_matches(name, _BY_ANY_NAME, n=1)
+    advice = f"Did you mean {near[0]!r}?" if near else f"Choose from {', '.join(CATALOGUE)}."
+    raise InputError(f"There is no measure named {metric!r}. {_ADVICE.get(name, advice)}")

@@ -1,0 +1,152 @@
+"""Getting the cells out of whatever was passed, and refusing those that cannot be measured."""
+
+import dataclasses
+import math
+import sys
+from collections.abc import Hashable, Sequence
+from typing import Any, NamedTuple, NoReturn
+
+import numpy as np
+
+from dendria._errors import InputError
+from dendria._jit import kernel
+from dendria._measures.packed import PackedBits
+from dendria._table import Table, as_table
+from dendria._types import Array, Data, Flags, Floats, Ids
+
+# Between these, squares of gaps neither overflow when summed nor lose digits to underflow.
+_SMALLEST_ORDINARY, _LARGEST_ORDINARY = 2.0**-440, 2.0**440
+
+MISSING_REMEDY = "Fill it in, drop the row, or pass missing='pairwise'."
+
+
+@dataclasses.dataclass(frozen=True)
+class Cells:
+    """The cells of some rows, with names for error messages."""
+
+    values: Any
+    """A two-dimensional array, a SciPy sparse matrix or `PackedBits`."""
+    ids: Ids
+    names: Sequence[Hashable]
+    kinds: Sequence[str] = ()
+    """The kind of each column, where a table declared them."""
+
+    @property
+    def is_dense(self) -> bool:
+        """Whether the values are an ordinary array."""
+        return isinstance(self.values, np.ndarray)
+
+    def refuse(self, faulty: Flags, fault: str, remedy: str) -> NoReturn:
+        """Raise an error about the first faulty cell. For sparse rows, flag the stored cells."""
+        first = int(np.argmax(faulty))
+        if self.is_dense:
+            row, column = divmod(first, faulty.shape[1])
+        else:
+            row = int(np.searchsorted(self.values.indptr, first, side="right")) - 1
+            column = self.values.indices[first]
+        raise InputError(f"Row {self.ids[row]!r}, column {self.names[column]!r} {fault}. {remedy}")
+
+    def refuse_categories(self, user: str, remedy: str) -> None:
+        """Refuse nominal and ordinal columns, whose level numbers are not quantities."""
+        for kind in {"nominal", "ordinal"}.intersection(self.kinds):
+            name = self.names[self.kinds.index(kind)]
+            raise InputError(f"Column {name!r} is {kind}, which {user} cannot use. {remedy}")
+
+
+def cells_of(data: Data) -> Cells:
+    """The cells of an array, a frame, a table, a sparse matrix or packed bits."""
+    if is_table_like(data):
+        table = as_table(data)
+        return Cells(table.values, table.ids, table.names, table.kinds)
+    if isinstance(data, PackedBits):
+        return Cells(data, data.ids, range(data.n_bits))
+    if data.ndim != 2 or 0 in data.shape or data.dtype.kind not in "biuf":
+        raise InputError("A sparse matrix must have rows and columns, and hold real numbers.")
+    matrix = sys.modules["scipy.sparse"].csr_array(data, dtype=np.float64, copy=True)
+    matrix.sum_duplicates()
+    matrix.eliminate_zeros()
+    return Cells(matrix, range(data.shape[0]), range(data.shape[1]))
+
+
+def stacked_cells(data: Data, reference: Data) -> tuple[Ids, Cells, Cells]:
+    """The ids of `data`; the reference's cells; and both sets of cells, the reference last."""
+    reference = as_table(reference) if is_table_like(reference) else reference
+    known = cells_of(reference)
+    if isinstance(reference, Table) and is_table_like(data):
+        table = as_table(data)
+        top, ids = table.aligned_to(reference.columns, reference.has_names), table.ids
+    else:
+        new = cells_of(data)
+        top, ids = new.values, new.ids
+        if type(top) is not type(known.values) or len(new.names) != len(known.names):
+            raise InputError(
+                f"The rows ({len(new.names)} columns) and the reference ({len(known.names)}) must "
+                "have the same columns in the same form: both dense, both sparse or both packed."
+            )
+    if isinstance(top, PackedBits):
+        both: Any = PackedBits(np.vstack([top.packed, known.values.packed]), top.n_bits)
+    elif known.is_dense:
+        both = np.vstack([top, known.values])
+    else:
+        both = sys.modules["scipy.sparse"].vstack([top, known.values], format="csr")
+    return ids, known, dataclasses.replace(known, values=both, ids=(*ids, *known.ids))
+
+
+def is_table_like(data: Data) -> bool:
+    """Whether the data is for `Table` to read: neither packed bits nor a sparse matrix."""
+    sparse = sys.modules.get("scipy.sparse")  # if it is not loaded, this is not one of its matrices
+    return not isinstance(data, PackedBits) and not (sparse and sparse.issparse(data))
+
+
+class Survey(NamedTuple):
+    """What one pass over some numbers found."""
+
+    has_missing: bool
+    largest: float
+    smallest: float
+    """The smallest magnitude above 0."""
+
+    @property
+    def extreme(self) -> bool:
+        """Whether squares of gaps between these numbers may overflow or underflow."""
+        return self.largest > _LARGEST_ORDINARY or self.smallest < _SMALLEST_ORDINARY
+
+
+@kernel
+def _tidy_and_survey(bits: Array) -> tuple[bool, int, int]:
+    # Magnitudes order like their bit patterns, and on integers this loop vectorises.
+    infinity, quiet_nan, magnitude_bits = 0x7FF0 << 48, 0x7FF8 << 48, 2**63 - 1
+    missing, largest, smallest = 0, 0, infinity
+    for index in range(len(bits)):
+        magnitude = bits[index] & magnitude_bits
+        is_nan = magnitude > infinity
+        bits[index] = quiet_nan if is_nan else bits[index] if magnitude else 0
+        missing |= is_nan
+        largest = max(largest, 0 if is_nan else magnitude)
+        smallest = min(smallest, magnitude if magnitude else infinity)
+    return missing != 0, largest, smallest
+
+
+def survey(numbers: Floats) -> Survey:
+    """Scan the numbers. Zeros and NaNs get one bit pattern each, so equal rows are identical."""
+    has_missing, *bits = _tidy_and_survey(numbers.reshape(-1).view(np.int64))
+    return Survey(has_missing, *np.array(bits).view(np.float64).tolist())
+
+
+def checked_numbers(cells: Cells, missing_remedy: str | None) -> tuple[Floats, Survey]:
+    """A float64 copy of the (stored) cells. Missing ones are refused if a remedy is given."""
+    with np.errstate(over="ignore"):
+        numbers = np.array(cells.values if cells.is_dense else cells.values.data, float, order="C")
+    found = survey(numbers)
+    if found.largest == math.inf:
+        cells.refuse(np.isinf(numbers), "is infinite", "Give a finite number, or drop the row.")
+    if found.has_missing and missing_remedy is not None:
+        cells.refuse(np.isnan(numbers), "is missing", missing_remedy)
+    return numbers, found
+
+
+def no_shared_column(present: Flags) -> str | None:
+    """The reason to give if two rows may have no column in common; None if they cannot."""
+    if present.all(axis=0).any() or 2 * present.sum(axis=1).min() > present.shape[1]:
+        return None
+    return "they have no column in common. Fill in their missing cells, or drop one of them."

@@ -1,0 +1,163 @@
+"""Turning cells into kernel-ready rows, with whatever was fitted on the reference rows."""
+
+import dataclasses
+import math
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from dendria._errors import InputError
+from dendria._measures.bits import encode_bits
+from dendria._measures.blocks import block_function
+from dendria._measures.catalogue import Metric, find_measure
+from dendria._measures.cells import (
+    MISSING_REMEDY,
+    Cells,
+    Survey,
+    checked_numbers,
+    no_shared_column,
+    survey,
+)
+from dendria._measures.families.gower import encode_mixed
+from dendria._measures.function import encode_for_function
+from dendria._measures.measure import Comparison, Encoded, Measure
+from dendria._measures.packed import PackedBits
+from dendria._measures.scaling import Scale, Scaling
+from dendria._measures.sparse import encode_sparse
+from dendria._measures.weights import Weighting
+from dendria._types import Floats
+
+Missing: TypeAlias = Literal["raise", "pairwise"]
+
+_LARGEST_CELL = 1e300  # sums of gaps between smaller cells stay finite
+_TOO_FAR = "their distance is too large for a 64-bit float. Rescale the columns."
+_NO_SHARED_VARIATION = (
+    "the columns that they have in common are too few, or all alike. "
+    "Fill in their missing cells, or drop one of them."
+)
+
+
+@dataclasses.dataclass(frozen=True)
+class Encoder:
+    """A choice of measure, scale and treatment of missing cells."""
+
+    metric: Metric = "euclidean"
+    scale: Scale | None = None
+    missing: Missing = "raise"
+    similarity: bool = False
+    """Whether yes/no coefficients give their similarity, which they round better than 1 - d."""
+
+    def __post_init__(self) -> None:
+        if self.missing not in ("raise", "pairwise"):
+            raise InputError(f"missing must be 'raise' or 'pairwise', not {self.missing!r}.")
+
+    def encode(self, cells: Cells, reference: Cells | None = None) -> Encoded:
+        """Encode `cells`. Only `reference`, by default the same cells, decides what is fitted."""
+        reference = reference or cells
+        if callable(self.metric):
+            self._require_dense(cells, "A function")
+            rows, _ = self._numbers(cells, reference, None)
+            return encode_for_function(self.metric, rows, cells.ids)
+        measure = find_measure(self.metric)
+        if measure.takes in ("yes/no", "mixed") and self.scale is not None:
+            raise InputError(f"{measure.name} does not depend on units. Leave the scale out.")
+        if measure.takes == "yes/no":
+            return encode_bits(cells, measure, self.missing == "pairwise", self.similarity)
+        if measure.takes == "mixed":
+            self._require_dense(cells, measure.name)
+            return encode_mixed(cells, reference, measure)
+        if self.scale is not None:
+            self._require_dense(cells, "Scaling")
+        if not measure.keeps_zeros or isinstance(cells.values, PackedBits):
+            self._require_dense(cells, measure.name)
+        if not cells.is_dense:
+            return self._encode_sparse(cells, measure)
+        rows, found = self._numbers(cells, reference, measure)
+        if measure.prepare is not None:
+            starts = np.arange(len(rows) + 1) * rows.shape[1]
+            measure.prepare(rows.reshape(-1), starts, cells.ids)
+            found = survey(rows)
+        return Encoded(rows, _comparison(measure, rows, found))
+
+    @staticmethod
+    def _require_dense(cells: Cells, user: str) -> None:
+        if isinstance(cells.values, PackedBits):
+            raise InputError(
+                f"{user} cannot use packed bits. Use a yes/no measure, such as jaccard."
+            )
+        if not cells.is_dense:
+            raise InputError(
+                f"{user} cannot keep rows sparse. Use cosine, a Minkowski or a yes/no measure "
+                "without scaling, or pass data.toarray()."
+            )
+
+    def _numbers(
+        self, cells: Cells, reference: Cells, measure: Measure | None
+    ) -> tuple[Floats, Survey]:
+        """Dense cells as checked numbers, after scaling and the measure's own fitted step."""
+        name = measure.name if measure else "a function"
+        cells.refuse_categories(name, "Use metric='gower', or leave the column out.")
+        remedy = MISSING_REMEDY if self.missing == "raise" else None
+        if measure and not measure.allows_missing:
+            remedy = f"{name} needs every cell: fill it in, or drop the row."
+        rows, found = checked_numbers(cells, remedy)
+        _refuse_huge(cells, rows, found)
+        known = slice(len(rows) - len(reference.ids), None)  # the reference rows come last
+        with np.errstate(over="ignore", invalid="ignore"):
+            if self.scale is not None:
+                rows = Scaling.fit(rows[known], self.scale, cells.names)(rows)
+            if measure and measure.fit:
+                rows = measure.fit(rows[known], cells.names)(rows)
+        if self.scale is not None or (measure and measure.fit):
+            found = survey(rows)
+            if found.largest > _LARGEST_CELL:
+                raise InputError("Weighted or scaled, some cells pass 1e300. Rescale the columns.")
+        if measure:
+            _refuse_negative(cells, rows, measure)
+        return rows, found
+
+    def _encode_sparse(self, cells: Cells, measure: Measure) -> Encoded:
+        stored, found = checked_numbers(cells, "Sparse rows need every cell: fill it in.")
+        _refuse_huge(cells, stored, found)
+        _refuse_negative(cells, stored, measure)
+        starts, columns = cells.values.indptr.astype(np.int64), cells.values.indices
+        if measure.fit is not None:
+            weighting = measure.fit(np.zeros((1, len(cells.names))), cells.names)
+            assert isinstance(weighting, Weighting)  # every other step fills in zeros
+            stored *= np.bincount(weighting.kept, weighting.factors, len(cells.names))[columns]
+        if measure.prepare is not None:
+            measure.prepare(stored, starts, cells.ids)
+        return encode_sparse(starts, columns, stored, _comparison(measure, stored, survey(stored)))
+
+
+def _refuse_huge(cells: Cells, numbers: Floats, found: Survey) -> None:
+    if found.largest > _LARGEST_CELL:
+        remedy = "If it marks a missing cell, leave it empty; otherwise rescale the column."
+        cells.refuse(np.abs(numbers) > _LARGEST_CELL, "is beyond ±1e300", remedy)
+
+
+def _refuse_negative(cells: Cells, numbers: Floats, measure: Measure) -> None:
+    if measure.takes == "amounts" and (negative := numbers < 0).any():
+        remedy = f"{measure.name} takes amounts from 0 up: use scale='range' or another measure."
+        cells.refuse(negative, "is negative", remedy)
+
+
+def _comparison(measure: Measure, rows: Floats, found: Survey) -> Comparison:
+    # Prepared rows have length 1, and a square that underflows there is truly that small.
+    extreme = found.extreme and measure.prepare is None
+    formula = (extreme and measure.compare_extremes) or measure.compare
+    huge = found.largest > math.sqrt(_LARGEST_CELL) / 2**40
+    undefined = _TOO_FAR if huge or measure.may_overflow else None
+    if found.has_missing:
+        formula = measure.compare_shared or formula
+        unshared = _NO_SHARED_VARIATION if measure.prepare else no_shared_column(rows == rows)
+        undefined = unshared or undefined
+    return Comparison(
+        measure.name,
+        block_function(formula, found.has_missing),
+        np.array([*measure.constants, 0.0]),
+        (rows.shape[-1] + 8) * measure.column_cost * (4 if found.has_missing else 1),
+        geometry=None if found.has_missing else measure.geometry,
+        extreme=extreme,
+        undefined=undefined,
+    )

@@ -1,0 +1,139 @@
+"""Measures of the angle between two rows: cosine, and Pearson's and Spearman's correlation.
+
+Complete rows are centred or ranked as needed and scaled to length 1, after which all three are
+half a sum of squares. With missing cells that preparation depends on the pair.
+"""
+
+import functools
+
+from dendria._jit import inline
+from dendria._jit.lanes import Lanes, maximum, minimum, sqrt, where
+from dendria._measures.blocks import Pairs, raw_cells
+from dendria._measures.families.gaps import squared_euclidean
+from dendria._measures.measure import Geometry, Measure
+from dendria._measures.missing import both_present, shared_columns
+from dendria._measures.rowwise import to_centred_ranks, to_centred_unit_length, to_unit_length
+
+
+@inline
+def half_squared_chord(pairs: Pairs) -> Lanes:
+    """1 - cos for rows of length 1. Unlike a dot product, it is accurate for small angles."""
+    return minimum(2.0, 0.5 * squared_euclidean(pairs))
+
+
+@inline
+def _deviations(pairs: Pairs, column: int, x_centre: Lanes, y_centre: Lanes) -> tuple[Lanes, Lanes]:
+    x, y = raw_cells(pairs, column)
+    present = both_present(pairs, column)
+    return where(present, x - x_centre, 0.0), where(present, y - y_centre, 0.0)
+
+
+@inline
+def _angle_about(pairs: Pairs, x_centre: Lanes, y_centre: Lanes) -> Lanes:
+    x_squares: Lanes = 0.0
+    y_squares: Lanes = 0.0
+    for column in range(pairs.width):
+        x, y = _deviations(pairs, column, x_centre, y_centre)
+        x_squares += x * x
+        y_squares += y * y
+    x_scale, y_scale = 1.0 / sqrt(x_squares), 1.0 / sqrt(y_squares)
+    chord: Lanes = 0.0
+    for column in range(pairs.width):
+        x, y = _deviations(pairs, column, x_centre, y_centre)
+        gap = x * x_scale - y * y_scale
+        chord += gap * gap
+    return minimum(2.0, 0.5 * chord)
+
+
+@inline
+def shared_cosine(pairs: Pairs) -> Lanes:
+    """1 - cos over the columns that both rows have."""
+    return _angle_about(pairs, 0.0, 0.0)
+
+
+@inline
+def shared_correlation(pairs: Pairs) -> Lanes:
+    """1 - Pearson's r over the columns that both rows have."""
+    # Measured from one of its own cells, the mean of a constant row is exact.
+    x_origin: Lanes = 0.0
+    y_origin: Lanes = 0.0
+    for column in range(pairs.width):
+        x, y = raw_cells(pairs, column)
+        present = both_present(pairs, column)
+        x_origin, y_origin = where(present, x, x_origin), where(present, y, y_origin)
+    x_total: Lanes = 0.0
+    y_total: Lanes = 0.0
+    for column in range(pairs.width):
+        x, y = _deviations(pairs, column, x_origin, y_origin)
+        x_total += x
+        y_total += y
+    count = shared_columns(pairs)
+    return _angle_about(pairs, x_origin + x_total / count, y_origin + y_total / count)
+
+
+@inline
+def _sign(x: Lanes) -> Lanes:
+    return where(x > 0.0, 1.0, where(x < 0.0, -1.0, 0.0))
+
+
+@inline
+def shared_spearman(pairs: Pairs) -> Lanes:
+    """1 - Spearman's rho, ranking anew within the columns that both rows have."""
+    products: Lanes = 0.0
+    x_squares: Lanes = 0.0
+    y_squares: Lanes = 0.0
+    for column in range(pairs.width):
+        x, y = raw_cells(pairs, column)
+        # The signs of a cell's gaps to all others add up to twice its centred rank.
+        x_rank: Lanes = 0.0
+        y_rank: Lanes = 0.0
+        for other in range(pairs.width):
+            x_gap, y_gap = _deviations(pairs, other, x, y)
+            x_rank += _sign(x_gap)
+            y_rank += _sign(y_gap)
+        present = both_present(pairs, column)
+        products += where(present, x_rank * y_rank, 0.0)
+        x_squares += where(present, x_rank * x_rank, 0.0)
+        y_squares += where(present, y_rank * y_rank, 0.0)
+    return maximum(0.0, 1.0 - products / sqrt(x_squares * y_squares))
+
+
+_angle = functools.partial(
+    Measure,
+    compare=half_squared_chord,
+    range=(0.0, 2.0),
+    geometry=Geometry(rooted=False, factor=0.5),
+)
+
+MEASURES = (
+    _angle(
+        "cosine",
+        formula="1 - x·y / (‖x‖‖y‖)",
+        term="余弦距离",
+        similarity="the cosine",
+        prepare=to_unit_length,
+        compare_shared=shared_cosine,
+        note="A zero row is refused.",
+    ),
+    _angle(
+        "correlation",
+        formula="1 - Pearson's r",
+        term="相关距离",
+        aliases=("pearson",),
+        similarity="Pearson's r",
+        prepare=to_centred_unit_length,
+        compare_shared=shared_correlation,
+        keeps_zeros=False,
+        note="A constant row is refused.",
+    ),
+    _angle(
+        "spearman",
+        formula="1 - Spearman's ρ",
+        term="秩相关距离",
+        similarity="Spearman's ρ",
+        prepare=to_centred_ranks,
+        compare_shared=shared_spearman,
+        keeps_zeros=False,
+        note="Tied cells share their mean rank. A constant row is refused.",
+    ),
+)

@@ -1,0 +1,159 @@
+"""The Minkowski family: measures that combine the gaps between two rows, column by column."""
+
+import dataclasses
+import math
+import numbers
+from collections.abc import Hashable, Sequence
+
+from dendria._errors import InputError
+from dendria._jit import inline
+from dendria._jit.lanes import Lanes, maximum, multiply_add, sqrt
+from dendria._jit.powers import power, whole_power
+from dendria._measures.blocks import Pairs, fold, raw_cells
+from dendria._measures.measure import EUCLIDEAN_AXIOMS, METRIC_AXIOMS, Geometry, Measure, Step
+from dendria._measures.missing import for_all_columns, if_any_shared, usable_gap
+from dendria._measures.weights import Weights, Weighting, weights_for
+from dendria._types import Floats
+
+_SMALLEST_NORMAL = 2.0**-1022
+
+
+@inline
+def _add_square(pairs: Pairs, total: Lanes, x: Lanes, y: Lanes) -> Lanes:
+    gap = usable_gap(pairs, x, y)
+    return multiply_add(gap, gap, total)
+
+
+@inline
+def squared_euclidean(pairs: Pairs) -> Lanes:
+    """Σ(x-y)²."""
+    return for_all_columns(pairs, fold(pairs, _add_square))
+
+
+@inline
+def euclidean(pairs: Pairs) -> Lanes:
+    """√Σ(x-y)², for gaps whose squares neither overflow nor underflow."""
+    return sqrt(squared_euclidean(pairs))
+
+
+@inline
+def _add_gap(pairs: Pairs, total: Lanes, x: Lanes, y: Lanes) -> Lanes:
+    return total + abs(usable_gap(pairs, x, y))
+
+
+@inline
+def manhattan(pairs: Pairs) -> Lanes:
+    """Σ|x-y|."""
+    return for_all_columns(pairs, fold(pairs, _add_gap))
+
+
+@inline
+def _widen(pairs: Pairs, widest: Lanes, x: Lanes, y: Lanes) -> Lanes:
+    return maximum(widest, abs(usable_gap(pairs, x, y)))
+
+
+@inline
+def chebyshev(pairs: Pairs) -> Lanes:
+    """The widest gap."""
+    return if_any_shared(pairs, fold(pairs, _widen))
+
+
+@inline
+def minkowski(pairs: Pairs) -> Lanes:
+    """(Σ|x-y|^p)^(1/p), in units of the widest gap so that no power overflows."""
+    p = pairs.constants[0]
+    unit = maximum(chebyshev(pairs), _SMALLEST_NORMAL)
+    total: Lanes = 0.0
+    if p == math.floor(p) and p <= 1024:
+        inverse = 1.0 / unit
+        for column in range(pairs.width):
+            total += whole_power(
+                abs(usable_gap(pairs, *raw_cells(pairs, column))) * inverse, int(p)
+            )
+    else:
+        for column in range(pairs.width):
+            total += power(abs(usable_gap(pairs, *raw_cells(pairs, column))) / unit, p)
+    return unit * power(for_all_columns(pairs, total), 1.0 / p)
+
+
+EUCLIDEAN = Measure(
+    "euclidean",
+    euclidean,
+    formula="√Σ(x-y)²",
+    term="欧氏距离",
+    aliases=("l2",),
+    axioms=EUCLIDEAN_AXIOMS,
+    geometry=Geometry(rooted=True),
+    constants=(2.0,),
+    compare_extremes=minkowski,
+)
+MANHATTAN = Measure(
+    "manhattan",
+    manhattan,
+    formula="Σ|x-y|",
+    term="曼哈顿距离",
+    aliases=("cityblock", "l1"),
+    axioms=METRIC_AXIOMS,
+)
+CHEBYSHEV = Measure(
+    "chebyshev",
+    chebyshev,
+    formula="max|x-y|",
+    term="切比雪夫距离",
+    aliases=("maximum",),
+    axioms=METRIC_AXIOMS,
+)
+SQUARED_EUCLIDEAN = Measure(
+    "sqeuclidean",
+    squared_euclidean,
+    formula="Σ(x-y)²",
+    term="平方欧氏距离",
+    aliases=("squared_euclidean",),
+    geometry=Geometry(rooted=False),
+)
+MEASURES = (EUCLIDEAN, SQUARED_EUCLIDEAN, MANHATTAN, CHEBYSHEV)
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Minkowski:
+    """The Minkowski distance (Σ w·|x-y|^p)^(1/p), to pass as ``metric``.
+
+    Parameters
+    ----------
+    p : float
+        Above 0. It gives Manhattan at 1, Euclidean at 2 and Chebyshev at infinity: the larger it
+        is, the more the widest gap dominates. Below 1 the triangle inequality fails.
+    weights : sequence or mapping, optional
+        A weight for each column, or a mapping from column names in which the others weigh 1.
+        At infinity a weight only says whether its column counts.
+
+    Examples
+    --------
+    >>> import dendria as dn
+    >>> dn.distances([[0, 0, 0], [10, 3, 1]], metric=dn.Minkowski(3)).condensed.round(4)
+    array([10.0925])
+    """
+
+    p: float
+    weights: Weights = None
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.p, numbers.Real) or not self.p > 0:
+            raise InputError(f"Minkowski's p must be above 0, not {self.p!r}.")
+
+    def measure(self) -> Measure:
+        """The catalogue entry for these parameters."""
+        named = {1.0: MANHATTAN, 2.0: EUCLIDEAN, math.inf: CHEBYSHEV}.get(self.p)
+        measure = named or Measure(
+            "minkowski",
+            minkowski,
+            formula="(Σ|x-y|^p)^(1/p)",
+            term="闵可夫斯基距离",
+            constants=(float(self.p),),
+            column_cost=8 if self.p % 1 == 0 else 40,
+            may_overflow=self.p < 1,
+        )
+        return measure if self.weights is None else dataclasses.replace(measure, fit=self._fit)
+
+    def _fit(self, values: Floats, names: Sequence[Hashable]) -> Step:
+        return Weighting.fit(values, weights_for(self.weights, names), self.p)

@@ -1,0 +1,163 @@
+"""Coefficients of yes/no rows, all from the same four counts.
+
+For a pair of rows, a counts the columns with 1 and 1, b with 1 and 0, c with 0 and 1, and d with
+0 and 0. A coefficient is a similarity, and its distance is 1 minus that.
+"""
+
+import dataclasses
+import math
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+from dendria._jit import inline
+from dendria._jit.lanes import Lanes, sqrt, where
+from dendria._measures.bits import N_BITS, WANTS_SIMILARITY, counts
+from dendria._measures.blocks import Formula, Pairs
+from dendria._measures.measure import METRIC_AXIOMS, Measure
+
+_Ratio: TypeAlias = Callable[[Lanes, Lanes, Lanes, Lanes], tuple[Lanes, Lanes]]
+
+_ZERO_OVER_ZERO = "At 0/0 the similarity is 1 for equal rows, and otherwise 0."
+
+
+def _formula_of(ratio: _Ratio) -> Formula:
+    """The formula whose similarity is the numerator and denominator that `ratio` returns."""
+    inline(ratio)
+
+    def formula(pairs: Pairs) -> Lanes:
+        a, b, c, d = counts(pairs)
+        numerator, denominator = ratio(a, b, c, d)
+        numerator = where(denominator > 0.0, numerator, where(b + c == 0.0, 1.0, 0.0))
+        denominator = where(denominator > 0.0, denominator, 1.0)
+        # Dividing last rounds once, so that a distance of 3/10 equals a threshold of 0.3.
+        if not pairs.constants[WANTS_SIMILARITY]:
+            numerator = denominator - numerator
+        value = numerator / denominator
+        return where(a + b + c + d > 0.0, value, math.nan) if pairs.pairwise else value
+
+    formula.__name__ = formula.__qualname__ = f"{ratio.__name__}_formula"
+    return inline(formula)
+
+
+def _coefficient(similarity: str, term: str, **details: Any) -> Callable[[_Ratio], Measure]:
+    """Turn a function of the four counts into the catalogue entry of its name."""
+
+    def entry(ratio: _Ratio) -> Measure:
+        return Measure(
+            ratio.__name__,
+            _formula_of(ratio),
+            **{"formula": f"1 - {similarity}", "range": (0.0, 1.0), **details},
+            term=term,
+            takes="yes/no",
+            similarity=similarity,
+        )
+
+    return entry
+
+
+@_coefficient("(a+d)/T", "简单匹配系数", aliases=("matching",), axioms=METRIC_AXIOMS)
+def simple_matching(a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> tuple[Lanes, Lanes]:
+    """The share of columns that agree."""
+    return a + d, a + b + c + d
+
+
+@_coefficient(
+    "a/T",
+    "罗素-拉奥系数",
+    aliases=("russellrao",),
+    axioms=frozenset({"triangle"}),
+    note="Equal rows are at 0 only if they are all 1.",
+)
+def russell_rao(a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> tuple[Lanes, Lanes]:
+    """Only shared presence counts."""
+    return a, a + b + c + d
+
+
+@_coefficient("2(a+d)/(2(a+d)+b+c)", "索卡尔-斯尼思系数", note="Not SciPy's sokalsneath.")
+def sokal_sneath(a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> tuple[Lanes, Lanes]:
+    """Matches count double."""
+    return 2.0 * (a + d), 2.0 * (a + d) + b + c
+
+
+@_coefficient(
+    "(a+d)/(a+d+2(b+c))", "罗杰斯-谷本系数", aliases=("rogerstanimoto",), axioms=METRIC_AXIOMS
+)
+def rogers_tanimoto(a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> tuple[Lanes, Lanes]:
+    """Mismatches count double."""
+    return a + d, a + d + 2.0 * (b + c)
+
+
+@_coefficient(
+    "a/(a+b+c)", "杰卡德系数", aliases=("tanimoto",), axioms=METRIC_AXIOMS, note=_ZERO_OVER_ZERO
+)
+def jaccard(a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> tuple[Lanes, Lanes]:
+    """A shared absence says nothing."""
+    return a, a + b + c
+
+
+@_coefficient("2a/(2a+b+c)", "戴斯系数", aliases=("sorensen",), note=_ZERO_OVER_ZERO)
+def dice(a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> tuple[Lanes, Lanes]:
+    """Jaccard with shared presence counting double."""
+    return 2.0 * a, 2.0 * a + b + c
+
+
+@_coefficient("a/√((a+b)(a+c))", "落合系数", note=_ZERO_OVER_ZERO)
+def ochiai(a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> tuple[Lanes, Lanes]:
+    """The cosine of yes/no rows."""
+    return a, sqrt((a + b) * (a + c))
+
+
+@_coefficient("(a/(a+b) + a/(a+c))/2", "库尔钦斯基系数", note=_ZERO_OVER_ZERO)
+def kulczynski2(a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> tuple[Lanes, Lanes]:
+    """The mean share of each row's presences that the other has too."""
+    return a * (2.0 * a + b + c), 2.0 * (a + b) * (a + c)
+
+
+@_coefficient("(ad-bc)/(ad+bc)", "尤尔系数", range=(0.0, 2.0), note=_ZERO_OVER_ZERO)
+def yule(a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> tuple[Lanes, Lanes]:
+    """The odds ratio, mapped to -1..1."""
+    return a * d - b * c, a * d + b * c
+
+
+@_coefficient("(a+d-b-c)/T", "哈曼系数", range=(0.0, 2.0), axioms=METRIC_AXIOMS)
+def hamann(a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> tuple[Lanes, Lanes]:
+    """Matches less mismatches."""
+    return a + d - b - c, a + b + c + d
+
+
+@_coefficient("(ad-bc)/√((a+b)(c+d)(a+c)(b+d))", "φ系数", range=(0.0, 2.0), note=_ZERO_OVER_ZERO)
+def phi(a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> tuple[Lanes, Lanes]:
+    """Pearson's correlation of yes/no rows."""
+    return a * d - b * c, sqrt(((a + b) * (c + d)) * ((a + c) * (b + d)))
+
+
+@inline
+def _mismatches(pairs: Pairs) -> Lanes:
+    a, b, c, d = counts(pairs)
+    return (b + c) * pairs.constants[N_BITS] / (a + b + c + d) if pairs.pairwise else b + c
+
+
+MEASURES = (
+    Measure(
+        "mismatches",
+        _mismatches,
+        formula="b+c",
+        term="不匹配数",
+        takes="yes/no",
+        axioms=METRIC_AXIOMS,
+    ),
+    dataclasses.replace(
+        simple_matching, name="hamming", formula="(b+c)/T", term="汉明距离", aliases=()
+    ),
+    simple_matching,
+    russell_rao,
+    sokal_sneath,
+    rogers_tanimoto,
+    jaccard,
+    dice,
+    ochiai,
+    kulczynski2,
+    yule,
+    hamann,
+    phi,
+)

@@ -1,0 +1,104 @@
+"""What a catalogue entry says about a measure, and what encoding rows for it yields."""
+
+import dataclasses
+import math
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+from dendria._measures.blocks import Comparer, Formula
+from dendria._types import Array, Floats, Ids
+
+METRIC_AXIOMS = frozenset({"identity", "triangle"})
+EUCLIDEAN_AXIOMS = METRIC_AXIOMS | {"euclidean"}
+
+Step: TypeAlias = Callable[[Floats], Floats]
+"""A fitted change of columns. It may overwrite its argument."""
+
+RowStep: TypeAlias = Callable[[Floats, Array, Ids], None]
+"""A change of each row by itself, in place, given all cells, where each row starts, and the ids."""
+
+
+class Geometry(NamedTuple):
+    """How a measure follows from the sum of squared gaps between prepared rows."""
+
+    rooted: bool
+    factor: float = 1.0
+
+
+@dataclasses.dataclass(frozen=True)
+class Measure:
+    """One entry of the catalogue."""
+
+    name: str
+    compare: Formula
+    _: dataclasses.KW_ONLY
+
+    # What users are told.
+    formula: str
+    term: str
+    """The Chinese name."""
+    aliases: tuple[str, ...] = ()
+    takes: Literal["numbers", "amounts", "yes/no", "mixed"] = "numbers"
+    """Amounts are numbers that are not negative."""
+    range: tuple[float, float] = (0.0, math.inf)
+    axioms: frozenset[str] = frozenset({"identity"})
+    """Beyond symmetry: equal rows are at 0; the triangle inequality; distances of points."""
+    similarity: str | None = None
+    """What 1 minus the distance is called, where that means something."""
+    note: str = ""
+
+    # How it is computed.
+    fit: Callable[[Floats, Sequence[Hashable]], Step] | None = None
+    prepare: RowStep | None = None
+    constants: tuple[float, ...] = ()
+    column_weights: Any = None
+    column_cost: float = 1.0
+    """The work for one column, relative to the Euclidean distance."""
+    geometry: Geometry | None = None
+    compare_shared: Formula | None = None
+    """The formula for rows with missing cells, if `compare` cannot serve."""
+    compare_extremes: Formula | None = None
+    """The formula for cells whose squares leave the range of float64, if `compare` cannot serve."""
+    allows_missing: bool = True
+    keeps_zeros: bool = True
+    """Whether a column of two zeros can be skipped, so that sparse rows can stay sparse."""
+    may_overflow: bool = False
+
+
+@dataclasses.dataclass(frozen=True)
+class Comparison:
+    """A compiled measure, and what algorithms may assume about it on one set of rows."""
+
+    name: str
+    block: Any
+    """The block function; anything with an ``address``."""
+    constants: Array
+    cost: float
+    """Roughly the work for one pair, in columns of a Euclidean distance."""
+    geometry: Geometry | None = None
+    extreme: bool = False
+    """Whether squares of the gaps may overflow or underflow."""
+    zero_on_equal_rows: bool = True
+    undefined: str | None = None
+    """If some pair may have no distance: the reason and the remedy."""
+    failures: list[BaseException] = dataclasses.field(default_factory=list)
+    """What a user's function raised. Compiled code cannot pass it on."""
+    retained: Any = None
+    """Whatever the constants point to, which has to stay alive."""
+
+    @property
+    def comparer(self) -> Comparer:
+        """The part that kernels need."""
+        return Comparer(self.block.address, address_of(self.constants))
+
+
+class Encoded(NamedTuple):
+    """Rows that are ready for kernels, and how to compare them."""
+
+    rows: Floats
+    comparison: Comparison
+
+
+def address_of(array: Array) -> int:
+    """Where an array's data starts."""
+    return int(array.__array_interface__["data"][0])

@@ -1,0 +1,127 @@
+"""Putting columns on one scale, so that their units do not decide the result."""
+
+import dataclasses
+import warnings
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from typing import Literal, Self, TypeAlias
+
+import numpy as np
+
+from dendria._errors import DendriaWarning, InputError
+from dendria._measures.cells import cells_of, checked_numbers
+from dendria._types import Data, Floats
+
+Scale: TypeAlias = Literal["zscore", "mean_deviation", "robust", "range"]
+
+_ROUNDING = 4 * np.finfo(float).eps
+
+
+def _zscore(ascending: Floats) -> tuple[float, float]:
+    return ascending.mean(), ascending.std(ddof=1)
+
+
+def _mean_deviation(ascending: Floats) -> tuple[float, float]:
+    mean = ascending.mean()
+    return mean, np.abs(ascending - mean).mean()
+
+
+def _robust(ascending: Floats) -> tuple[float, float]:
+    places = np.array([0.25, 0.5, 0.75]) * (len(ascending) - 1)
+    low, median, high = np.interp(places, np.arange(len(ascending)), ascending)
+    # A column that is mostly one value has no interquartile range, but it does have a unit.
+    return median, (high - low) or _mean_deviation(ascending)[1]
+
+
+def _range(ascending: Floats) -> tuple[float, float]:
+    return ascending[0], ascending[-1] - ascending[0]
+
+
+_CENTRE_AND_SPREAD: dict[str, Callable[[Floats], tuple[float, float]]] = {
+    "zscore": _zscore,
+    "mean_deviation": _mean_deviation,
+    "robust": _robust,
+    "range": _range,
+}
+
+
+def _sorted_columns(values: Floats) -> Iterator[Floats]:
+    """Each column's present cells in order, so that no statistic depends on the order of rows."""
+    for column in values.T:
+        ascending = np.sort(column)
+        yield ascending[: np.searchsorted(ascending, np.nan)]
+
+
+def typical_cells(values: Floats) -> Floats:
+    """The middle cell of each column. Subtracting it from the cells near it is exact."""
+    return np.array([c[len(c) // 2] if len(c) else 0.0 for c in _sorted_columns(values)])
+
+
+@dataclasses.dataclass(frozen=True)
+class Scaling:
+    """A fitted centre and spread for each column. A constant column's spread is infinite."""
+
+    centres: Floats
+    spreads: Floats
+
+    @classmethod
+    def fit(cls, values: Floats, scale: str, names: Sequence[Hashable]) -> Self:
+        """Measure the columns, and warn of those that are constant."""
+        if not isinstance(scale, str) or scale not in _CENTRE_AND_SPREAD:
+            choices = ", ".join(_CENTRE_AND_SPREAD)
+            raise InputError(f"There is no scale {scale!r}. Choose from {choices}, or None.")
+        centres, spreads = np.zeros(len(names)), np.full(len(names), np.inf)
+        for index, ascending in enumerate(_sorted_columns(values)):
+            if len(ascending) == 0:
+                continue
+            # Scaling by a power of two is exact, and keeps squares within range.
+            _, exponent = np.frexp(max(-ascending[0], ascending[-1]))
+            scaled = np.ldexp(ascending, -exponent)
+            if scaled[-1] - scaled[0] > _ROUNDING:
+                origin = scaled[len(scaled) // 2] if scale != "range" else scaled[0]
+                centre, spread = _CENTRE_AND_SPREAD[scale](scaled - origin)
+                centres[index], spreads[index] = np.ldexp([origin + centre, spread], exponent)
+        if len(values) > 1 and (constant := np.flatnonzero(np.isinf(spreads))).size:
+            listed = ", ".join(repr(names[index]) for index in constant[:10])
+            message = f"Constant columns add nothing to any distance: {listed}"
+            more = f" and {len(constant) - 10} more." if len(constant) > 10 else "."
+            warnings.warn(message + more, DendriaWarning, stacklevel=2)
+        return cls(centres, spreads)
+
+    def __call__(self, values: Floats) -> Floats:
+        """Scale the columns in place."""
+        values -= self.centres
+        values /= self.spreads
+        return values
+
+
+def standardize(data: Data, *, scale: Scale = "zscore") -> Floats:
+    """Centre and scale each column, as ``scale=`` does in the other functions.
+
+    Parameters
+    ----------
+    data : array, list of rows, frame or Table
+        Numbers. Missing cells are left out of the statistics and stay missing.
+    scale : {"zscore", "mean_deviation", "robust", "range"}
+        Subtract the mean and divide by the standard deviation (with n-1) or by the mean absolute
+        deviation; subtract the median and divide by the interquartile range, or where that is 0
+        by the mean absolute deviation; or map the column to 0..1.
+
+    Returns
+    -------
+    numpy.ndarray
+        A new float64 array. A constant column becomes 0, with a warning.
+
+    Examples
+    --------
+    >>> import dendria as dn
+    >>> dn.standardize([[60, 180], [65, 210], [63, 240]]).round(4)
+    array([[-1.0596, -1.    ],
+           [ 0.9272,  0.    ],
+           [ 0.1325,  1.    ]])
+    """
+    cells = cells_of(data)
+    if not cells.is_dense:
+        raise InputError("Centring would fill in every zero. Pass a dense array instead.")
+    cells.refuse_categories("standardize", "Leave it out, or use metric='gower' without scaling.")
+    values, _ = checked_numbers(cells, missing_remedy=None)
+    return Scaling.fit(values, scale, cells.names)(values)

@@ -1,0 +1,72 @@
+"""Weights of columns."""
+
+import dataclasses
+import math
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any, Self, TypeAlias
+
+import numpy as np
+
+from dendria._errors import InputError
+from dendria._measures.scaling import typical_cells
+from dendria._types import Floats, Ints
+
+Weights: TypeAlias = Sequence[float] | Mapping[Any, float] | Floats | None
+
+
+def as_numbers(given: Any, description: str) -> Floats:
+    """An argument as a new float64 array."""
+    try:
+        return np.array(given, dtype=np.float64)
+    except (TypeError, ValueError):
+        raise InputError(f"{description} must hold numbers only, in rows of one length.") from None
+
+
+def weights_for(weights: Weights, names: Sequence[Hashable]) -> Floats:
+    """One checked weight for each named column."""
+    if weights is None:
+        return np.ones(len(names))
+    if isinstance(weights, Mapping):
+        if unknown := [name for name in weights if name not in names]:
+            raise InputError(
+                f"There is a weight for {unknown[0]!r}, which is not a measured column. "
+                f"Choose from {list(names)[:20]}."
+            )
+        weights = [weights.get(name, 1.0) for name in names]
+    values = as_numbers(weights, "The weights")
+    if values.shape != (len(names),):
+        raise InputError(
+            f"There are {len(names)} columns but {values.size} weights. Give one each."
+        )
+    for name, weight in zip(names, values.tolist(), strict=True):
+        if not 0 <= weight < math.inf:
+            raise InputError(f"Column {name!r} has the weight {weight}. Give a number from 0 up.")
+    if not values.any():
+        raise InputError("Every weight is 0. Give at least one column a weight above 0.")
+    return values
+
+
+@dataclasses.dataclass(frozen=True)
+class Weighting:
+    """Stretches columns so that an unweighted Minkowski distance becomes the weighted one."""
+
+    kept: Ints
+    origin: Floats
+    factors: Floats
+
+    @classmethod
+    def fit(cls, values: Floats, weights: Floats, p: float) -> Self:
+        """Choose an origin among the values, so that a common offset costs no digits."""
+        kept = np.flatnonzero(weights)
+        with np.errstate(over="ignore", under="ignore"):
+            factors = weights[kept] ** (1 / p)
+        if not np.all((factors > 0) & (factors < math.inf)):
+            raise InputError(f"The weights are too far from 1 for p={p}. Rescale them.")
+        return cls(kept, typical_cells(values)[kept], factors)
+
+    def __call__(self, values: Floats) -> Floats:
+        """The weighted columns, without those of weight 0."""
+        values = np.take(values, self.kept, axis=1)
+        values -= self.origin
+        values *= self.factors
+        return values

@@ -1,0 +1,1 @@
+"""What users get back: distances, matrices, trees and clusters."""

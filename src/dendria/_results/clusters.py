@@ -1,0 +1,74 @@
+"""A division of rows into clusters."""
+
+import dataclasses
+import functools
+from typing import Any
+
+import numpy as np
+
+from dendria._results.common import ReadOnlyArrays, data_frame, describe_rows
+from dendria._types import Ids, Ints
+
+_SIZES_SHOWN = 10
+
+
+@dataclasses.dataclass(frozen=True, eq=False, repr=False)
+class Clusters(ReadOnlyArrays):
+    """The cluster of each row. Get one from `Tree.cut`.
+
+    Attributes
+    ----------
+    labels : numpy.ndarray
+        Read-only cluster numbers, from 0 in order of first appearance. Rows of clusters that are
+        under the cut's ``min_size`` have -1.
+    ids : tuple or range
+        The row names.
+    unique : bool
+        False if a tie in height decided the cut, so that another is just as good.
+
+    Examples
+    --------
+    >>> import dendria as dn
+    >>> dn.agnes([0, 1, 2, 10, 11]).cut(k=2)
+    <Clusters: 2 of sizes 3, 2, from 5 rows>
+    """
+
+    labels: Ints
+    ids: Ids
+    unique: bool = True
+
+    @property
+    def sizes(self) -> Ints:
+        """The number of rows in each cluster."""
+        return np.bincount(self.labels + 1)[1:]
+
+    @functools.cached_property
+    def k(self) -> int:
+        """The number of clusters."""
+        return int(self.labels.max()) + 1
+
+    def to_frame(self) -> Any:
+        """A pandas frame with the column ``cluster``, indexed by the ids.
+
+        Examples
+        --------
+        >>> import dendria as dn
+        >>> dn.agnes(dn.Table([0, 1, 9], ids=["a", "b", "c"])).cut(k=2).to_frame()
+           cluster
+        a        0
+        b        0
+        c        1
+        """
+        return data_frame(self.labels, self.ids, ["cluster"])
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def __repr__(self) -> str:
+        sizes = [str(size) for size in self.sizes[:_SIZES_SHOWN]] + ["..."] * (
+            self.k > _SIZES_SHOWN
+        )
+        text = f"{self.k} of sizes {', '.join(sizes)}, from {describe_rows(self.ids)}"
+        if left_out := np.count_nonzero(self.labels < 0):
+            text += f"; {left_out:,} in none"
+        return f"<Clusters: {text}{'' if self.unique else '; decided by a tie'}>"

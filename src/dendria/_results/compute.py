@@ -1,0 +1,187 @@
+"""The functions that compare rows."""
+
+import dataclasses
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from dendria._errors import InputError
+from dendria._measures.catalogue import CATALOGUE, Metric, find_measure
+from dendria._measures.cells import cells_of, stacked_cells
+from dendria._measures.encoder import Encoder, Missing
+from dendria._measures.scaling import Scale
+from dendria._results.condensed import Distances
+from dendria._results.matrix import Matrix
+from dendria._space.space import Space
+from dendria._space.stored import stored_space
+from dendria._table import Table
+from dendria._types import Data, Floats
+
+
+def space_of(data: Data, encoder: Encoder) -> Space:
+    """The Space of some rows under a measure, or of stored distances."""
+    if isinstance(data, Table) and data.holds_distances:
+        data = Distances.from_square(data)
+    if not isinstance(data, Distances):
+        cells = cells_of(data)
+        return Space(*encoder.encode(cells), cells.ids)
+    if encoder != Encoder():
+        raise InputError("These are distances already, so metric, scale and missing do not apply.")
+    return stored_space(data.condensed, data.ids)
+
+
+def is_euclidean(data: Data, space: Space) -> bool:
+    """Whether the distances are those of points. Distances from elsewhere are taken on trust."""
+    if isinstance(data, Distances):
+        return data._euclidean
+    geometry = space.comparison.geometry
+    return geometry.rooted if geometry else isinstance(data, Table) and data.holds_distances
+
+
+def distances(
+    data: Data,
+    *,
+    metric: Metric = "euclidean",
+    scale: Scale | None = None,
+    missing: Missing = "raise",
+    dtype: Any = "float64",
+) -> Distances:
+    """Measure the distance between every two rows.
+
+    Parameters
+    ----------
+    data : array, list of rows, sparse matrix, frame, Table or PackedBits
+        The rows. A flat list is one column.
+    metric : str, Minkowski, Mahalanobis, Quadratic, Gower or function
+        A name that ``dendria measures`` lists, a measure with parameters, or a symmetric function
+        of two rows, which is far slower.
+    scale : {None, "zscore", "mean_deviation", "robust", "range"}
+        How to scale the columns first; see `standardize`.
+    missing : {"raise", "pairwise"}
+        Refuse missing cells, or use the columns that both rows have and scale sums up to all
+        columns. Gower is always pairwise.
+    dtype : {"float64", "float32"}
+        How to store the results. They are computed in float64 either way.
+
+    Returns
+    -------
+    Distances
+
+    Examples
+    --------
+    >>> import dendria as dn
+    >>> dn.distances([[0, 0], [3, 4], [6, 0]]).condensed
+    array([5., 6., 5.])
+    >>> dn.distances([[0, 0], [3, 4], [6, 0]], metric="manhattan").condensed
+    array([7., 6., 7.])
+    """
+    if dtype not in ("float64", "float32", np.float64, np.float32, float):
+        raise InputError(f"dtype must be 'float64' or 'float32', not {dtype!r}.")
+    space = space_of(data, Encoder(metric, scale, missing))
+    name = data.metric if isinstance(data, Distances) else space.comparison.name
+    return Distances(space.condensed(dtype), space.ids, name, is_euclidean(data, space))
+
+
+def cross_distances(
+    rows: Data,
+    reference: Data,
+    *,
+    metric: Metric = "euclidean",
+    scale: Scale | None = None,
+    missing: Missing = "raise",
+) -> Matrix:
+    """Measure the distance from each of some rows to each reference row.
+
+    Scales, ranges and covariances come from the reference alone, so a row's distances do not
+    depend on the rows that it comes with.
+
+    Parameters
+    ----------
+    rows, reference : array, list of rows, sparse matrix, frame, Table or PackedBits
+        Columns are matched by name if both have names, and otherwise by position.
+    metric, scale, missing
+        As in `distances`.
+
+    Returns
+    -------
+    Matrix
+        One row for each of `rows`, and one column for each row of `reference`.
+
+    Examples
+    --------
+    >>> import dendria as dn
+    >>> dn.cross_distances([5, 6], [1, 11], scale="range").values.round(2)
+    array([[0.4, 0.6],
+           [0.5, 0.5]])
+    """
+    if any(isinstance(side, Distances) for side in (rows, reference)):
+        raise InputError("cross_distances compares rows, which Distances do not hold.")
+    ids, known, both = stacked_cells(rows, reference)
+    encoded, comparison = Encoder(metric, scale, missing).encode(both, known)
+    new = Space(encoded[: len(ids)], comparison, ids)
+    old = Space(encoded[len(ids) :], comparison, known.ids)
+    return Matrix(new.against(old, (0, len(ids))), ids, known.ids)
+
+
+def similarities(
+    data: Data,
+    *,
+    metric: Metric = "euclidean",
+    scale: Scale | None = None,
+    missing: Missing = "raise",
+) -> Matrix:
+    """Measure how alike every two rows are. A similarity is 1 minus the distance.
+
+    Parameters
+    ----------
+    data, scale, missing
+        As in `distances`.
+    metric : str or Gower
+        A measure with a similarity form: a yes/no coefficient, "cosine", "correlation",
+        "spearman", "braycurtis" or "gower". Unbounded distances have none, the default included.
+
+    Returns
+    -------
+    Matrix
+
+    Examples
+    --------
+    >>> import dendria as dn
+    >>> dn.similarities([[1, 0, 0, 1, 1], [1, 1, 0, 1, 0]], metric="simple_matching").values
+    array([[1. , 0.6],
+           [0.6, 1. ]])
+    """
+    space, complemented = _similarity_space(data, Encoder(metric, scale, missing))
+    values = space.against(space, (0, len(space)))
+    return Matrix(
+        np.subtract(1, values, out=values) if complemented else values, space.ids, space.ids
+    )
+
+
+def stripes(
+    data: Data,
+    *,
+    metric: Metric = "euclidean",
+    scale: Scale | None = None,
+    missing: Missing = "raise",
+    similarity: bool = False,
+) -> Iterator[tuple[int, Floats]]:
+    """The square matrix a few rows at a time, each block with the number of its first row."""
+    encoder = Encoder(metric, scale, missing)
+    space, complemented = (
+        _similarity_space(data, encoder) if similarity else (space_of(data, encoder), False)
+    )
+    return ((first, 1 - block if complemented else block) for first, block in space.stripes())
+
+
+def _similarity_space(data: Data, encoder: Encoder) -> tuple[Space, bool]:
+    """A Space for similarities, and whether its values are still to be taken from 1."""
+    measure = None if callable(encoder.metric) else find_measure(encoder.metric)
+    if measure is None or measure.similarity is None:
+        names = ", ".join(name for name, entry in CATALOGUE.items() if entry.similarity)
+        raise InputError(
+            f"{measure.name if measure else 'A function'} has no similarity form. "
+            f"Use distances, or choose a metric from {names}."
+        )
+    return space_of(data, dataclasses.replace(encoder, similarity=True)), measure.takes != "yes/no"

@@ -1,0 +1,1 @@
+"""Spaces: where algorithms get distances and neighbours from."""
