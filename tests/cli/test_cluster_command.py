@@ -133,7 +133,8 @@ def test_names_are_not_markup(dendria):
 
 
 def test_warnings_and_progress_go_to_standard_error(dendria, capsys):
-    printed = dendria("cluster", "-", "--k", 2, "--json", stdin="x,y\n0,5\n1,5\n2,5\n")
+    flags = ("--k", 2, "--linkage", "single", "--json")
+    printed = dendria("cluster", "-", *flags, stdin="x,y\n0,5\n1,5\n2,5\n")
     assert "Warning: Constant columns" in printed.stderr
     assert "a tie in height" in printed.stderr
     assert json.loads(printed.stdout)["unique"] is False
