@@ -119,11 +119,15 @@ class TestPackedBits:
         actual = dn.distances(dn.PackedBits(np.packbits(rows, axis=1), bits), metric=name)
         assert_allclose(actual.square(), judges.square(rows, name), rtol=1e-9, atol=1e-14)
 
-    def test_compare_with_unpacked_rows(self):
+    def test_compare_with_packed_rows_only(self):
         rows = samples.suited_to("yes/no", 21, 75)
         packed = dn.PackedBits(np.packbits(rows, axis=1), 75)
-        actual = dn.cross_distances(rows[:3], packed, metric="jaccard").values
+        first = dn.PackedBits(np.packbits(rows[:3], axis=1), 75)
+        actual = dn.cross_distances(first, packed, metric="jaccard").values
         assert_allclose(actual, judges.cross(rows[:3], rows, "jaccard"), rtol=1e-9)
+        # The order of the packed bits is unknown, so they cannot be matched with columns.
+        with pytest.raises(dn.InputError, match="packed"):
+            dn.cross_distances(rows[:3], packed, metric="jaccard")
 
     def test_more_bits_than_the_bytes_hold_are_refused(self):
         with pytest.raises(dn.InputError, match="bits"):

@@ -60,11 +60,11 @@ def agnes(
     """
     name, rule = find_rule(linkage)
     source = source_of(data, Encoder(metric, scale, missing))
-    if rule.kind in (WARD, CENTRE) and not source.euclidean:
+    if rule.kind in (WARD, CENTRE) and not source.space.comparison.euclidean:
         raise InputError(
-            f"{name.capitalize()} linkage needs Euclidean distances between complete rows, and "
-            f"these {source.measure} distances are not. Use metric='euclidean' or 'mahalanobis', "
-            "or linkage='average' or 'complete'."
+            f"{name.capitalize()} linkage needs Euclidean distances between rows with no missing "
+            f"cell, and these {source.measure} distances are not such. Use metric='euclidean' or "
+            "'mahalanobis' on complete rows, or linkage='average' or 'complete'."
         )
     weights = None if row_weights is None else _checked_weights(row_weights, source.ids)
     method = f"{name} linkage on {source.measure} distances"
@@ -91,7 +91,7 @@ def agglomerate(source: Source, rule: Rule, weights: Floats | None = None) -> Fl
     else:
         merges = find_merges(space, rule, weights)
     space.raise_failure()
-    return linkage_matrix(renamed(merges, order))
+    return linkage_matrix(merges, order)
 
 
 def _checked_weights(row_weights: Any, ids: Ids) -> Floats:

@@ -7,36 +7,48 @@ the chain. That takes at most 3n neighbour searches.
 Murtagh (1983), Computer Journal 26, 354-359.
 """
 
+import math
+from typing import NamedTuple
+
 import numpy as np
 
 from dendria._hierarchy.forest import Forest, ForestKeeper
 from dendria._hierarchy.merges import NONE, Merges, raise_to_parts
 from dendria._jit import kernel
-from dendria._types import Flags, Ints
+from dendria._types import Flags, Floats, Ints
+
+
+class _Chain(NamedTuple):
+    clusters: Ints
+    links: Floats
+    """The value between each cluster of the chain and the one before. They strictly decrease."""
+    holds: Flags
 
 
 @kernel
 def _extend_and_merge(
-    forest: Forest, merges: Merges, chain: Ints, on_chain: Flags, length: int, n_merged: int
+    forest: Forest, merges: Merges, chain: _Chain, length: int, n_merged: int
 ) -> tuple[int, int]:
     """Work until the forest needs its keeper. Return the chain's length and the merges made."""
     while n_merged < len(merges.heights) and not forest.needs_keeper():
         if length == 0:
-            chain[0], length = forest.next_start(), 1
-        tip = chain[length - 1]
-        previous = chain[length - 2] if length > 1 else NONE
+            chain.clusters[0], chain.links[0], length = forest.next_start(), math.inf, 1
+        tip, link = chain.clusters[length - 1], chain.links[length - 1]
+        previous = chain.clusters[length - 2] if length > 1 else NONE
         if not forest.has_ready(tip, previous):
             break
-        nearest, value = forest.nearest_to(tip, previous)
-        # A link farther back can be nearer than the previous one by rounding only.
-        if not on_chain[nearest]:
-            on_chain[tip] = True
-            chain[length] = nearest
+        nearest, value = forest.nearest_below(tip, link)
+        # A cluster farther back on the chain can be nearer than the previous by rounding only.
+        if nearest != NONE and not chain.holds[nearest]:
+            chain.holds[tip] = True
+            chain.clusters[length], chain.links[length] = nearest, value
             length += 1
-        elif forest.has_ready(previous, tip):
+        elif not forest.has_ready(previous, tip):
+            break
+        else:
             forest.unite(tip, previous)
-            merges.record(n_merged, tip, previous, value)
-            on_chain[tip] = on_chain[previous] = False
+            merges.record(n_merged, tip, previous, link)
+            chain.holds[tip] = False
             n_merged += 1
             length -= 2
     return length, n_merged
@@ -44,12 +56,9 @@ def _extend_and_merge(
 
 def merge_along_chain(keeper: ForestKeeper, n_rows: int) -> Merges:
     """All merges, with each after those of its parts but otherwise in no order of height."""
-    merges = Merges.empty(n_rows)
-    chain, on_chain = np.empty(n_rows, np.int64), np.zeros(n_rows, bool)
-    length = n_merged = 0
+    chain = _Chain(np.empty(n_rows, np.int64), np.empty(n_rows), np.zeros(n_rows, bool))
+    merges, length, n_merged = Merges.empty(n_rows), 0, 0
     while n_merged < n_rows - 1:
-        length, n_merged = _extend_and_merge(
-            keeper.serve(), merges, chain, on_chain, length, n_merged
-        )
+        length, n_merged = _extend_and_merge(keeper.serve(), merges, chain, length, n_merged)
     raise_to_parts(merges)
     return merges

@@ -1,31 +1,116 @@
-"""The one place that picks an algorithm, from the linkage, the measure and the data's shape."""
+"""The one place that picks an algorithm, from the linkage, the measure and the data's shape.
+
+The choice never depends on threads or memory, so neither can change how a tie is broken.
+"""
+
+import enum
+import os
 
 import numpy as np
 
+from dendria._errors import InputError
+from dendria._hierarchy.boruvka import spanning_tree_by_boruvka
+from dendria._hierarchy.centre_tree import CentreTreeKeeper
 from dendria._hierarchy.chain import merge_along_chain
-from dendria._hierarchy.linkages import CENTRE, FLEXIBLE, SINGLE, WARD, Rule
+from dendria._hierarchy.forest import ForestKeeper
+from dendria._hierarchy.linkages import (
+    CEILING,
+    CENTRE,
+    COMPLETE,
+    FLEXIBLE,
+    MEAN,
+    SINGLE,
+    WARD,
+    Rule,
+)
 from dendria._hierarchy.merges import Merges, by_height
+from dendria._hierarchy.prim import spanning_tree_by_prim
 from dendria._hierarchy.queue import merge_in_order
+from dendria._hierarchy.rounds import merge_in_rounds
 from dendria._hierarchy.row_cache import RowCacheKeeper
 from dendria._hierarchy.sieve import spanning_tree_by_sieve
 from dendria._space.space import Space
-from dendria._space.squares import squared
+from dendria._space.squares import SMALLEST_SQUARE, squared
 from dendria._types import Floats
 
 
+class Route(enum.Enum):
+    """The algorithms for AGNES. Each has a module of this name, which explains it."""
+
+    PRIM = enum.auto()
+    SIEVE = enum.auto()
+    BORUVKA = enum.auto()
+    ROW_CACHE = enum.auto()
+    CENTRE_TREE = enum.auto()
+    ROUNDS = enum.auto()
+
+
+def choose_route(space: Space, rule: Rule) -> Route:
+    """The fastest route. The thresholds are measured, on clustered and on uniform data."""
+    if os.environ.get("ROUTE"):
+        return Route[os.environ["ROUTE"].upper()]
+    (n_rows, width), comparison = space.rows.shape, space.comparison
+    geometry = comparison.geometry
+    # A k-d tree pays once it has enough levels to divide each column.
+    few_columns = n_rows >= 1000 and n_rows >= 6 * 2**width
+    if rule.kind == SINGLE:
+        if geometry and not comparison.extreme and few_columns:
+            return Route.BORUVKA
+        return Route.PRIM if n_rows**2 * comparison.cost < 2**27 else Route.SIEVE
+    has_centres = geometry and (
+        rule.kind in (WARD, CENTRE)
+        or (rule.kind == MEAN and not geometry.rooted and not comparison.extreme)
+    )
+    if not has_centres:
+        return Route.ROW_CACHE
+    if few_columns:
+        return Route.CENTRE_TREE
+    if rule.kind == CENTRE:
+        return Route.ROW_CACHE if n_rows <= 20_000 else Route.CENTRE_TREE
+    return Route.ROW_CACHE if n_rows < 3000 else Route.ROUNDS
+
+
 def find_merges(space: Space, rule: Rule, weights: Floats) -> Merges:
-    """All merges in their final order."""
+    """All merges in their final order. The rows of the Space may be overwritten."""
     if len(space) == 1:
         return Merges.empty(1)
-    if rule.kind == SINGLE and len(space) > 1000:
-        return spanning_tree_by_sieve(space)
-    if rule.kind in (WARD, CENTRE):
+    route, comparison = choose_route(space, rule), space.comparison
+    geometry = comparison.geometry
+    # Single and complete linkage only compare distances, so they can save the roots till the end.
+    saves_roots = rule.kind in (SINGLE, COMPLETE) and geometry and not comparison.extreme
+    if rule.kind in (WARD, CENTRE) or (saves_roots and comparison.euclidean):
         space, unit = squared(space)
-    keeper = RowCacheKeeper(space, rule, weights)
-    if rule.kind in (CENTRE, FLEXIBLE):
-        merges = merge_in_order(keeper, len(space))
-    else:
-        merges = by_height(merge_along_chain(keeper, len(space)))
-    if rule.kind in (WARD, CENTRE):
-        merges.heights[:] = np.sqrt(merges.heights) * unit
+        merges = _follow(route, space, rule, weights)
+        if comparison.extreme and merges.heights.min() < SMALLEST_SQUARE:
+            raise InputError(
+                "Some rows are closer than 1e-270 of the largest cell, so their squared distances "
+                "cannot be told from 0. Drop the outliers, or use linkage='average'."
+            )
+        return merges._replace(heights=np.sqrt(merges.heights) * unit)
+    merges = _follow(route, space, rule, weights)
+    if geometry and route in (Route.BORUVKA, Route.CENTRE_TREE, Route.ROUNDS):
+        return merges._replace(heights=merges.heights * geometry.factor)
+    if rule.kind == FLEXIBLE and merges.heights[-1] >= CEILING:
+        raise InputError("The heights grow past 1e305. Raise beta, or rescale the columns.")
     return merges
+
+
+def _follow(route: Route, space: Space, rule: Rule, weights: Floats) -> Merges:
+    """Heights are the Space's own distances, or squared gaps on the routes that use points."""
+    keeper: ForestKeeper
+    match route:
+        case Route.PRIM:
+            return spanning_tree_by_prim(space)
+        case Route.SIEVE:
+            return spanning_tree_by_sieve(space)
+        case Route.BORUVKA:
+            return spanning_tree_by_boruvka(space.rows)
+        case Route.ROUNDS:
+            return by_height(merge_in_rounds(space.rows, rule, weights))
+        case Route.CENTRE_TREE:
+            keeper = CentreTreeKeeper(space.rows, rule, weights)
+        case Route.ROW_CACHE:
+            keeper = RowCacheKeeper(space, rule, weights)
+    if rule.kind in (CENTRE, FLEXIBLE):
+        return merge_in_order(keeper, len(space))
+    return by_height(merge_along_chain(keeper, len(space)))

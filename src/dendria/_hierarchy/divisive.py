@@ -5,7 +5,7 @@ from typing import Literal
 from dendria._errors import InputError
 from dendria._hierarchy.agglomerative import agglomerate
 from dendria._hierarchy.linkages import RULES
-from dendria._hierarchy.merges import by_height, linkage_matrix, renamed
+from dendria._hierarchy.merges import by_height, linkage_matrix
 from dendria._hierarchy.source import source_of
 from dendria._hierarchy.splinter import split_by_splinters
 from dendria._measures.catalogue import Metric
@@ -58,5 +58,5 @@ def diana(
     else:
         merges = split_by_splinters(source.space)
         source.space.raise_failure()
-        linkage = linkage_matrix(renamed(by_height(merges), source.order))
+        linkage = linkage_matrix(by_height(merges), source.order)
     return Tree(linkage, source.ids, f"{split} splits on {source.measure} distances")

@@ -23,8 +23,8 @@ class Forest(Protocol):
     def next_start(self) -> int:
         """A good cluster to start a chain from."""
 
-    def nearest_to(self, cluster: int, preferred: int) -> tuple[int, float]:
-        """The nearest other cluster and its linkage value. The preferred one wins a tie."""
+    def nearest_below(self, cluster: int, limit: float) -> tuple[int, float]:
+        """The nearest other cluster and its value, if that is below the limit; or else `NONE`."""
 
     def unite(self, kept: int, absorbed: int) -> None:
         """Merge two clusters under the name of the first."""

@@ -30,6 +30,12 @@ class Rule(NamedTuple):
         """One part's say in a union."""
         return weight / (weight + other_weight) if self.by_size else 0.5
 
+    def union_trait(self, trait: float, other: float, other_share: float, squared: float) -> float:
+        """A union's weight or spread, given the squared distance between its parts' centres."""
+        if self.kind == MEAN:
+            return (1 - other_share) * (trait + other_share * squared) + other_share * other
+        return trait + other
+
     def to_union(
         self, a: Lanes, b: Lanes, between: float, a_weight: float, b_weight: float, weights: Lanes
     ) -> Lanes:

@@ -7,12 +7,14 @@ import numpy as np
 from dendria._jit import compiled_methods, inline, kernel
 from dendria._jit.memory import prefetch
 from dendria._measures.ordering import canonical_order
+from dendria._resources import run_tasks
 from dendria._types import Array, Floats, Ints
 
 NONE = -1
 """Stands for no cluster."""
 
-_LOOK_AHEAD = 16
+_LOOK_AHEAD = 32
+_LONG = 2**16
 
 
 @compiled_methods
@@ -35,14 +37,27 @@ class Merges(NamedTuple):
         return cls(kept, absorbed, np.empty(n_rows - 1))
 
 
+def _gathered(lookups: list[tuple[Array, Ints]]) -> list[Array]:
+    """Each array at its list of places. Long lookups wait on memory, so they run side by side."""
+    if len(lookups[0][1]) < _LONG:
+        return [array[places] for array, places in lookups]
+    return run_tasks(lambda lookup: np.take(*lookup), lookups)
+
+
 def renamed(merges: Merges, names: Ints) -> Merges:
     """The same merges, with row i called ``names[i]``."""
-    return Merges(names[merges.kept], names[merges.absorbed], merges.heights)
+    kept, absorbed = _gathered([(names, merges.kept), (names, merges.absorbed)])
+    return Merges(kept, absorbed, merges.heights)
 
 
-def selected(merges: Merges, numbers: Array) -> Merges:
-    """Some of the merges."""
-    return Merges(merges.kept[numbers], merges.absorbed[numbers], merges.heights[numbers])
+def selected(merges: Merges, numbers: Ints) -> Merges:
+    """The listed merges."""
+    return Merges(*_gathered([(array, numbers) for array in merges]))
+
+
+def leading(merges: Merges, count: int) -> Merges:
+    """The first merges, without a copy."""
+    return Merges(merges.kept[:count], merges.absorbed[:count], merges.heights[:count])
 
 
 def joined(*lists: Merges) -> Merges:
@@ -79,15 +94,18 @@ def find_root(parents: Array, member: int) -> int:
 
 
 @kernel
-def _fill_linkage(merges: Merges, sets: Ints, linkage: Floats) -> None:
+def _fill_linkage(merges: Merges, names: Ints, sets: Ints, linkage: Floats) -> None:
     # One line of `sets` for each row keeps a set's facts in one cache line.
     parents, nodes, sizes = sets[:, 0], sets[:, 1], sets[:, 2]
     for row in range(len(sets)):
-        parents[row], nodes[row], sizes[row] = row, row, 1
+        parents[row], nodes[row], sizes[row] = row, names[row], 1
     for number in range(len(linkage)):
         ahead = min(number + _LOOK_AHEAD, len(linkage) - 1)
         prefetch(sets, (merges.kept[ahead], 0))
         prefetch(sets, (merges.absorbed[ahead], 0))
+        near = min(number + _LOOK_AHEAD // 2, len(linkage) - 1)
+        prefetch(sets, (parents[merges.kept[near]], 0))
+        prefetch(sets, (parents[merges.absorbed[near]], 0))
         first = find_root(parents, merges.kept[number])
         second = find_root(parents, merges.absorbed[number])
         linkage[number, 0] = min(nodes[first], nodes[second])
@@ -99,9 +117,9 @@ def _fill_linkage(merges: Merges, sets: Ints, linkage: Floats) -> None:
         nodes[root], sizes[root] = len(sets) + number, size
 
 
-def linkage_matrix(merges: Merges) -> Floats:
-    """SciPy's form of merges that are in their final order."""
+def linkage_matrix(merges: Merges, names: Ints) -> Floats:
+    """SciPy's form of merges that are in their final order, with row i called ``names[i]``."""
     n_merges = len(merges.heights)
     linkage = np.empty((n_merges, 4))
-    _fill_linkage(merges, np.empty((n_merges + 1, 3), np.int32), linkage)
+    _fill_linkage(merges, names, np.empty((n_merges + 1, 3), np.int32), linkage)
     return linkage

@@ -9,6 +9,7 @@ neighbour has changed since is searched again only if it reaches the top.
 After the "generic" algorithm of Müllner (2011), arXiv:1109.2378.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -73,7 +74,7 @@ def _merge_from_top(
             merges.record(n_merged, cluster, neighbour, queue.values[0])
             n_merged += 1
             queue.changed_at[cluster], queue.changed_at[neighbour] = n_merged, _ABSORBED
-        queue.neighbours[cluster], value = forest.nearest_to(cluster, np.int64(NONE))
+        queue.neighbours[cluster], value = forest.nearest_below(cluster, math.inf)
         queue.searched_at[cluster] = n_merged
         queue.replace_top(cluster, value, length)
     return length, n_merged

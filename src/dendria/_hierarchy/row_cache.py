@@ -1,12 +1,12 @@
 """Linkage values in matrix rows that exist only while they are needed, for any measure.
 
-A row of data has no matrix row until a search starts from it; a union takes over one part's matrix
+A row of data has no matrix row until a search starts from it. A union takes over one part's matrix
 row and frees the other's. A chain works in one neighbourhood at a time, so few matrix rows exist at
-once, and never more than n/2 need to: the size of the condensed matrix.
+once, and never more than n/2 have to: the size of the condensed matrix.
 
-Nothing is ever written down a column. Of two clusters, the one whose matrix row is newer holds
-their value, and an older row copies what it has missed when it is next read. Each distance is
-computed once, in batches of rows that are likely to be needed next, on all threads.
+Nothing is ever written down a column. A union's values stand in its own matrix row, and any other
+row copies those that it has missed when it is next read. New matrix rows are computed on all
+threads, in batches of rows that are likely to be needed next.
 """
 
 import math
@@ -19,207 +19,216 @@ from dendria._hierarchy.linkages import WARD, Rule
 from dendria._hierarchy.merges import NONE
 from dendria._jit import compiled_methods, inline, kernel, subroutine
 from dendria._jit.lanes import LANES, first_lane, lowest, minimum, true_lanes, where
-from dendria._jit.memory import load, spread, stack_array, store
-from dendria._measures.blocks import Comparer, aligned_empty, fill_panels, panels_for
+from dendria._jit.memory import array_at, load, spread, stack_array, store
+from dendria._measures.blocks import (
+    UNKNOWN_LENGTH,
+    Comparer,
+    aligned_empty,
+    compare,
+    fill_panels,
+    panels_for,
+)
 from dendria._resources import memory_for, run_tasks, spans, thread_count
+from dendria._space.centres import linkage_value
 from dendria._space.space import Space
-from dendria._space.tiles import TASK_COST, TILE_CELLS, TILE_COLUMNS, TILE_ROWS, fill_tile
-from dendria._types import Array, Floats, Ints
+from dendria._space.tiles import TASK_COST, TILE_CELLS, TILE_COLUMNS, TILE_ROWS, fill_tile, place_of
+from dendria._types import Array, Flags, Floats, Ints
 
 # Places in `RowCache.counts`.
-_WIDTH, _ALIVE, _POOL, _POOL_SPENT, _FREE, _REQUESTED, _CLOCK, _WORK, _START, _FULL = range(10)
-# Columns of `RowCache.slots`.
-_CLUSTER, _WRITTEN_AT, _COMPLETE_AT, _OLDER, _NEWER = range(5)
-_END = -1  # the last line of `slots` closes the ring of rows, from the newest to the oldest
+_WIDTH, _ALIVE, _SQUEEZE_AT, _FREE, _REQUESTED, _UNIONS, _NEWEST, _VICTIM, _WORK, _CLOCK = range(10)
+# Lines of `RowCache.unions`.
+_START, _COLUMN, _MADE_AT = range(3)
 
-_UNION, _GONE = -2, -3
+_STEP = 4 * LANES
 _ALWAYS_AFFORDABLE = 2**23  # bytes
 _WORK_PER_CALL = 2**27
 import os
 
 _BATCH = int(os.environ.get("B", 64))
+_SQ = float(os.environ.get("SQ", 0.7))
 
 
 @compiled_methods
 class RowCache(NamedTuple):
-    """A `Forest` of matrix rows."""
+    """A `Forest` of matrix rows, each in a slot. Column 0 is spare, and takes unwanted writes."""
 
     rule: Rule
+    weighted: bool
+    """Whether the rows' weights enter their values to each other."""
+    small: bool
+    """Whether batches would cost more than they save. If so, the columns are never squeezed."""
+    comparer: Comparer
+    rows: Floats
+    panels: Floats
     matrix: Floats
-    slots: Ints
-    """For each matrix row: its cluster, when it was written and last completed, and its ring."""
-    free_slots: Ints
     slot_of: Ints
-    is_union: Array
+    free_slots: Ints
+    holders: Ints
+    """The cluster in each slot."""
     column_of: Ints
-    """`NONE` for a cluster that was absorbed."""
+    """0 for a cluster that was absorbed."""
     cluster_at: Ints
     weight_at: Floats
     """0 in the columns of absorbed clusters, until those are squeezed out."""
+    unions: Array
+    """The unions from oldest to newest: where the matrix row starts, the column, and when made."""
+    is_union: Flags
+    caught_up: Ints
+    """For each slot, when its row last copied what it had missed."""
     requests: Ints
     counts: Ints
 
     def needs_keeper(self) -> bool:
         """See `Forest`."""
-        return bool(self.counts[_REQUESTED] > 0 or self.counts[_WORK] > _WORK_PER_CALL)
+        counts = self.counts
+        return bool(counts[_ALIVE] < counts[_SQUEEZE_AT] or counts[_WORK] > _WORK_PER_CALL)
 
     def has_ready(self, cluster: int, partner: int) -> bool:
         """See `Forest`."""
-        if self.slot_of[cluster] != NONE:
-            return True
-        _request(self, cluster, partner)
-        return False
+        if self.slot_of[cluster] == NONE:
+            if not self.small:
+                _request(self, cluster, partner)
+                return False
+            row = self.matrix[_take_slot(self, cluster)]
+            out = array_at(np.intp(row[1:].ctypes.data), (1, len(row) - 1), np.float64)
+            compare(self.comparer, self.rows[cluster : cluster + 1], self.panels, out)
+            _finish_row(self, cluster)
+        return True
 
     def expect(self, cluster: int) -> None:
         """See `Forest`."""
         _add_request(self, cluster)
 
     def next_start(self) -> int:
-        """The newest cluster, so that work stays in one neighbourhood."""
-        return int(self.slots[self.slots[_END, _OLDER], _CLUSTER])
+        """The newest union, so that work stays in one neighbourhood."""
+        return int(self.counts[_NEWEST])
 
-    def nearest_to(self, cluster: int, preferred: int) -> tuple[int, float]:
+    def nearest_below(self, cluster: int, limit: float) -> tuple[int, float]:
         """See `Forest`."""
-        row, width = self.matrix[_complete_row(self, cluster)], self.counts[_WIDTH]
-        self.counts[_WORK] += width
-        column, least = _least_alive(row[:width], self.weight_at)
-        if preferred != NONE and row[self.column_of[preferred]] <= least:
-            return preferred, least
-        return self.cluster_at[column], least
+        _catch_up(self, cluster)
+        self.counts[_WORK] += self.counts[_WIDTH]
+        row, weights, nearest = self.matrix[self.slot_of[cluster]], self.weight_at, NONE
+        for start in range(0, self.counts[_WIDTH], _STEP):
+            least = spread(limit)
+            for at in range(start, start + _STEP, LANES):
+                least = minimum(load(row, at), least)
+            if true_lanes(least < limit):
+                least = spread(limit)
+                for at in range(start, start + _STEP, LANES):
+                    # Blanking out absorbed clusters spares later searches this branch.
+                    values = where(load(weights, at) > 0.0, load(row, at), math.inf)
+                    store(row, at, values)
+                    least = minimum(values, least)
+                nearest, limit = start if lowest(least) < limit else nearest, lowest(least)
+        if nearest == NONE:
+            return NONE, limit
+        return self.cluster_at[nearest + place_of(row[nearest:], limit)], limit
 
     def unite(self, kept: int, absorbed: int) -> None:
         """See `Forest`."""
-        slot, other_slot = _complete_row(self, kept), _complete_row(self, absorbed)
-        row, other_row = self.matrix[slot], self.matrix[other_slot]
+        counts, weights, slot = self.counts, self.weight_at, self.slot_of[kept]
+        for part in (kept, absorbed):
+            _catch_up(self, part)
+        row, other_row = self.matrix[slot], self.matrix[self.slot_of[absorbed]]
         column, other_column = self.column_of[kept], self.column_of[absorbed]
-        parts = (row[other_column], self.weight_at[column], self.weight_at[other_column])
-        for at in range(0, self.counts[_WIDTH], LANES):
-            a, b, weights = load(row, at), load(other_row, at), load(self.weight_at, at)
-            store(row, at, self.rule.to_union(a, b, parts[0], parts[1], parts[2], weights))
-        row[column] = math.inf
-        self.weight_at[column], self.weight_at[other_column] = parts[1] + parts[2], 0.0
-        self.is_union[kept], self.column_of[absorbed] = True, NONE
-        _release(self, other_slot)
-        _unlink(self.slots, slot)
-        _link_as_newest(self, slot)
-        self.counts[_ALIVE] -= 1
-        if 4 * self.counts[_ALIVE] < 3 * self.counts[_WIDTH] - 8 * LANES:
-            _squeeze_columns(self)
+        between, weight, other_weight = row[other_column], weights[column], weights[other_column]
+        for at in range(0, counts[_WIDTH], LANES):
+            a, b = load(row, at), load(other_row, at)
+            store(
+                row, at, self.rule.to_union(a, b, between, weight, other_weight, load(weights, at))
+            )
+        row[column], weights[column], weights[other_column] = math.inf, weight + other_weight, 0.0
+        for part in (kept, absorbed):
+            if self.is_union[part]:
+                _strike_union(self, self.column_of[part])
+        counts[_CLOCK] = self.caught_up[slot] = counts[_CLOCK] + 1
+        entry, unions = counts[_UNIONS], self.unions
+        unions[_START, entry], unions[_COLUMN, entry] = slot * self.matrix.shape[1], column
+        unions[_MADE_AT, entry], self.is_union[kept], self.column_of[absorbed] = (
+            counts[_CLOCK],
+            True,
+            0,
+        )
+        counts[_UNIONS], counts[_ALIVE], counts[_NEWEST] = entry + 1, counts[_ALIVE] - 1, kept
+        _release(self, absorbed)
 
 
 @inline
-def _least_alive(row: Floats, weights: Floats) -> tuple[int, float]:
-    """The first column with the least value, among those with a weight."""
-    least, where_first = math.inf, 0
-    for start in range(0, len(row), 4 * LANES):
-        values = spread(math.inf)
-        for at in range(start, start + 4 * LANES, LANES):
-            values = minimum(where(load(weights, at) > 0.0, load(row, at), math.inf), values)
-        if true_lanes(values < least):
-            least, where_first = lowest(values), start
-    for at in range(where_first, where_first + 4 * LANES, LANES):
-        found = true_lanes((load(row, at) == least) & (load(weights, at) > 0.0))
-        if found:
-            return at + first_lane(found), least
-    return 0, least
+def _catch_up(cache: RowCache, cluster: int) -> None:
+    """Copy into a cluster's matrix row its values to the unions made since it was last read."""
+    slot, column = cache.slot_of[cluster], np.uint64(cache.column_of[cluster])
+    cells, row = (
+        array_at(np.intp(cache.matrix.ctypes.data), UNKNOWN_LENGTH, np.float64),
+        cache.matrix[slot],
+    )
+    starts, columns, made_at = cache.unions[_START], cache.unions[_COLUMN], cache.unions[_MADE_AT]
+    first = cache.counts[_UNIONS] if cache.caught_up[slot] else 0
+    while first > 0 and made_at[np.uint64(first - 1)] > cache.caught_up[slot]:
+        first -= 1
+    for entry in range(np.uint64(first), np.uint64(cache.counts[_UNIONS])):
+        row[np.uint64(columns[entry])] = cells[np.uint64(starts[entry]) + column]
+    cache.caught_up[slot] = cache.counts[_CLOCK]
 
 
 @inline
-def _unlink(slots: Ints, slot: int) -> None:
-    older, newer = slots[slot, _OLDER], slots[slot, _NEWER]
-    slots[older, _NEWER], slots[newer, _OLDER] = newer, older
+def _strike_union(cache: RowCache, column: int) -> None:
+    entry = last = cache.counts[_UNIONS] = cache.counts[_UNIONS] - 1
+    while cache.unions[_COLUMN, np.uint64(entry)] != column:
+        entry -= 1
+    for kind in range(3):
+        line = cache.unions[kind]
+        for later in range(np.uint64(entry), np.uint64(last)):
+            line[later] = line[later + np.uint64(1)]
 
 
 @inline
-def _link_as_newest(cache: RowCache, slot: int) -> None:
-    slots, newest = cache.slots, cache.slots[_END, _OLDER]
-    slots[slot, _OLDER], slots[slot, _NEWER] = newest, _END
-    slots[newest, _NEWER] = slots[_END, _OLDER] = slot
-    cache.counts[_CLOCK] += 1
-    slots[slot, _WRITTEN_AT] = slots[slot, _COMPLETE_AT] = cache.counts[_CLOCK]
-
-
-@inline
-def _release(cache: RowCache, slot: int) -> None:
-    _unlink(cache.slots, slot)
-    cache.slot_of[cache.slots[slot, _CLUSTER]] = NONE
-    cache.free_slots[cache.counts[_FREE]] = slot
+def _release(cache: RowCache, cluster: int) -> None:
+    slot = cache.free_slots[cache.counts[_FREE]] = cache.slot_of[cluster]
+    cache.slot_of[cluster] = cache.holders[slot] = NONE
     cache.counts[_FREE] += 1
 
 
 @inline
-def _copy_from(cache: RowCache, source: int, cluster: int) -> None:
-    """Copy into a cluster's matrix row its value in another matrix row."""
-    column = cache.column_of[cache.slots[source, _CLUSTER]]
-    cache.matrix[cache.slot_of[cluster], column] = cache.matrix[source, cache.column_of[cluster]]
-
-
-@subroutine
-def _complete_row(cache: RowCache, cluster: int) -> int:
-    """Bring a cluster's matrix row up to date, and return its slot."""
-    slot, source = cache.slot_of[cluster], cache.slots[_END, _OLDER]
-    while cache.slots[source, _WRITTEN_AT] > cache.slots[slot, _COMPLETE_AT]:
-        _copy_from(cache, source, cluster)
-        source = cache.slots[source, _OLDER]
-    cache.slots[slot, _COMPLETE_AT] = cache.counts[_CLOCK]
+def _take_slot(cache: RowCache, cluster: int) -> int:
+    cache.counts[_FREE] -= 1
+    slot = cache.slot_of[cluster] = cache.free_slots[cache.counts[_FREE]]
+    cache.holders[slot], cache.caught_up[slot] = cluster, 0
     return int(slot)
-
-
-@subroutine
-def _squeeze_columns(cache: RowCache) -> None:
-    width, sources = cache.counts[_WIDTH], cache.cluster_at
-    alive = 0
-    for column in range(width):
-        if cache.weight_at[column] > 0:
-            sources[alive], cache.weight_at[alive] = sources[column], cache.weight_at[column]
-            alive += 1
-    for column in range(alive, width):
-        cache.weight_at[column] = 0.0
-    slot = cache.slots[_END, _OLDER]
-    while slot != _END:
-        row = cache.matrix[slot]
-        for column in range(np.uint64(alive)):
-            row[column] = row[np.uint64(cache.column_of[np.uint64(sources[column])])]
-        slot = cache.slots[slot, _OLDER]
-    for column in range(alive):
-        cache.column_of[sources[column]] = column
-    cache.counts[_WIDTH] = alive
 
 
 @inline
 def _add_request(cache: RowCache, cluster: int) -> None:
-    """Give a cluster a slot, to be filled by the keeper, if it needs one and there is room."""
+    """Give a cluster a slot, for the keeper to fill, if it needs one and there is room."""
     counts = cache.counts
     has_room = counts[_FREE] > 0 and counts[_REQUESTED] < len(cache.requests)
-    if has_room and cache.slot_of[cluster] == NONE and cache.column_of[cluster] != NONE:
-        counts[_FREE] -= 1
-        slot = cache.slot_of[cluster] = cache.free_slots[counts[_FREE]]
-        cache.slots[slot, _CLUSTER] = cache.requests[counts[_REQUESTED]] = cluster
+    if has_room and cache.slot_of[cluster] == NONE and cache.column_of[cluster] != 0:
+        _take_slot(cache, cluster)
+        cache.requests[counts[_REQUESTED]] = cluster
         counts[_REQUESTED] += 1
-        _link_as_newest(cache, slot)
 
 
 @subroutine
 def _request(cache: RowCache, cluster: int, partner: int) -> None:
     """Ask for a cluster's matrix row, and for those of the partner's nearest neighbours."""
-    slot = cache.slots[_END, _NEWER]
-    while cache.counts[_FREE] == 0:
-        if slot == _END:
-            raise MemoryError
-        holder = cache.slots[slot, _CLUSTER]
+    counts = cache.counts
+    for _ in range(len(cache.holders)):
+        if counts[_FREE] > 0:
+            break
+        counts[_VICTIM] = (counts[_VICTIM] + 1) % len(cache.holders)
+        holder = cache.holders[counts[_VICTIM]]
         if not cache.is_union[holder] and holder != partner:
-            _release(cache, slot)  # all other matrix rows hold its values, so nothing is lost
-            cache.counts[_FULL] = 1
-        slot = cache.slots[slot, _NEWER]
+            _release(cache, holder)  # unlike a union's, this row can be computed again
+    if counts[_FREE] == 0:
+        raise MemoryError
     _add_request(cache, cluster)
-    wanted = min(len(cache.requests) - 1, cache.counts[_FREE])
+    wanted = min(len(cache.requests) - 1, counts[_FREE])
     if partner == NONE or cache.slot_of[partner] == NONE or wanted == 0:
         return
     row = cache.matrix[cache.slot_of[partner]]
-    nearest, values = stack_array(512, np.int64), stack_array(512, np.float64)
+    nearest, values = stack_array(_BATCH, np.int64), stack_array(_BATCH, np.float64)
     for place in range(wanted):
         nearest[place], values[place] = cluster, math.inf
-    for at in range(0, cache.counts[_WIDTH], LANES):
+    for at in range(0, counts[_WIDTH], LANES):
         found = true_lanes((load(row, at) < values[wanted - 1]) & (load(cache.weight_at, at) > 0.0))
         while found:
             column, place = at + first_lane(found), wanted - 1
@@ -233,76 +242,91 @@ def _request(cache: RowCache, cluster: int, partner: int) -> None:
         _add_request(cache, nearest[place])
 
 
+@inline
+def _finish_row(cache: RowCache, cluster: int) -> None:
+    row, column = cache.matrix[cache.slot_of[cluster]], cache.column_of[cluster]
+    for at in range(0, cache.counts[_WIDTH] if cache.weighted else 0, LANES):
+        weights = load(cache.weight_at, at)
+        store(row, at, linkage_value(True, load(row, at), cache.weight_at[column], weights))
+    row[column] = math.inf
+    _catch_up(cache, cluster)
+
+
 @kernel
-def _fill_rows(
-    cache: RowCache,
-    comparer: Comparer,
-    batch: Ints,
-    queries: Floats,
-    pool: Ints,
-    panels: Floats,
-    weighted: bool,
-) -> None:
-    """Write the matrix rows of a batch: by measuring the pool, and by copying for the rest."""
+def _fill_rows(cache: RowCache, batch: Ints, queries: Floats, singles: Ints) -> None:
+    """Write the matrix rows of a batch: by measuring the single rows, and copying for the unions."""
     tile = stack_array(TILE_CELLS, np.float64).reshape(TILE_ROWS, TILE_COLUMNS)
-    columns = stack_array(TILE_COLUMNS, np.uint64)
-    spare_column = cache.matrix.shape[1] - 1
-    for left in range(0, len(pool), TILE_COLUMNS):
-        width = min(TILE_COLUMNS, len(pool) - left)
+    columns, panels = stack_array(TILE_COLUMNS, np.uint64), cache.panels[: panels_for(len(singles))]
+    for left in range(0, len(singles), TILE_COLUMNS):
+        width = min(TILE_COLUMNS, len(singles) - left)
         for at in range(width):
-            column = cache.column_of[pool[left + at]]
-            columns[at] = spare_column if column == NONE else column
+            columns[at] = cache.column_of[singles[left + at]]
         for top in range(0, len(batch), TILE_ROWS):
-            fill_tile(comparer, queries[top:], panels, left, tile)
+            fill_tile(cache.comparer, queries[top:], panels, left, tile)
             for query in range(top, min(top + TILE_ROWS, len(batch))):
                 row, found = cache.matrix[cache.slot_of[batch[query]]], tile[query - top]
                 for at in range(width):
                     row[columns[at]] = found[at]
     for cluster in batch:
-        row, column = cache.matrix[cache.slot_of[cluster]], cache.column_of[cluster]
-        own = cache.weight_at[column]
-        for at in range(0, cache.counts[_WIDTH] if weighted else 0, LANES):
-            weights = load(cache.weight_at, at)
-            store(row, at, load(row, at) * (2.0 * own * weights / (own + weights)))
-        row[column] = math.inf
-    source = cache.slots[cache.slot_of[cache.requests[0]], _OLDER]
-    while source != _END:
-        for cluster in batch:
-            _copy_from(cache, source, cluster)
-        source = cache.slots[source, _OLDER]
+        _finish_row(cache, cluster)
+
+
+@kernel
+def _keep_columns(matrix: Floats, slots: Ints, columns: Array) -> None:
+    for slot in slots:
+        row = matrix[slot]
+        for column in range(len(columns)):
+            row[column] = row[columns[column]]
 
 
 class RowCacheKeeper:
     """The `ForestKeeper` that computes the matrix rows which a `RowCache` asks for."""
 
     def __init__(self, space: Space, rule: Rule, weights: Floats) -> None:
-        self.space, self.comparer = space, space.comparison.comparer
-        self.weighted = rule.kind == WARD and bool((weights != 1).any())
-        n_rows = len(space)
-        stride = (n_rows // (4 * LANES) + 1) * 4 * LANES + LANES
+        self.space, n_rows = space, len(space)
+        # An odd number of cache lines spreads a column over the whole cache.
+        stride = (n_rows // _STEP + 1) * _STEP + LANES
         n_slots = min(n_rows, max(n_rows // 2 + 2, _ALWAYS_AFFORDABLE // (8 * stride)))
         n_slots = max(2, memory_for(8 * stride * n_slots) // (8 * stride))
-        slots = np.full((n_slots + 1, 5), _END)
+        small = n_slots == n_rows and n_rows**2 * space.comparison.cost <= 2 * TASK_COST
         weight_at = np.zeros(stride)
-        weight_at[:n_rows] = weights
-        counts = np.zeros(10, np.int64)
-        counts[[_WIDTH, _ALIVE, _FREE]] = n_rows, n_rows, n_slots
-        slots[_END, _CLUSTER] = 0
+        weight_at[1 : n_rows + 1] = weights
+        slot_of = np.full(n_rows, NONE)
         self.cache = RowCache(
             rule,
+            rule.kind == WARD and bool((weights != 1).any()),
+            small,
+            space.comparison.comparer,
+            space.rows,
+            space.new_panels(),
             aligned_empty(n_slots, stride),
-            slots,
+            slot_of,
             np.arange(n_slots - 1, -1, -1),
-            np.full(n_rows, NONE),
-            np.zeros(n_rows, bool),
-            np.arange(n_rows),
-            np.arange(n_rows),
+            np.full(n_slots, NONE),
+            np.arange(1, n_rows + 1),
+            np.arange(-1, n_rows),
             weight_at,
+            np.empty((3, n_slots), np.int64),
+            np.zeros(n_rows, bool),
+            np.empty(n_slots, np.int64),
             np.empty(_BATCH, np.int64),
-            counts,
+            np.array(
+                [
+                    n_rows + 1,
+                    n_rows,
+                    0 if small else _squeeze_point(n_rows),
+                    n_slots,
+                    0,
+                    0,
+                    0,
+                    0,
+                    0,
+                    0,
+                ]
+            ),
         )
-        # The rows that new matrix rows are measured against. Some have matrix rows by now.
-        self.pool, self.panels, self.spent = np.arange(n_rows), space.panels, 0
+        # The rows that the panels hold. Some may have been merged since.
+        self.singles, self.packed_at = np.arange(n_rows), n_rows
 
     def first_neighbours(self) -> tuple[Ints, Floats]:
         """See `ForestKeeper`."""
@@ -310,32 +334,53 @@ class RowCacheKeeper:
 
     def serve(self) -> RowCache:
         """See `ForestKeeper`."""
-        cache, counts = self.cache, self.cache.counts
-        if n_requested := int(counts[_REQUESTED]):
-            batch = cache.requests[:n_requested]
-            if counts[_FULL] or self.spent**2 > 4 * len(self.pool) * 4:
-                self._renew_pool(batch)
-            self.spent += n_requested
-            queries, pool = self.space.rows[batch], self.pool
-            work = n_requested * len(pool) * self.space.comparison.cost
-            n_tasks = min(thread_count(), 1 + int(4 * work / TASK_COST))
-            run_tasks(
-                lambda span: _fill_rows(
-                    cache,
-                    self.comparer,
-                    batch[slice(*span)],
-                    queries[slice(*span)],
-                    pool,
-                    self.panels,
-                    self.weighted,
-                ),
-                spans(0, n_requested, 4 * math.ceil(n_requested / n_tasks / 4)),
-            )
-        counts[_REQUESTED] = counts[_WORK] = counts[_FULL] = 0
-        return cache
+        counts = self.cache.counts
+        if counts[_REQUESTED]:
+            self._fill(self.cache.requests[: counts[_REQUESTED]])
+        elif counts[_ALIVE] < counts[_SQUEEZE_AT]:
+            self._squeeze()
+        counts[_REQUESTED] = counts[_WORK] = 0
+        return self.cache
 
-    def _renew_pool(self, batch: Ints) -> None:
-        unmeasured = (self.cache.slot_of == NONE) & (self.cache.column_of != NONE)
-        unmeasured[batch] = True
-        self.pool, self.spent = np.flatnonzero(unmeasured), 0
-        fill_panels(self.space.rows, self.pool, self.panels)
+    def _fill(self, batch: Ints) -> None:
+        cache, n_alive = self.cache, int(self.cache.counts[_ALIVE])
+        # Packing costs about as much as a few queries, and spares each query the merged rows.
+        if (self.packed_at - n_alive) ** 2 > 16 * n_alive + 4096:
+            self.singles = np.flatnonzero(~cache.is_union & (cache.column_of != 0))
+            fill_panels(self.space.rows, self.singles, cache.panels)
+            self.packed_at = n_alive
+        queries = self.space.rows[batch]
+
+        def fill(span: tuple[int, int]) -> None:
+            _fill_rows(cache, batch[slice(*span)], queries[slice(*span)], self.singles)
+
+        work = len(batch) * n_alive * (self.space.comparison.cost + 16)
+        n_tasks = min(thread_count(), 1 + int(4 * work / TASK_COST))
+        run_tasks(fill, spans(0, len(batch), 4 * math.ceil(len(batch) / n_tasks / 4)))
+
+    def _squeeze(self) -> None:
+        """Drop the columns of clusters that are gone."""
+        cache, counts = self.cache, self.cache.counts
+        columns = np.concatenate([[0], np.flatnonzero(cache.weight_at)])
+        slots, width, sources = (
+            np.flatnonzero(cache.holders != NONE),
+            len(columns),
+            columns.astype(np.uint32),
+        )
+        run_tasks(
+            lambda span: _keep_columns(cache.matrix, slots[slice(*span)], sources),
+            spans(0, len(slots), 1 + 2**18 // width),
+        )
+        union_columns = cache.unions[_COLUMN, : counts[_UNIONS]]
+        union_columns[:] = np.searchsorted(columns, union_columns)
+        cache.cluster_at[:width], cache.weight_at[:width] = (
+            cache.cluster_at[columns],
+            cache.weight_at[columns],
+        )
+        cache.weight_at[width:] = 0
+        cache.column_of[cache.cluster_at[1:width]] = np.arange(1, width)
+        counts[_WIDTH], counts[_SQUEEZE_AT] = width, _squeeze_point(width)
+
+
+def _squeeze_point(width: int) -> int:
+    return min(int(width * _SQ), width - 600)

@@ -8,16 +8,23 @@ improve the tree with them. Only a few times n pairs pass in each batch.
 The sampling argument is that of Karger, Klein and Tarjan (1995), Journal of the ACM 42, 321-328.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
-from dendria._hierarchy.merges import Merges, by_height, find_root, joined, linkage_matrix, selected
+from dendria._hierarchy.merges import (
+    Merges,
+    by_height,
+    find_root,
+    joined,
+    leading,
+    linkage_matrix,
+    selected,
+)
 from dendria._jit import compiled_methods, kernel
 from dendria._jit.lanes import LANES, first_lane, true_lanes
 from dendria._jit.memory import load, stack_array
-from dendria._measures.blocks import Comparer, fill_panels
+from dendria._measures.blocks import Comparer, make_panels
 from dendria._resources import run_tasks
 from dendria._results.walks import leaf_places
 from dendria._space.space import Space
@@ -56,7 +63,7 @@ def _bottlenecks(tree: Merges, n_rows: int) -> _Bottlenecks:
     highest = np.full((levels[-1] + 1, n_rows - 1), np.inf)
     if len(tree.heights) == 0:
         return _Bottlenecks(np.arange(n_rows), highest, levels)
-    places, separators = leaf_places(linkage_matrix(tree))
+    places, separators = leaf_places(linkage_matrix(tree, np.arange(n_rows)))
     highest[0] = tree.heights[separators]
     for level in range(1, len(highest)):
         half, below = 1 << (level - 1), highest[level - 1]
@@ -111,8 +118,7 @@ def _pairs_beating(
     space: Space, batch: Ints, others: Ints, bottlenecks: _Bottlenecks
 ) -> list[Merges]:
     comparer = space.comparison.comparer
-    fill_panels(space.rows, others, space.panels)
-    panels = space.panels[: math.ceil(len(others) / LANES)]
+    panels = make_panels(space.rows, others)
 
     def sift(span: tuple[int, int]) -> Merges:
         rows, first = batch[slice(*span)], span[0] if others is batch else -len(space)
@@ -120,7 +126,7 @@ def _pairs_beating(
         room = 4 * _GROWTH * len(space) * len(rows) // len(batch) + len(space)
         while (count := _sift(*arguments, passed := Merges.empty(room + 1))) > room:
             room = count
-        return selected(passed, np.arange(count))
+        return leading(passed, count)
 
     return run_tasks(sift, stripes_of(len(batch), len(others) * space.comparison.cost))
 
@@ -154,5 +160,5 @@ def spanning_tree_by_sieve(space: Space) -> Merges:
         edges = by_height(joined(tree, *within, *_pairs_beating(space, batch, rest, bottlenecks)))
         in_forest = np.empty(len(edges.heights), bool)
         _flag_forest(edges, np.arange(n_rows), in_forest)
-        tree, start = selected(edges, in_forest), stop
+        tree, start = selected(edges, np.flatnonzero(in_forest)), stop
     return tree

@@ -7,7 +7,7 @@ import numpy as np
 from dendria._errors import InputError
 from dendria._measures.encoder import Encoder
 from dendria._measures.ordering import canonical_order
-from dendria._results.compute import is_euclidean, space_of
+from dendria._results.compute import space_of
 from dendria._results.condensed import Distances
 from dendria._space.space import Space
 from dendria._space.stored import STORED
@@ -26,7 +26,6 @@ class Source(NamedTuple):
     """Whether a row of the Space equals the one before it."""
     ids: Ids
     measure: str
-    euclidean: bool
 
 
 def source_of(data: Data, encoder: Encoder) -> Source:
@@ -41,7 +40,7 @@ def source_of(data: Data, encoder: Encoder) -> Source:
     space = space_of(data, encoder)
     space.require_defined()
     measure = (isinstance(data, Distances) and data.metric) or space.comparison.name
-    facts = (space.ids, measure, is_euclidean(data, space))
+    facts = (space.ids, measure)
     if space.comparison.name == STORED:
         return Source(space, np.arange(len(space)), np.zeros(len(space), bool), *facts)
     order, repeats = canonical_order(space.rows)

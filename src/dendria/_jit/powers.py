@@ -20,6 +20,12 @@ _EXP_SERIES = tuple(math.log(2) ** k / math.factorial(k) for k in reversed(range
 
 
 @inline
+def add_square(total: Lanes, x: Lanes) -> Lanes:
+    """The total plus the square of x."""
+    return multiply_add(x, x, total)
+
+
+@inline
 def polynomial(x: Lanes, coefficients: tuple[float, ...]) -> Lanes:
     """Evaluate a polynomial, highest power first."""
     value: Lanes = coefficients[0]

@@ -78,17 +78,20 @@ def stacked_cells(data: Data, reference: Data) -> tuple[Ids, Cells, Cells]:
     else:
         new = cells_of(data)
         top, ids = new.values, new.ids
-        if type(top) is not type(known.values) or len(new.names) != len(known.names):
+        packed = isinstance(top, PackedBits), isinstance(known.values, PackedBits)
+        if packed[0] != packed[1] or len(new.names) != len(known.names):
             raise InputError(
                 f"The rows ({len(new.names)} columns) and the reference ({len(known.names)}) must "
-                "have the same columns in the same form: both dense, both sparse or both packed."
+                "have the same columns, and be both packed or both not."
             )
     if isinstance(top, PackedBits):
         both: Any = PackedBits(np.vstack([top.packed, known.values.packed]), top.n_bits)
-    elif known.is_dense:
+    elif known.is_dense and isinstance(top, np.ndarray):
         both = np.vstack([top, known.values])
     else:
-        both = sys.modules["scipy.sparse"].vstack([top, known.values], format="csr")
+        sparse = sys.modules["scipy.sparse"]
+        parts = [sparse.csr_array(part, dtype=np.float64) for part in (top, known.values)]
+        both = sparse.vstack(parts, format="csr")
     return ids, known, dataclasses.replace(known, values=both, ids=(*ids, *known.ids))
 
 

@@ -158,6 +158,8 @@ def _comparison(measure: Measure, rows: Floats, found: Survey) -> Comparison:
         np.array([*measure.constants, 0.0]),
         (rows.shape[-1] + 8) * measure.column_cost * (4 if found.has_missing else 1),
         geometry=None if found.has_missing else measure.geometry,
+        euclidean="euclidean" in measure.axioms and not found.has_missing,
+        magnitude=lambda: found.largest,
         extreme=extreme,
         undefined=undefined,
     )

@@ -76,6 +76,11 @@ class Comparison:
     cost: float
     """Roughly the work for one pair, in columns of a Euclidean distance."""
     geometry: Geometry | None = None
+    """Set only if the rows themselves are the points."""
+    euclidean: bool = False
+    """Whether the distances are those of points. Distances from elsewhere are taken on trust."""
+    magnitude: Callable[[], float] = float
+    """For Euclidean distances: gives the largest cell or distance, when asked."""
     extreme: bool = False
     """Whether squares of the gaps may overflow or underflow."""
     zero_on_equal_rows: bool = True

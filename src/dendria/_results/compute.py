@@ -28,15 +28,7 @@ def space_of(data: Data, encoder: Encoder) -> Space:
         return Space(*encoder.encode(cells), cells.ids)
     if encoder != Encoder():
         raise InputError("These are distances already, so metric, scale and missing do not apply.")
-    return stored_space(data.condensed, data.ids)
-
-
-def is_euclidean(data: Data, space: Space) -> bool:
-    """Whether the distances are those of points. Distances from elsewhere are taken on trust."""
-    if isinstance(data, Distances):
-        return data._euclidean
-    geometry = space.comparison.geometry
-    return geometry.rooted if geometry else isinstance(data, Table) and data.holds_distances
+    return stored_space(data.condensed, data.ids, data._euclidean)
 
 
 def distances(
@@ -80,7 +72,7 @@ def distances(
         raise InputError(f"dtype must be 'float64' or 'float32', not {dtype!r}.")
     space = space_of(data, Encoder(metric, scale, missing))
     name = data.metric if isinstance(data, Distances) else space.comparison.name
-    return Distances(space.condensed(dtype), space.ids, name, is_euclidean(data, space))
+    return Distances(space.condensed(dtype), space.ids, name, space.comparison.euclidean)
 
 
 def cross_distances(

@@ -22,17 +22,17 @@ def float_type(values: Array) -> type:
 def _tolerances(values: Array) -> tuple[float, float]:
     """How far rounding may have moved an entry: relative to itself, and in absolute terms."""
     epsilon = float(np.finfo(float_type(values)).eps)
-    sample = np.abs(values.flat[:: 1 + values.size // _SAMPLE].astype(float))
+    sample = values.flat[:: 1 + values.size // _SAMPLE].astype(float)
     sample = sample[np.isfinite(sample) & (sample > 0)]
-    typical = float(np.percentile(sample, 75)) if np.any(values.flat[:_SAMPLE] > 0) else 1.0
+    typical = float(np.percentile(sample, 75)) if len(sample) else 1.0
     return epsilon ** (2 / 3), 256 * epsilon * typical
 
 
 def _refuse_entry(value: Any, first: Any, second: Any) -> NoReturn:
-    fault = "is missing" if np.isnan(value) else f"is {value}"
+    fault = "is missing" if np.isnan(value) else f"is {'negative: ' if value < 0 else ''}{value}"
     raise InputError(
         f"The distance between rows {first!r} and {second!r} {fault}. "
-        "Give a number from 0 to 1e300 for every pair."
+        "Give a finite number from 0 to 1e300 for every pair."
     )
 
 

@@ -48,10 +48,13 @@ class Space:
         """The listed rows, in that order."""
         return type(self)(np.take(self.rows, members, axis=0), self.comparison)
 
-    @functools.cached_property
-    def panels(self) -> Floats:
+    def new_panels(self) -> Floats:
         """All rows, laid out for being compared with."""
         return make_panels(self.rows, np.arange(len(self)))
+
+    @functools.cached_property
+    def _panels(self) -> Floats:
+        return self.new_panels()
 
     def condensed(self, dtype: Any = np.float64) -> Array:
         """The distance of every pair, each row with the rows after it."""
@@ -80,7 +83,7 @@ class Space:
     def nearest_later(self) -> tuple[Ints, Floats]:
         """For each row, the nearest of the rows after it and its distance."""
         neighbours, distances = np.arange(len(self)), np.full(len(self), np.inf)
-        arguments = (self.comparison.comparer, self.rows, self.panels)
+        arguments = (self.comparison.comparer, self.rows, self.new_panels())
         run_tasks(
             lambda span: find_nearest_later(*arguments, span, neighbours, distances),
             stripes_of(len(self), len(self) * self.comparison.cost / 2),
@@ -100,7 +103,7 @@ class Space:
 
     def _write(self, others: "Space", first: int, firsts: Ints, offsets: Ints, out: Array) -> None:
         """Fill `out` for the rows from `first`, as `write_distances` does."""
-        comparer, panels, queries = self.comparison.comparer, others.panels, self.rows[first:]
+        comparer, panels, queries = self.comparison.comparer, others._panels, self.rows[first:]
         limit = min(LARGEST_DISTANCE, float(np.finfo(out.dtype).max))
         checked = self.comparison.undefined is not None or limit < LARGEST_DISTANCE
 

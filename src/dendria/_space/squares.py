@@ -1,31 +1,53 @@
 """Squared Euclidean distances, in a unit in which they neither overflow nor underflow."""
 
 import dataclasses
+import functools
 import math
+from typing import Any
 
 import numpy as np
 
-from dendria._measures.blocks import block_function
+from dendria._jit import inline
+from dendria._jit.lanes import LANES
+from dendria._jit.memory import array_at, load, store
+from dendria._measures.blocks import Comparer, block_function, compare, compile_block
 from dendria._measures.families.gaps import squared_euclidean
 from dendria._space.space import Space
-from dendria._space.stored import STORED, stored_space
+from dendria._types import Floats
 
 # Squares of numbers up to 2^420 leave room for sums over columns and for weights.
 _TOP_EXPONENT = 420
 _LARGEST_SHIFT = 1000
 
+SMALLEST_SQUARE = 2.0**-980
+"""Below this, a square of distinct rows may have lost digits to underflow."""
 
-def _shift_for(largest: float) -> int:
-    return min(_TOP_EXPONENT - math.frexp(largest)[1], _LARGEST_SHIFT)
+
+@inline
+def _square_results(header_at: int, queries: Floats, panels: Floats, out: Floats) -> None:
+    header = array_at(header_at, (3,), np.int64)
+    compare(Comparer(header[0], header[1]), queries, panels, out)
+    factor = array_at(header_at, (3,), np.float64)[2]
+    for query in range(len(queries)):
+        for at in range(0, len(panels) * LANES, LANES):
+            scaled = load(out, (query, at)) * factor
+            store(out, (query, at), scaled * scaled)
+
+
+@functools.cache
+def _squaring_block() -> Any:
+    return compile_block(_square_results)
 
 
 def squared(space: Space) -> tuple[Space, float]:
-    """The Space of squares of a Euclidean or stored Space, and the length of its unit."""
-    comparison = space.comparison
-    if comparison.name == STORED:
-        shift = _shift_for(float(comparison.retained.max(initial=0)))
-        return stored_space(comparison.retained, range(len(space)), 2.0**shift), 2.0**-shift
-    shift = _shift_for(float(np.abs(space.rows).max())) if comparison.extreme else 0
-    rows = np.ldexp(space.rows, shift) if shift else space.rows
-    block = block_function(squared_euclidean, False)
-    return Space(rows, dataclasses.replace(comparison, block=block)), 2.0**-shift
+    """The Space of the squares of Euclidean distances, and the length of its unit."""
+    rows, comparison = space.rows, space.comparison
+    shift = min(_TOP_EXPONENT - math.frexp(comparison.magnitude())[1], _LARGEST_SHIFT)
+    if comparison.geometry is None:
+        header = np.array([*comparison.comparer, np.float64(2.0**shift).view(np.int64)])
+        changes = {"block": _squaring_block(), "constants": header, "retained": comparison}
+    else:  # the rows are points, so the root need not be taken at all
+        shift = shift if comparison.extreme else 0
+        rows = np.ldexp(rows, shift) if shift else rows
+        changes = {"block": block_function(squared_euclidean, False)}
+    return Space(rows, dataclasses.replace(comparison, **changes)), 2.0**-shift

@@ -6,44 +6,69 @@ from typing import Any
 import numpy as np
 
 from dendria._jit import inline
-from dendria._jit.lanes import LANES
-from dendria._jit.memory import array_at
+from dendria._jit.lanes import LANES, bits_of, where
+from dendria._jit.memory import array_at, load, stack_array, store
 from dendria._measures.blocks import UNKNOWN_LENGTH, compile_block
-from dendria._measures.measure import Comparison, address_of
+from dendria._measures.measure import Comparison
 from dendria._space.space import Space
 from dendria._space.tiles import row_offset
 from dendria._types import Array, Floats, Ids
 
 _NUMBER, _OFFSET = range(2)
-_LOOKUP_COST = 40
+_LOOKUP_COST = 80
+_CHUNK = 32  # panels
+_CHUNK_CELLS = _CHUNK * LANES
+_WHOLE, _WHOLE_BITS = (
+    2.0**52,
+    0x433 << 52,
+)  # added to a whole number, it leaves that in the low bits
 
 STORED = "stored"
 
 
 @functools.cache
 def _lookup_block(dtype: type) -> Any:
-    def look_up(constants_at: int, queries: Floats, panels: Floats, out: Floats) -> None:
-        address = array_at(constants_at, (2,), np.int64)[0]
-        unit = array_at(constants_at, (2,), np.float64)[1]
-        condensed = array_at(address, UNKNOWN_LENGTH, dtype)
-        for query in range(len(queries)):
-            row, offset = int(queries[query, _NUMBER]), int(queries[query, _OFFSET])
-            for panel in range(len(panels)):
-                for lane in range(LANES):
-                    other = int(panels[panel, _NUMBER, lane])
-                    before = int(panels[panel, _OFFSET, lane]) + row
-                    place = before if other < row else offset + other
-                    found = 0.0 if other == row else np.float64(condensed[np.uint64(place)])
-                    out[query, panel * LANES + lane] = (found * unit) ** 2 if unit else found
+    def look_up(condensed_at: int, queries: Floats, panels: Floats, out: Floats) -> None:
+        condensed = array_at(condensed_at, UNKNOWN_LENGTH, dtype)
+        places = stack_array(_CHUNK_CELLS, np.int64)
+        for first in range(0, len(panels), _CHUNK):
+            n_panels = min(_CHUNK, len(panels) - first)
+            for query in range(len(queries)):
+                row, offset = queries[query, _NUMBER], queries[query, _OFFSET]
+                for panel in range(first, first + n_panels):
+                    others, offsets = (
+                        load(panels, (panel, _NUMBER, 0)),
+                        load(panels, (panel, _OFFSET, 0)),
+                    )
+                    place = where(others < row, offsets + row, offset + others)
+                    place = where(others == row, 0.0, place)
+                    store(places, (panel - first) * LANES, bits_of(place + _WHOLE) - _WHOLE_BITS)
+                # Nothing but loads in this loop, so that many of them wait on memory at once.
+                found = out[query, first * LANES :]
+                for at in range(n_panels * LANES):
+                    found[at] = condensed[np.uint64(places[at])]
+                for panel in range(first, first + n_panels):
+                    itself = load(panels, (panel, _NUMBER, 0)) == row
+                    store(
+                        out,
+                        (query, panel * LANES),
+                        where(itself, 0.0, load(out, (query, panel * LANES))),
+                    )
 
     look_up.__qualname__ = f"look_up_{dtype.__name__}"
     return compile_block(inline(look_up))
 
 
-def stored_space(condensed: Array, ids: Ids, squared_after: float = 0.0) -> Space:
-    """A Space of these distances; or, given a factor, of their squares after multiplying by it."""
+def stored_space(condensed: Array, ids: Ids, euclidean: bool = True) -> Space:
+    """The Space of some condensed distances."""
     numbers = np.arange(len(ids))
     rows = np.column_stack([numbers, row_offset(numbers, len(ids))]).astype(float)
-    constants = np.array([address_of(condensed), np.float64(squared_after).view(np.int64)])
-    block = _lookup_block(condensed.dtype.type)
-    return Space(rows, Comparison(STORED, block, constants, _LOOKUP_COST, retained=condensed), ids)
+    comparison = Comparison(
+        STORED,
+        _lookup_block(condensed.dtype.type),
+        condensed if len(condensed) else np.zeros(1, condensed.dtype),  # one cell is always read
+        _LOOKUP_COST,
+        euclidean=euclidean,
+        magnitude=lambda: float(condensed.max(initial=0)),
+    )
+    return Space(rows, comparison, ids)

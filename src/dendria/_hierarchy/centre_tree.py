@@ -1,0 +1,271 @@
+"""Clusters as moving points in a k-d tree, for few columns. Memory is linear.
+
+A union takes the place of its heavier part, and the boxes above both parts are refitted. Each box
+also knows the smallest trait in it, which bounds the linkage to everything inside. The tree is
+built anew as it empties.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from dendria._hierarchy.linkages import WARD, Rule
+from dendria._hierarchy.merges import NONE
+from dendria._jit import compiled_methods, inline, kernel, subroutine
+from dendria._jit.lanes import LANES, Lanes, first_lane, lowest, minimum, true_lanes, where
+from dendria._jit.memory import keep_order, load, positions_from, repeat, spread, stack_array, store
+from dendria._jit.powers import add_square
+from dendria._measures.blocks import aligned_empty, fill_panels
+from dendria._resources import run_tasks, spans
+from dendria._space.box_tree import (
+    LEAF_PANELS,
+    LEAF_SIZE,
+    STACK_DEPTH,
+    BoxTree,
+    build_box_tree,
+    parent_of,
+    push_boxes,
+)
+from dendria._space.centres import exact_gap, linkage_value, shifted
+from dendria._types import Floats, Ints
+
+# Places in `CentreTree.counts`.
+_ALIVE, _REBUILD_AT, _START, _WORK = range(4)
+
+_WORK_PER_CALL = 2**24
+_SEARCHES_PER_TASK = 2**11
+_SHRINK = 3
+
+# Rounded centres are off by at most δ = 2^-51·|x|, and (d-δ)² ≥ (1-ε)d² - δ²/ε for any ε.
+_DISCOUNT = 1 - 2.0**-20
+_SLACK = 2.0**-80
+
+
+@compiled_methods
+class CentreTree(NamedTuple):
+    """A `Forest` of centres. Arrays run over the tree's places unless their name says otherwise."""
+
+    rule: Rule
+    tree: BoxTree
+    remainders: Floats
+    """What the tree's points have rounded away."""
+    weights: Floats
+    traits: Floats
+    """Infinite where there is no cluster."""
+    box_traits: Floats
+    clusters: Ints
+    place_of: Ints
+    counts: Ints
+    light: Floats
+    """One number: the weight up to which a cluster may start a chain."""
+
+    def needs_keeper(self) -> bool:
+        """See `Forest`."""
+        counts = self.counts
+        return bool(counts[_ALIVE] < counts[_REBUILD_AT] or counts[_WORK] > _WORK_PER_CALL)
+
+    def has_ready(self, cluster: int, partner: int) -> bool:
+        """Every cluster always is."""
+        return True
+
+    def expect(self, cluster: int) -> None:
+        """Nothing needs preparing."""
+
+    def next_start(self) -> int:
+        """The next light cluster in the tree's order.
+
+        Sweeping with a rising limit keeps neighbours alike in weight, and so the bounds tight.
+        """
+        place = self.counts[_START]
+        while True:
+            place += 1
+            if place == len(self.clusters):
+                place, self.light[0] = 0, 2 * self.light[0]
+            if self.traits[place] < math.inf and self.weights[place] <= self.light[0]:
+                self.counts[_START] = place
+                return int(self.clusters[place])
+
+    def nearest_below(self, cluster: int, limit: float) -> tuple[int, float]:
+        """See `Forest`."""
+        place, value, visits = _search(self, self.place_of[cluster], limit)
+        self.counts[_WORK] += visits * self.remainders.shape[1]
+        return (NONE if place == NONE else self.clusters[place]), value
+
+    def unite(self, kept: int, absorbed: int) -> None:
+        """See `Forest`."""
+        place, other = self.place_of[kept], self.place_of[absorbed]
+        if self.weights[other] > self.weights[place]:
+            place, other = other, place
+        points, remainders = self.tree.points, self.remainders
+        share, squared = self.rule.share(self.weights[other], self.weights[place]), 0.0
+        for column in range(points.shape[1]):
+            here, there = (place >> 3, column, place & 7), (other >> 3, column, other & 7)
+            gap = exact_gap(points[there], remainders[there], points[here], remainders[here])
+            points[here], remainders[here] = shifted(points[here], remainders[here], share * gap)
+            points[there] = math.nan
+            squared += gap * gap
+        self.traits[place] = self.rule.union_trait(
+            self.traits[place], self.traits[other], share, squared
+        )
+        self.weights[place] += self.weights[other]
+        self.traits[other], self.clusters[place], self.place_of[kept] = math.inf, kept, place
+        self.counts[_ALIVE] -= 1
+        _refit_above(self, place)
+        if other // LEAF_SIZE != place // LEAF_SIZE:
+            _refit_above(self, other)
+
+
+@inline
+def _refit_trait(forest: CentreTree, box: int) -> bool:
+    least, first_leaf = spread(math.inf), forest.tree.first_leaf
+    if box < first_leaf:
+        least = load(forest.box_traits, (box + 1) * LANES)
+    else:
+        for panel in range(LEAF_PANELS):
+            least = minimum(
+                least, load(forest.traits, (box - first_leaf) * LEAF_SIZE + panel * LANES)
+            )
+    changed = forest.box_traits[box] != lowest(least)
+    forest.box_traits[box] = lowest(least)
+    return bool(changed)
+
+
+@inline
+def _refit_above(forest: CentreTree, place: int) -> None:
+    box = forest.tree.first_leaf + place // LEAF_SIZE
+    while box >= 0 and (forest.tree.refit(box) | _refit_trait(forest, box)):
+        box = parent_of(box)
+
+
+@inline
+def _exact_squares(forest: CentreTree, place: int, panel: int) -> Lanes:
+    total = spread(0.0)
+    for column in range(forest.remainders.shape[1]):
+        gap = exact_gap(
+            forest.tree.coordinate(place, column),
+            repeat(forest.remainders, (place >> 3, column, place & 7)),
+            load(forest.tree.points, (panel, column, 0)),
+            load(forest.remainders, (panel, column, 0)),
+        )
+        total = add_square(total, gap)
+        keep_order()
+    return total
+
+
+@inline
+def _search(forest: CentreTree, place: int, limit: float) -> tuple[int, float, int]:
+    """The place and value of the nearest cluster below the limit, and the number of boxes opened.
+
+    It starts in the cluster's own leaf and climbs, opening the other boxes of each level.
+    """
+    tree, by_weight, trait = forest.tree, forest.rule.kind == WARD, forest.traits[place]
+    boxes, bounds = stack_array(STACK_DEPTH, np.int64), stack_array(STACK_DEPTH, np.float64)
+    slack = 0.0
+    for column in range(tree.points.shape[1]):
+        slack += _SLACK * tree.points[place >> 3, column, place & 7] ** 2
+    climbed = boxes[0] = tree.first_leaf + place // LEAF_SIZE
+    nearest, depth, visits, bounds[0] = NONE, 1, 0, -math.inf
+    while depth > 0 or climbed >= 0:
+        visits += 1
+        if depth == 0:
+            panel, wanted, climbed = climbed >> 3, ~(1 << (climbed & 7)), parent_of(climbed)
+        else:
+            depth -= 1
+            box = boxes[depth]
+            if not bounds[depth] < limit:
+                continue
+            if box >= tree.first_leaf:
+                first = (box - tree.first_leaf) * LEAF_PANELS
+                for panel in range(first, first + LEAF_PANELS):
+                    traits = load(forest.traits, panel * LANES)
+                    rough = tree.to_points(place, panel) * _DISCOUNT - slack
+                    if true_lanes(linkage_value(by_weight, rough, trait, traits) < limit):
+                        exact = _exact_squares(forest, place, panel)
+                        others = positions_from(panel * LANES) != place
+                        values = linkage_value(by_weight, exact, trait, traits)
+                        values = where(others & (values < limit), values, limit)
+                        least = lowest(values)
+                        closer = least < limit
+                        lane = first_lane(true_lanes(values == least))
+                        nearest, limit = (panel * LANES + lane if closer else nearest), least
+                continue
+            panel, wanted = box + 1, -1
+        rough = tree.to_boxes(place, panel) * _DISCOUNT - slack
+        values = linkage_value(by_weight, rough, trait, load(forest.box_traits, panel * LANES))
+        depth = push_boxes(boxes, bounds, depth, panel, values, wanted & true_lanes(values < limit))
+    return nearest, limit, visits
+
+
+@kernel
+def _fit_traits(forest: CentreTree) -> None:
+    first_leaf, n_panels = forest.tree.first_leaf, len(forest.tree.lows)
+    for box in range(first_leaf + len(forest.traits) // LEAF_SIZE - 1, -1, -1):
+        if box >= first_leaf or box + 1 < n_panels:
+            _refit_trait(forest, box)
+
+
+@kernel
+def _search_span(forest: CentreTree, span: tuple[int, int], nearest: Ints, values: Floats) -> None:
+    for place in range(span[0], span[1]):
+        cluster = forest.clusters[place]
+        found, values[cluster], _ = _search(forest, place, math.inf)
+        nearest[cluster] = forest.clusters[found]
+
+
+class CentreTreeKeeper:
+    """The `ForestKeeper` that builds and rebuilds a `CentreTree`."""
+
+    def __init__(self, rows: Floats, rule: Rule, weights: Floats) -> None:
+        self.rule, self.place_of = rule, np.empty(len(rows), np.int64)
+        traits = weights if rule.kind == WARD else np.zeros(len(rows))
+        self._plant(np.arange(len(rows)), rows, None, weights, traits)
+
+    def first_neighbours(self) -> tuple[Ints, Floats]:
+        """See `ForestKeeper`."""
+        nearest, values = np.empty_like(self.place_of), np.empty(len(self.place_of))
+        run_tasks(
+            lambda span: _search_span(self.forest, span, nearest, values),
+            spans(0, len(values), 1 + 4 * _SEARCHES_PER_TASK // self.forest.remainders.shape[1]),
+        )
+        return nearest, values
+
+    def serve(self) -> CentreTree:
+        """See `ForestKeeper`."""
+        old = self.forest
+        old.counts[_WORK] = 0
+        if old.counts[_ALIVE] < old.counts[_REBUILD_AT]:
+            alive = np.flatnonzero(old.traits < np.inf)
+            cells = (alive // LANES, slice(None), alive % LANES)
+            centres = (old.tree.points[cells], old.remainders[cells])
+            self._plant(old.clusters[alive], *centres, old.weights[alive], old.traits[alive])
+        return self.forest
+
+    def _plant(
+        self,
+        clusters: Ints,
+        points: Floats,
+        remainders: Floats | None,
+        weights: Floats,
+        traits: Floats,
+    ) -> None:
+        tree, order = build_box_tree(np.ascontiguousarray(points))
+        n_alive, n_places = len(order), len(tree.points) * LANES
+        self.forest = forest = CentreTree(
+            self.rule,
+            tree,
+            aligned_empty(*tree.points.shape),
+            weights[order],
+            np.full(n_places, np.inf),
+            np.full(len(tree.lows) * LANES, np.inf),
+            clusters[order],
+            self.place_of,
+            np.array([n_alive, n_alive // _SHRINK if n_alive > 8 * LEAF_SIZE else 0, -1, 0]),
+            np.array([weights.min()]),
+        )
+        forest.remainders[:] = 0
+        if remainders is not None:
+            fill_panels(np.ascontiguousarray(remainders), order, forest.remainders)
+        forest.traits[:n_alive] = traits[order]
+        self.place_of[forest.clusters] = np.arange(n_alive)
+        _fit_traits(forest)
