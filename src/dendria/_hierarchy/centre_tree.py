@@ -154,6 +154,25 @@ def _exact_squares(forest: CentreTree, place: int, panel: int) -> Lanes:
 
 
 @inline
+def _scan(
+    forest: CentreTree, place: int, leaf: int, slack: float, nearest: int, limit: float
+) -> tuple[int, float]:
+    """Improve the nearest place and its value with the clusters of a leaf."""
+    by_weight, trait = forest.rule.kind == WARD, forest.traits[place]
+    rounded = forest.tree.to_leaf(place, leaf)
+    for half in range(LEAF_PANELS):
+        panel = leaf * LEAF_PANELS + half
+        traits, rough = load(forest.traits, panel * LANES), rounded[half] * _DISCOUNT - slack
+        if true_lanes(linkage_value(by_weight, rough, trait, traits) < limit):
+            values = linkage_value(by_weight, _exact_squares(forest, place, panel), trait, traits)
+            values = where((positions_from(panel * LANES) != place) & (values < limit), values, limit)
+            least = lowest(values)
+            closest = panel * LANES + first_lane(true_lanes(values == least))
+            nearest, limit = closest if least < limit else nearest, least
+    return nearest, limit
+
+
+@inline
 def _search(forest: CentreTree, place: int, limit: float) -> tuple[int, float, int]:
     """The place and value of the nearest cluster below the limit, and the number of boxes opened.
 
@@ -165,7 +184,7 @@ def _search(forest: CentreTree, place: int, limit: float) -> tuple[int, float, i
     for column in range(tree.points.shape[1]):
         slack += _SLACK * tree.points[place >> 3, column, place & 7] ** 2
     climbed = boxes[0] = tree.first_leaf + place // LEAF_SIZE
-    nearest, depth, visits, bounds[0] = NONE, 1, 0, -math.inf
+    nearest, depth, visits, bounds[0] = np.int64(NONE), 1, 0, -math.inf
     while depth > 0 or climbed >= 0:
         visits += 1
         if depth == 0:
@@ -176,19 +195,7 @@ def _search(forest: CentreTree, place: int, limit: float) -> tuple[int, float, i
             if not bounds[depth] < limit:
                 continue
             if box >= tree.first_leaf:
-                first = (box - tree.first_leaf) * LEAF_PANELS
-                for panel in range(first, first + LEAF_PANELS):
-                    traits = load(forest.traits, panel * LANES)
-                    rough = tree.to_points(place, panel) * _DISCOUNT - slack
-                    if true_lanes(linkage_value(by_weight, rough, trait, traits) < limit):
-                        exact = _exact_squares(forest, place, panel)
-                        others = positions_from(panel * LANES) != place
-                        values = linkage_value(by_weight, exact, trait, traits)
-                        values = where(others & (values < limit), values, limit)
-                        least = lowest(values)
-                        closer = least < limit
-                        lane = first_lane(true_lanes(values == least))
-                        nearest, limit = (panel * LANES + lane if closer else nearest), least
+                nearest, limit = _scan(forest, place, box - tree.first_leaf, slack, nearest, limit)
                 continue
             panel, wanted = box + 1, -1
         rough = tree.to_boxes(place, panel) * _DISCOUNT - slack
@@ -218,7 +225,7 @@ class CentreTreeKeeper:
 
     def __init__(self, rows: Floats, rule: Rule, weights: Floats) -> None:
         self.rule, self.place_of = rule, np.empty(len(rows), np.int64)
-        traits = weights if rule.kind == WARD else np.zeros(len(rows))
+        traits = rule.first_traits(weights)
         self._plant(np.arange(len(rows)), rows, None, weights, traits)
 
     def first_neighbours(self) -> tuple[Ints, Floats]:

@@ -29,9 +29,14 @@ from dendria._hierarchy.queue import merge_in_order
 from dendria._hierarchy.rounds import merge_in_rounds
 from dendria._hierarchy.row_cache import RowCacheKeeper
 from dendria._hierarchy.sieve import spanning_tree_by_sieve
+from dendria._space.probe import leaves_per_search
 from dendria._space.space import Space
 from dendria._space.squares import SMALLEST_SQUARE, squared
 from dendria._types import Floats
+
+
+_MOST_CACHED_CENTRES = 20_000  # beyond this, linear memory comes before speed
+_MOST_PROBED_COLUMNS = 64
 
 
 class Route(enum.Enum):
@@ -46,28 +51,40 @@ class Route(enum.Enum):
 
 
 def choose_route(space: Space, rule: Rule) -> Route:
-    """The fastest route. The thresholds are measured, on clustered and on uniform data."""
+    """The fastest route, by a model of each one's nanoseconds a row that is fitted to timings."""
     if os.environ.get("ROUTE"):
         return Route[os.environ["ROUTE"].upper()]
-    (n_rows, width), comparison = space.rows.shape, space.comparison
-    geometry = comparison.geometry
-    # A k-d tree pays once it has enough levels to divide each column.
-    few_columns = n_rows >= 1000 and n_rows >= 6 * 2**width
+    n_rows, comparison = len(space), space.comparison
+    geometry, cost = comparison.geometry, comparison.cost
     if rule.kind == SINGLE:
-        if geometry and not comparison.extreme and few_columns:
-            return Route.BORUVKA
-        return Route.PRIM if n_rows**2 * comparison.cost < 2**27 else Route.SIEVE
-    has_centres = geometry and (
-        rule.kind in (WARD, CENTRE)
-        or (rule.kind == MEAN and not geometry.rooted and not comparison.extreme)
-    )
-    if not has_centres:
-        return Route.ROW_CACHE
-    if few_columns:
-        return Route.CENTRE_TREE
-    if rule.kind == CENTRE:
-        return Route.ROW_CACHE if n_rows <= 20_000 else Route.CENTRE_TREE
-    return Route.ROW_CACHE if n_rows < 3000 else Route.ROUNDS
+        times = {Route.PRIM: 0.04 * n_rows * cost, Route.SIEVE: 2500 + 0.013 * n_rows * cost}
+        tree, time_per_cell = Route.BORUVKA, 5
+        has_points = geometry is not None and not comparison.extreme
+    else:
+        times = {Route.ROW_CACHE: n_rows * (1.2 + min(n_rows / 4000, 2) + 0.04 * cost)}
+        tree, time_per_cell = Route.CENTRE_TREE, 6
+        has_points = geometry is not None and (
+            rule.kind in (WARD, CENTRE)
+            or (rule.kind == MEAN and not geometry.rooted and not comparison.extreme)
+        )
+        if has_points and rule.kind != CENTRE:
+            times[Route.ROUNDS] = 7000 + n_rows * (0.3 + 0.02 * cost)
+        elif has_points and n_rows > _MOST_CACHED_CENTRES:
+            return tree
+    best = min(times, key=times.__getitem__)
+    if has_points and _tree_beats(space, times[best], time_per_cell):
+        return tree
+    return best
+
+
+def _tree_beats(space: Space, time: float, time_per_cell: float) -> bool:
+    n_rows, width = space.rows.shape
+    affordable_leaves = (time - 300) / (time_per_cell * (width + 4))
+    if affordable_leaves > 2 * 1.8**width:  # rows that fill every column need no more
+        return True
+    if time < 2000 or width > _MOST_PROBED_COLUMNS or space.comparison.extreme:
+        return False
+    return leaves_per_search(space.rows) < affordable_leaves
 
 
 def find_merges(space: Space, rule: Rule, weights: Floats) -> Merges:

@@ -7,9 +7,12 @@ import dataclasses
 import numbers
 from typing import NamedTuple
 
+import numpy as np
+
 from dendria._errors import InputError
 from dendria._jit import compiled_methods
 from dendria._jit.lanes import Lanes, maximum, minimum
+from dendria._types import Floats
 
 SINGLE, COMPLETE, MEAN, WARD, CENTRE, FLEXIBLE = range(6)
 
@@ -29,6 +32,10 @@ class Rule(NamedTuple):
     def share(self, weight: float, other_weight: float) -> float:
         """One part's say in a union."""
         return weight / (weight + other_weight) if self.by_size else 0.5
+
+    def first_traits(self, weights: Floats) -> Floats:
+        """The traits of single rows, for the linkages that follow from centres."""
+        return weights.copy() if self.kind == WARD else np.zeros(len(weights))
 
     def union_trait(self, trait: float, other: float, other_share: float, squared: float) -> float:
         """A union's weight or spread, given the squared distance between its parts' centres."""

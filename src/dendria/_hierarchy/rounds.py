@@ -6,6 +6,7 @@ certainly the nearest neighbour. A round makes every merge of mutual neighbours 
 and then renews the lists that ran out, all in one matrix product. Memory is linear.
 """
 
+import functools
 import math
 from typing import NamedTuple
 
@@ -22,13 +23,12 @@ from dendria._resources import run_tasks, spans
 from dendria._space.centres import exact_gap, linkage_value, shifted
 from dendria._space.screen import LIST_LENGTH, Screen, Shortlists
 from dendria._space.tiles import TASK_COST, place_of
-from dendria._types import Array, Floats, Ints
+from dendria._types import Array, Flags, Floats, Ints
 
-import os
-
-_Q = float(os.environ.get("Q", 0.2))
+_DUE_SHARE = 0.2
 _UNKNOWN = -2
 _NEVER = -1
+_STARTS_PER_CALL = 2**13
 
 # What a round has found out about a cluster.
 _UNSEEN, _ON_CHAIN, _WAITING, _EXHAUSTED, _BLOCKING = range(5)
@@ -84,10 +84,7 @@ def _nearest_below(clusters: _Clusters, cluster: int, limit: float) -> tuple[int
     lists = clusters.lists
     bounds, radius = lists.bounds[cluster], lists.radii[cluster]
     while True:
-        least = spread(math.inf)
-        for at in range(0, len(bounds), LANES):
-            least = minimum(least, load(bounds, at))
-        bound = lowest(least)
+        bound = lists.best_bound(cluster)
         if min(bound, radius) >= limit:
             return NONE, limit
         if bound > radius:
@@ -170,11 +167,17 @@ def _merge_proven(
 
 
 @kernel
-def _settle(clusters: _Clusters, some: Ints, values: Floats, known: Array) -> None:
-    """Find each cluster's value to its nearest neighbour, or else its radius."""
+def _flag_unproven(clusters: _Clusters, some: Ints, unproven: Flags) -> None:
     for number in range(len(some)):
-        nearest, values[number] = _nearest_below(clusters, some[number], math.inf)
-        known[number] = nearest >= 0
+        unproven[number] = _nearest_below(clusters, some[number], math.inf)[0] == _UNKNOWN
+
+
+@kernel
+def _find_floors(lists: Shortlists, some: Ints, floors: Floats, exhausted: Flags) -> None:
+    """Bound each cluster's value to its nearest neighbour from below, without measuring."""
+    for number in range(len(some)):
+        bound, radius = lists.best_bound(some[number]), lists.radii[some[number]]
+        floors[number], exhausted[number] = min(bound, radius), bound > radius
 
 
 @kernel
@@ -184,21 +187,15 @@ def _search_exactly(clusters: _Clusters, queries: Ints, alive: Ints) -> None:
             clusters.lists.offer(query, other, _value(clusters, query, other))
 
 
-def _settled(clusters: _Clusters, some: Ints) -> tuple[Floats, Array]:
-    values, known = np.empty(len(some)), np.empty(len(some), bool)
-    run_tasks(
-        lambda span: _settle(
-            clusters, some[slice(*span)], values[slice(*span)], known[slice(*span)]
-        ),
-        spans(0, len(some), 512),
-    )
-    return values, known
-
-
 def _renew_where_too_coarse(clusters: _Clusters, searched: Ints, alive: Ints) -> None:
     """Search again, in float64, from the clusters whose candidates float32 could not tell apart."""
     clusters.measured_at[searched] = _NEVER
-    unsure = searched[~_settled(clusters, searched)[1]]
+    unproven = np.empty(len(searched), bool)
+    run_tasks(
+        lambda span: _flag_unproven(clusters, searched[slice(*span)], unproven[slice(*span)]),
+        spans(0, len(searched), 512),
+    )
+    unsure = searched[unproven]
     clusters.lists.reset(unsure)
     clusters.measured_at[unsure] = _NEVER
     run_tasks(
@@ -207,51 +204,60 @@ def _renew_where_too_coarse(clusters: _Clusters, searched: Ints, alive: Ints) ->
     )
 
 
-def merge_in_rounds(rows: Floats, rule: Rule, weights: Floats) -> Merges:
-    """All merges, each after those of its parts. The rows are overwritten by centres."""
-    n_rows = len(rows)
-    shape = (n_rows, LIST_LENGTH)
-    lists = Shortlists(np.empty(shape, np.int32), np.empty(shape), np.empty(n_rows))
-    traits = weights.copy() if rule.kind == WARD else np.zeros(n_rows)
-    alive = np.arange(n_rows)
-    clusters = _Clusters(
+def _plan_round(lists: Shortlists, alive: Ints, blocking: Flags) -> tuple[Ints, Ints]:
+    """The clusters to search from, and those to start chains from.
+
+    A cluster that is far from all others would run out of candidates again and again before its
+    turn. So it waits, unless another needs it.
+    """
+    floors, exhausted = np.empty(len(alive)), np.empty(len(alive), bool)
+    _find_floors(lists, alive, floors, exhausted)
+    rank = int(_DUE_SHARE * len(alive))
+    due = blocking | (floors <= np.partition(floors, rank)[rank])
+    return alive[due & exhausted], alive[due]
+
+
+@functools.cache
+def _blas() -> threadpoolctl.ThreadpoolController:
+    return threadpoolctl.ThreadpoolController().select(user_api="blas")
+
+
+def _single_rows(rows: Floats, rule: Rule, weights: Floats) -> _Clusters:
+    n_rows, shape = len(rows), (len(rows), LIST_LENGTH)
+    return _Clusters(
         rule,
         rows,
         np.zeros((n_rows + 1, rows.shape[1])),
         weights.copy(),
-        traits,
-        alive.copy(),
+        rule.first_traits(weights),
+        np.arange(n_rows),
         np.zeros(n_rows, np.int64),
-        lists,
+        Shortlists(np.empty(shape, np.int32), np.empty(shape), np.empty(n_rows)),
         np.empty(shape, np.int32),
     )
-    screen = Screen(rows, traits, rule.kind == WARD)
+
+
+def merge_in_rounds(rows: Floats, rule: Rule, weights: Floats) -> Merges:
+    """All merges, each after those of its parts. The rows are overwritten by centres."""
+    n_rows, clusters = len(rows), _single_rows(rows, rule, weights)
+    screen = Screen(rows, clusters.traits, rule.kind == WARD)
     merges, n_merged = Merges.empty(n_rows), 0
     chain, links = np.empty(n_rows, np.int64), np.empty(n_rows)
-    searched = alive
-    total = rounds = 0
-    with threadpoolctl.threadpool_limits(1, "blas"):  # the products already run side by side
-        lists.reset(alive)
-        screen.search_all(lists)
+    searched = starts = alive = np.arange(n_rows)
+    with _blas().limit(limits=1):  # the products already run side by side
+        screen.search_all(clusters.lists)
         while True:
             _renew_where_too_coarse(clusters, searched, alive)
             status, first_new = np.zeros(n_rows, np.int8), n_merged
-            n_merged = _merge_proven(clusters, alive, status, chain, links, merges, n_merged)
+            for span in spans(0, len(starts), _STARTS_PER_CALL):
+                some = starts[slice(*span)]
+                n_merged = _merge_proven(clusters, some, status, chain, links, merges, n_merged)
             if n_merged == n_rows - 1:
                 break
             alive = alive[clusters.parents[alive] == alive]
-            screen.move(np.unique(merges.kept[first_new:n_merged]), rows, clusters.lows, traits)
+            screen.move(merges.kept[first_new:n_merged], rows, clusters.lows, clusters.traits)
             screen.remove(merges.absorbed[first_new:n_merged])
-            values, known = _settled(clusters, alive)
-            urgent = (status[alive] == _BLOCKING) | (
-                values <= np.quantile(values, _Q, method="lower")
-            )
-            searched = alive[~known & urgent]
-            total += len(searched) * len(alive)
-            rounds += 1
-            lists.reset(searched)
-            screen.search(searched, lists)
-    if os.environ.get("V"):
-        print("rounds", rounds, "pairs/n2", total / n_rows**2)
+            searched, starts = _plan_round(clusters.lists, alive, status[alive] == _BLOCKING)
+            screen.search(searched, clusters.lists)
     raise_to_parts(merges)
     return merges

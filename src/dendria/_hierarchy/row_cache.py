@@ -35,17 +35,19 @@ from dendria._space.tiles import TASK_COST, TILE_CELLS, TILE_COLUMNS, TILE_ROWS,
 from dendria._types import Array, Flags, Floats, Ints
 
 # Places in `RowCache.counts`.
-_WIDTH, _ALIVE, _SQUEEZE_AT, _FREE, _REQUESTED, _UNIONS, _NEWEST, _VICTIM, _WORK, _CLOCK = range(10)
+_WIDTH, _ALIVE, _FREE, _REQUESTED, _UNIONS, _NEWEST, _VICTIM, _WORK, _CLOCK = range(9)
 # Lines of `RowCache.unions`.
 _START, _COLUMN, _MADE_AT = range(3)
 
 _STEP = 4 * LANES
 _ALWAYS_AFFORDABLE = 2**23  # bytes
 _WORK_PER_CALL = 2**27
-import os
-
-_BATCH = int(os.environ.get("B", 64))
-_SQ = float(os.environ.get("SQ", 0.7))
+_FULL = (
+    "The distances between clusters do not fit in the memory available. Allow more memory, or use "
+    "single or Ward linkage, or diana, which need far less."
+)
+_BATCH = 64
+_SQUEEZE_BELOW = 0.7  # the share of columns that are still in use
 
 
 @compiled_methods
@@ -56,7 +58,7 @@ class RowCache(NamedTuple):
     weighted: bool
     """Whether the rows' weights enter their values to each other."""
     small: bool
-    """Whether batches would cost more than they save. If so, the columns are never squeezed."""
+    """Whether batches would cost more than they save. If so, the panels follow the columns."""
     comparer: Comparer
     rows: Floats
     panels: Floats
@@ -76,22 +78,29 @@ class RowCache(NamedTuple):
     caught_up: Ints
     """For each slot, when its row last copied what it had missed."""
     requests: Ints
+    sources: Array
+    """Scratch space for squeezing."""
     counts: Ints
 
     def needs_keeper(self) -> bool:
         """See `Forest`."""
-        counts = self.counts
-        return bool(counts[_ALIVE] < counts[_SQUEEZE_AT] or counts[_WORK] > _WORK_PER_CALL)
+        return bool(self.counts[_WORK] > _WORK_PER_CALL)
 
     def has_ready(self, cluster: int, partner: int) -> bool:
         """See `Forest`."""
         if self.slot_of[cluster] == NONE:
+            _make_room(self, partner)
             if not self.small:
                 _request(self, cluster, partner)
                 return False
             row = self.matrix[_take_slot(self, cluster)]
             out = array_at(np.intp(row[1:].ctypes.data), (1, len(row) - 1), np.float64)
-            compare(self.comparer, self.rows[cluster : cluster + 1], self.panels, out)
+            compare(
+                self.comparer,
+                self.rows[cluster : cluster + 1],
+                self.panels[: panels_for(self.counts[_WIDTH] - 1)],
+                out,
+            )
             _finish_row(self, cluster)
         return True
 
@@ -151,6 +160,8 @@ class RowCache(NamedTuple):
         )
         counts[_UNIONS], counts[_ALIVE], counts[_NEWEST] = entry + 1, counts[_ALIVE] - 1, kept
         _release(self, absorbed)
+        if counts[_ALIVE] < _SQUEEZE_BELOW * counts[_WIDTH] - _STEP:
+            _squeeze(self)
 
 
 @inline
@@ -181,6 +192,30 @@ def _strike_union(cache: RowCache, column: int) -> None:
             line[later] = line[later + np.uint64(1)]
 
 
+@subroutine
+def _squeeze(cache: RowCache) -> None:
+    """Drop the columns of absorbed clusters. The others keep their order, which settles ties."""
+    sources, width = cache.sources, 1
+    for column in range(1, cache.counts[_WIDTH]):
+        weight, cache.weight_at[column] = cache.weight_at[column], 0.0
+        sources[width], cache.weight_at[width] = column, weight
+        width += weight > 0
+    for entry in range(cache.counts[_UNIONS]):
+        cache.unions[_COLUMN, entry] = cache.cluster_at[cache.unions[_COLUMN, entry]]
+    for column in range(1, width):
+        cluster = cache.cluster_at[column] = cache.cluster_at[sources[column]]
+        cache.column_of[cluster] = column
+    for entry in range(cache.counts[_UNIONS]):
+        cache.unions[_COLUMN, entry] = cache.column_of[cache.unions[_COLUMN, entry]]
+    for slot in range(len(cache.holders)):
+        row = cache.matrix[slot]
+        for column in range(np.uint64(1), np.uint64(0 if cache.holders[slot] == NONE else width)):
+            row[column] = row[sources[column]]
+    cache.counts[_WIDTH] = width
+    if cache.small:
+        fill_panels(cache.rows, cache.cluster_at[1:width], cache.panels)
+
+
 @inline
 def _release(cache: RowCache, cluster: int) -> None:
     slot = cache.free_slots[cache.counts[_FREE]] = cache.slot_of[cluster]
@@ -207,9 +242,9 @@ def _add_request(cache: RowCache, cluster: int) -> None:
         counts[_REQUESTED] += 1
 
 
-@subroutine
-def _request(cache: RowCache, cluster: int, partner: int) -> None:
-    """Ask for a cluster's matrix row, and for those of the partner's nearest neighbours."""
+@inline
+def _make_room(cache: RowCache, partner: int) -> None:
+    """See to it that a slot is free, though not the partner's."""
     counts = cache.counts
     for _ in range(len(cache.holders)):
         if counts[_FREE] > 0:
@@ -219,7 +254,13 @@ def _request(cache: RowCache, cluster: int, partner: int) -> None:
         if not cache.is_union[holder] and holder != partner:
             _release(cache, holder)  # unlike a union's, this row can be computed again
     if counts[_FREE] == 0:
-        raise MemoryError
+        raise ResourceError(_FULL)
+
+
+@subroutine
+def _request(cache: RowCache, cluster: int, partner: int) -> None:
+    """Ask for a cluster's matrix row, and for those of the partner's nearest neighbours."""
+    counts = cache.counts
     _add_request(cache, cluster)
     wanted = min(len(cache.requests) - 1, counts[_FREE])
     if partner == NONE or cache.slot_of[partner] == NONE or wanted == 0:
@@ -271,14 +312,6 @@ def _fill_rows(cache: RowCache, batch: Ints, queries: Floats, singles: Ints) -> 
         _finish_row(cache, cluster)
 
 
-@kernel
-def _keep_columns(matrix: Floats, slots: Ints, columns: Array) -> None:
-    for slot in slots:
-        row = matrix[slot]
-        for column in range(len(columns)):
-            row[column] = row[columns[column]]
-
-
 class RowCacheKeeper:
     """The `ForestKeeper` that computes the matrix rows which a `RowCache` asks for."""
 
@@ -288,7 +321,10 @@ class RowCacheKeeper:
         stride = (n_rows // _STEP + 1) * _STEP + LANES
         n_slots = min(n_rows, max(n_rows // 2 + 2, _ALWAYS_AFFORDABLE // (8 * stride)))
         n_slots = max(2, memory_for(8 * stride * n_slots) // (8 * stride))
-        small = n_slots == n_rows and n_rows**2 * space.comparison.cost <= 2 * TASK_COST
+        # Batches share the work between threads and read the panels once for many rows. That pays
+        # only when the panels are too large for the cache, and sooner for a costly measure.
+        cost = space.comparison.cost
+        small = n_rows * cost <= (2**19 if cost <= 100 else 2**16)
         weight_at = np.zeros(stride)
         weight_at[1 : n_rows + 1] = weights
         slot_of = np.full(n_rows, NONE)
@@ -310,11 +346,11 @@ class RowCacheKeeper:
             np.zeros(n_rows, bool),
             np.empty(n_slots, np.int64),
             np.empty(_BATCH, np.int64),
+            np.empty(stride, np.uint32),
             np.array(
                 [
                     n_rows + 1,
                     n_rows,
-                    0 if small else _squeeze_point(n_rows),
                     n_slots,
                     0,
                     0,
@@ -337,8 +373,6 @@ class RowCacheKeeper:
         counts = self.cache.counts
         if counts[_REQUESTED]:
             self._fill(self.cache.requests[: counts[_REQUESTED]])
-        elif counts[_ALIVE] < counts[_SQUEEZE_AT]:
-            self._squeeze()
         counts[_REQUESTED] = counts[_WORK] = 0
         return self.cache
 
@@ -357,30 +391,3 @@ class RowCacheKeeper:
         work = len(batch) * n_alive * (self.space.comparison.cost + 16)
         n_tasks = min(thread_count(), 1 + int(4 * work / TASK_COST))
         run_tasks(fill, spans(0, len(batch), 4 * math.ceil(len(batch) / n_tasks / 4)))
-
-    def _squeeze(self) -> None:
-        """Drop the columns of clusters that are gone."""
-        cache, counts = self.cache, self.cache.counts
-        columns = np.concatenate([[0], np.flatnonzero(cache.weight_at)])
-        slots, width, sources = (
-            np.flatnonzero(cache.holders != NONE),
-            len(columns),
-            columns.astype(np.uint32),
-        )
-        run_tasks(
-            lambda span: _keep_columns(cache.matrix, slots[slice(*span)], sources),
-            spans(0, len(slots), 1 + 2**18 // width),
-        )
-        union_columns = cache.unions[_COLUMN, : counts[_UNIONS]]
-        union_columns[:] = np.searchsorted(columns, union_columns)
-        cache.cluster_at[:width], cache.weight_at[:width] = (
-            cache.cluster_at[columns],
-            cache.weight_at[columns],
-        )
-        cache.weight_at[width:] = 0
-        cache.column_of[cache.cluster_at[1:width]] = np.arange(1, width)
-        counts[_WIDTH], counts[_SQUEEZE_AT] = width, _squeeze_point(width)
-
-
-def _squeeze_point(width: int) -> int:
-    return min(int(width * _SQ), width - 600)

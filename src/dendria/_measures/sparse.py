@@ -1,27 +1,34 @@
-"""Sparse rows, compared by the same formulas as dense ones.
+"""Sparse rows, at a cost that follows the number of stored cells, whatever the matrix's width.
 
-A column in which both rows have 0 adds nothing to those formulas. So a query and the rows that it
-faces are laid out in a few dense columns: first the query's own, then whatever else each other row
-has. The cost follows the number of stored cells, whatever the width of the matrix.
+A column in which both rows have 0 adds nothing to the formulas for dense rows. So a query and the
+rows that it faces are laid out in a few dense columns, first the query's own and then whatever else
+each other row has, and go through those same formulas.
+
+Sums of squares have a shortcut, |x|² + |y|² - 2·x·y, which touches shared columns only. It loses
+digits where rows nearly coincide, and those pairs take the first way.
 """
 
 import dataclasses
 import functools
 import itertools
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from dendria._jit import allocating
-from dendria._jit.lanes import LANES
-from dendria._jit.memory import array_at
+from dendria._jit.lanes import LANES, minimum, multiply_add, sqrt, true_lanes, where
+from dendria._jit.memory import array_at, load, spread, store
 from dendria._measures.blocks import UNKNOWN_LENGTH, Comparer, compare, compile_block
 from dendria._measures.measure import Comparison, Encoded, address_of
 from dendria._types import Array, Floats
 
-_FUNCTION, _CONSTANTS, _SPANS, _COLUMNS, _CELLS, _N_COLUMNS, _LONGEST = range(7)
+# Places in the header, an array of addresses and sizes that serves as the constants.
+_FUNCTION, _CONSTANTS, _SPANS, _COLUMNS, _CELLS, _SQUARES, _N_COLUMNS, _LONGEST = range(8)
+_ROOTED, _HALVED = 8, 9
+
+_NEARLY_EQUAL = 2.0**-8  # above this share of |x|² + |y|², the shortcut keeps 13 digits
 _PANELS_AT_ONCE = 4
-_CELL_COST = 30
 
 
 @allocating
@@ -68,9 +75,60 @@ def _compare_sparse(header_at: int, queries: Floats, panels: Floats, out: Floats
     query[0] = others[0]  # used only by address above, the arrays would be freed too early
 
 
+@allocating
+def _compare_by_products(header_at: int, queries: Floats, panels: Floats, out: Floats) -> None:
+    header = array_at(header_at, UNKNOWN_LENGTH, np.int64)
+    careful = Comparer(header[_FUNCTION], header[_CONSTANTS])
+    spans = array_at(header[_SPANS], (UNKNOWN_LENGTH[0], 2), np.int64)
+    columns = array_at(header[_COLUMNS], UNKNOWN_LENGTH, np.uint32)
+    cells = array_at(header[_CELLS], UNKNOWN_LENGTH, np.float64)
+    squares = array_at(header[_SQUARES], UNKNOWN_LENGTH, np.float64)
+    line_of = np.zeros(header[_N_COLUMNS], np.uint32)
+    table = np.empty(
+        (LANES * header[_LONGEST] + 1, LANES)
+    )  # a line for each column, a lane each query
+    products = np.empty(LANES)
+    table[0] = 0.0
+    for top in range(0, len(queries), LANES):
+        n_queries, n_lines = min(LANES, len(queries) - top), 0
+        for lane in range(n_queries):
+            start, stop = spans[int(queries[top + lane, 0])]
+            for cell in range(start, stop):
+                if line_of[columns[cell]] == 0:
+                    n_lines += 1
+                    line_of[columns[cell]] = n_lines
+                    store(table, (n_lines, 0), 0.0)
+                table[line_of[columns[cell]], lane] = cells[cell]
+        for other in range(len(panels) * LANES):
+            start, stop = spans[int(panels[other >> 3, 0, other & 7])]
+            totals = spread(0.0)
+            for cell in range(np.uint64(start), np.uint64(stop)):
+                totals = multiply_add(load(table, (line_of[columns[cell]], 0)), cells[cell], totals)
+            store(products, 0, totals)
+            for lane in range(n_queries):
+                out[top + lane, other] = products[lane]
+        for query in range(top, top + n_queries):
+            start, stop = spans[int(queries[query, 0])]
+            for cell in range(start, stop):
+                line_of[columns[cell]] = 0
+            for panel in range(len(panels)):
+                for lane in range(LANES):
+                    products[lane] = squares[int(panels[panel, 0, lane])]
+                lengths = load(products, 0) + squares[int(queries[query, 0])]
+                totals = lengths - 2.0 * load(out, (query, panel * LANES))
+                values = sqrt(totals) if header[_ROOTED] else totals
+                values = minimum(2.0, 0.5 * values) if header[_HALVED] else values
+                near = totals < _NEARLY_EQUAL * lengths
+                if true_lanes(near):
+                    single = products.reshape(1, LANES)
+                    compare(careful, queries[query : query + 1], panels[panel : panel + 1], single)
+                    values = where(near, load(products, 0), values)
+                store(out, (query, panel * LANES), values)
+
+
 @functools.cache
-def _sparse_block() -> Any:
-    return compile_block(_compare_sparse, allocates=True)
+def _block(body: Callable[[int, Floats, Floats, Floats], None]) -> Any:
+    return compile_block(body, allocates=True)
 
 
 def encode_sparse(starts: Array, columns: Array, cells: Floats, dense: Comparison) -> Encoded:
@@ -81,14 +139,25 @@ def encode_sparse(starts: Array, columns: Array, cells: Floats, dense: Compariso
     contents = [columns[a:b].tobytes() + cells[a:b].tobytes() for a, b in spans]
     span_of = dict(zip(contents, spans, strict=True))
     rank_of = {content: rank for rank, content in enumerate(sorted(span_of))}
-    arrays = (np.array([span_of[content] for content in rank_of], np.int64), columns, cells)
-    header = [*dense.comparer, *map(address_of, arrays), len(used), np.diff(starts).max()]
-    comparison = dataclasses.replace(
-        dense,
-        block=_sparse_block(),
-        constants=np.array(header, np.int64),
-        cost=_CELL_COST * (1 + len(cells) / len(spans)),
-        geometry=None,
-        retained=(dense, arrays),
-    )
+    distinct = np.array([span_of[content] for content in rank_of], np.int64)
+    with np.errstate(over="ignore", invalid="ignore"):
+        squares = np.array([np.square(cells[a:b]).sum() for a, b in distinct.tolist()])
+    arrays = (distinct, columns, cells, squares)
+    layout = [*map(address_of, arrays), len(used), np.diff(starts).max()]
+
+    def layered(inner: Comparison, body: Any, cell_cost: float, *flags: bool) -> Comparison:
+        return dataclasses.replace(
+            inner,
+            block=_block(body),
+            constants=np.array([*inner.comparer, *layout, *flags], np.int64),
+            cost=cell_cost * (1 + len(cells) / len(spans)),
+            geometry=None,
+            retained=(inner, arrays),
+        )
+
+    comparison = layered(dense, _compare_sparse, 30)
+    if (geometry := dense.geometry) and not dense.extreme:
+        comparison = layered(
+            comparison, _compare_by_products, 3, geometry.rooted, geometry.factor < 1
+        )
     return Encoded(np.array([[rank_of[content]] for content in contents], float), comparison)

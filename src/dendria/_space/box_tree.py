@@ -56,14 +56,15 @@ class BoxTree(NamedTuple):
             keep_order()
         return total
 
-    def to_points(self, place: int, panel: int) -> Lanes:
-        """Squared distances from a point to a panel of points."""
-        total = spread(0.0)
+    def to_leaf(self, place: int, leaf: int) -> tuple[Lanes, Lanes]:
+        """Squared distances from a point to each of a leaf's two panels."""
+        first = second = spread(0.0)
         for column in range(self.points.shape[1]):
-            gap = self.coordinate(place, column) - load(self.points, (panel, column, 0))
-            total = add_square(total, gap)
+            x = self.coordinate(place, column)
+            first = add_square(first, x - load(self.points, (LEAF_PANELS * leaf, column, 0)))
+            second = add_square(second, x - load(self.points, (LEAF_PANELS * leaf + 1, column, 0)))
             keep_order()
-        return total
+        return first, second
 
     def refit(self, box: int) -> bool:
         """Make a box fit what it holds. Return whether it changed."""

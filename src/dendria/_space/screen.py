@@ -12,7 +12,16 @@ from typing import NamedTuple
 import numpy as np
 
 from dendria._jit import compiled_methods, kernel
-from dendria._jit.lanes import LANES, first_lane, highest, maximum, true_lanes, where
+from dendria._jit.lanes import (
+    LANES,
+    first_lane,
+    highest,
+    lowest,
+    maximum,
+    minimum,
+    true_lanes,
+    where,
+)
 from dendria._jit.memory import halves, join, load, positions_from, stack_array, store
 from dendria._resources import run_tasks, spans
 from dendria._space.centres import linkage_value
@@ -54,6 +63,12 @@ class Shortlists(NamedTuple):
             store(bounds, 0, low)
             store(bounds, LANES, high)
             names[worst], self.radii[cluster] = candidate, highest(maximum(low, high))
+
+    def best_bound(self, cluster: int) -> float:
+        """The lowest bound on a cluster's list."""
+        return float(
+            lowest(minimum(load(self.bounds, (cluster, 0)), load(self.bounds, (cluster, LANES))))
+        )
 
     def reset(self, clusters: Ints) -> None:
         """Empty some lists before a search."""
@@ -157,6 +172,7 @@ class Screen:
 
     def search_all(self, lists: Shortlists) -> None:
         """Fill the list of every cluster, computing each product once for both of its clusters."""
+        lists.reset(np.arange(len(lists.radii)))
         blocks = [slice(*span) for span in spans(0, len(self.points), _BLOCK)]
         locks = [threading.Lock() for _ in blocks]
 
@@ -174,6 +190,7 @@ class Screen:
 
     def search(self, clusters: Ints, lists: Shortlists) -> None:
         """Fill the lists of some clusters."""
+        lists.reset(clusters)
         blocks = [slice(*span) for span in spans(0, len(self.points), _BLOCK)]
         for span in spans(0, len(clusters), 8 * _BLOCK):
             places = self.place_of[clusters[slice(*span)]]
