@@ -49,7 +49,7 @@ def resources(*, threads: int | None = None, memory: int | None = None) -> Itera
     ...     dn.distances([0, 2, 7]).condensed
     array([2., 7., 5.])
     """
-    given = {}
+    given: dict[str, int] = {}
     for name, limit in {"threads": threads, "memory": memory}.items():
         if limit is not None:
             if not isinstance(limit, numbers.Real) or not 1 <= limit < 2**63:

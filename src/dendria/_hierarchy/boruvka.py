@@ -22,11 +22,20 @@ from dendria._jit.lanes import (
     highest,
     lowest,
     maximum,
-    minimum,
     true_lanes,
     where,
 )
-from dendria._jit.memory import keep_order, load, repeat, spread, stack_array, store
+from dendria._jit.memory import (
+    join,
+    keep_order,
+    load,
+    positions_from,
+    repeat,
+    spread,
+    stack_array,
+    store,
+    unsigned,
+)
 from dendria._jit.powers import add_square
 from dendria._resources import run_tasks, spans
 from dendria._space.box_tree import (
@@ -41,6 +50,7 @@ from dendria._space.box_tree import (
 )
 from dendria._types import Floats, Ints
 
+_FULL_SCAN = 4  # from this many points on, a whole panel is quicker than each by itself
 _MIXED = -1
 _UNFOUND = 2**62
 _IDLE = -1.0  # the limit of a lane that is not searching
@@ -65,17 +75,17 @@ class _State(NamedTuple):
 def _start_leaf(state: _State, first: int, limits: Floats) -> float:
     """Decide which points of a leaf search, and how far. Return the farthest."""
     components, neighbours, ceilings = state.components, state.neighbours, state.ceilings
-    for place in range(np.uint64(first), np.uint64(first + LEAF_SIZE)):
+    for place in range(unsigned(first), unsigned(first + LEAF_SIZE)):
         if neighbours[place] != _UNFOUND:
-            component = np.uint64(components[place])
-            if components[np.uint64(neighbours[place])] == components[place]:
+            component = unsigned(components[place])
+            if components[unsigned(neighbours[place])] == components[place]:
                 neighbours[place] = _UNFOUND
             elif state.squares[place] < ceilings[component]:
                 ceilings[component] = state.squares[place]
     reach = _IDLE
     for lane in range(LEAF_SIZE):
-        place = np.uint64(first + lane)
-        ceiling = ceilings[np.uint64(components[place])]
+        place = unsigned(first + lane)
+        ceiling = ceilings[unsigned(components[place])]
         searches = (neighbours[place] == _UNFOUND) & (state.squares[place] <= ceiling)
         limits[lane] = ceiling if searches else _IDLE
         reach = max(reach, limits[lane])
@@ -137,9 +147,85 @@ def _scan(state: _State, panel: int, first: int, limits: Floats, found: Ints, at
     store(found, at, where(better, nearest, before))
 
 
+@inline
+def _scan_for_one(
+    state: _State, leaf: int, lane: int, other: int, limits: Floats, found: Ints
+) -> None:
+    """Do as `_scan` for a single point."""
+    place, first = leaf * LEAF_SIZE + lane, other * LEAF_SIZE
+    low, high = state.tree.to_leaf(place, other)
+    components = join(load(state.components, first), load(state.components, first + LANES))
+    squares = join(low, high)
+    near = (squares <= limits[lane]) & (components != state.components[place])
+    if true_lanes(near):
+        least = lowest(where(near, squares, math.inf))
+        nearest = first + first_lane(true_lanes(near & (squares == least)))
+        if least < limits[lane] or nearest < found[lane]:
+            limits[lane], found[lane] = least, nearest
+
+
+@inline
+def _at_least(lanes: int, count: int) -> bool:
+    for _ in range(count - 1):
+        lanes &= lanes - 1
+    return lanes != 0
+
+
+@inline
+def _visit(state: _State, leaf: int, box: int, limits: Floats, found: Ints) -> float:
+    """Scan another leaf from each panel that reaches it. Return the farthest limit afterwards."""
+    farthest, other = spread(_IDLE), box - state.tree.first_leaf
+    for half in range(LEAF_PANELS):
+        panel, at = leaf * LEAF_PANELS + half, half * LANES
+        near = _to_box(state.tree, panel, box) <= load(limits, at)
+        foreign = load(state.components, panel * LANES) != state.box_components[box]
+        lanes = true_lanes(near & foreign)
+        if _at_least(lanes, _FULL_SCAN):
+            _scan(state, panel, other * LEAF_SIZE, limits, found, at)
+            lanes = 0
+        while lanes:
+            _scan_for_one(state, leaf, at + first_lane(lanes), other, limits, found)
+            lanes &= lanes - 1
+        farthest = maximum(farthest, load(limits, at))
+    return float(highest(farthest))
+
+
+@inline
+def _boxes_in_reach(
+    state: _State, leaf: int, panel: int, skipped: int, limits: Floats, reach: float
+) -> tuple[Lanes, int]:
+    """Squared distances from a leaf to a panel of boxes, and the boxes that are worth opening."""
+    own_box = state.tree.first_leaf + leaf
+    squares, sole = _between_boxes(state.tree, own_box, panel), state.box_components[own_box]
+    foreign = (load(state.box_components, panel * LANES) != sole) | (sole == _MIXED)
+    eligible = foreign & (positions_from(panel * LANES) != skipped) & (squares < math.inf)
+    wanted = true_lanes(eligible & (squares <= reach))
+    if _at_least(wanted, 3):  # then asking each point pays
+        nearest = lowest(where(eligible, squares, math.inf))
+        reaching, needed = true_lanes(join(load(limits, 0), load(limits, LANES)) >= nearest), 0
+        while reaching and wanted & ~needed:
+            lane = first_lane(reaching)
+            reaching &= reaching - 1
+            needed |= true_lanes(
+                state.tree.to_boxes(leaf * LEAF_SIZE + lane, panel) <= limits[lane]
+            )
+        wanted &= needed
+    return squares, wanted
+
+
+@inline
+def _finish_leaf(state: _State, first: int, limits: Floats, found: Ints) -> None:
+    for lane in range(LEAF_SIZE):
+        if limits[lane] != _IDLE:
+            place = unsigned(first + lane)
+            state.neighbours[place], state.squares[place] = found[lane], limits[lane]
+            component = unsigned(state.components[place])
+            state.ceilings[component] = min(state.ceilings[component], limits[lane])
+
+
 @kernel
 def _search_leaves(state: _State, start: int, stop: int) -> None:
-    tree = state.tree
+    """From each leaf, climb the tree and open the other boxes of each level."""
     limits, found = stack_array(LEAF_SIZE, np.float64), stack_array(LEAF_SIZE, np.int64)
     boxes, bounds = stack_array(STACK_DEPTH, np.int64), stack_array(STACK_DEPTH, np.float64)
     for leaf in range(start, stop):
@@ -148,49 +234,22 @@ def _search_leaves(state: _State, start: int, stop: int) -> None:
             continue
         for at in range(0, LEAF_SIZE, LANES):
             store(found, at, _UNFOUND)
-        climbed = own_box = boxes[0] = tree.first_leaf + leaf
-        sole = state.box_components[own_box]
-        depth, bounds[0] = int(sole == _MIXED), 0.0
+        climbed = boxes[0] = state.tree.first_leaf + leaf
+        depth, bounds[0] = 1, 0.0
         while depth > 0 or climbed >= 0:
             if depth == 0:
-                panel, wanted, climbed = climbed >> 3, ~(1 << (climbed & 7)), parent_of(climbed)
+                panel, skipped, climbed = climbed >> 3, climbed, parent_of(climbed)
             else:
                 depth -= 1
-                box = boxes[depth]
                 if bounds[depth] > reach:
                     continue
-                needed, farthest = False, spread(_IDLE)
-                for at in range(0, LEAF_SIZE, LANES):
-                    own_panel = leaf * LEAF_PANELS + at // LANES
-                    near = _to_box(tree, own_panel, box) <= load(limits, at)
-                    foreign = load(state.components, own_panel * LANES) != state.box_components[box]
-                    if true_lanes(near & foreign):
-                        needed = True
-                        if box >= tree.first_leaf:
-                            _scan(
-                                state,
-                                own_panel,
-                                (box - tree.first_leaf) * LEAF_SIZE,
-                                limits,
-                                found,
-                                at,
-                            )
-                    farthest = maximum(farthest, load(limits, at))
-                reach = highest(farthest)
-                if not needed or box >= tree.first_leaf:
+                if boxes[depth] >= state.tree.first_leaf:
+                    reach = _visit(state, leaf, boxes[depth], limits, found)
                     continue
-                panel, wanted = box + 1, -1
-            if sole != _MIXED:
-                wanted &= true_lanes(load(state.box_components, panel * LANES) != sole)
-            values = _between_boxes(tree, own_box, panel)
-            wanted &= true_lanes((values <= reach) & (values < math.inf))
-            depth = push_boxes(boxes, bounds, depth, panel, values, wanted)
-        for lane in range(LEAF_SIZE):
-            if limits[lane] != _IDLE:
-                place = np.uint64(leaf * LEAF_SIZE + lane)
-                state.neighbours[place], state.squares[place] = found[lane], limits[lane]
-                component = np.uint64(state.components[place])
-                state.ceilings[component] = min(state.ceilings[component], limits[lane])
+                panel, skipped = boxes[depth] + 1, NONE
+            squares, wanted = _boxes_in_reach(state, leaf, panel, skipped, limits, reach)
+            depth = push_boxes(boxes, bounds, depth, panel, squares, wanted)
+        _finish_leaf(state, leaf * LEAF_SIZE, limits, found)
 
 
 @inline
@@ -209,7 +268,7 @@ def _choose_edges(state: _State, ends: Ints) -> None:
         while found:
             place = at + first_lane(found)
             found &= found - 1
-            component, square = np.uint64(state.components[place]), state.squares[place]
+            component, square = unsigned(state.components[place]), state.squares[place]
             shorter = square < lengths[component]
             if square == lengths[component]:
                 shorter = _precedes(state, place, ends[component])
@@ -224,21 +283,19 @@ def _join_components(state: _State, ends: Ints, parents: Ints, edges: Merges) ->
     With edges in a strict order, the only rings are of two components that chose the same edge.
     """
     for component in range(len(ends)):
-        parents[component] = state.components[
-            np.uint64(state.neighbours[np.uint64(ends[component])])
-        ]
+        parents[component] = state.components[unsigned(state.neighbours[unsigned(ends[component])])]
     n_edges, count = len(edges.heights) - len(ends), 0
     for component in range(len(ends)):
         place, parent = ends[component], parents[component]
-        is_root = parents[np.uint64(parent)] == component
-        edges.record(n_edges, place, state.neighbours[np.uint64(place)], state.ceilings[component])
+        is_root = parents[unsigned(parent)] == component
+        edges.record(n_edges, place, state.neighbours[unsigned(place)], state.ceilings[component])
         parents[component], ends[component] = component if is_root else parent, count
         n_edges, count = n_edges + 1 - is_root, count + is_root
     for component in range(len(ends)):
-        root = parents[np.uint64(parents[np.uint64(parents[component])])]
-        while parents[np.uint64(root)] != root:
+        root = parents[unsigned(parents[unsigned(parents[component])])]
+        while parents[unsigned(root)] != root:
             root = find_root(parents, root)
-        parents[component], ends[component] = root, ends[np.uint64(root)]
+        parents[component], ends[component] = root, ends[unsigned(root)]
     return count
 
 
@@ -246,8 +303,8 @@ def _join_components(state: _State, ends: Ints, parents: Ints, edges: Merges) ->
 def _relabel_leaves(state: _State, labels: Ints, start: int, stop: int) -> None:
     for leaf in range(start, stop):
         first, box = leaf * LEAF_SIZE, state.tree.first_leaf + leaf
-        for place in range(np.uint64(first), np.uint64(first + LEAF_SIZE)):
-            state.components[place] = labels[np.uint64(state.components[place])]
+        for place in range(unsigned(first), unsigned(first + LEAF_SIZE)):
+            state.components[place] = labels[unsigned(state.components[place])]
         sole, differs = state.components[first], 0
         for at in range(first, first + LEAF_SIZE, LANES):
             differs |= true_lanes(load(state.components, at) != sole)

@@ -12,10 +12,19 @@ import numpy as np
 
 from dendria._hierarchy.linkages import WARD, Rule
 from dendria._hierarchy.merges import NONE
-from dendria._jit import compiled_methods, inline, kernel, subroutine
+from dendria._jit import compiled_methods, inline, kernel
 from dendria._jit.lanes import LANES, Lanes, first_lane, lowest, minimum, true_lanes, where
-from dendria._jit.memory import keep_order, load, positions_from, repeat, spread, stack_array, store
+from dendria._jit.memory import (
+    keep_order,
+    load,
+    positions_from,
+    repeat,
+    signed,
+    spread,
+    stack_array,
+)
 from dendria._jit.powers import add_square
+from dendria._jit.variables import Variables, variables
 from dendria._measures.blocks import aligned_empty, fill_panels
 from dendria._resources import run_tasks, spans
 from dendria._space.box_tree import (
@@ -30,12 +39,8 @@ from dendria._space.box_tree import (
 from dendria._space.centres import exact_gap, linkage_value, shifted
 from dendria._types import Floats, Ints
 
-# Places in `CentreTree.counts`.
-_ALIVE, _REBUILD_AT, _START, _WORK = range(4)
-
 _WORK_PER_CALL = 2**24
 _SEARCHES_PER_TASK = 2**11
-_SHRINK = 3
 
 # Rounded centres are off by at most δ = 2^-51·|x|, and (d-δ)² ≥ (1-ε)d² - δ²/ε for any ε.
 _DISCOUNT = 1 - 2.0**-20
@@ -56,14 +61,11 @@ class CentreTree(NamedTuple):
     box_traits: Floats
     clusters: Ints
     place_of: Ints
-    counts: Ints
-    light: Floats
-    """One number: the weight up to which a cluster may start a chain."""
+    now: Variables
 
     def needs_keeper(self) -> bool:
         """See `Forest`."""
-        counts = self.counts
-        return bool(counts[_ALIVE] < counts[_REBUILD_AT] or counts[_WORK] > _WORK_PER_CALL)
+        return bool(self.now.n_alive < self.now.rebuild_at or self.now.work > _WORK_PER_CALL)
 
     def has_ready(self, cluster: int, partner: int) -> bool:
         """Every cluster always is."""
@@ -77,19 +79,18 @@ class CentreTree(NamedTuple):
 
         Sweeping with a rising limit keeps neighbours alike in weight, and so the bounds tight.
         """
-        place = self.counts[_START]
+        now = self.now
         while True:
-            place += 1
-            if place == len(self.clusters):
-                place, self.light[0] = 0, 2 * self.light[0]
-            if self.traits[place] < math.inf and self.weights[place] <= self.light[0]:
-                self.counts[_START] = place
-                return int(self.clusters[place])
+            now.swept += 1
+            if now.swept == len(self.clusters):
+                now.swept, now.light = 0, 2 * now.light
+            if self.traits[now.swept] < math.inf and self.weights[now.swept] <= now.light:
+                return int(self.clusters[now.swept])
 
     def nearest_below(self, cluster: int, limit: float) -> tuple[int, float]:
         """See `Forest`."""
         place, value, visits = _search(self, self.place_of[cluster], limit)
-        self.counts[_WORK] += visits * self.remainders.shape[1]
+        self.now.work += visits * self.remainders.shape[1]
         return (NONE if place == NONE else self.clusters[place]), value
 
     def unite(self, kept: int, absorbed: int) -> None:
@@ -110,7 +111,7 @@ class CentreTree(NamedTuple):
         )
         self.weights[place] += self.weights[other]
         self.traits[other], self.clusters[place], self.place_of[kept] = math.inf, kept, place
-        self.counts[_ALIVE] -= 1
+        self.now.n_alive -= 1
         _refit_above(self, place)
         if other // LEAF_SIZE != place // LEAF_SIZE:
             _refit_above(self, other)
@@ -165,7 +166,9 @@ def _scan(
         traits, rough = load(forest.traits, panel * LANES), rounded[half] * _DISCOUNT - slack
         if true_lanes(linkage_value(by_weight, rough, trait, traits) < limit):
             values = linkage_value(by_weight, _exact_squares(forest, place, panel), trait, traits)
-            values = where((positions_from(panel * LANES) != place) & (values < limit), values, limit)
+            values = where(
+                (positions_from(panel * LANES) != place) & (values < limit), values, limit
+            )
             least = lowest(values)
             closest = panel * LANES + first_lane(true_lanes(values == least))
             nearest, limit = closest if least < limit else nearest, least
@@ -184,7 +187,7 @@ def _search(forest: CentreTree, place: int, limit: float) -> tuple[int, float, i
     for column in range(tree.points.shape[1]):
         slack += _SLACK * tree.points[place >> 3, column, place & 7] ** 2
     climbed = boxes[0] = tree.first_leaf + place // LEAF_SIZE
-    nearest, depth, visits, bounds[0] = np.int64(NONE), 1, 0, -math.inf
+    nearest, depth, visits, bounds[0] = signed(NONE), 1, 0, -math.inf
     while depth > 0 or climbed >= 0:
         visits += 1
         if depth == 0:
@@ -240,8 +243,8 @@ class CentreTreeKeeper:
     def serve(self) -> CentreTree:
         """See `ForestKeeper`."""
         old = self.forest
-        old.counts[_WORK] = 0
-        if old.counts[_ALIVE] < old.counts[_REBUILD_AT]:
+        old.now.work = 0
+        if old.now.n_alive < old.now.rebuild_at:
             alive = np.flatnonzero(old.traits < np.inf)
             cells = (alive // LANES, slice(None), alive % LANES)
             centres = (old.tree.points[cells], old.remainders[cells])
@@ -267,8 +270,13 @@ class CentreTreeKeeper:
             np.full(len(tree.lows) * LANES, np.inf),
             clusters[order],
             self.place_of,
-            np.array([n_alive, n_alive // _SHRINK if n_alive > 8 * LEAF_SIZE else 0, -1, 0]),
-            np.array([weights.min()]),
+            variables(
+                n_alive=n_alive,
+                rebuild_at=n_alive // 3 if n_alive > LANES * LEAF_SIZE else 0,
+                swept=-1,
+                light=float(weights.min()),
+                work=0,
+            ),
         )
         forest.remainders[:] = 0
         if remainders is not None:

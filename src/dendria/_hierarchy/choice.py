@@ -4,7 +4,6 @@ The choice never depends on threads or memory, so neither can change how a tie i
 """
 
 import enum
-import os
 
 import numpy as np
 
@@ -27,13 +26,12 @@ from dendria._hierarchy.merges import Merges, by_height
 from dendria._hierarchy.prim import spanning_tree_by_prim
 from dendria._hierarchy.queue import merge_in_order
 from dendria._hierarchy.rounds import merge_in_rounds
-from dendria._hierarchy.row_cache import RowCacheKeeper
+from dendria._hierarchy.row_keeper import RowCacheKeeper
 from dendria._hierarchy.sieve import spanning_tree_by_sieve
 from dendria._space.probe import leaves_per_search
 from dendria._space.space import Space
 from dendria._space.squares import SMALLEST_SQUARE, squared
 from dendria._types import Floats
-
 
 _MOST_CACHED_CENTRES = 20_000  # beyond this, linear memory comes before speed
 _MOST_PROBED_COLUMNS = 64
@@ -52,8 +50,6 @@ class Route(enum.Enum):
 
 def choose_route(space: Space, rule: Rule) -> Route:
     """The fastest route, by a model of each one's nanoseconds a row that is fitted to timings."""
-    if os.environ.get("ROUTE"):
-        return Route[os.environ["ROUTE"].upper()]
     n_rows, comparison = len(space), space.comparison
     geometry, cost = comparison.geometry, comparison.cost
     if rule.kind == SINGLE:
@@ -78,13 +74,13 @@ def choose_route(space: Space, rule: Rule) -> Route:
 
 
 def _tree_beats(space: Space, time: float, time_per_cell: float) -> bool:
-    n_rows, width = space.rows.shape
+    width = space.rows.shape[1]
     affordable_leaves = (time - 300) / (time_per_cell * (width + 4))
     if affordable_leaves > 2 * 1.8**width:  # rows that fill every column need no more
         return True
     if time < 2000 or width > _MOST_PROBED_COLUMNS or space.comparison.extreme:
         return False
-    return leaves_per_search(space.rows) < affordable_leaves
+    return bool(leaves_per_search(space.rows) < affordable_leaves)
 
 
 def find_merges(space: Space, rule: Rule, weights: Floats) -> Merges:

@@ -47,8 +47,6 @@ class Rule(NamedTuple):
         self, a: Lanes, b: Lanes, between: float, a_weight: float, b_weight: float, weights: Lanes
     ) -> Lanes:
         """The values from clusters of these weights to a union, given those to its two parts."""
-        if self.kind == SINGLE:
-            return minimum(a, b)
         if self.kind == COMPLETE:
             return maximum(a, b)
         if self.kind == WARD:
@@ -83,7 +81,7 @@ class Flexible:
     Parameters
     ----------
     beta : float
-        From -1 up to, but not including, 1. Lower values give more compact clusters; -0.25 is usual.
+        From -1 up to, but not including, 1. Lower gives more compact clusters; -0.25 is usual.
     by_size : bool
         Whether w is A's share of the rows, as in R's "gaverage", and not ½.
 

@@ -1,6 +1,6 @@
 """The minimum spanning tree by Prim's algorithm, for jobs too small to share between threads.
 
-The tree grows by the row nearest to it. Each row that joins is measured against those still outside.
+The tree grows by the row nearest to it. Each row that joins is measured against those outside.
 """
 
 import math

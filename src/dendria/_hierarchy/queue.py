@@ -20,7 +20,7 @@ from dendria._jit import compiled_methods, kernel
 from dendria._measures.ordering import canonical_order
 from dendria._types import Floats, Ints
 
-_HINTS = 64
+_HINTS = 24
 _ABSORBED = 2**62
 
 

@@ -2,7 +2,7 @@
 
 Each cluster has candidates, and a radius within which no other cluster lay when they were found.
 A union is never nearer than its parts, so the radius stays true, and a candidate within it is
-certainly the nearest neighbour. A round makes every merge of mutual neighbours that the lists prove,
+certainly the nearest neighbour. A round makes the merges of mutual neighbours that the lists prove,
 and then renews the lists that ran out, all in one matrix product. Memory is linear.
 """
 
@@ -14,15 +14,15 @@ import numpy as np
 import threadpoolctl
 
 from dendria._hierarchy.linkages import WARD, Rule
-from dendria._hierarchy.merges import NONE, Merges, find_root, raise_to_parts
+from dendria._hierarchy.merges import NONE, Merges, raise_to_parts
 from dendria._jit import inline, kernel, subroutine
-from dendria._jit.lanes import LANES, lane_sum, lowest, minimum
-from dendria._jit.memory import load, spread
+from dendria._jit.lanes import LANES, lane_sum
+from dendria._jit.memory import load, signed, spread
 from dendria._jit.powers import add_square
 from dendria._resources import run_tasks, spans
 from dendria._space.centres import exact_gap, linkage_value, shifted
-from dendria._space.screen import LIST_LENGTH, Screen, Shortlists
-from dendria._space.tiles import TASK_COST, place_of
+from dendria._space.screen import Screen
+from dendria._space.shortlists import Shortlists
 from dendria._types import Array, Flags, Floats, Ints
 
 _DUE_SHARE = 0.2
@@ -45,7 +45,7 @@ class _Clusters(NamedTuple):
     """The number of merges made when a cluster took its present form."""
     lists: Shortlists
     measured_at: Array
-    """For each candidate whose bound is its exact value: when it took the form that was measured."""
+    """Where a bound is a candidate's exact value: when it took the form that was measured."""
 
 
 @inline
@@ -89,15 +89,15 @@ def _nearest_below(clusters: _Clusters, cluster: int, limit: float) -> tuple[int
             return NONE, limit
         if bound > radius:
             return _UNKNOWN, radius
-        entry = place_of(bounds, bound)
-        candidate = _present_form(clusters, np.int64(lists.candidates[cluster, entry]))
+        entry = lists.best_entry(cluster)
+        candidate = _present_form(clusters, signed(lists.candidates[cluster, entry]))
         if clusters.measured_at[cluster, entry] == clusters.changed_at[candidate]:
             return candidate, bound
         for other in range(len(bounds) if clusters.changed_at[candidate] else 0):
             listed = bounds[other] < math.inf
             if (
                 listed
-                and _present_form(clusters, np.int64(lists.candidates[cluster, other])) == candidate
+                and _present_form(clusters, signed(lists.candidates[cluster, other])) == candidate
             ):
                 bounds[other] = math.inf  # one entry serves for all parts of a union
         lists.candidates[cluster, entry] = candidate
@@ -223,7 +223,7 @@ def _blas() -> threadpoolctl.ThreadpoolController:
 
 
 def _single_rows(rows: Floats, rule: Rule, weights: Floats) -> _Clusters:
-    n_rows, shape = len(rows), (len(rows), LIST_LENGTH)
+    n_rows, lists = len(rows), Shortlists.empty(len(rows))
     return _Clusters(
         rule,
         rows,
@@ -232,8 +232,8 @@ def _single_rows(rows: Floats, rule: Rule, weights: Floats) -> _Clusters:
         rule.first_traits(weights),
         np.arange(n_rows),
         np.zeros(n_rows, np.int64),
-        Shortlists(np.empty(shape, np.int32), np.empty(shape), np.empty(n_rows)),
-        np.empty(shape, np.int32),
+        lists,
+        np.empty_like(lists.candidates),
     )
 
 

@@ -23,7 +23,7 @@ from dendria._hierarchy.merges import (
 )
 from dendria._jit import compiled_methods, kernel
 from dendria._jit.lanes import LANES, first_lane, true_lanes
-from dendria._jit.memory import load, stack_array
+from dendria._jit.memory import load, stack_array, unsigned
 from dendria._measures.blocks import Comparer, make_panels
 from dendria._resources import run_tasks
 from dendria._results.walks import leaf_places
@@ -147,7 +147,7 @@ def spanning_tree_by_sieve(space: Space) -> Merges:
     """The edges of a minimum spanning tree, from shortest to longest."""
     n_rows = len(space)
     # Multiples of the golden ratio scatter like random numbers, and are the same everywhere.
-    shuffled = np.argsort(np.arange(n_rows, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15))
+    shuffled = np.argsort(np.arange(n_rows, dtype=np.uint64) * unsigned(0x9E3779B97F4A7C15))
     tree, start = Merges.empty(1), 0
     while start < n_rows - 1:
         stop = min(n_rows, _GROWTH * max(start, 1))

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dendria._errors import InputError
+from dendria._measures.cells import is_table_like
 from dendria._measures.encoder import Encoder
 from dendria._measures.ordering import canonical_order
 from dendria._results.compute import space_of
@@ -12,7 +13,6 @@ from dendria._results.condensed import Distances
 from dendria._space.space import Space
 from dendria._space.stored import STORED
 from dendria._table import Table, as_table, looks_like_distances
-from dendria._measures.cells import is_table_like
 from dendria._types import Data, Flags, Ids, Ints
 
 

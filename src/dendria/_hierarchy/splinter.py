@@ -1,12 +1,12 @@
 """DIANA's splinter rule, with no stored matrix.
 
-The row that is farthest on average from the rest of its cluster starts a splinter group. Then the
-row that is most nearer to the splinter than to the rest moves over, until none is nearer.
+The row that is farthest on average from the rest of its cluster starts a splinter group. Then, one
+at a time, the row that gains most by it moves over, until none is nearer to the splinter.
 
 Each row keeps the sum of its distances to the rest and to the splinter, so a move costs one row of
 distances. What remains after a split inherits its sums and is split again in place, while the
-splinter becomes a task of its own. The moves measure every pair that a split separates, so the
-diameters follow at no cost: each is the farthest such pair or the diameter of a part.
+splinter is set aside as a cluster of its own. The moves measure every pair that a split separates,
+so the diameters come free: each is the farthest such pair, or the diameter of a part.
 
 Kaufman and Rousseeuw (1990), Finding Groups in Data, chapter 6.
 """
@@ -17,9 +17,10 @@ from typing import NamedTuple
 import numpy as np
 
 from dendria._hierarchy.merges import NONE, Merges, raise_to_parts, selected
-from dendria._jit import compiled_methods, inline, kernel, subroutine
+from dendria._jit import inline, kernel, subroutine
 from dendria._jit.lanes import LANES, Lanes, first_lane, highest, maximum, true_lanes, where
-from dendria._jit.memory import load, positions_from, spread, stack_array, store
+from dendria._jit.memory import load, positions_from, signed, spread, stack_array, store
+from dendria._jit.variables import Variables, variables
 from dendria._measures.blocks import (
     Comparer,
     aligned_empty,
@@ -30,98 +31,101 @@ from dendria._measures.blocks import (
 )
 from dendria._resources import run_tasks, spans
 from dendria._space.space import Space
-from dendria._space.tiles import TASK_COST, TILE_ROWS, add_row_sums
+from dendria._space.tiles import TASK_COST, TILE_ROWS, add_row_sums, stripes_of
 from dendria._types import Floats, Ints
 
-# Places in `_Workbench.counts`.
-_SIZE, _REMAINING, _SPLIT, _NEEDS_SUMS, _WAITING = range(5)
-# Places in `_Workbench.scales`.
-_FARTHEST, _FRESH_SUM = range(2)
+# Inherited sums lose digits relative to what they were when fresh. Within this share of that they
+# count as equal, so that rounding does not decide a tie; and below the next they are made afresh.
+_TIE = 2.0**-46
+_TRUSTED_SHRINKAGE = 2.0**-8
 
-_TIE = 2.0**-46  # sums that agree this closely, relative to what they started as, are equal
-_TRUSTED_SHRINKAGE = 2.0**-8  # below this share of their fresh size, sums are made afresh
 _CHUNK = 1024
 _BOOKKEEPING_COST = 8
 _WORK_PER_CALL = 2**29
+_PARTIAL_SUMS_AT_ONCE = 64
 
 
-@compiled_methods
 class _Workbench(NamedTuple):
     """One cluster being split. Its remaining rows come first, then its splinter group."""
 
     comparer: Comparer
     rows: Floats
     splits: Merges
-    """In the order of a walk that visits a cluster, its left part and then its right part."""
+    """In the order of a walk that visits a cluster, then its part with the lowest row."""
     members: Ints
     panels: Floats
     to_rest: Floats
     to_splinter: Floats
     queries: Floats
     waiting: Ints
-    """A stack of finished splinter groups: start and stop in `members`, and number of the split."""
-    counts: Ints
-    scales: Floats
-
-    def gains(self, at: int) -> Lanes:
-        """How much nearer to the splinter some remaining rows are; before a split, their sums."""
-        remaining = self.counts[_REMAINING]
-        moved = max(1, self.counts[_SIZE] - remaining)
-        rest, splinter = load(self.to_rest, at), load(self.to_splinter, at)
-        gains = rest * (1.0 / (remaining - 1)) - splinter * (1.0 / moved)
-        return where(positions_from(at) < remaining, gains, -math.inf)
+    """A stack of groups set aside: start and stop in `members`, and the number of their split."""
+    now: Variables
 
 
 @kernel
 def _clear_sums(bench: _Workbench) -> None:
-    fill_panels(bench.rows, bench.members[: bench.counts[_SIZE]], bench.panels)
-    for at in range(0, bench.counts[_SIZE], LANES):
+    fill_panels(bench.rows, bench.members[: bench.now.n_members], bench.panels)
+    for at in range(0, bench.now.n_members, LANES):
         store(bench.to_rest, at, 0.0)
         store(bench.to_splinter, at, 0.0)
-    bench.scales[_FRESH_SUM], bench.counts[_NEEDS_SUMS] = 0.0, False
+    bench.now.fresh_sum, bench.now.needs_sums = 0.0, False
 
 
 @kernel
 def _add_sums(bench: _Workbench, start: int, stop: int, queries: Floats, sums: Floats) -> None:
+    size = bench.now.n_members
+    panels = bench.panels[: panels_for(size)]
     for top in range(start, stop, TILE_ROWS):
         n_queries = min(TILE_ROWS, stop - top)
         for query in range(n_queries):
             for column in range(queries.shape[1]):
                 queries[query, column] = bench.rows[bench.members[top + query], column]
-        size = bench.counts[_SIZE]
-        add_row_sums(
-            bench.comparer, queries[:n_queries], top, bench.panels[: panels_for(size)], size, sums
-        )
+        add_row_sums(bench.comparer, queries[:n_queries], top, panels, size, sums)
+
+
+@inline
+def _gains(bench: _Workbench, at: int, remaining: int, moved: int) -> Lanes:
+    """Some rows' mean distance to the rest, less that to the splinter group if there is one."""
+    rest, splinter = load(bench.to_rest, at), load(bench.to_splinter, at)
+    gains = rest * (1.0 / (remaining - 1)) - splinter * (1.0 / max(moved, 1))
+    return where(positions_from(at) < remaining, gains, -math.inf)
+
+
+@inline
+def _gain_as_in_r(bench: _Workbench, place: int, remaining: int, moved: int) -> float:
+    """R lets the rounding of this settle a tie. Whole sums are exact, so they can match it."""
+    rest, splinter = bench.to_rest[place], bench.to_splinter[place]
+    whole = rest == np.floor(rest) and splinter == np.floor(splinter)
+    return float(rest / (remaining - 1) - splinter / max(moved, 1)) if whole else 0.0
 
 
 @subroutine
 def _next_to_move(bench: _Workbench) -> int:
     """The place of the row with the greatest gain, the lowest row among equals; or `NONE`."""
-    remaining, size = bench.counts[_REMAINING], bench.counts[_SIZE]
+    now = bench.now
+    remaining, moved = now.n_remaining, now.n_members - now.n_remaining
     if remaining == 1:
         return NONE
     best = spread(-math.inf)
     for at in range(0, remaining, LANES):
-        best = maximum(best, bench.gains(at))
+        best = maximum(best, _gains(bench, at, remaining, moved))
     gain = highest(best)
-    if remaining == size:
-        largest_sum = gain * (size - 1)
-        if bench.scales[_FRESH_SUM] == 0:
-            bench.scales[_FRESH_SUM] = largest_sum
-        elif largest_sum < _TRUSTED_SHRINKAGE * bench.scales[_FRESH_SUM]:
-            bench.counts[_NEEDS_SUMS] = True
-            return NONE
-    tolerance = _TIE * bench.scales[_FRESH_SUM] / (remaining - 1)
-    if remaining < size and gain <= tolerance:
+    if moved == 0:
+        largest_sum = gain * (remaining - 1)
+        now.fresh_sum = max(now.fresh_sum, largest_sum)
+        now.needs_sums = largest_sum < _TRUSTED_SHRINKAGE * now.fresh_sum
+    tolerance = _TIE * now.fresh_sum / (remaining - 1)
+    if now.needs_sums or (moved > 0 and gain <= tolerance):
         return NONE
-    chosen = NONE
+    chosen, best_key = NONE, (-math.inf, 0)
     for at in range(0, remaining, LANES):
-        found = true_lanes(bench.gains(at) >= gain - tolerance)
+        found = true_lanes(_gains(bench, at, remaining, moved) >= gain - tolerance)
         while found:
             place = at + first_lane(found)
             found &= found - 1
-            if chosen == NONE or bench.members[place] < bench.members[chosen]:
-                chosen = place
+            key = (_gain_as_in_r(bench, place, remaining, moved), -bench.members[place])
+            if key > best_key:
+                chosen, best_key = place, key
     return chosen
 
 
@@ -129,8 +133,8 @@ def _next_to_move(bench: _Workbench) -> int:
 def _move(bench: _Workbench, place: int) -> None:
     """Move a row to the splinter group, and update the sums of the remaining rows."""
     members, to_rest, to_splinter = bench.members, bench.to_rest, bench.to_splinter
-    last = bench.counts[_REMAINING] = bench.counts[_REMAINING] - 1
-    mover = members[place]
+    bench.now.n_remaining -= 1
+    last, mover = bench.now.n_remaining, members[place]
     members[place], members[last] = members[last], mover
     to_rest[place], to_splinter[place] = to_rest[last], to_splinter[last]
     put_row(bench.panels, place, bench.rows[members[place]])
@@ -144,7 +148,7 @@ def _move(bench: _Workbench, place: int) -> None:
             store(to_rest, at, load(to_rest, at) - distances)
             store(to_splinter, at, load(to_splinter, at) + distances)
             farthest = maximum(farthest, distances)
-    bench.scales[_FARTHEST] = max(bench.scales[_FARTHEST], highest(farthest))
+    bench.now.farthest = max(bench.now.farthest, highest(farthest))
 
 
 @inline
@@ -157,74 +161,84 @@ def _lowest_row(members: Ints) -> int:
 
 @subroutine
 def _finish_split(bench: _Workbench) -> None:
-    """Record the split, put the splinter group on the stack and go on with the rest."""
-    counts, size, remaining = bench.counts, bench.counts[_SIZE], bench.counts[_REMAINING]
+    """Record the split, set the splinter group aside and go on with the rest."""
+    now, size, remaining = bench.now, bench.now.n_members, bench.now.n_remaining
     rest = _lowest_row(bench.members[:remaining])
     splinter = _lowest_row(bench.members[remaining:size])
-    split = counts[_SPLIT]
-    bench.splits.record(split, min(rest, splinter), max(rest, splinter), bench.scales[_FARTHEST])
+    bench.splits.record(now.split, min(rest, splinter), max(rest, splinter), now.farthest)
     if size - remaining > 1:
-        line = bench.waiting[counts[_WAITING]]
-        line[0], line[1], line[2] = remaining, size, split + (remaining if rest < splinter else 1)
-        counts[_WAITING] += 1
-    counts[_SIZE], counts[_SPLIT] = remaining, split + (1 if rest < splinter else size - remaining)
-    bench.scales[_FARTHEST] = 0.0
+        group = bench.waiting[now.n_waiting]
+        group[0], group[1] = remaining, size
+        group[2] = now.split + (remaining if rest < splinter else 1)
+        now.n_waiting += 1
+    now.split += 1 if rest < splinter else size - remaining
+    now.n_members, now.farthest = remaining, 0.0
     for at in range(0, remaining, LANES):
         store(bench.to_splinter, at, 0.0)
 
 
 @subroutine
-def _take_up(bench: _Workbench, start: int, stop: int, split: int) -> None:
-    """Start on a waiting group. All members before it are finished with, so it moves there."""
-    for place in range(start, stop):
-        bench.members[place - start] = bench.members[place]
-    bench.counts[_SIZE] = bench.counts[_REMAINING] = stop - start
-    bench.counts[_SPLIT], bench.counts[_NEEDS_SUMS] = split, True
+def _take_up_next(bench: _Workbench) -> None:
+    """Start on the group that was set aside last. All members before it are finished with."""
+    now = bench.now
+    now.n_waiting -= 1
+    group = bench.waiting[now.n_waiting]
+    for place in range(group[0], group[1]):
+        bench.members[place - group[0]] = bench.members[place]
+    now.n_members = now.n_remaining = group[1] - group[0]
+    now.split, now.needs_sums = group[2], True
 
 
 @kernel
-def _split(bench: _Workbench, work: float, large: int) -> bool:
-    """Split for a while, stopping early where other threads can help. Return whether all is done."""
-    counts = bench.counts
-    while work > 0:
-        size = counts[_SIZE]
+def _split(bench: _Workbench, n_pairs: float, large: int) -> bool:
+    """Measure about so many pairs, stopping early where threads can help. Return whether done."""
+    now = bench.now
+    while n_pairs > 0:
+        size = now.n_members
         if size == 1:
-            if counts[_WAITING] == 0:
+            if now.n_waiting == 0:
                 return True
-            counts[_WAITING] -= 1
-            line = bench.waiting[counts[_WAITING]]
-            _take_up(bench, line[0], line[1], line[2])
-        elif counts[_NEEDS_SUMS]:
+            _take_up_next(bench)
+        elif now.needs_sums:
             if size >= large:
                 break
             _clear_sums(bench)
-            _add_sums(bench, np.int64(0), size, bench.queries, bench.to_rest)
-            work -= size * size / 2
+            _add_sums(bench, signed(0), size, bench.queries, bench.to_rest)
+            n_pairs -= size * size / 2
         else:
             place = _next_to_move(bench)
             if place != NONE:
                 _move(bench, place)
-                work -= counts[_REMAINING] + _CHUNK / 8
-            elif not counts[_NEEDS_SUMS]:
+                n_pairs -= now.n_remaining + TILE_ROWS
+            elif not now.needs_sums:
                 _finish_split(bench)
-                if size - counts[_SIZE] >= large:
+                if size - now.n_members >= large:
                     break
     return False
 
 
 def _workbench(space: Space, splits: Merges, members: Ints, split: int) -> _Workbench:
     size, width = len(members), space.rows.shape[1]
+    to_rest, to_splinter = aligned_empty(2, panels_for(size) * LANES)
     return _Workbench(
-        space.comparison.comparer,
-        space.rows,
-        splits,
-        members,
-        aligned_empty(panels_for(size), width, LANES),
-        *aligned_empty(2, panels_for(size) * LANES),
-        np.empty((TILE_ROWS, width)),
-        np.empty((size // 2, 3), np.int64),
-        np.array([size, size, split, True, 0]),
-        np.zeros(2),
+        comparer=space.comparison.comparer,
+        rows=space.rows,
+        splits=splits,
+        members=members,
+        panels=aligned_empty(panels_for(size), width, LANES),
+        to_rest=to_rest,
+        to_splinter=to_splinter,
+        queries=np.empty((TILE_ROWS, width)),
+        waiting=np.empty((size // 2, 3), np.int64),
+        now=variables(
+            n_members=size,
+            n_remaining=size,
+            n_waiting=0,
+            split=split,
+            farthest=0.0,
+            fresh_sum=0.0,
+            needs_sums=True,
+        ),
     )
 
 
@@ -235,33 +249,35 @@ def _sum_on_all_threads(bench: _Workbench, cost: float) -> None:
         return sums
 
     _clear_sums(bench)
-    size = int(bench.counts[_SIZE])
-    tasks = spans(0, size, TILE_ROWS * math.ceil(TASK_COST / (TILE_ROWS * size * cost / 2)))
-    for start, stop in spans(0, len(tasks), 64):
-        for sums in run_tasks(partial_sums, tasks[start:stop]):
+    size = int(bench.now.n_members)
+    stripes = stripes_of(size, size * cost / 2)
+    for start, stop in spans(0, len(stripes), _PARTIAL_SUMS_AT_ONCE):
+        for sums in run_tasks(partial_sums, stripes[start:stop]):
             bench.to_rest[:] += sums  # in a fixed order, whatever the number of threads
+
+
+def _hand_over_large_group(space: Space, bench: _Workbench, large: int) -> list[_Workbench]:
+    """A workbench of its own for the group that was just set aside, if that is large."""
+    if bench.now.n_waiting == 0:
+        return []
+    start, stop, split = bench.waiting[bench.now.n_waiting - 1].tolist()
+    if stop - start < large:
+        return []
+    bench.now.n_waiting -= 1
+    return [_workbench(space, bench.splits, bench.members[start:stop].copy(), split)]
 
 
 def split_by_splinters(space: Space) -> Merges:
     """All splits as merges, each after those of its parts."""
-    splits = Merges.empty(len(space))
-    cost = space.comparison.cost + _BOOKKEEPING_COST
-    large = max(2, int(math.sqrt(TASK_COST / cost)))
+    splits, cost = Merges.empty(len(space)), space.comparison.cost + _BOOKKEEPING_COST
+    large = max(TILE_ROWS, int(math.sqrt(TASK_COST / cost)))
     benches = [_workbench(space, splits, np.arange(len(space)), 0)]
     while benches:
         done = run_tasks(lambda bench: _split(bench, _WORK_PER_CALL / cost, large), benches)
         benches = [bench for bench, finished in zip(benches, done, strict=True) if not finished]
-        for bench in tuple(benches):
-            counts = bench.counts
-            if counts[_WAITING]:
-                start, stop, split = bench.waiting[counts[_WAITING] - 1].tolist()
-                if stop - start >= large:
-                    counts[_WAITING] -= 1
-                    benches.append(
-                        _workbench(space, splits, bench.members[start:stop].copy(), split)
-                    )
+        benches += [new for bench in benches for new in _hand_over_large_group(space, bench, large)]
         for bench in benches:
-            if bench.counts[_NEEDS_SUMS] and bench.counts[_SIZE] >= large:
+            if bench.now.needs_sums and bench.now.n_members >= large:
                 _sum_on_all_threads(bench, cost)
     bottom_up = selected(splits, np.arange(len(space) - 1)[::-1])
     raise_to_parts(bottom_up)

@@ -63,7 +63,7 @@ def intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:
 def callback(function: Callable[..., None], signature: Any, *, allocates: bool = False) -> Any:
     """Compile a function to a C entry point, which kernels call through its ``address``."""
     options = {"_nrt": allocates, "error_model": "numpy"}
-    compiled = CFunc(function, (signature.args, signature.return_type), {}, options)
+    compiled: Any = CFunc(function, (signature.args, signature.return_type), {}, options)
     compiled._cache = KernelCache(function)
     compiled.compile()
     return compiled

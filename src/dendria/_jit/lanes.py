@@ -120,9 +120,15 @@ def _declare(name: str) -> Callable[..., Lanes]:
     return compiled_only
 
 
-def _function(name: str, arity: int, *emitters: _Emit | None, gives: Any = None) -> _Emit:
+def _function(
+    name: str,
+    arity: int,
+    on_floats: _Emit | None,
+    on_integers: _Emit | None = None,
+    gives: Any = None,
+) -> _Emit:
     function = _declare(name)
-    _elementwise(function, arity, *emitters, gives=gives)
+    _elementwise(function, arity, on_floats, on_integers, gives)
     return function
 
 

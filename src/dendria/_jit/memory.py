@@ -4,8 +4,10 @@ An index here is a number or a tuple and never counts from the end. With ``NUMBA
 every access is checked like ordinary indexing.
 """
 
+from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
@@ -13,6 +15,11 @@ from numba.np.arrayobj import populate_array
 
 from dendria._jit.decorators import intrinsic
 from dendria._jit.lanes import LANES, LanesType, shuffle
+
+signed: Callable[[Any], int] = np.int64  # type: ignore[assignment]
+"""Makes an integer an ordinary one, so that a function is not compiled again for its type."""
+unsigned: Callable[[Any], int] = np.uint64  # type: ignore[assignment]
+"""Makes an index unsigned, which spares Numba's test for counting from the end."""
 
 
 def _pointer(context: Any, builder: Any, signature: Any, values: Any, count: int) -> Any:
@@ -99,7 +106,7 @@ def join(_: Any, first: Any, second: Any) -> Any:
     """The lanes of `first` followed by those of `second`."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return shuffle(builder, *values, list(range(2 * first.count)))
+        return shuffle(builder, values[0], values[1], list(range(2 * first.count)))
 
     return LanesType(first.element, 2 * first.count)(first, second), lower
 

@@ -41,7 +41,7 @@ class _Caller:
             return 0.0
         first, second = min(first, second), max(first, second)  # so that it is symmetric
         value = self.function(self.rows[first], self.rows[second])
-        if not isinstance(value, numbers.Real | np.bool_) or not 0 <= value < math.inf:
+        if not isinstance(value, numbers.Real | np.bool_) or not 0 <= float(value) < math.inf:
             raise InputError(
                 f"The function gave {value!r} for rows {self.ids[first]!r} and "
                 f"{self.ids[second]!r}. It must return a finite number from 0 up."

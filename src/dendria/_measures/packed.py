@@ -1,6 +1,5 @@
 """Yes/no rows that are already packed into bits."""
 
-import numbers
 from typing import Any
 
 import numpy as np
@@ -43,7 +42,7 @@ class PackedBits:
         self.packed: Array = np.ascontiguousarray(words).view(np.uint8)
         capacity = 8 * self.packed.shape[1]
         self.n_bits = capacity if n_bits is None else n_bits
-        if not isinstance(self.n_bits, numbers.Integral) or not 0 < self.n_bits <= capacity:
+        if not isinstance(self.n_bits, int | np.integer) or not 0 < self.n_bits <= capacity:
             raise InputError(f"n_bits must be a whole number from 1 to {capacity}, not {n_bits!r}.")
         used = int(np.bitwise_count(np.bitwise_or.reduce(self.packed, axis=0)).sum())
         if used > self.n_bits:

@@ -18,7 +18,7 @@ import numpy as np
 
 from dendria._jit import allocating
 from dendria._jit.lanes import LANES, minimum, multiply_add, sqrt, true_lanes, where
-from dendria._jit.memory import array_at, load, spread, store
+from dendria._jit.memory import array_at, load, signed, spread, store, unsigned
 from dendria._measures.blocks import UNKNOWN_LENGTH, Comparer, compare, compile_block
 from dendria._measures.measure import Comparison, Encoded, address_of
 from dendria._types import Array, Floats
@@ -60,10 +60,10 @@ def _compare_sparse(header_at: int, queries: Floats, panels: Floats, out: Floats
             for row in range(n_panels * LANES):
                 begin, end = spans[int(panels[first + row // LANES, 0, row % LANES])]
                 lane = (row // LANES * width - 1) * LANES + row % LANES
-                for cell in range(np.uint64(begin), np.uint64(end)):
-                    shared = np.int64(place_after[columns[cell]])
-                    place = shared if shared else own + 1 + np.int64(cell) - begin
-                    others[np.uint64(lane + place * LANES)] = cells[cell]
+                for cell in range(unsigned(begin), unsigned(end)):
+                    shared = signed(place_after[columns[cell]])
+                    place = shared if shared else own + 1 + signed(cell) - begin
+                    others[unsigned(lane + place * LANES)] = cells[cell]
             compare(
                 dense,
                 array_at(query_at, (1, width), np.float64),
@@ -102,7 +102,7 @@ def _compare_by_products(header_at: int, queries: Floats, panels: Floats, out: F
         for other in range(len(panels) * LANES):
             start, stop = spans[int(panels[other >> 3, 0, other & 7])]
             totals = spread(0.0)
-            for cell in range(np.uint64(start), np.uint64(stop)):
+            for cell in range(unsigned(start), unsigned(stop)):
                 totals = multiply_add(load(table, (line_of[columns[cell]], 0)), cells[cell], totals)
             store(products, 0, totals)
             for lane in range(n_queries):

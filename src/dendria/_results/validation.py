@@ -38,7 +38,7 @@ def _refuse_entry(value: Any, first: Any, second: Any) -> NoReturn:
 
 def checked_condensed(values: Array, ids: Ids) -> Array:
     """A copy of condensed distances, with negative rounding errors set to 0."""
-    condensed = np.array(values, float_type(values))
+    condensed: Array = np.array(values, float_type(values))
     low, high = float(condensed.min(initial=0)), float(condensed.max(initial=0))
     if not 0 <= low <= high <= LARGEST_DISTANCE:
         _, slack = _tolerances(condensed)
@@ -75,6 +75,6 @@ def upper_triangle(square: Array, ids: Ids) -> Array:
                 f"The distance from row {ids[row]!r} to {ids[column]!r} is {square[row, column]}, "
                 f"but the other way it is {square[column, row]}. Give a symmetric matrix."
             )
-        start, above = row_offset(top, n_rows) + top + 1, ~np.tri(*upper.shape, dtype=bool)
+        start, above = row_offset(top, n_rows) + top + 1, np.triu(np.ones(upper.shape, bool), 1)
         condensed[start : start + above.sum()] = upper[above]
     return condensed

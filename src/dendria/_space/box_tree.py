@@ -13,10 +13,19 @@ import numpy as np
 
 from dendria._jit import compiled_methods, inline, kernel, subroutine
 from dendria._jit.lanes import LANES, Lanes, first_lane, highest, lowest, maximum, minimum
-from dendria._jit.memory import keep_order, load, repeat, spread, stack_array, store
+from dendria._jit.memory import (
+    keep_order,
+    load,
+    repeat,
+    signed,
+    spread,
+    stack_array,
+    store,
+    unsigned,
+)
 from dendria._jit.powers import add_square
 from dendria._measures.blocks import aligned_empty, put_row
-from dendria._resources import run_tasks, spans
+from dendria._resources import run_tasks
 from dendria._types import Floats, Ints
 
 LEAF_PANELS = 2
@@ -107,7 +116,7 @@ def push_boxes(
         lane = first_lane(wanted)
         wanted &= wanted - 1
         box, bound = panel * LANES + lane, bounds[STACK_DEPTH - LANES + lane]
-        top, below = np.uint64(depth), np.uint64(max(depth - 1, bottom))
+        top, below = unsigned(depth), unsigned(max(depth - 1, bottom))
         boxes[top], bounds[top] = box, bound
         place = below if bound > bounds[below] else top
         boxes[top], bounds[top] = boxes[place], bounds[place]
@@ -125,11 +134,11 @@ def parent_of(box: int) -> int:
 @inline
 def _widest_column(rows: Floats, keys: Ints) -> tuple[int, float]:
     """The column in which a sample of the rows varies most, and its mean there."""
-    step, best, widest, centre = np.uint64(max(1, len(keys) // _SAMPLE)), 0, -1.0, 0.0
+    step, best, widest, centre = unsigned(max(1, len(keys) // _SAMPLE)), 0, -1.0, 0.0
     for column in range(rows.shape[1]):
         origin, total, squares = rows[keys[0] & _NUMBER_MASK, column], 0.0, 0.0
         for sample in range(_SAMPLE):
-            cell = rows[keys[np.uint64(sample) * step] & _NUMBER_MASK, column] - origin
+            cell = rows[keys[unsigned(sample) * step] & _NUMBER_MASK, column] - origin
             total, squares = total + cell, squares + cell * cell
         width = squares - total * total / _SAMPLE
         if width > widest:
@@ -140,13 +149,13 @@ def _widest_column(rows: Floats, keys: Ints) -> tuple[int, float]:
 @inline
 def _partition(keys: Ints, start: int, stop: int, pivot: int) -> int:
     """Move the keys below the pivot to the front, without a branch. Return where they end."""
-    end = np.uint64(start)
-    for place in range(np.uint64(start), np.uint64(stop)):
+    end = unsigned(start)
+    for place in range(unsigned(start), unsigned(stop)):
         key = keys[place]
         keys[place] = keys[end]
         keys[end] = key
-        end += np.uint64(key < pivot)
-    return np.int64(end)
+        end += unsigned(key < pivot)
+    return signed(end)
 
 
 @inline

@@ -7,7 +7,7 @@ import numpy as np
 
 from dendria._jit import inline
 from dendria._jit.lanes import LANES, bits_of, where
-from dendria._jit.memory import array_at, load, stack_array, store
+from dendria._jit.memory import array_at, load, stack_array, store, unsigned
 from dendria._measures.blocks import UNKNOWN_LENGTH, compile_block
 from dendria._measures.measure import Comparison
 from dendria._space.space import Space
@@ -27,9 +27,11 @@ STORED = "stored"
 
 
 @functools.cache
-def _lookup_block(dtype: type) -> Any:
+def _lookup_block(dtype: Any) -> Any:
+    item = dtype.type
+
     def look_up(condensed_at: int, queries: Floats, panels: Floats, out: Floats) -> None:
-        condensed = array_at(condensed_at, UNKNOWN_LENGTH, dtype)
+        condensed = array_at(condensed_at, UNKNOWN_LENGTH, item)
         places = stack_array(_CHUNK_CELLS, np.int64)
         for first in range(0, len(panels), _CHUNK):
             n_panels = min(_CHUNK, len(panels) - first)
@@ -46,7 +48,7 @@ def _lookup_block(dtype: type) -> Any:
                 # Nothing but loads in this loop, so that many of them wait on memory at once.
                 found = out[query, first * LANES :]
                 for at in range(n_panels * LANES):
-                    found[at] = condensed[np.uint64(places[at])]
+                    found[at] = condensed[unsigned(places[at])]
                 for panel in range(first, first + n_panels):
                     itself = load(panels, (panel, _NUMBER, 0)) == row
                     store(
@@ -55,7 +57,7 @@ def _lookup_block(dtype: type) -> Any:
                         where(itself, 0.0, load(out, (query, panel * LANES))),
                     )
 
-    look_up.__qualname__ = f"look_up_{dtype.__name__}"
+    look_up.__qualname__ = f"look_up_{dtype.name}"
     return compile_block(inline(look_up))
 
 
@@ -65,7 +67,7 @@ def stored_space(condensed: Array, ids: Ids, euclidean: bool = True) -> Space:
     rows = np.column_stack([numbers, row_offset(numbers, len(ids))]).astype(float)
     comparison = Comparison(
         STORED,
-        _lookup_block(condensed.dtype.type),
+        _lookup_block(condensed.dtype),
         condensed if len(condensed) else np.zeros(1, condensed.dtype),  # one cell is always read
         _LOOKUP_COST,
         euclidean=euclidean,

@@ -1,6 +1,7 @@
 """Passes over many pairs that use each tile of distances while it is still in the cache."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -31,8 +32,11 @@ def fill_tile(comparer: Comparer, queries: Floats, panels: Floats, left: int, ti
 
 
 @inline
-def row_offset(row: int, n_rows: int) -> int:
-    """Adding a later row's number to this gives the pair's place in the condensed form."""
+def row_offset(row: Any, n_rows: int) -> Any:
+    """Adding a later row's number to this gives the pair's place in the condensed form.
+
+    It takes one row's number or an array of them.
+    """
     return row * n_rows - (row + 1) * (row + 2) // 2
 
 

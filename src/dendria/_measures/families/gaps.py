@@ -12,7 +12,7 @@ from dendria._jit.powers import power, whole_power
 from dendria._measures.blocks import Pairs, fold, raw_cells
 from dendria._measures.measure import EUCLIDEAN_AXIOMS, METRIC_AXIOMS, Geometry, Measure, Step
 from dendria._measures.missing import for_all_columns, if_any_shared, usable_gap
-from dendria._measures.weights import Weights, Weighting, weights_for
+from dendria._measures.weights import Weighting, Weights, weights_for
 from dendria._types import Floats
 
 _SMALLEST_NORMAL = 2.0**-1022

@@ -107,7 +107,7 @@ def encode_mixed(cells: Cells, reference: Cells, measure: Measure) -> Encoded:
     comparison = Comparison(
         measure.name,
         block_function(measure.compare),
-        _column_constants(known, [cells.kinds[column] for column in kept], weights[kept]),
+        _column_constants(known, [cells.kinds[column] for column in kept.tolist()], weights[kept]),
         _COLUMN_COST * (len(kept) + 2),
         undefined=no_shared_column(rows == rows),
     )

@@ -1,0 +1,72 @@
+"""For each cluster, candidates for its nearest neighbour and a radius that bounds the rest."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from dendria._jit import compiled_methods, inline
+from dendria._jit.lanes import LANES, Lanes, first_lane, highest, lowest, true_lanes, where
+from dendria._jit.memory import halves, join, load, positions_from, store
+from dendria._types import Array, Floats, Ints
+
+_LENGTH = 2 * LANES
+
+
+@compiled_methods
+class Shortlists(NamedTuple):
+    """Candidates with lower bounds on their linkage values. An unused entry's bound is infinite.
+
+    While a list is being filled, its radius is the worst bound on it. What it ends up holding does
+    not depend on the order of the offers.
+    """
+
+    candidates: Array
+    bounds: Floats
+    radii: Floats
+
+    @classmethod
+    def empty(cls, n_clusters: int) -> Self:
+        """Room for the lists of this many clusters."""
+        shape = (n_clusters, _LENGTH)
+        return cls(np.empty(shape, np.int32), np.empty(shape), np.empty(n_clusters))
+
+    def reset(self, clusters: Ints) -> None:
+        """Empty some lists before a search."""
+        self.candidates[clusters], self.bounds[clusters], self.radii[clusters] = -1, np.inf, np.inf
+
+    def offer(self, cluster: int, candidate: int, bound: float) -> None:
+        """Put a candidate on a cluster's list if it beats the worst one there."""
+        names, bounds = self.candidates[cluster], _bounds_of(self, cluster)
+        radius = self.radii[cluster]
+        worst = _entry_among(names, true_lanes(bounds == radius), True)
+        better = bound < radius or (bound == radius and candidate < names[worst])
+        if better and candidate != cluster:
+            bounds = where(join(positions_from(0), positions_from(LANES)) == worst, bound, bounds)
+            store(self.bounds, (cluster, 0), halves(bounds)[0])
+            store(self.bounds, (cluster, LANES), halves(bounds)[1])
+            names[worst], self.radii[cluster] = candidate, highest(bounds)
+
+    def best_bound(self, cluster: int) -> float:
+        """The lowest bound on a cluster's list."""
+        return float(lowest(_bounds_of(self, cluster)))
+
+    def best_entry(self, cluster: int) -> int:
+        """The place on a cluster's list that has the lowest bound."""
+        best = true_lanes(_bounds_of(self, cluster) == self.best_bound(cluster))
+        return _entry_among(self.candidates[cluster], best, False)
+
+
+@inline
+def _entry_among(names: Array, tied: int, highest_name: bool) -> int:
+    """Break a tie by name, since the places on a list depend on the order of the offers."""
+    entry = first_lane(tied)
+    while tied & (tied - 1):
+        tied &= tied - 1
+        if (names[first_lane(tied)] > names[entry]) == highest_name:
+            entry = first_lane(tied)
+    return int(entry)
+
+
+@inline
+def _bounds_of(lists: Shortlists, cluster: int) -> Lanes:
+    return join(load(lists.bounds, (cluster, 0)), load(lists.bounds, (cluster, LANES)))
