@@ -33,6 +33,13 @@ def blobs(n, columns, dtype="float64"):
     return centres[rng.integers(20, size=n)] + rng.standard_normal((n, columns), dtype=dtype)
 
 
+def blob_labels(n, columns):
+    """The blob of each row of `blobs`."""
+    rng = _random()
+    rng.normal(size=(20, columns))
+    return rng.integers(20, size=n)
+
+
 def stored_distances(n):
     return pdist(blobs(n, 10))
 

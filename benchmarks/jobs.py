@@ -7,7 +7,7 @@ import numpy as np
 
 import dendria as dn
 
-from . import checks, datasets, peers, programs
+from . import checks, datasets, peers, programs, quality_jobs
 from .job import Contender, Job, Target, unchanged
 
 LINKAGES = ("single", "complete", "average", "weighted", "centroid", "median", "ward")
@@ -181,6 +181,7 @@ def groups():
         "tables": list(_table_jobs()),
         "trees": list(_tree_jobs()),
         "small": list(_small_jobs()),
+        "quality": list(quality_jobs.jobs()),
         "startup": list(_startup_jobs()),
         "other-data": list(_other_data_jobs()),
         "linear-memory": list(_linear_memory_jobs()),

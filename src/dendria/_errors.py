@@ -1,5 +1,8 @@
 """The errors and the warning that dendria raises on purpose."""
 
+import numbers
+from typing import Any
+
 
 class DendriaError(Exception):
     """Base of every error that dendria raises on purpose.
@@ -48,3 +51,11 @@ class DendriaWarning(UserWarning):
     ...     dn.distances([[0, 5], [1, 5], [2, 5]], scale="zscore").condensed
     array([1., 2., 1.])
     """
+
+
+def require_count(name: str, count: Any, least: int, most: int | None = None) -> None:
+    """Refuse an argument that is not a whole number in a range."""
+    whole = isinstance(count, numbers.Integral) and not isinstance(count, bool)
+    if not whole or count < least or (most is not None and count > most):
+        limit = "up" if most is None else f"to {most}"
+        raise InputError(f"{name} must be a whole number from {least} {limit}, not {count!r}.")

@@ -34,7 +34,7 @@ def test_every_saving_gives_the_same_clusters(dendria, path):
 def test_the_example_runs_from_any_folder(tmp_path):
     command = [sys.executable, "-m", "dendria", "cluster", "--example", "usarrests", "--k", "4"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8", check=True)
-    for line in ("metric: euclidean (", "scale: zscore (", "linkage: average (", "Alabama"):
+    for line in ("metric: euclidean (", "scale: range (", "linkage: ward (", "Alabama"):
         assert line in done.stdout
     assert "'State' names the rows" in done.stderr
 
@@ -47,18 +47,17 @@ def test_help_loads_no_numerical_library():
 @pytest.mark.parametrize(
     ("flags", "build"),
     [
-        ("", lambda t: dn.agnes(t, scale="zscore")),
-        ("--scale none --linkage ward", lambda t: dn.agnes(t, linkage="ward")),
-        ("--metric manhattan", lambda t: dn.agnes(t, metric="manhattan")),
+        ("--min-size 1", lambda t: dn.agnes(t, linkage="ward", scale="range")),
+        ("--scale none --linkage average", lambda t: dn.agnes(t)),
         (
-            "--metric minkowski --p 3 --scale range",
-            lambda t: dn.agnes(t, metric=dn.Minkowski(3), scale="range"),
+            "--metric minkowski --p 3 --scale zscore --linkage complete",
+            lambda t: dn.agnes(t, linkage="complete", metric=dn.Minkowski(3), scale="zscore"),
         ),
         (
-            "--linkage flexible --beta -0.5",
-            lambda t: dn.agnes(t, linkage=dn.Flexible(-0.5), scale="zscore"),
+            "--linkage flexible --beta -0.5 --by-size",
+            lambda t: dn.agnes(t, linkage=dn.Flexible(-0.5, by_size=True), scale="range"),
         ),
-        ("--method diana --split gap", lambda t: dn.diana(t, split="gap", scale="zscore")),
+        ("--split gap", lambda t: dn.diana(t, split="gap", scale="range")),
     ],
 )
 def test_flags_mean_what_the_library_does(dendria, flags, build):
@@ -68,17 +67,17 @@ def test_flags_mean_what_the_library_does(dendria, flags, build):
 
 
 def test_standard_input_cut_by_height(dendria):
-    flags = ("--metric", "euclidean", "--height", 1.5, "--json")
+    flags = ("--scale", "none", "--height", 1.5, "--json")
     assert json.loads(dendria("cluster", "-", *flags, stdin=LINE).stdout)["labels"] == [0, 0, 1, 2]
 
 
-def test_missing_cells_choose_gower_unless_told_otherwise(dendria):
-    def choices(*flags):
-        printed = dendria("cluster", "-", "--k", 2, "--json", *flags, stdin="x,y\n0,1\n1,\n9,8\n")
-        return json.loads(printed.stdout)["choices"]
-
-    assert choices()["reasons"]["metric"] == "some cells are missing"
-    assert choices("--metric", "manhattan", "--missing", "pairwise")["scale"] is None
+def test_missing_cells_are_skipped_unless_told_otherwise(dendria):
+    text = "x,y\n0,1\n1,\n9,8\n"
+    result = json.loads(dendria("cluster", "-", "--k", 2, "--json", stdin=text).stdout)
+    assert (result["choices"]["missing"], result["labels"]) == ("pairwise", [0, 0, 1])
+    assert (
+        "is missing" in dendria("cluster", "-", "--missing", "raise", stdin=text, status=2).stderr
+    )
 
 
 def test_reading_flags(dendria):
@@ -94,7 +93,7 @@ def test_a_distance_matrix_is_announced(dendria, tmp_path):
     printed = dendria("cluster", EURODIST, "--k", 3, "--out", tmp_path / "out.csv")
     assert "holds the distances between 21 rows" in printed.stderr
     table = dn.read_table(EURODIST)
-    labels = dn.agnes(dn.Distances.from_square(table.values)).cut(k=3).labels
+    labels = dn.analyze(dn.Distances.from_square(table.values), k=3).clusters.labels
     assert rows_of(tmp_path / "out.csv")[1:] == [
         [name, str(label)] for name, label in zip(table.ids, labels, strict=True)
     ]
@@ -146,7 +145,7 @@ def test_warnings_and_progress_go_to_standard_error(dendria, capsys):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("-", "--k 4 or --height"),
+        ("- --k 2 --height 1", "not both"),
         ("--k 2", "either a FILE"),
         ("absent.csv --k 2", "absent.csv: No such file"),
         ("--example iris --k 2", "Choose from usarrests"),
@@ -154,7 +153,7 @@ def test_warnings_and_progress_go_to_standard_error(dendria, capsys):
         ("- --k 2 --metric euclidian", "Did you mean 'euclidean'"),
         ("- --k 2 --metric minkowski", "--p"),
         ("- --k 2 --beta 0.1", "--linkage flexible"),
-        ("- --k 2 --split gap", "--method diana"),
+        ("- --k 2 --split gap --method agnes", "--method diana"),
         ("- --k 2 --method diana --linkage ward", "--method agnes"),
         ("- --k 2 --type x", "NAME=KIND"),
         ("- --k 2 --type x=nominal --metric euclidean", "--metric gower"),

@@ -93,7 +93,7 @@ def test_yes_and_no(read_column, cells):
 )
 def test_categories(read_column, cells, levels, numbers):
     table = read_column(cells)
-    assert table.columns[0][1:] == ("nominal", levels)
+    assert table.columns[0][1:3] == ("nominal", levels)
     assert_array_equal(table.values[:, 0], numbers)
 
 

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from dendria._cli.assign import assign
 from dendria._cli.cluster import cluster
 from dendria._cli.console import plain_speaking
 from dendria._cli.distances import distances
@@ -15,7 +16,7 @@ from dendria._cli.measures import measures
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
-for command in (cluster, distances, measures):
+for command in (cluster, assign, distances, measures):
     app.command()(plain_speaking()(with_option_groups(command)))
 
 
@@ -33,7 +34,7 @@ def _options(
         bool, typer.Option("--version", callback=_show_version, help="Show the version.")
     ] = False,
 ) -> None:
-    """Cluster the rows of a table. Try: dendria cluster --example usarrests --k 4"""  # noqa: D400
+    """Cluster the rows of a table. Try: dendria cluster --example usarrests"""  # noqa: D400
 
 
 def main() -> None:

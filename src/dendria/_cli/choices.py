@@ -1,24 +1,12 @@
-"""The options that say how to measure and link, and the defaults for those left out."""
+"""The options that say how to measure and link. Those left out are for `analyze` to choose."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, TypeAlias
+from typing import Annotated, Any, Literal
 
 import typer
 
+import dendria as dn
 from dendria._errors import InputError
-
-if TYPE_CHECKING:
-    from dendria._table import Table
-
-
-class Choice(NamedTuple):
-    """A setting, and why it has this value."""
-
-    value: str | float | None
-    reason: str
-
-
-Choices: TypeAlias = dict[str, Choice]
 
 _USUAL_BETA = -0.25
 
@@ -29,11 +17,7 @@ class Measuring:
 
     metric: Annotated[
         str | None,
-        typer.Option(
-            metavar="NAME",
-            help="Any that 'dendria measures' lists, or minkowski.",
-            show_default="gower for mixed columns or missing cells, else euclidean with zscore",
-        ),
+        typer.Option(metavar="NAME", help="Any that 'dendria measures' lists, or minkowski."),
     ] = None
     p: Annotated[float | None, typer.Option("--p", "-p", help="The power of minkowski.")] = None
     scale: Annotated[
@@ -45,30 +29,16 @@ class Measuring:
         typer.Option(help="Refuse missing cells, or compare rows on the columns that both have."),
     ] = None
 
-    def choose(self, table: "Table") -> Choices:
-        """Settle the measure for this table."""
-        if table.holds_distances:
-            if self != Measuring():
-                raise InputError(
-                    "The file already holds distances, so there is nothing to measure or scale. "
-                    "Leave those options out, or add --rows to read it as ordinary rows."
-                )
-            return {"metric": Choice(None, "the file holds distances")}
-
-        metric = _given(self.metric and self.metric.lower(), _metric_for(table))
-        if (metric.value == "minkowski") != (self.p is not None):
+    def arguments(self) -> dict[str, Any]:
+        """The library's `metric`, `scale` and `missing`, where they were given."""
+        given = _given(metric=self.metric, scale=self.scale, missing=self.missing)
+        if (given.get("metric") == "minkowski") != (self.p is not None):
             raise InputError("--metric minkowski and --p go together, as in --p 3.")
-        scale = Choice(None, "--scale was not given")
-        missing = Choice("raise", "a missing cell is an error")
-        if metric.value == "gower":
-            scale = Choice(None, "Gower divides each column by its range")
-            missing = Choice("pairwise", "Gower uses the columns that both rows have")
-        elif self.metric is None:
-            scale = Choice("zscore", "so that the columns' units do not decide")
-        if self.scale is not None:
-            scale = _asked(None if self.scale.lower() == "none" else self.scale.lower())
-        power = {} if self.p is None else {"p": _asked(self.p)}
-        return {"metric": metric, **power, "scale": scale, "missing": _given(self.missing, missing)}
+        if self.p is not None:
+            given["metric"] = dn.Minkowski(self.p)
+        if given.get("scale") == "none":
+            given["scale"] = None
+        return given
 
 
 @dataclass(frozen=True)
@@ -77,7 +47,7 @@ class Linking:
 
     method: Annotated[
         Literal["agnes", "diana"] | None,
-        typer.Option(help="Merge from the rows up, or split from the top.", show_default="agnes"),
+        typer.Option(help="Merge from the rows up, or split from the top."),
     ] = None
     linkage: Annotated[
         str | None,
@@ -85,72 +55,26 @@ class Linking:
             metavar="NAME",
             help="For agnes: single, complete, average, weighted, centroid, median, ward or "
             "flexible.",
-            show_default="average",
         ),
     ] = None
     beta: Annotated[
         float | None, typer.Option(help="For flexible linkage.", show_default=str(_USUAL_BETA))
     ] = None
-    split: Annotated[
-        Literal["splinter", "gap"] | None, typer.Option(help="For diana.", show_default="splinter")
-    ] = None
+    by_size: Annotated[
+        bool, typer.Option("--by-size", help="For flexible linkage: weigh clusters by their size.")
+    ] = False
+    split: Annotated[Literal["splinter", "gap"] | None, typer.Option(help="For diana.")] = None
 
-    def choose(self) -> Choices:
-        """Settle the method and its rule."""
-        method = _given(
-            self.method, Choice("agnes", "the usual method: it merges from the rows up")
-        )
-        linkage = _given(
-            self.linkage and self.linkage.lower(), Choice("average", "it is sound for any measure")
-        )
-        if self.beta is not None and linkage.value != "flexible":
-            raise InputError("--beta belongs to --linkage flexible.")
-        if method.value == "diana":
-            if self.linkage is not None:
-                raise InputError("--linkage belongs to --method agnes. For diana, use --split.")
-            split = _given(self.split, Choice("splinter", "Kaufman and Rousseeuw's rule"))
-            return {"method": method, "split": split}
-        if self.split is not None:
-            raise InputError("--split belongs to --method diana.")
-        choices = {"method": method, "linkage": linkage}
-        if linkage.value == "flexible":
-            choices["beta"] = _given(self.beta, Choice(_USUAL_BETA, "Lance and Williams's advice"))
-        return choices
+    def arguments(self) -> dict[str, Any]:
+        """The library's `method`, `linkage` and `split`, where they were given."""
+        given = _given(method=self.method, linkage=self.linkage, split=self.split)
+        if given.get("linkage") == "flexible":
+            beta = _USUAL_BETA if self.beta is None else self.beta
+            given["linkage"] = dn.Flexible(beta, self.by_size)
+        elif self.beta is not None or self.by_size:
+            raise InputError("--beta and --by-size belong to --linkage flexible.")
+        return given
 
 
-def measure_arguments(choices: Choices) -> dict[str, Any]:
-    """The library's `metric`, `scale` and `missing` for these choices."""
-    import dendria as dn
-
-    values: dict[str, Any] = {name: choice.value for name, choice in choices.items()}
-    if values["metric"] is None:
-        return {}
-    metric = dn.Minkowski(values["p"]) if "p" in values else values["metric"]
-    return {"metric": metric, "scale": values["scale"], "missing": values["missing"]}
-
-
-def described(choices: Choices) -> list[str]:
-    """One line for each choice."""
-    return [
-        f"{name}: {'none' if value is None else value} ({reason})"
-        for name, (value, reason) in choices.items()
-    ]
-
-
-def _asked(value: str | float | None) -> Choice:
-    return Choice(value, "as asked")
-
-
-def _given(value: str | float | None, default: Choice) -> Choice:
-    return default if value is None else _asked(value)
-
-
-def _metric_for(table: "Table") -> Choice:
-    import numpy as np
-
-    for name, kind in zip(table.names, table.kinds, strict=True):
-        if kind != "numeric":
-            return Choice("gower", f"column {name!r} is not numeric")
-    if np.isnan(table.values).any():
-        return Choice("gower", "some cells are missing")
-    return Choice("euclidean", "every column is numeric and no cell is missing")
+def _given(**options: str | None) -> dict[str, Any]:
+    return {name: value.lower() for name, value in options.items() if value is not None}

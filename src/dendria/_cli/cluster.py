@@ -1,23 +1,22 @@
 """``dendria cluster``: from a file to clusters."""
 
-import itertools
 import json
+import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 import dendria as dn
-from dendria._cli.choices import Choices, Linking, Measuring, described, measure_arguments
-from dendria._cli.console import show, show_table, tell
+from dendria._cli.choices import Linking, Measuring
+from dendria._cli.console import as_flags, show, show_table, tell
 from dendria._cli.reading import Reading
-from dendria._cli.writing import as_inert, check_destination, write_csv
-from dendria._errors import InputError
+from dendria._cli.writing import check_destination, check_table_destination, write_labelled
 
 if TYPE_CHECKING:
-    from dendria import Clusters, Table, Tree
+    from dendria import Analysis, Table
 
 _MOST_SHOWN = 40
 _MOST_NAMED = 8
@@ -29,90 +28,110 @@ def cluster(
     linking: Linking,
     k: Annotated[int | None, typer.Option("--k", "-k", help="The number of clusters.")] = None,
     height: Annotated[float | None, typer.Option(help="Or the height of the cut.")] = None,
-    min_size: Annotated[int, typer.Option(help="Label rows of smaller clusters -1.")] = 1,
+    min_size: Annotated[int | None, typer.Option(help="Label rows of smaller clusters -1.")] = None,
     out: Annotated[
         Path | None, typer.Option(help="Write the input as CSV, with a cluster column added.")
     ] = None,
+    save: Annotated[
+        Path | None, typer.Option(help="Save the analysis, with its data, for 'dendria assign'.")
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
-    """Group the rows of a table, or of a distance matrix, into clusters."""
-    if (k is None) == (height is None):
-        raise InputError("Say where to cut the tree, with either --k 4 or --height 1.5.")
-    method = linking.choose()
+    """Group the rows of a table, or of a distance matrix, into clusters.
+
+    Whatever you leave open is chosen from the data, and explained.
+    """
+    options = measuring.arguments() | linking.arguments()
+    if min_size is not None:
+        options["min_size"] = min_size
     if out is not None:
-        check_destination(out, reading.source)
+        check_table_destination(out, reading.source)
+    if save is not None:
+        check_destination("--save", save, reading.source, out)
     table = reading.read(verbatim=out is not None)
-    choices = measuring.choose(table) | method
-    clusters = _build_tree(table, choices).cut(k=k, height=height, min_size=min_size)
-    if not clusters.unique:
+    analysis = dn.analyze(table, k=k, height=height, **options)
+    if not analysis.clusters.unique:
         tell("Warning: a tie in height decided this cut, so other clusters are just as good.")
 
     if out is not None:
-        # Whoever saved the input with semicolons has a spreadsheet that expects them.
-        separator = ";" if table.sheet.separator == ";" else ","
-        write_csv(_labelled_rows(table, clusters.labels.tolist()), out, separator)
+        write_labelled(table, analysis.clusters.labels.tolist(), out)
         tell(f"Wrote {out}.")
+    if save is not None:
+        analysis.save(save)
+        tell(f"Wrote {save}. It holds the row names and every measured cell.")
     if as_json:
-        show(json.dumps(_summary(table, choices, clusters)))
+        show(json.dumps(_summary(table, analysis)))
     else:
-        _show_result(table, choices, clusters)
+        _show_choices(table, analysis)
+        _show_clusters(analysis)
 
 
-def _build_tree(table: "Table", choices: Choices) -> "Tree":
-    values: dict[str, Any] = {name: choice.value for name, choice in choices.items()}
-    measure = measure_arguments(choices)
-    if values["method"] == "diana":
-        return dn.diana(table, split=values["split"], **measure)
-    linkage = dn.Flexible(values["beta"]) if "beta" in values else values["linkage"]
-    return dn.agnes(table, linkage=linkage, **measure)
+def _summary(table: "Table", analysis: "Analysis") -> dict[str, object]:
+    from dendria._analysis.choices import shown
 
-
-def _labelled_rows(table: "Table", labels: Sequence[int]) -> Iterator[list[object]]:
-    rows: Iterator[Sequence[str]]
-    if table.holds_distances:
-        names, rows = ["id"], ([str(name)] for name in table.ids)
-    else:
-        names, rows = [str(field.name) for field in table.sheet.fields], table.sheet.rows()
-    headings = itertools.chain(["cluster"], (f"cluster_{copy}" for copy in itertools.count(2)))
-    yield [*map(as_inert, names), next(heading for heading in headings if heading not in names)]
-    for cells, label in zip(rows, labels, strict=True):
-        yield [*map(as_inert, cells), label]
-
-
-def _summary(table: "Table", choices: Choices, clusters: "Clusters") -> dict[str, object]:
-    measured = () if table.holds_distances else table.columns
+    clusters, choices, quality = analysis.clusters, analysis.choices, analysis.quality
+    plain = str | int | float | None
+    scores: dict[str, Any] | None = quality and {
+        "silhouette": quality.mean_silhouette,
+        "calinski_harabasz": quality.calinski_harabasz,
+        "dunn": quality.dunn,
+        "rows_scored": len(quality.ids),
+    }
     return {
         "ids": list(table.ids),
         "labels": clusters.labels.tolist(),
         "k": clusters.k,
-        "sizes": [int(size) for size in clusters.sizes],
+        "sizes": clusters.sizes.tolist(),
         "unique": clusters.unique,
         "choices": {
-            **{name: choice.value for name, choice in choices.items()},
-            "reasons": {name: choice.reason for name, choice in choices.items()},
+            **{name: v if isinstance(v, plain) else shown(v) for name, v in choices.items()},
+            "reasons": choices.reasons,
+            "call": choices.call,
         },
-        "columns": [column._asdict() for column in measured],
+        "advice": choices.advice,
+        "quality": scores and {name: None if math.isinf(v) else v for name, v in scores.items()},
+        "profile": [
+            profile._asdict() | {"traits": [trait._asdict() for trait in profile.traits]}
+            for profile in analysis.profile()
+        ],
+        "columns": [] if table.holds_distances else [column._asdict() for column in table.columns],
         "notes": table.notes,
     }
 
 
-def _show_result(table: "Table", choices: Choices, clusters: "Clusters") -> None:
+def _show_choices(table: "Table", analysis: "Analysis") -> None:
     show(f"rows: {len(table)}")
-    if not table.holds_distances:
+    if table.holds_distances:
+        show("metric: none (the file holds distances)")
+    else:
         for kind in dict.fromkeys(table.kinds):
             names = [column.name for column in table.columns if column.kind == kind]
             show(f"{kind} columns: {_first_few(names)}")
-    for line in described(choices):
+    for line in repr(analysis.choices).splitlines():
         show(line)
+    show(f"in Python: {analysis.choices.call}")
+    for sentence in analysis.choices.advice:
+        show(f"Note: {as_flags(sentence)}")
     show()
 
+
+def _show_clusters(analysis: "Analysis") -> None:
+    clusters, quality = analysis.clusters, analysis.quality
     members = defaultdict(list)
-    for name, label in zip(table.ids, clusters.labels.tolist(), strict=True):
+    for name, label in zip(clusters.ids, clusters.labels.tolist(), strict=True):
         members[label].append(name)
-    rows = [(label, len(names), _first_few(names)) for label, names in sorted(members.items())]
-    show_table(("Cluster", "Size", "Members"), rows[:_MOST_SHOWN])
-    if len(rows) > _MOST_SHOWN:
-        show(f"and {len(rows) - _MOST_SHOWN} more clusters. --out and --json give them all.")
+    rows = [
+        (number, size, typical, [trait.text for trait in traits], _first_few(members[number]))
+        for number, size, typical, traits in analysis.profile()[:_MOST_SHOWN]
+    ]
+    show_table(("Cluster", "Size", "Typical row", "Set apart by", "Members"), rows)
+    if clusters.k > _MOST_SHOWN:
+        show(f"and {clusters.k - _MOST_SHOWN} more clusters. --out and --json give them all.")
+    if members[-1]:
+        show(f"\nIn no cluster, labelled -1: {_first_few(members[-1])}")
+    if quality is not None:
+        sample = f", on a sample of {len(quality.ids):,} rows" * (len(quality.ids) < len(clusters))
+        show(f"\nMean silhouette {quality.mean_silhouette:.2f}{sample} (1 is best, 0 is overlap).")
 
 
 def _first_few(names: Sequence[object]) -> str:

@@ -15,7 +15,7 @@ from dendria._errors import DendriaError, DendriaWarning
 BAD_INPUT = 2
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-_ARGUMENT = re.compile(r"\b(metric|scale|missing|linkage|split)='(\w+)'")
+_ARGUMENT = re.compile(r"\b(metric|scale|missing|method|linkage|split)='(\w+)'")
 _ARGUMENT_BEFORE_FLAG = re.compile(r"\w+=(False)?,? or (?=--)")
 
 
@@ -39,7 +39,8 @@ def show_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
     columns = [Column(heading, overflow="fold") for heading in headings]
     table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for row in rows:
-        table.add_row(*(Text(_printable(cell)) for cell in row))
+        cells = (cell if isinstance(cell, list) else [cell] for cell in row)  # a list is lines
+        table.add_row(*(Text("\n".join(map(_printable, lines))) for lines in cells))
     Console(width=None if sys.stdout.isatty() else 120).print(table)
 
 
@@ -72,10 +73,14 @@ def plain_speaking() -> Iterator[None]:
 
 
 def _reason(error: DendriaError | OSError) -> str:
-    """The message, with the library's arguments spelled as flags."""
     if isinstance(error, OSError) and error.filename is not None:
         return f"{error.filename}: {error.strerror}."
-    return _ARGUMENT.sub(r"--\1 \2", _ARGUMENT_BEFORE_FLAG.sub("", str(error)))
+    return as_flags(str(error))
+
+
+def as_flags(message: str) -> str:
+    """A message with the library's arguments spelled as flags."""
+    return _ARGUMENT.sub(r"--\1 \2", _ARGUMENT_BEFORE_FLAG.sub("", message))
 
 
 def _printable(text: object) -> str:

@@ -7,10 +7,10 @@ from typing import Annotated
 
 import typer
 
-from dendria._cli.choices import Measuring, described, measure_arguments
+from dendria._cli.choices import Measuring
 from dendria._cli.console import tell
 from dendria._cli.reading import Reading
-from dendria._cli.writing import as_inert, check_destination, write_csv
+from dendria._cli.writing import as_inert, check_table_destination, write_csv
 
 _Rows = Iterator[Sequence[object]]
 
@@ -28,15 +28,22 @@ def distances(
 ) -> None:
     """Write the distances or similarities between all rows, as CSV."""
     if out is not None:
-        check_destination(out, reading.source)
+        check_table_destination(out, reading.source)
     table = reading.read()
-    choices = measuring.choose(table)
-    for line in described(choices):
-        tell(line)
-
+    from dendria._analysis.choices import shown
+    from dendria._analysis.defaults import AUTO, choose_measure
     from dendria._results.compute import stripes
 
-    blocks = stripes(table, similarity=similarity, **measure_arguments(choices))
+    given = measuring.arguments()
+    if "metric" in given:  # then the numbers are exactly those of that measure
+        options = given
+        tell(", ".join(f"{name}: {shown(value)}" for name, value in given.items()))
+    else:
+        chosen = choose_measure(table, AUTO, given.get("scale", AUTO), given.get("missing", AUTO))
+        options = {name: choice.value for name, choice in chosen.items()}
+        for name, (value, reason) in chosen.items():
+            tell(f"{name}: {shown(value)} ({reason})")
+    blocks = stripes(table, similarity=similarity, **options)
     rows = (row.tolist() for _, block in blocks for row in block)
     # Most faults show in the first block, and then not even a header is written.
     numbers = itertools.chain([next(rows)], rows)

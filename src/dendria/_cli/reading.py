@@ -75,26 +75,26 @@ class Reading:
             return example_path(self.example)
         raise InputError("Give either a FILE, or - for standard input, or --example usarrests.")
 
-    def read(self, *, verbatim: bool = False) -> "Table":
-        """Read the table, and tell the user what was decided."""
+    def read(self, *, verbatim: bool = False, **known: Any) -> "Table":
+        """Read the table, and tell the user what was decided. `known` overrules the flags."""
         from dendria._table import read_table
 
-        table = read_table(
-            self.source,
-            id_column=False if self.no_ids else self.id_column,
-            types=dict(map(_declaration, self.types or ())),
-            columns=self.columns or None,
-            sheet=self.sheet,
-            encoding=self.encoding,
-            separator="\t" if self.separator in ("tab", r"\t") else self.separator,
-            header_row=False if self.no_header else self.header_row,
-            decimal=self.decimal,
-            day_first=self.day_first,
-            missing_marks=self.missing_marks or None,
-            keep_totals=self.keep_totals,
-            distances=self.distances,
-            verbatim=verbatim,
-        )
+        options: dict[str, Any] = {
+            "id_column": False if self.no_ids else self.id_column,
+            "types": dict(map(_declaration, self.types or ())),
+            "columns": self.columns or None,
+            "sheet": self.sheet,
+            "encoding": self.encoding,
+            "separator": "\t" if self.separator in ("tab", r"\t") else self.separator,
+            "header_row": False if self.no_header else self.header_row,
+            "decimal": self.decimal,
+            "day_first": self.day_first,
+            "missing_marks": self.missing_marks or None,
+            "keep_totals": self.keep_totals,
+            "distances": self.distances,
+            "verbatim": verbatim,
+        }
+        table = read_table(self.source, **options | known)
         for note in table.notes:
             tell(note)
         return table

@@ -2,29 +2,52 @@
 
 import csv
 import io
+import itertools
 import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 from dendria._errors import InputError
 from dendria._files import write_whole
+
+if TYPE_CHECKING:
+    from dendria._table import Table
 
 _NOT_TEXT = {".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".npy", ".json", ".html"}
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
-def check_destination(out: Path, source: str | Path) -> None:
-    """Refuse a destination that cannot be right, before any work is done."""
+def check_destination(flag: str, out: Path, *others: str | Path | None) -> None:
+    """Refuse a destination that cannot be right, or is another of the command's files."""
     out = out.expanduser()
+    if out.is_dir() or not out.parent.is_dir():
+        raise InputError(f"{flag} needs the name of a file in an existing folder, not {out}.")
+    if any(_is_same(out, other) for other in others if other is not None):
+        raise InputError(f"{flag} would overwrite the input or another output, {out}. Rename it.")
+
+
+def check_table_destination(out: Path, *others: str | Path | None) -> None:
+    """Refuse a wrong ``--out`` before any work is done."""
     if out.suffix.lower() in _NOT_TEXT:
         raise InputError(f"--out writes CSV. Name the file {out.with_suffix('.csv')}.")
-    if out.is_dir() or not out.parent.is_dir():
-        raise InputError(f"--out needs the name of a file in an existing folder, not {out}.")
-    if out.exists() and _is_input(out, source):
-        raise InputError(f"--out would overwrite the input, {out}. Choose another name.")
+    check_destination("--out", out, *others)
+
+
+def write_labelled(table: "Table", labels: Sequence[int], out: Path) -> None:
+    """Write the input's rows with all their columns, and a column of clusters."""
+    rows: Iterator[Sequence[str]]
+    if table.holds_distances:
+        names, rows = ["id"], ([str(name)] for name in table.ids)
+    else:
+        names, rows = [str(field.name) for field in table.sheet.fields], table.sheet.rows()
+    headings = itertools.chain(["cluster"], (f"cluster_{copy}" for copy in itertools.count(2)))
+    header = [*map(as_inert, names), next(heading for heading in headings if heading not in names)]
+    lines = ([*map(as_inert, cells), label] for cells, label in zip(rows, labels, strict=True))
+    # Whoever saved the input with semicolons has a spreadsheet that expects them.
+    write_csv(itertools.chain([header], lines), out, ";" if table.sheet.separator == ";" else ",")
 
 
 def write_csv(rows: Iterable[Sequence[object]], out: Path | None, separator: str = ",") -> None:
@@ -49,11 +72,16 @@ def as_inert(cell: str) -> str:
     return cell if is_quantity(cell) or not cell.strip("-") else f"'{cell}"
 
 
-def _is_input(out: Path, source: str | Path) -> bool:
-    if source != "-":
-        return out.samefile(Path(source).expanduser())
+def _is_same(out: Path, other: str | Path) -> bool:
+    if other != "-":
+        other = Path(other).expanduser()
+        return (
+            out.samefile(other)
+            if out.exists() and other.exists()
+            else out.resolve() == other.resolve()
+        )
     try:
-        return os.path.samestat(out.stat(), os.fstat(sys.stdin.fileno()))
+        return out.exists() and os.path.samestat(out.stat(), os.fstat(sys.stdin.fileno()))
     except io.UnsupportedOperation:  # standard input is no file
         return False
 

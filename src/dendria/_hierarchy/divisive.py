@@ -3,11 +3,7 @@
 from typing import Literal
 
 from dendria._errors import InputError
-from dendria._hierarchy.agglomerative import agglomerate
-from dendria._hierarchy.linkages import RULES
-from dendria._hierarchy.merges import by_height, linkage_matrix
-from dendria._hierarchy.source import source_of
-from dendria._hierarchy.splinter import split_by_splinters
+from dendria._hierarchy.building import tree_of
 from dendria._measures.catalogue import Metric
 from dendria._measures.encoder import Encoder, Missing
 from dendria._measures.scaling import Scale
@@ -52,11 +48,4 @@ def diana(
     """
     if split not in ("splinter", "gap"):
         raise InputError(f"split must be 'splinter' or 'gap', not {split!r}.")
-    source = source_of(data, Encoder(metric, scale, missing))
-    if split == "gap":
-        linkage = agglomerate(source, RULES["single"])
-    else:
-        merges = split_by_splinters(source.space)
-        source.space.raise_failure()
-        linkage = linkage_matrix(by_height(merges), source.order)
-    return Tree(linkage, source.ids, f"{split} splits on {source.measure} distances")
+    return tree_of(data, split, Encoder(metric, scale, missing))

@@ -3,8 +3,6 @@
 All are cases of the recurrence of Lance and Williams (1967), Computer Journal 9, 373-380.
 """
 
-import dataclasses
-import numbers
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +10,7 @@ import numpy as np
 from dendria._errors import InputError
 from dendria._jit import compiled_methods
 from dendria._jit.lanes import Lanes, maximum, minimum
+from dendria._results.recipe import Flexible
 from dendria._types import Floats
 
 SINGLE, COMPLETE, MEAN, WARD, CENTRE, FLEXIBLE = range(6)
@@ -72,43 +71,13 @@ RULES = {
 }
 
 
-@dataclasses.dataclass(frozen=True)
-class Flexible:
-    """Lance and Williams's flexible linkage, to pass as ``linkage``.
-
-    The distance from the union of A and B to Q is (1-β)·(w·d(A,Q) + (1-w)·d(B,Q)) + β·d(A,B).
-
-    Parameters
-    ----------
-    beta : float
-        From -1 up to, but not including, 1. Lower gives more compact clusters; -0.25 is usual.
-    by_size : bool
-        Whether w is A's share of the rows, as in R's "gaverage", and not ½.
-
-    Examples
-    --------
-    >>> import dendria as dn
-    >>> dn.agnes([0, 2, 7], linkage=dn.Flexible(-0.25)).linkage_matrix[:, 2]
-    array([2., 7.])
-    """
-
-    beta: float
-    by_size: bool = False
-
-    def __post_init__(self) -> None:
-        if not isinstance(self.beta, numbers.Real) or not -1 <= self.beta < 1:
-            raise InputError(f"beta must be at least -1 and below 1, not {self.beta!r}.")
-
-
-def find_rule(linkage: str | Flexible) -> tuple[str, Rule]:
-    """The description and the rule of a linkage."""
+def find_rule(linkage: str | Flexible) -> Rule:
+    """The rule of a linkage."""
     if isinstance(linkage, Flexible):
-        name = f"flexible (beta={linkage.beta:g}{', by size' if linkage.by_size else ''})"
-        return name, Rule(FLEXIBLE, bool(linkage.by_size), float(linkage.beta))
-    name = str(linkage).strip().lower()
-    if name not in RULES:
+        return Rule(FLEXIBLE, bool(linkage.by_size), float(linkage.beta))
+    if linkage not in RULES:
         raise InputError(
             f"There is no linkage named {linkage!r}. "
             f"Choose from {', '.join(RULES)}, or pass dendria.Flexible(beta)."
         )
-    return name, RULES[name]
+    return RULES[linkage]

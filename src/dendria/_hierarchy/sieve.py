@@ -23,8 +23,9 @@ from dendria._hierarchy.merges import (
 )
 from dendria._jit import compiled_methods, kernel
 from dendria._jit.lanes import LANES, first_lane, true_lanes
-from dendria._jit.memory import load, stack_array, unsigned
+from dendria._jit.memory import load, stack_array
 from dendria._measures.blocks import Comparer, make_panels
+from dendria._measures.ordering import scattered
 from dendria._resources import run_tasks
 from dendria._results.walks import leaf_places
 from dendria._space.space import Space
@@ -146,8 +147,7 @@ def _flag_forest(edges: Merges, parents: Ints, in_forest: Flags) -> None:
 def spanning_tree_by_sieve(space: Space) -> Merges:
     """The edges of a minimum spanning tree, from shortest to longest."""
     n_rows = len(space)
-    # Multiples of the golden ratio scatter like random numbers, and are the same everywhere.
-    shuffled = np.argsort(np.arange(n_rows, dtype=np.uint64) * unsigned(0x9E3779B97F4A7C15))
+    shuffled = scattered(n_rows)
     tree, start = Merges.empty(1), 0
     while start < n_rows - 1:
         stop = min(n_rows, _GROWTH * max(start, 1))

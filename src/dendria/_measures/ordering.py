@@ -9,6 +9,8 @@ import numpy as np
 from dendria._jit import inline, kernel
 from dendria._types import Flags, Floats, Ints
 
+_GOLDEN_RATIO = 0x9E3779B97F4A7C15  # its fraction, in 64 bits
+
 
 @inline
 def _ascending(bits: int) -> int:
@@ -76,3 +78,8 @@ def canonical_order(rows: Floats) -> tuple[Ints, Flags]:
     keys.sort()  # sorting plain integers is several times faster than argsort
     _finish_order(cells, keys, number_bits, order, repeats)
     return order, repeats
+
+
+def scattered(count: int) -> Ints:
+    """The numbers below `count` in an order that is as good as random, and the same everywhere."""
+    return np.argsort(np.arange(count, dtype=np.uint64) * np.uint64(_GOLDEN_RATIO))

@@ -19,6 +19,11 @@ from dendria._table import Table
 from dendria._types import Data, Floats
 
 
+def holds_distances(data: Data) -> bool:
+    """Whether the data is distances already."""
+    return isinstance(data, Distances) or (isinstance(data, Table) and data.holds_distances)
+
+
 def space_of(data: Data, encoder: Encoder) -> Space:
     """The Space of some rows under a measure, or of stored distances."""
     if isinstance(data, Table) and data.holds_distances:
@@ -29,6 +34,23 @@ def space_of(data: Data, encoder: Encoder) -> Space:
     if encoder != Encoder():
         raise InputError("These are distances already, so metric, scale and missing do not apply.")
     return stored_space(data.condensed, data.ids, data._euclidean)
+
+
+def checked_space(data: Data, encoder: Encoder) -> Space:
+    """A Space in which every pair has a distance, as algorithms assume."""
+    space = space_of(data, encoder)
+    space.require_defined(space)
+    return space
+
+
+def cross_spaces(rows: Data, reference: Data, encoder: Encoder) -> tuple[Space, Space]:
+    """Spaces of some rows and of the reference, on which alone anything is fitted."""
+    if holds_distances(rows) or holds_distances(reference):
+        raise InputError("This compares rows, which stored distances do not hold.")
+    ids, known, both = stacked_cells(rows, reference)
+    encoded, comparison = encoder.encode(both, known)
+    new, old = encoded[: len(ids)], encoded[len(ids) :]
+    return Space(new, comparison, ids), Space(old, comparison, known.ids)
 
 
 def distances(
@@ -107,13 +129,8 @@ def cross_distances(
     array([[0.4, 0.6],
            [0.5, 0.5]])
     """
-    if any(isinstance(side, Distances) for side in (rows, reference)):
-        raise InputError("cross_distances compares rows, which Distances do not hold.")
-    ids, known, both = stacked_cells(rows, reference)
-    encoded, comparison = Encoder(metric, scale, missing).encode(both, known)
-    new = Space(encoded[: len(ids)], comparison, ids)
-    old = Space(encoded[len(ids) :], comparison, known.ids)
-    return Matrix(new.against(old, (0, len(ids))), ids, known.ids)
+    new, old = cross_spaces(rows, reference, Encoder(metric, scale, missing))
+    return Matrix(new.against(old, (0, len(new))), new.ids, old.ids)
 
 
 def similarities(
@@ -164,7 +181,7 @@ def stripes(
     space, complemented = (
         _similarity_space(data, encoder) if similarity else (space_of(data, encoder), False)
     )
-    return ((first, 1 - block if complemented else block) for first, block in space.stripes())
+    return ((first, 1 - block if complemented else block) for first, block in space.stripes(space))
 
 
 def _similarity_space(data: Data, encoder: Encoder) -> tuple[Space, bool]:

@@ -7,12 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from dendria._errors import InputError
+from dendria._errors import InputError, require_count
+from dendria._measures.weights import as_numbers
 from dendria._resources import require_memory
 from dendria._results import walks
+from dendria._results.archive import FilePath, write_archive
 from dendria._results.clusters import Clusters
 from dendria._results.common import ReadOnlyArrays, describe_rows
 from dendria._results.condensed import Distances
+from dendria._results.newick import newick
+from dendria._results.recipe import Recipe
+from dendria._results.saving import stored_tree
 from dendria._types import Floats, Ids, Ints
 
 _TIE = 1e-12  # heights that agree this closely may differ by rounding alone
@@ -29,8 +34,8 @@ class Tree(ReadOnlyArrays):
         number of rows, and makes node n + i.
     ids : tuple or range
         The row names.
-    method : str
-        How the tree was built.
+    recipe
+        The method and the measure that built it.
 
     Examples
     --------
@@ -45,7 +50,7 @@ class Tree(ReadOnlyArrays):
 
     linkage_matrix: Floats
     ids: Ids
-    method: str
+    recipe: Recipe
 
     @property
     def order(self) -> Ints:
@@ -94,7 +99,7 @@ class Tree(ReadOnlyArrays):
         """
         if (k is None) == (height is None):
             raise InputError("Give either k, the number of clusters, or the height to cut at.")
-        self._require_count("min_size", min_size)
+        require_count("min_size", min_size, 1, len(self))
         linkage, unique = self.linkage_matrix, True
         if k is not None:
             n_merges = self._merges_leaving(k, min_size)
@@ -121,16 +126,43 @@ class Tree(ReadOnlyArrays):
         require_memory(8 * math.comb(len(self), 2), purpose, "Use cut, which needs far less.")
         return Distances(walks.cophenetic_distances(self.linkage_matrix), self.ids, "cophenetic")
 
-    def _require_count(self, name: str, count: Any) -> None:
-        whole = isinstance(count, numbers.Integral) and not isinstance(count, bool)
-        if not whole or not 1 <= count <= len(self):
-            raise InputError(
-                f"{name} must be a whole number from 1 to {len(self)}, the number of rows, "
-                f"not {count!r}."
-            )
+    def to_newick(self, support: Any = None) -> str:
+        """The tree as Newick text, in which the path between two rows is their cophenetic distance.
+
+        Parameters
+        ----------
+        support : Stability or sequence, optional
+            A number for each line of the linkage matrix, to label the branches with.
+
+        Examples
+        --------
+        >>> import dendria as dn
+        >>> dn.agnes(dn.Table([0, 2, 7], ids=["a", "b c", "d"])).to_newick()
+        "(d:3.0,(a:1.0,'b c':1.0):2.0);"
+        """
+        if support is not None:
+            support = as_numbers(getattr(support, "support", support), "support")
+            if support.shape != (len(self) - 1,):
+                raise InputError(f"support needs one number for each of {len(self) - 1} merges.")
+        return newick(self.linkage_matrix, self.ids, support)
+
+    def save(self, path: FilePath) -> None:
+        """Write the tree to one file, whole or not at all, for `load`. It holds the row names.
+
+        Examples
+        --------
+        >>> import pathlib, tempfile
+        >>> import dendria as dn
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     path = pathlib.Path(folder, "tree.dendria")
+        ...     dn.agnes([0, 2, 7]).save(path)
+        ...     dn.load(path).cut(k=2).labels
+        array([0, 0, 1])
+        """
+        write_archive(path, {"tree": stored_tree(self.linkage_matrix, self.ids, self.recipe)})
 
     def _merges_leaving(self, k: int, min_size: int) -> int:
-        self._require_count("k", k)
+        require_count("k", k, 1, len(self))
         if min_size == 1:
             return len(self) - int(k)
         counts = walks.large_cluster_counts(self.linkage_matrix, min_size)
@@ -146,4 +178,4 @@ class Tree(ReadOnlyArrays):
 
     def __repr__(self) -> str:
         height = self.linkage_matrix[:, walks.HEIGHT].max(initial=0)
-        return f"<Tree: {self.method}, {describe_rows(self.ids)}, height {height:.4g}>"
+        return f"<Tree: {self.recipe}, {describe_rows(self.ids)}, height {height:.4g}>"

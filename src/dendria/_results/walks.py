@@ -77,10 +77,20 @@ def _place_leaves(linkage: Floats, starts: Ints, separators: Ints) -> None:
         separators[starts[right] - 1] = merge
 
 
-def leaf_places(linkage: Floats) -> tuple[Ints, Ints]:
-    """Each row's place in the drawn order, and the merge between each two neighbouring places."""
+def _layout(linkage: Floats) -> tuple[Ints, Ints]:
     starts, separators = np.zeros(2 * len(linkage) + 1, np.int64), np.empty(len(linkage), np.int64)
     _place_leaves(linkage, starts, separators)
+    return starts, separators
+
+
+def node_starts(linkage: Floats) -> Ints:
+    """Where each node's run of leaves starts in the drawn order."""
+    return _layout(linkage)[0]
+
+
+def leaf_places(linkage: Floats) -> tuple[Ints, Ints]:
+    """Each row's place in the drawn order, and the merge between each two neighbouring places."""
+    starts, separators = _layout(linkage)
     return starts[: len(linkage) + 1], separators
 
 

@@ -75,10 +75,10 @@ class Space:
         self._write(others, span[0], np.zeros_like(numbers), numbers * shape[1], out.reshape(-1))
         return out
 
-    def stripes(self) -> Iterator[tuple[int, Floats]]:
-        """The square matrix a few rows at a time, each block with the number of its first row."""
-        for span in spans(0, len(self), max(TILE_ROWS, _STRIPE_CELLS // len(self))):
-            yield span[0], self.against(self, span)
+    def stripes(self, others: "Space") -> Iterator[tuple[int, Floats]]:
+        """The matrix against `others` a few rows at a time, each block with its first row."""
+        for span in spans(0, len(self), max(TILE_ROWS, _STRIPE_CELLS // len(others))):
+            yield span[0], self.against(others, span)
 
     def nearest_later(self) -> tuple[Ints, Floats]:
         """For each row, the nearest of the rows after it and its distance."""
@@ -90,10 +90,10 @@ class Space:
         )
         return neighbours, distances
 
-    def require_defined(self) -> None:
+    def require_defined(self, others: "Space") -> None:
         """Refuse rows of which some pair has no distance. Algorithms rely on finite distances."""
         if self.comparison.undefined is not None:
-            for _ in self.stripes():
+            for _ in self.stripes(others):
                 pass
 
     def raise_failure(self) -> None:

@@ -5,10 +5,18 @@ table, or `triangles` a distance matrix. Frames and lists skip those steps (`fra
 the result is a `Sheet`, whose columns `interpret` gives a role (`roles`) and a kind (`kinds`).
 """
 
-from dendria._table.column import Column
+from dendria._table.column import Column, Kind
 from dendria._table.quantities import is_quantity
 from dendria._table.read import read_table
 from dendria._table.square import looks_like_distances
 from dendria._table.table import Table, as_table
 
-__all__ = ["Column", "Table", "as_table", "is_quantity", "looks_like_distances", "read_table"]
+__all__ = [
+    "Column",
+    "Kind",
+    "Table",
+    "as_table",
+    "is_quantity",
+    "looks_like_distances",
+    "read_table",
+]

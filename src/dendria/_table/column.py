@@ -1,7 +1,10 @@
 """What a column of a table is: its name, its kind and its levels."""
 
+import math
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, TypeAlias
+
+import numpy as np
 
 Kind: TypeAlias = Literal["numeric", "nominal", "ordinal", "symmetric_binary", "asymmetric_binary"]
 
@@ -25,14 +28,28 @@ class Column(NamedTuple):
         "numeric", "nominal", "ordinal", "symmetric_binary" or "asymmetric_binary".
     levels
         What the numbers 0, 1, ... stand for in `Table.values`. Empty for a numeric column.
+    is_date
+        Whether the numbers are days since 1970.
 
     Examples
     --------
     >>> import dendria as dn
     >>> dn.Table([[True], [False]]).columns[0]
-    Column(name=0, kind='symmetric_binary', levels=('0', '1'))
+    Column(name=0, kind='symmetric_binary', levels=('0', '1'), is_date=False)
     """
 
     name: Hashable
     kind: Kind
     levels: tuple[str, ...] = ()
+    is_date: bool = False
+
+    def format(self, value: float, contrast: float) -> str:
+        """A value of a numeric column, with enough digits to show a difference of `contrast`."""
+        if self.is_date:
+            moment = np.datetime64(round(value * 24 * 60), "m")
+            return str(moment if abs(contrast) < 2 else moment.astype("datetime64[D]"))
+        decimals = 2 - math.floor(math.log10(min(abs(contrast), abs(value)) or abs(contrast) or 1))
+        if decimals > 8 or abs(value) >= 1e15:
+            return f"{value:.6g}"
+        text = f"{value:,.{max(decimals, 0)}f}"
+        return text.rstrip("0").rstrip(".") if "." in text else text

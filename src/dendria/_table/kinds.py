@@ -10,7 +10,7 @@ from dendria._errors import InputError
 from dendria._table.cells import category_marks, cell_text, loosely, spelling, yes_or_no
 from dendria._table.column import BINARY_KINDS, Column, Declared, Kind
 from dendria._table.numerals import plain_numbers
-from dendria._table.quantities import holds_quantities, note_marks, read_quantities
+from dendria._table.quantities import holds_dates, holds_quantities, note_marks, read_quantities
 from dendria._table.sheet import Conventions, Field, listed
 from dendria._types import Floats
 
@@ -29,7 +29,7 @@ def describe(
             "or for an ordinal column the list of its levels from low to high."
         )
     if declared == "numeric" or (declared is None and holds_quantities(field, conventions)):
-        return Column(field.name, "numeric")
+        return Column(field.name, "numeric", is_date=holds_dates(field))
 
     counts = count_categories(field, conventions)
     if declared == "nominal":

@@ -73,6 +73,13 @@ def read_quantities(field: Field, conventions: Conventions, notes: list[str]) ->
     return values
 
 
+def holds_dates(field: Field) -> bool:
+    """Whether a column of quantities is one of dates. It cannot mix them with numbers."""
+    cells = () if isinstance(field.cells, np.ndarray) else field.cells
+    first = next(filter(is_quantity, cells), None)
+    return first is not None and not parse_numeral(first)
+
+
 def note_marks(field: Field, marks: Sequence[str], notes: list[str]) -> None:
     """Record which words of a column were taken to mean "missing"."""
     if words := sorted({spelling(mark) for mark in marks} - {""}):

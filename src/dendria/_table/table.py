@@ -97,15 +97,37 @@ class Table:
         table.holds_distances = holds_distances
         return table
 
+    @classmethod
+    def of_columns(
+        cls, values: Array, columns: tuple[Column, ...], ids: Ids, *, has_names: bool
+    ) -> Self:
+        """A table of values that are already typed, with nothing of their source.
+
+        Examples
+        --------
+        >>> import dendria as dn
+        >>> table = dn.Table([[1, "blue"], [2, "red"]])
+        >>> dn.Table.of_columns(table.values[:1], table.columns, ["a"], has_names=False)
+        <Table of 1 rows; columns: 1 numeric, 1 nominal>
+        """
+        table = cls.__new__(cls)
+        table.values, table.ids, table.has_names = _read_only(values), ids, has_names
+        table._name_columns(columns)
+        return table
+
+    def _name_columns(self, columns: tuple[Column, ...]) -> None:
+        self.columns = columns
+        self.names = tuple(column.name for column in columns)
+        self.kinds = tuple(column.kind for column in columns)
+
     def _read(self, sheet: Sheet, types: Types | None) -> None:
         notes: list[str] = []
         self._hold(interpret(sheet, notes, types=types), sheet, notes)
 
     def _hold(self, contents: Contents, sheet: Sheet, notes: Sequence[str]) -> None:
         self.values, self.ids = _read_only(contents.values), contents.ids
-        self.columns, self.id_name = contents.columns, contents.id_name
-        self.names = tuple(column.name for column in contents.columns)
-        self.kinds = tuple(column.kind for column in contents.columns)
+        self.id_name = contents.id_name
+        self._name_columns(contents.columns)
         self.sheet, self.has_names, self.notes = sheet, sheet.has_names, tuple(notes)
 
     # A table of an array works these out on first use, so that wrapping one costs nothing.

@@ -1,0 +1,1 @@
+"""From a table to an answer: choices, profiles, and assigning new rows."""

@@ -1,0 +1,70 @@
+"""What in a table may call for another measure than the one in use."""
+
+import numpy as np
+
+from dendria._table import Table
+from dendria._types import Data
+
+_STRONG_CORRELATION = 0.8
+_RARE = 0.15
+_MOST_COLUMNS = 200
+_SAMPLE = 20_000
+_NAMED = 4
+
+
+def advice_for(data: Data, measure: str) -> tuple[str, ...]:
+    """Sentences on strongly correlated columns and on rare events."""
+    if not isinstance(data, Table) or data.holds_distances:
+        return ()
+    found = []
+    if measure in ("euclidean", "sqeuclidean", "manhattan", "minkowski", "gower"):
+        found.append(_correlated(data))
+    if measure in ("euclidean", "manhattan", "gower", "simple_matching", "hamming", "mismatches"):
+        found.append(_rare_events(data))
+    return tuple(sentence for sentence in found if sentence)
+
+
+def _correlated(table: Table) -> str | None:
+    numeric = [place for place, kind in enumerate(table.kinds) if kind == "numeric"]
+    if not 2 <= len(numeric) <= _MOST_COLUMNS:
+        return None
+    values = table.values[:: 1 + len(table) // _SAMPLE, numeric].astype(float)
+    values = values[~np.isnan(values).any(axis=1)]
+    if len(values) < max(10, 2 * len(numeric)):
+        return None
+    with np.errstate(all="ignore"):  # a constant column has no correlation
+        correlations = np.triu(np.nan_to_num(np.corrcoef(values.T)), 1)
+    strong = np.count_nonzero(np.abs(correlations) >= _STRONG_CORRELATION)
+    if not strong:
+        return None
+    pair = np.unravel_index(np.abs(correlations).argmax(), correlations.shape)
+    first, second = (table.names[numeric[place]] for place in pair)
+    others = (
+        f", as are {strong - 1} other pairs"
+        if strong > 2
+        else ", as is one other pair" * (strong - 1)
+    )
+    remedy = "metric='mahalanobis' corrects for that"
+    if len(numeric) < len(table.kinds):
+        remedy = "Leave one out, or use metric='mahalanobis' on the numeric columns"
+    return (
+        f"Columns {first!r} and {second!r} are strongly correlated (r = {correlations[pair]:.2f})"
+        f"{others}, so what they share counts twice. {remedy}."
+    )
+
+
+def _rare_events(table: Table) -> str | None:
+    values = table.values[:: 1 + len(table) // _SAMPLE]
+    ones, present = (values == 1).sum(axis=0), (values == values).sum(axis=0)
+    is_yes_no = (ones + (values == 0).sum(axis=0) == present) & np.isin(
+        table.kinds, ["numeric", "symmetric_binary"]
+    )
+    rare = np.flatnonzero(is_yes_no & (ones > 0) & (ones <= _RARE * present)).tolist()
+    if not rare:
+        return None
+    names = ", ".join(repr(table.names[place]) for place in rare[:_NAMED])
+    more = f" and {len(rare) - _NAMED} more" if len(rare) > _NAMED else ""
+    remedy = "declare the type asymmetric_binary, which skips it as Jaccard does"
+    if is_yes_no.all():
+        remedy = "use metric='jaccard', which skips it"
+    return f"Yes is rare in {names}{more}. If a shared no says nothing about two rows, {remedy}."

@@ -1,0 +1,129 @@
+"""The one function that makes choices for the user."""
+
+import os
+from typing import Any, Literal
+
+import numpy as np
+
+from dendria._analysis.advice import advice_for
+from dendria._analysis.choices import Choices
+from dendria._analysis.defaults import AUTO, Choice, asked, choose_measure, choose_method
+from dendria._analysis.result import Analysis, scored_cuts
+from dendria._errors import InputError, require_count
+from dendria._hierarchy.agglomerative import agnes
+from dendria._hierarchy.building import as_rows
+from dendria._hierarchy.divisive import diana
+from dendria._measures.catalogue import Metric
+from dendria._measures.cells import cells_of
+from dendria._measures.packed import PackedBits
+from dendria._results import walks
+from dendria._results.condensed import Distances
+from dendria._results.recipe import Flexible
+from dendria._results.tree import Tree
+from dendria._table import Table, read_table
+from dendria._types import Data
+
+_FEWEST_ROWS_WITH_OUTLIERS = 20
+
+
+def analyze(
+    source: Data,
+    *,
+    k: int | None = None,
+    height: float | None = None,
+    metric: Metric = AUTO,
+    scale: str | None = AUTO,
+    missing: Literal["auto", "raise", "pairwise"] = AUTO,
+    method: Literal["auto", "agnes", "diana"] = AUTO,
+    linkage: str | Flexible = AUTO,
+    split: Literal["auto", "splinter", "gap"] = AUTO,
+    min_size: int | Literal["auto"] = AUTO,
+) -> Analysis:
+    """Find the clusters in a table, choosing whatever you leave open and saying why.
+
+    Parameters
+    ----------
+    source : path, rows in any form, or Distances
+        A path is read by `read_table` with no options; call that yourself to give some.
+    k, height : optional
+        Where to cut the tree. By default, at the k from 2 to 20 with the best silhouette.
+    metric, scale, missing
+        As in `distances`. By default numeric columns are Euclidean on ranges, mixed ones take
+        Gower's distance, and embeddings and sparse rows the cosine, unscaled.
+    method, linkage, split
+        As in `agnes` and `diana`. By default Ward where the measure allows it.
+    min_size : int
+        Rows of smaller clusters are outliers, labelled -1. By default 1% of the rows and at least
+        2; but 1 for a height, for under 20 rows, or if you give both k and the method.
+
+    Returns
+    -------
+    Analysis
+
+    Examples
+    --------
+    >>> import dendria as dn
+    >>> rows = [[20, 900], [22, 1100], [25, 1000], [61, 5200], [64, 4800], [66, 5000]]
+    >>> analysis = dn.analyze(rows)
+    >>> analysis.clusters.labels
+    array([0, 0, 0, 1, 1, 1])
+    >>> print(analysis.choices.call)
+    dn.agnes(data, linkage='ward', metric='euclidean', scale='range').cut(k=2)
+    """
+    if k is not None and height is not None:
+        raise InputError("Give either k or the height to cut at, or neither, but not both.")
+    data = _own_copy(read_table(source) if isinstance(source, str | os.PathLike) else source)
+    n_rows = len(data) if isinstance(data, Distances) else len(cells_of(data).ids)
+    if k is not None:
+        require_count("k", k, 1, n_rows)
+    chosen = choose_measure(data, metric, scale, missing)
+    rule = {"method": method, "linkage": linkage, "split": split}
+    rule = {name: value for name, value in rule.items() if value != AUTO}
+    chosen |= choose_method(data, n_rows, chosen, rule, height is not None)
+    arguments: dict[str, Any] = {name: choice.value for name, choice in chosen.items()}
+    tree = (agnes if arguments.pop("method") == "agnes" else diana)(data, **arguments)
+
+    plain_cut = height is not None or (k is not None and bool(rule))
+    least = _min_size_for(tree, k, plain_cut) if min_size == AUTO else asked(min_size)
+    k_choice = None
+    if height is not None:
+        chosen["height"] = asked(height)
+    elif k is not None:
+        chosen["k"] = asked(k)
+    else:
+        k_choice = scored_cuts(tree, data, least.value)
+        chosen["k"] = Choice(k_choice.k, k_choice.verdict.rstrip("."))
+    chosen["min_size"] = least
+
+    settings, reasons = ({name: choice[part] for name, choice in chosen.items()} for part in (0, 1))
+    analysis = Analysis(
+        Choices(settings, reasons, advice_for(data, tree.recipe.measure)), tree, data
+    )
+    if k_choice is not None:
+        vars(analysis)["k_choice"] = k_choice
+    _ = analysis.clusters  # a cut that cannot be made is refused here, not on first use
+    return analysis
+
+
+def _own_copy(data: Data) -> Data:
+    """The measured cells alone, safe from later changes to the user's arrays."""
+    data = as_rows(data)
+    if isinstance(data, Distances):
+        return data
+    if isinstance(data, PackedBits):
+        return PackedBits(data.packed.copy(), data.n_bits, ids=data.ids)
+    if not isinstance(data, Table):
+        return cells_of(data).values
+    if data.holds_distances:
+        return Distances.from_square(data)
+    return Table.of_columns(np.array(data.values), data.columns, data.ids, has_names=data.has_names)
+
+
+def _min_size_for(tree: Tree, k: int | None, plain: bool) -> Choice:
+    least = max(2, len(tree) // 100)
+    if not plain and len(tree) >= _FEWEST_ROWS_WITH_OUTLIERS:
+        counts = walks.large_cluster_counts(tree.linkage_matrix, least)
+        # Leaving out more than a tenth of the rows would no longer be about outliers.
+        if counts.max() >= (k or 2) and (tree.cut(k or 2, None, least).labels < 0).mean() <= 0.1:
+            return Choice(least, "so that a few outliers do not use up a cluster")
+    return Choice(1, "every row is in a cluster")

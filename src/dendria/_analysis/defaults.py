@@ -1,0 +1,156 @@
+"""The measure and the method that suit some data, for whatever the user has not said.
+
+`python -m benchmarks.defaults` measures these rules against the alternatives.
+"""
+
+import re
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from dendria._errors import InputError
+from dendria._measures.catalogue import find_measure
+from dendria._measures.packed import PackedBits
+from dendria._results.compute import holds_distances
+from dendria._results.recipe import Flexible
+from dendria._table import Table
+from dendria._types import Data
+
+AUTO: Any = "auto"
+
+# Above this, a linkage that keeps part of the matrix might need more than a gigabyte.
+_MOST_ROWS_WITH_MATRIX = 16_000
+_EMBEDDING_COLUMNS = 32
+_SAMPLE = 2000
+_NUMBER = re.compile(r"\d+")
+
+
+class Choice(NamedTuple):
+    """A setting, and why it has this value."""
+
+    value: Any
+    reason: str
+
+
+def asked(value: Any) -> Choice:
+    """What the user said."""
+    return Choice(value, "as asked")
+
+
+def choose_measure(data: Data, metric: Any, scale: Any, missing: Any) -> dict[str, Choice]:
+    """Settle `metric`, `scale` and `missing`; none of them if the data is distances already."""
+    if holds_distances(data):
+        if not (metric == missing == AUTO and scale in (AUTO, None)):
+            raise InputError(
+                "The data holds distances already, so there is nothing to measure or scale. "
+                "Leave those options out, or read it as ordinary rows."
+            )
+        return {}
+    chosen = _metric_for(data, scale) if metric == AUTO else asked(metric)
+    takes = None if callable(chosen.value) else find_measure(chosen.value).takes
+    if takes == "mixed":
+        scaling = Choice(None, "Gower divides each column by its range")
+        gaps = Choice("pairwise", "Gower uses the columns that both rows have")
+    else:
+        scaling = _scale_for(data, chosen.value, takes)
+        gaps = Choice("raise", "no cell is missing")
+        if _has_missing(data):
+            gaps = Choice(
+                "pairwise", "some cells are missing, so a pair uses the columns it shares"
+            )
+    return {
+        "metric": chosen,
+        "scale": scaling if scale == AUTO else asked(scale),
+        "missing": gaps if missing == AUTO else asked(missing),
+    }
+
+
+def _has_missing(data: Data) -> bool:
+    return (
+        isinstance(data, Table)
+        and data.values.dtype.kind == "f"
+        and bool(np.isnan(data.values).any())
+    )
+
+
+def _metric_for(data: Data, scale: Any) -> Choice:
+    if isinstance(data, PackedBits):
+        return Choice("jaccard", "these are fingerprints, in which a shared 0 says little")
+    if not isinstance(data, Table):
+        return Choice("cosine", "the rows are sparse, like word weights, so their direction counts")
+    for name, kind in zip(data.names, data.kinds, strict=True):
+        if kind != "numeric":
+            return Choice("gower", f"column {name!r} is not numeric")
+    if scale in (AUTO, None) and _is_embedding(data):
+        return Choice("cosine", "the columns look like an embedding, in which direction counts")
+    return Choice("euclidean", "every column is numeric")
+
+
+def _is_embedding(table: Table) -> bool:
+    """Many numbered columns of signed fractions, nearly all of one spread."""
+    stems = {_NUMBER.sub("", str(name)) for name in table.names}
+    if len(table.names) < _EMBEDDING_COLUMNS or len(stems) > 1 or table.values.dtype.kind != "f":
+        return False
+    sample = table.values[:: 1 + len(table) // _SAMPLE].astype(float)
+    if not np.isfinite(sample).all() or not 0.2 < (sample < 0).mean() < 0.8:
+        return False
+    narrow, wide = np.quantile(np.ptp(sample, axis=0), [0.1, 0.9])
+    return bool((sample % 1 != 0).mean() > 0.9 and wide <= 4 * narrow)
+
+
+def _scale_for(data: Data, metric: Any, takes: str | None) -> Choice:
+    name = None if callable(metric) else find_measure(metric).name
+    if name in ("euclidean", "sqeuclidean", "manhattan", "chebyshev", "minkowski"):
+        if not isinstance(data, Table):
+            return Choice(None, "sparse rows stay as they are")
+        if _is_embedding(data):
+            return Choice(None, "the columns of an embedding share one unit")
+        return Choice("range", "so that no column's unit decides")
+    if takes == "yes/no" or name == "mahalanobis":
+        return Choice(None, f"{name} does not depend on units")
+    return Choice(None, f"{name or 'a function'} takes the values as they are")
+
+
+def choose_method(
+    data: Data, n_rows: int, measure: dict[str, Choice], given: dict[str, Any], by_height: bool
+) -> dict[str, Choice]:
+    """Settle `method`, and `linkage` or `split`, of which `given` holds those that the user gave."""
+    method = given.get("method")
+    if method not in (None, "agnes", "diana"):
+        raise InputError(f"method must be 'agnes' or 'diana', not {method!r}.")
+    wants_diana = method == "diana" or "split" in given
+    if wants_diana and (method == "agnes" or "linkage" in given):
+        raise InputError("A linkage belongs to method='agnes', and a split to method='diana'.")
+    linkage = _linkage_for(data, measure, by_height)
+    keeps_matrix = isinstance(linkage.value, Flexible) and bool(measure)
+    if wants_diana or (not given and keeps_matrix and n_rows > _MOST_ROWS_WITH_MATRIX):
+        reason = "with this many rows, it needs far less memory than a linkage"
+        chosen = {
+            "method": asked("diana") if wants_diana else Choice("diana", reason),
+            "split": Choice("splinter", "Kaufman and Rousseeuw's rule"),
+        }
+    else:
+        usual = Choice("agnes", "the usual method: it merges from the rows up")
+        chosen = {"method": usual, "linkage": linkage}
+    return chosen | {name: asked(value) for name, value in given.items()}
+
+
+def _is_cosine(data: Data, measure: dict[str, Choice]) -> bool:
+    metric = measure["metric"].value if measure else None
+    if metric is None or callable(metric) or not isinstance(data, Table) or _has_missing(data):
+        return False
+    geometry = find_measure(metric).geometry
+    return geometry is not None and not geometry.rooted
+
+
+def _linkage_for(data: Data, measure: dict[str, Choice], by_height: bool) -> Choice:
+    if by_height:
+        return Choice("average", "its heights are distances, so a threshold has a plain meaning")
+    metric = measure["metric"].value if measure else None
+    if metric is not None and not callable(metric) and isinstance(data, Table):
+        if "euclidean" in find_measure(metric).axioms and not _has_missing(data):
+            return Choice("ward", "it finds compact clusters, and did best on labelled data")
+        if _is_cosine(data, measure):
+            return Choice("average", "it suits this measure, and needs no matrix")
+    reason = "close to average, but less given to peeling off stray rows"
+    return Choice(Flexible(-0.05, by_size=True), reason)

@@ -1,0 +1,178 @@
+"""A finished analysis, and what can be asked of it."""
+
+import dataclasses
+import functools
+import os
+
+import numpy as np
+
+from dendria._analysis.assignment import assign_rows
+from dendria._analysis.choices import Choices
+from dendria._analysis.profile import Profile, profile_of
+from dendria._analysis.storage import stored_choices, stored_data
+from dendria._errors import require_count
+from dendria._quality.evaluation import Quality, quality_of
+from dendria._quality.k_choice import KChoice, compare_cuts, sample_of
+from dendria._quality.tree_data import space_for
+from dendria._results.archive import FilePath, write_archive
+from dendria._results.clusters import Clusters
+from dendria._results.saving import stored_tree
+from dendria._results.tree import Tree
+from dendria._space.groups import SUM, grouped
+from dendria._space.space import Space
+from dendria._table import Table, read_table
+from dendria._types import Data, Ids, Ints
+
+_MOST_SCORED = 20_000
+_MOST_CUTS = 20
+_CLUSTERS_SHOWN = 12
+
+
+def scored_cuts(tree: Tree, data: Data, min_size: int) -> KChoice:
+    """The choice of k that an analysis makes."""
+    return compare_cuts(tree, space_for(tree, data), _MOST_CUTS, min_size, _MOST_SCORED)
+
+
+@dataclasses.dataclass(frozen=True, eq=False, repr=False)
+class Analysis:
+    """Clusters, how they were found and how good they are. Get one from `analyze` or `load`.
+
+    Attributes
+    ----------
+    choices : Choices
+        Each setting with its reason, the call that repeats them, and advice.
+    tree : Tree
+    data : Table, Distances, PackedBits or sparse matrix
+        A copy of the measured columns, which `assign` and `profile` need.
+
+    Examples
+    --------
+    >>> import dendria as dn
+    >>> analysis = dn.analyze([0, 1, 2, 3, 50, 51, 52, 53])
+    >>> analysis.clusters.labels
+    array([0, 0, 0, 0, 1, 1, 1, 1])
+    >>> analysis.assign([49, 5])
+    array([1, 0])
+    """
+
+    choices: Choices
+    tree: Tree
+    data: Data
+
+    @functools.cached_property
+    def clusters(self) -> Clusters:
+        """The cluster of each row."""
+        return self.tree.cut(
+            *(self.choices.get(name) for name in ("k", "height")), self.choices["min_size"]
+        )
+
+    @functools.cached_property
+    def k_choice(self) -> KChoice:
+        """The scores of 2 to 20 clusters, and whether the data has real structure."""
+        return scored_cuts(self.tree, self.data, self.choices["min_size"])
+
+    @functools.cached_property
+    def quality(self) -> Quality | None:
+        """The clusters' scores; None if there are fewer than two.
+
+        Above 20,000 rows they come from a sample, which `Quality.ids` lists.
+        """
+        return quality_of(*self._sample(), range(self.clusters.k)) if self.clusters.k > 1 else None
+
+    def profile(self, n_traits: int = 3) -> Profile:
+        """Describe each cluster: its size, its most central row, and what sets it apart.
+
+        Parameters
+        ----------
+        n_traits : int
+            The most columns to name for a cluster.
+
+        Examples
+        --------
+        >>> import dendria as dn
+        >>> dn.analyze([1, 2, 3, 20, 21, 25]).profile()
+        Cluster 0: 3 rows, such as 1
+          0: low, mean 2 (overall 12)
+        Cluster 1: 3 rows, such as 4
+          0: high, mean 22 (overall 12)
+        """
+        require_count("n_traits", n_traits, 0)
+        return profile_of(self.data, self.clusters.labels, self._medoids(), n_traits)
+
+    def assign(self, rows: Data) -> Ints:
+        """Put each new row in the cluster that the linkage would merge it with.
+
+        That is the cluster with the nearest row (single linkage and gap splits), the nearest
+        farthest row (complete), the nearest mean (centroid and median), the least rise in the sum
+        of squares (Ward), or else the least mean distance. Scales stay as they were fitted, so a
+        row's answer does not depend on the others. A missing cell is skipped, and a category that
+        was never seen differs from all others.
+
+        Parameters
+        ----------
+        rows : path, or rows in any form
+            Columns are matched by name, if both sides have names. Others are ignored.
+
+        Returns
+        -------
+        numpy.ndarray
+            A cluster number for each row; never -1.
+
+        Examples
+        --------
+        >>> import dendria as dn
+        >>> analysis = dn.analyze([[20, "a"], [24, "a"], [60, "b"], [66, "b"]], k=2)
+        >>> analysis.assign([[70, "c"], [None, "a"]])
+        array([1, 0])
+        """
+        if isinstance(rows, str | os.PathLike):
+            rows = read_table(rows, **self.reading_options())
+        return assign_rows(rows, self.data, self.clusters.labels, self.tree.recipe)
+
+    def reading_options(self) -> dict[str, object]:
+        """What to tell `read_table` about a file of new rows, so that it need not guess."""
+        if not (isinstance(self.data, Table) and self.data.has_names):
+            return {"distances": False}
+        kinds = {c.name: "numeric" if c.kind == "numeric" else "nominal" for c in self.data.columns}
+        return {"distances": False, "columns": list(kinds), "types": kinds}
+
+    def save(self, path: FilePath) -> None:
+        """Write the analysis to one file, whole or not at all, for `load`.
+
+        The file holds the row names and every measured cell, so guard it like the data.
+
+        Examples
+        --------
+        >>> import pathlib, tempfile
+        >>> import dendria as dn
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     path = pathlib.Path(folder, "model.dendria")
+        ...     dn.analyze([0, 1, 2, 50, 51, 52]).save(path)
+        ...     dn.load(path).assign([49])
+        array([1])
+        """
+        tree = stored_tree(self.tree.linkage_matrix, self.tree.ids, self.tree.recipe)
+        analysis = {"choices": stored_choices(self.choices), "data": stored_data(self.data)}
+        write_archive(path, {"tree": tree, "analysis": analysis})
+
+    def _sample(self) -> tuple[Space, Ints]:
+        space, labels = space_for(self.tree, self.data), self.clusters.labels
+        if len(labels) <= _MOST_SCORED:
+            return dataclasses.replace(space, ids=self.tree.ids), labels
+        rows = sample_of(self.tree, [labels], _MOST_SCORED)
+        ids = tuple(self.tree.ids[row] for row in rows.tolist())
+        return dataclasses.replace(space.take(rows), ids=ids), labels[rows]
+
+    def _medoids(self) -> Ids:
+        if self.quality is not None or self.clusters.k == 0:
+            return self.quality.medoids if self.quality else ()
+        space, labels = self._sample()
+        groups = grouped(space, labels)
+        sums = np.concatenate(list(groups.summarise(lambda _, summary: summary[:, 0, SUM])))
+        return (space.ids[groups.rows[sums.argmin()]],)
+
+    def __repr__(self) -> str:
+        profile = Profile(self.profile().clusters[:_CLUSTERS_SHOWN])
+        more = self.clusters.k - len(profile)
+        lines = [repr(self.clusters), repr(self.choices), *self.choices.advice, repr(profile)]
+        return "\n".join(lines + [f"and {more:,} more clusters"] * (more > 0))

@@ -1,0 +1,113 @@
+"""From rows and a recipe to a linkage matrix: all that `agnes` and `diana` share."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from dendria._errors import InputError
+from dendria._hierarchy.choice import find_merges
+from dendria._hierarchy.linkages import CENTRE, FLEXIBLE, RULES, WARD, Rule, find_rule
+from dendria._hierarchy.merges import Merges, by_height, joined, linkage_matrix, renamed
+from dendria._hierarchy.splinter import split_by_splinters
+from dendria._measures.cells import is_table_like
+from dendria._measures.encoder import Encoder
+from dendria._measures.ordering import canonical_order
+from dendria._measures.weights import as_numbers
+from dendria._results.compute import checked_space, holds_distances
+from dendria._results.condensed import Distances
+from dendria._results.recipe import Flexible, Recipe
+from dendria._results.tree import Tree
+from dendria._space.space import Space
+from dendria._table import Table, as_table, looks_like_distances
+from dendria._types import Data, Flags, Floats, Ids, Ints
+
+_LIGHTEST, _HEAVIEST = 1e-15, 1e15
+
+
+class Source(NamedTuple):
+    """Rows in canonical order, so that no tie depends on the order in which they came."""
+
+    space: Space
+    order: Ints
+    """For each row of the Space, its number in the data."""
+    repeats: Flags
+    """Whether a row of the Space equals the one before it."""
+
+
+def sorted_source(space: Space) -> Source:
+    """Sort the rows. Those of stored distances are their own numbers, and so keep their order."""
+    order, repeats = canonical_order(space.rows)
+    return Source(space.take(order), order, repeats)
+
+
+def as_rows(data: Data) -> Data:
+    """The data, as a `Table` if it is bare cells. A bare matrix of distances is refused."""
+    if isinstance(data, Table | Distances) or not is_table_like(data):
+        return data
+    table = as_table(data)
+    if looks_like_distances(table.values):
+        raise InputError(
+            "This looks like a matrix of distances, not like rows. If it is, pass "
+            "dendria.Distances.from_square(data); if they are rows, pass dendria.Table(data)."
+        )
+    return table
+
+
+def tree_of(data: Data, rule: str | Flexible, encoder: Encoder, row_weights: Any = None) -> Tree:
+    """Build the tree by a linkage or a split rule."""
+    data = as_rows(data)
+    space = checked_space(data, encoder)
+    ids, source = space.ids, sorted_source(space)
+    del space  # its rows may be a large share of the memory
+    measure = (isinstance(data, Distances) and data.metric) or source.space.comparison.name
+    weights = None if row_weights is None else _checked_weights(row_weights, ids)
+    recipe = Recipe(rule, measure, None if holds_distances(data) else encoder, weights)
+    return Tree(build(source, recipe), ids, recipe)
+
+
+def build(source: Source, recipe: Recipe) -> Floats:
+    """The linkage matrix. The source's rows may be overwritten."""
+    if recipe.rule == "splinter":
+        merges, order = by_height(split_by_splinters(source.space)), source.order
+    else:
+        rule = RULES["single"] if recipe.rule == "gap" else find_rule(recipe.rule)
+        if rule.kind in (WARD, CENTRE) and not source.space.comparison.euclidean:
+            raise InputError(
+                f"{str(recipe.rule).capitalize()} linkage needs Euclidean distances between rows "
+                f"with no missing cell, and these {recipe.measure} distances are not such. Use "
+                "metric='euclidean' on complete rows, or linkage='average'."
+            )
+        merges, order = _agglomerate(source, rule, recipe.row_weights)
+    source.space.raise_failure()
+    return linkage_matrix(merges, order)
+
+
+def _agglomerate(source: Source, rule: Rule, weights: Floats | None) -> tuple[Merges, Ints]:
+    """Equal rows are merged first, and go on as one row of their total weight."""
+    space, order, repeats = source
+    if weights is not None:  # equal rows go by weight, so that their order does not matter either
+        order = order[np.lexsort((weights[order], np.cumsum(~repeats)))]
+    weights = np.ones(len(order)) if weights is None else weights[order]
+    # A flexible linkage moves even a union of equal rows away from the others.
+    if not repeats.any() or rule.kind == FLEXIBLE or not space.comparison.zero_on_equal_rows:
+        return find_merges(space, rule, weights), order
+    distinct, copies = np.flatnonzero(~repeats), np.flatnonzero(repeats)
+    merges = find_merges(space.take(distinct), rule, np.add.reduceat(weights, distinct))
+    return joined(
+        Merges(copies - 1, copies, np.zeros(len(copies))), renamed(merges, distinct)
+    ), order
+
+
+def _checked_weights(row_weights: Any, ids: Ids) -> Floats:
+    weights = as_numbers(row_weights, "row_weights")
+    if weights.shape != (len(ids),):
+        raise InputError(
+            f"There are {len(ids)} rows but {weights.size} row_weights. Give one each."
+        )
+    if not (valid := (weights >= _LIGHTEST) & (weights <= _HEAVIEST)).all():
+        row = int(np.argmin(valid))
+        raise InputError(
+            f"Row {ids[row]!r} has the weight {weights[row]}. "
+            "Give a positive number between 1e-15 and 1e15, or drop the row."
+        )
+    return weights

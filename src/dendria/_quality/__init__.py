@@ -1,0 +1,1 @@
+"""Judging a tree and its clusters, and laying them out."""

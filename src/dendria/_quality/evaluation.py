@@ -1,0 +1,263 @@
+"""How good a clustering is."""
+
+import dataclasses
+from typing import Any, Literal
+
+import numpy as np
+
+from dendria._errors import InputError
+from dendria._measures.catalogue import Metric
+from dendria._measures.encoder import Encoder, Missing
+from dendria._measures.scaling import Scale
+from dendria._quality import scores
+from dendria._results.clusters import Clusters
+from dendria._results.common import ReadOnlyArrays, data_frame, describe_rows
+from dendria._results.compute import checked_space
+from dendria._results.matrix import Matrix
+from dendria._space.groups import (
+    FARTHEST,
+    NEAREST,
+    SQUARES,
+    SUM,
+    Groups,
+    combined,
+    empty_summary,
+    grouped,
+    pooled,
+)
+from dendria._space.space import Space
+from dendria._types import Data, Floats, Ids, Ints
+
+_KINDS = ("min", "max", "average", "centroid")
+_MOST_COMPARED = 2000  # clusters; the four matrices between them then take 128 MB
+
+
+@dataclasses.dataclass(frozen=True, eq=False, repr=False)
+class Quality(ReadOnlyArrays):
+    """Scores of a clustering. Get one from `evaluate`.
+
+    Attributes
+    ----------
+    ids : tuple or range
+        The rows that were scored.
+    silhouette : numpy.ndarray
+        For each row, from -1 (nearer to another cluster) to 1 (well inside its own). It is 0 for
+        a row that is alone or in no cluster.
+    clusters : tuple or range
+        The labels, sorted. The next six attributes have one entry for each.
+    sizes, diameter, average_distance : numpy.ndarray
+        The number of rows, and their largest and mean distance; 0 for a single row.
+    separation : numpy.ndarray
+        The smallest distance to a row of another cluster.
+    ess : numpy.ndarray
+        The sum of squared distances over the pairs, divided by the size. For a Euclidean measure
+        that is the sum of squares about the mean.
+    medoids : tuple
+        The id of the row with the least total distance to the others.
+    mean_silhouette, calinski_harabasz, dunn : float
+        Higher is better. The last two are infinite if every cluster consists of equal rows.
+
+    Examples
+    --------
+    >>> import dendria as dn
+    >>> dn.evaluate([0, 1, 2, 10, 11], [0, 0, 0, 1, 1])
+    <Quality of 2 clusters in 5 rows: silhouette 0.873, Calinski-Harabasz 130, Dunn 4>
+    """
+
+    ids: Ids
+    silhouette: Floats
+    clusters: Ids
+    sizes: Ints
+    diameter: Floats
+    average_distance: Floats
+    separation: Floats
+    ess: Floats
+    medoids: Ids
+    mean_silhouette: float
+    calinski_harabasz: float
+    dunn: float
+    _between: Floats | None
+
+    def between(self, kind: Literal["min", "max", "average", "centroid"]) -> Matrix:
+        """The distances between the clusters, with zeros on the diagonal.
+
+        Parameters
+        ----------
+        kind : {"min", "max", "average", "centroid"}
+            Their closest pair, their farthest pair, the mean over their pairs, or the distance of
+            their means. A measure that is not Euclidean has no means, and gets what their
+            distance would be: the root of the mean squared cross distance less both spreads.
+
+        Examples
+        --------
+        >>> import dendria as dn
+        >>> dn.evaluate([0, 1, 2, 10, 11], [0, 0, 0, 1, 1]).between("centroid").values
+        array([[0. , 9.5],
+               [9.5, 0. ]])
+        """
+        if kind not in _KINDS:
+            raise InputError(f"kind must be one of {', '.join(_KINDS)}, not {kind!r}.")
+        if self._between is None:
+            raise InputError(
+                f"Distances between clusters are kept for up to {_MOST_COMPARED:,} of them, not "
+                f"{len(self.clusters):,}. Use separation, or label the small clusters -1."
+            )
+        return Matrix(self._between[_KINDS.index(kind)], self.clusters, self.clusters)
+
+    def to_frame(self) -> Any:
+        """A pandas frame with a line for each cluster.
+
+        Examples
+        --------
+        >>> import dendria as dn
+        >>> dn.evaluate([0, 1, 2, 10, 11], [0, 0, 0, 1, 1]).to_frame()
+           size  diameter  average_distance  separation  ess  medoid
+        0     3       2.0          1.333333         8.0  2.0       1
+        1     2       1.0          1.000000         8.0  0.5       3
+        """
+        spreads = ("diameter", "average_distance", "separation", "ess")
+        columns = {name: getattr(self, name) for name in spreads}
+        columns = {"size": self.sizes, **columns, "medoid": list(self.medoids)}
+        return data_frame(columns, self.clusters, list(columns))
+
+    def __repr__(self) -> str:
+        return (
+            f"<Quality of {len(self.clusters):,} clusters in {describe_rows(self.ids)}: silhouette "
+            f"{self.mean_silhouette:.3g}, Calinski-Harabasz {self.calinski_harabasz:.3g}, "
+            f"Dunn {self.dunn:.3g}>"
+        )
+
+
+def evaluate(
+    data: Data,
+    labels: Any,
+    *,
+    metric: Metric = "euclidean",
+    scale: Scale | None = None,
+    missing: Missing = "raise",
+) -> Quality:
+    """Score a clustering, from dendria or from anywhere else, without storing any matrix.
+
+    Parameters
+    ----------
+    data : rows in any form, or Distances
+    labels : Clusters or sequence
+        Each row's cluster, as a number or a name, for two clusters or more. Rows with the
+        number -1 are in none, and are left out.
+    metric, scale, missing
+        As in `distances`.
+
+    Returns
+    -------
+    Quality
+
+    Examples
+    --------
+    >>> import dendria as dn
+    >>> quality = dn.evaluate([0, 1, 2, 10, 11], ["low", "low", "low", "high", "high"])
+    >>> quality.clusters
+    ('high', 'low')
+    >>> quality.diameter
+    array([1., 2.])
+    """
+    space = checked_space(data, Encoder(metric, scale, missing))
+    return quality_of(space, *_numbered(labels, space.ids))
+
+
+def _numbered(labels: Any, ids: Ids) -> tuple[Ints, Ids]:
+    """Labels as numbers from 0, or -1, and the label that each number stands for."""
+    named_rows = getattr(labels, "ids", getattr(labels, "index", None))
+    given = np.asarray(labels.labels if isinstance(labels, Clusters) else labels, dtype=object)
+    if given.shape != (len(ids),):
+        raise InputError(f"There are {len(ids)} rows but {given.size} labels. Give one for each.")
+    if hasattr(named_rows, "__len__") and not isinstance(ids, range):
+        in_order = tuple(named_rows)
+        if in_order != tuple(ids) and set(in_order) == set(ids):
+            raise InputError("The labels are for these rows in another order. Sort them alike.")
+    values = [label.item() if isinstance(label, np.generic) else label for label in given]
+    for row, label in enumerate(values):
+        if label is None or str(label) in ("<NA>", "NaT") or label != label:
+            raise InputError(f"Row {ids[row]!r} has no label. Give it one, or -1 for no cluster.")
+    names = sorted(set(values) - {-1}, key=lambda label: (isinstance(label, str), label))
+    number_of = {name: number for number, name in enumerate(names)} | {-1: -1}
+    numbers = np.array([number_of[label] for label in values])
+    return numbers, range(len(names)) if names == list(range(len(names))) else tuple(names)
+
+
+def quality_of(space: Space, labels: Ints, names: Ids) -> Quality:
+    """Score labels that run from 0 without gaps, -1 being no cluster."""
+    if len(names) < 2:
+        raise InputError(f"Scores compare clusters, and there are {len(names)}. Give two or more.")
+    groups = grouped(space, labels)
+    sizes, firsts, unit = groups.sizes, groups.starts[:-1], groups.unit
+    own, row_silhouettes, gaps, total_squares, between = _one_pass(groups)
+
+    ess = np.add.reduceat(own[:, SQUARES], firsts) / (2 * sizes)
+    diameter = np.maximum.reduceat(own[:, FARTHEST], firsts)
+    separation = np.minimum.reduceat(gaps, firsts)
+    silhouette = np.zeros(len(space))
+    silhouette[groups.rows] = row_silhouettes
+    medoids = groups.rows[np.lexsort((own[:, SUM], groups.labels))[firsts]]
+    if not float(ess.max()) * unit * unit < np.inf:
+        raise InputError("The sums of squares are too large for a float. Rescale the columns.")
+    return Quality(
+        ids=space.ids,
+        silhouette=silhouette,
+        clusters=names,
+        sizes=sizes,
+        diameter=diameter * unit,
+        average_distance=np.add.reduceat(own[:, SUM], firsts)
+        / np.maximum(sizes**2 - sizes, 1)
+        * unit,
+        separation=separation * unit,
+        ess=ess * unit * unit,
+        medoids=tuple(space.ids[row] for row in medoids.tolist()),
+        mean_silhouette=float(row_silhouettes.mean()),
+        calinski_harabasz=scores.calinski_harabasz(
+            total_squares / (2 * len(own)), ess.sum(), len(own), len(names)
+        ),
+        dunn=scores.ratio(separation.min(), diameter.max()),
+        _between=None if between is None else _four_distances(between, sizes, ess) * unit,
+    )
+
+
+def _one_pass(groups: Groups) -> tuple[Floats, Floats, Floats, float, Floats | None]:
+    """Per row: the summary of its own cluster, its silhouette and its gap to the others.
+
+    Then the sum of all squared distances, and the summaries between clusters if they are few.
+    """
+    labels, sizes = groups.labels, groups.sizes
+    own, silhouettes, gaps = np.empty((len(labels), 4)), *np.empty((2, len(labels)))
+    between = empty_summary(len(sizes), len(sizes)) if len(sizes) <= _MOST_COMPARED else None
+
+    def digest(part: slice, summary: Floats) -> tuple[float, slice, Floats | None]:
+        here = np.arange(len(summary)), labels[part]
+        own[part] = summary[here]
+        silhouettes[part] = scores.silhouettes(summary[..., SUM], labels[part], sizes)
+        nearest = summary[..., NEAREST].copy()
+        nearest[here] = np.inf
+        gaps[part] = nearest.min(axis=1)
+        starts = np.flatnonzero(np.diff(labels[part], prepend=-1))
+        clusters = slice(labels[part][0], labels[part][-1] + 1)
+        return (
+            summary[..., SQUARES].sum(),
+            clusters,
+            None if between is None else pooled(summary, starts),
+        )
+
+    total_squares = 0.0
+    for squares, clusters, lines in groups.summarise(digest):
+        total_squares += squares
+        if between is not None and lines is not None:
+            between[clusters] = combined(between[clusters], lines)
+    return own, silhouettes, gaps, total_squares, between
+
+
+def _four_distances(between: Floats, sizes: Ints, ess: Floats) -> Floats:
+    pairs, spreads = np.outer(sizes, sizes), ess / sizes
+    centres = np.sqrt(np.maximum(between[..., SQUARES] / pairs - spreads - spreads[:, None], 0))
+    four = np.stack(
+        [between[..., NEAREST], between[..., FARTHEST], between[..., SUM] / pairs, centres]
+    )
+    upper = np.triu(four, 1)
+    return upper + upper.transpose(0, 2, 1)

@@ -1,0 +1,151 @@
+"""How many clusters there are."""
+
+import dataclasses
+from typing import Any
+
+import numpy as np
+
+from dendria._errors import require_count
+from dendria._quality.cuts import score_cuts
+from dendria._quality.structure import has_structure
+from dendria._quality.tree_data import space_for
+from dendria._results import walks
+from dendria._results.common import ReadOnlyArrays, data_frame
+from dendria._results.tree import Tree
+from dendria._space.space import Space
+from dendria._types import Data, Floats, Ints
+
+_MOST_CUTS = 500
+# Kaufman and Rousseeuw's reading of the mean silhouette.
+_STRENGTHS = {0.7: "strong", 0.5: "reasonable", -1.0: "weak"}
+
+
+@dataclasses.dataclass(frozen=True, eq=False, repr=False)
+class KChoice(ReadOnlyArrays):
+    """The scores of a tree's cuts, and the best of them. Get one from `choose_k`.
+
+    Attributes
+    ----------
+    k : int
+        The number of clusters with the highest mean silhouette; 1 if no cut could be scored.
+    has_structure : bool
+        False if the rows are no more clustered than an evenly filled box. Then `k` is only the
+        least bad way to divide them.
+    ks, silhouette, calinski_harabasz, dunn : numpy.ndarray
+        Each number of clusters that was tried, and its scores.
+    sample_size : int or None
+        How many rows were scored, if not all.
+
+    Examples
+    --------
+    >>> import dendria as dn
+    >>> values = [0, 1, 2, 3, 50, 51, 52, 53, 100, 101, 102, 103]
+    >>> print(dn.choose_k(dn.agnes(values), values).verdict)
+    3 clusters fit best, with strong separation (silhouette 0.97).
+    """
+
+    k: int
+    has_structure: bool
+    ks: Ints
+    silhouette: Floats
+    calinski_harabasz: Floats
+    dunn: Floats
+    sample_size: int | None
+
+    @property
+    def verdict(self) -> str:
+        """The finding in a sentence."""
+        if len(self.ks) == 0:
+            return "There are too few different rows to compare numbers of clusters."
+        best = float(self.silhouette.max())
+        sample = f", on a sample of {self.sample_size:,} rows" if self.sample_size else ""
+        score = f"(silhouette {best:.2f}{sample})"
+        if not self.has_structure:
+            return (
+                "The data shows no real structure: rows without clusters would score as well. "
+                f"{self.k} clusters are only the least bad division {score}."
+            )
+        strength = next(word for floor, word in _STRENGTHS.items() if best >= floor)
+        return f"{self.k} clusters fit best, with {strength} separation {score}."
+
+    def to_frame(self) -> Any:
+        """A pandas frame of the scores, indexed by k.
+
+        Examples
+        --------
+        >>> import dendria as dn
+        >>> values = [0, 1, 10, 11]
+        >>> dn.choose_k(dn.agnes(values), values).to_frame().round(2)
+           silhouette  calinski_harabasz  dunn
+        2        0.90              200.0   9.0
+        3        0.45              100.5   1.0
+        """
+        names = ["silhouette", "calinski_harabasz", "dunn"]
+        return data_frame({name: getattr(self, name) for name in names}, self.ks.tolist(), names)
+
+    def __repr__(self) -> str:
+        return f"<KChoice: {self.verdict}>"
+
+
+def choose_k(
+    tree: Tree, data: Data, *, max_k: int = 20, min_size: int = 1, sample_size: int | None = None
+) -> KChoice:
+    """Score the cuts of a tree into 2, 3, ... clusters, in one pass over the distances.
+
+    Parameters
+    ----------
+    tree : Tree
+    data : rows in any form, or Distances
+        What the tree was built from. Rows are compared by the tree's own measure.
+    max_k : int
+        The most clusters to try, up to 500.
+    min_size : int
+        As in `Tree.cut`. Rows that a cut leaves out count with a silhouette of 0.
+    sample_size : int, optional
+        Score only about this many rows, taken evenly from all over the tree.
+
+    Returns
+    -------
+    KChoice
+
+    Examples
+    --------
+    >>> import dendria as dn
+    >>> values = [0, 1, 2, 10, 11, 12, 30, 31, 32]
+    >>> dn.choose_k(dn.agnes(values), values).k
+    3
+    """
+    require_count("max_k", max_k, 2, _MOST_CUTS)
+    if sample_size is not None:
+        require_count("sample_size", sample_size, 2)
+    return compare_cuts(tree, space_for(tree, data), max_k, min_size, sample_size)
+
+
+def sample_of(tree: Tree, cuts: list[Ints], size: int | None) -> Ints:
+    """Rows at even steps along the drawn order, and at least one from each cluster; or all."""
+    if size is None or size >= len(tree):
+        return np.arange(len(tree))
+    steps = tree.order[np.linspace(0, len(tree) - 1, size).astype(np.int64)]
+    missed = [np.setdiff1d(labels, labels[steps]) for labels in cuts]
+    firsts = [np.unique(labels, return_index=True) for labels in cuts]
+    extra = [rows[np.isin(names, gone)] for (names, rows), gone in zip(firsts, missed, strict=True)]
+    return np.unique(np.concatenate([steps, *extra]))
+
+
+def compare_cuts(tree: Tree, space: Space, max_k: int, min_size: int, size: int | None) -> KChoice:
+    """Do as `choose_k`, given the tree's Space."""
+    require_count("min_size", min_size, 1, len(tree))
+    linkage = tree.linkage_matrix
+    # A cut between equal rows means nothing.
+    counts = walks.large_cluster_counts(linkage, min_size)[
+        np.count_nonzero(linkage[:, walks.HEIGHT] == 0) :
+    ]
+    ks = np.arange(2, min(max_k, counts.max(), len(tree) - 1) + 1)
+    if len(ks) == 0:
+        return KChoice(1, False, ks, np.empty(0), np.empty(0), np.empty(0), None)
+    cuts = [tree.cut(k=k, min_size=min_size).labels for k in ks.tolist()]
+    rows = sample_of(tree, cuts, size)
+    found = score_cuts(space.take(rows), [labels[rows] for labels in cuts])
+    clustered = has_structure(space.take(np.flatnonzero(cuts[found[0].argmax()] >= 0)))
+    sample_size = len(rows) if len(rows) < len(tree) else None
+    return KChoice(int(ks[found[0].argmax()]), clustered, ks, *found, sample_size)

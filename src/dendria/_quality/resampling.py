@@ -1,0 +1,129 @@
+"""Which clusters and branches come back when rows are left out.
+
+The stability of a cluster is Hennig's (2007), Computational Statistics & Data Analysis 52, 258-271.
+"""
+
+import dataclasses
+
+import numpy as np
+
+from dendria._errors import InputError, require_count
+from dendria._hierarchy.building import build, sorted_source
+from dendria._quality.tree_data import space_for
+from dendria._results import walks
+from dendria._results.common import ReadOnlyArrays
+from dendria._results.tree import Tree
+from dendria._types import Array, Data, Floats, Ints
+
+_SHARE_KEPT = 0.8
+_FEWEST_ROWS = 4
+_SHOWN = 10
+
+
+@dataclasses.dataclass(frozen=True, eq=False, repr=False)
+class Stability(ReadOnlyArrays):
+    """How well a tree stands up to resampling. Get one from `stability`.
+
+    Attributes
+    ----------
+    clusters : numpy.ndarray
+        For each cluster, its mean overlap (Jaccard) with its best match. Above 0.85 is very
+        stable, and below 0.6 is not to be trusted.
+    support : numpy.ndarray
+        For each line of the linkage matrix, the share of resamples in which exactly that branch's
+        rows formed a branch, of those resamples that held at least two of them.
+    resamples : int
+
+    Examples
+    --------
+    >>> import dendria as dn
+    >>> values = [0, 1, 2, 3, 50, 51, 52, 53]
+    >>> dn.stability(dn.agnes(values), values, k=2, seed=0)
+    <Stability over 100 resamples: 1.00, 1.00>
+    """
+
+    clusters: Floats
+    support: Floats
+    resamples: int
+
+    def __repr__(self) -> str:
+        shown = [f"{value:.2f}" for value in self.clusters[:_SHOWN]]
+        more = ["..."] * (len(self.clusters) > _SHOWN)
+        return f"<Stability over {self.resamples} resamples: {', '.join(shown + more)}>"
+
+
+def stability(
+    tree: Tree, data: Data, *, k: int, seed: int, resamples: int = 100, min_size: int = 1
+) -> Stability:
+    """Build the tree again and again from a random 80% of the rows, and see what comes back.
+
+    Parameters
+    ----------
+    tree : Tree
+    data : rows in any form, or Distances
+        What the tree was built from. Its method, measure and fitted scales are used each time.
+    k, min_size : int
+        The cut whose clusters are judged, as in `Tree.cut`.
+    seed : int
+        The same seed gives the same result.
+    resamples : int
+        How many trees to build.
+
+    Returns
+    -------
+    Stability
+
+    Examples
+    --------
+    >>> import dendria as dn
+    >>> values = [0, 1, 2, 3, 50, 51, 52, 53]
+    >>> dn.stability(dn.agnes(values), values, k=2, seed=0).clusters
+    array([1., 1.])
+    """
+    require_count("seed", seed, 0)
+    require_count("resamples", resamples, 1)
+    if len(tree) < _FEWEST_ROWS:
+        raise InputError(f"Resampling needs at least {_FEWEST_ROWS} rows, not {len(tree)}.")
+    labels, space = tree.cut(k=k, min_size=min_size).labels, space_for(tree, data)
+    random, weights = np.random.default_rng(seed), tree.recipe.row_weights
+    # A set of rows is known by the sum of their random tokens.
+    tokens = random.integers(2**64, size=len(tree), dtype=np.uint64)
+    overlaps, found = np.zeros((2, k)), np.zeros((2, len(tree) - 1))
+    for _ in range(resamples):
+        kept = random.permutation(len(tree)) < round(_SHARE_KEPT * len(tree))
+        rows = np.flatnonzero(kept)
+        recipe = dataclasses.replace(
+            tree.recipe, row_weights=None if weights is None else weights[rows]
+        )
+        linkage = build(sorted_source(space.take(rows)), recipe)
+
+        counted = _branch_sums(tree.linkage_matrix, kept.astype(np.uint64)) >= 2
+        branches = _branch_sums(tree.linkage_matrix, tokens * kept)
+        found += counted & np.isin(branches, _branch_sums(linkage, tokens[rows])), counted
+
+        least = max(1, int(_SHARE_KEPT * min_size))
+        most = int(walks.large_cluster_counts(linkage, least).max())
+        again = Tree(linkage, range(len(rows)), recipe).cut(k=min(k, most), min_size=least)
+        overlaps += _best_overlaps(labels[rows], again.labels, k)
+    return Stability(
+        *(total / np.maximum(tries, 1) for total, tries in (overlaps, found)), resamples
+    )
+
+
+def _branch_sums(linkage: Floats, values: Array) -> Array:
+    """The sum of the rows' values under each merge. A branch is a run of the drawn order."""
+    starts = walks.node_starts(linkage)
+    running = np.zeros(len(values) + 1, values.dtype)
+    running[starts[: len(values)] + 1] = values
+    running, starts = running.cumsum(), starts[len(values) :]
+    return running[starts + linkage[:, walks.SIZE].astype(np.int64)] - running[starts]
+
+
+def _best_overlaps(labels: Ints, again: Ints, k: int) -> tuple[Floats, Array]:
+    """Each cluster's greatest Jaccard overlap with a new one, and whether it has any rows."""
+    sizes, new_sizes = np.bincount(labels + 1, minlength=k + 1), np.bincount(again + 1)
+    pairs, shared = np.unique((labels + 1) * (k + 1) + again + 1, return_counts=True)
+    old, new = np.divmod(pairs, k + 1)
+    best = np.zeros(k + 1)
+    np.maximum.at(best, old, (new > 0) * shared / (sizes[old] + new_sizes[new] - shared))
+    return best[1:], sizes[1:] > 0

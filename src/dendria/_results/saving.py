@@ -1,0 +1,115 @@
+"""The parts of a tree as they stand in a saved file, and back."""
+
+import dataclasses
+import math
+from collections.abc import Hashable, Mapping
+from typing import Any
+
+import numpy as np
+
+from dendria._errors import InputError
+from dendria._measures.catalogue import Metric
+from dendria._measures.encoder import Encoder
+from dendria._measures.families.gaps import Minkowski
+from dendria._measures.families.gower import Gower
+from dendria._measures.families.quadratic import Mahalanobis, Quadratic
+from dendria._results.archive import require
+from dendria._results.recipe import Flexible, Recipe
+from dendria._results.walks import HEIGHT, SIZE
+from dendria._types import Floats, Ids
+
+_WITH_PARAMETERS = {kind.__name__: kind for kind in (Minkowski, Mahalanobis, Quadratic, Gower)}
+
+
+def stored_name(name: Hashable) -> Any:
+    """A row's or column's name as JSON. What JSON cannot hold, such as a date, becomes text."""
+    if isinstance(name, tuple):
+        return [stored_name(part) for part in name]
+    if isinstance(name, np.bool_ | np.number):
+        name = name.item()
+    is_plain = isinstance(name, str | int | None) or (
+        isinstance(name, float) and math.isfinite(name)
+    )
+    return name if is_plain else str(name)
+
+
+def restored_name(stored: Any) -> Hashable:
+    """Undo `stored_name`."""
+    require(not isinstance(stored, dict))
+    return tuple(map(restored_name, stored)) if isinstance(stored, list) else stored
+
+
+def _stored_parameter(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {"by_name": [[stored_name(name), float(weight)] for name, weight in value.items()]}
+    return None if value is None else np.array(value, float)
+
+
+def _restored_parameter(stored: Any) -> Any:
+    if isinstance(stored, dict):
+        return {restored_name(name): weight for name, weight in stored["by_name"]}
+    return None if stored is None else stored.item() if stored.ndim == 0 else stored
+
+
+def _stored_metric(metric: Metric) -> Any:
+    if callable(metric):
+        return {"kind": "function"}
+    if isinstance(metric, str):
+        return metric
+    parameters = {name: _stored_parameter(value) for name, value in vars(metric).items()}
+    return {"kind": type(metric).__name__, **parameters}
+
+
+def _unsaved_function(first: Floats, second: Floats) -> float:
+    raise InputError(
+        "This tree was built with a function of your own, which a file cannot hold. "
+        "Pass dendria.distances(rows, metric=function) as the data."
+    )
+
+
+def _restored_metric(stored: Any) -> Metric:
+    if isinstance(stored, str):
+        return stored
+    if stored["kind"] == "function":
+        return _unsaved_function
+    parameters = {name: _restored_parameter(stored[name]) for name in stored.keys() - {"kind"}}
+    return _WITH_PARAMETERS[stored["kind"]](**parameters)  # type: ignore[no-any-return]
+
+
+def stored_tree(linkage: Floats, ids: Ids, recipe: Recipe) -> dict[str, Any]:
+    """The fields of a tree, for `write_archive`."""
+    rule, encoder = recipe.rule, recipe.encoder
+    return {
+        "linkage_matrix": linkage,
+        "ids": None if ids == range(len(ids)) else [stored_name(name) for name in ids],
+        "rule": dataclasses.asdict(rule) if isinstance(rule, Flexible) else rule,
+        "measure": recipe.measure,
+        "encoder": encoder
+        and {
+            "metric": _stored_metric(encoder.metric),
+            "scale": encoder.scale,
+            "missing": encoder.missing,
+        },
+        "row_weights": recipe.row_weights,
+    }
+
+
+def restored_tree(stored: dict[str, Any]) -> tuple[Floats, Ids, Recipe]:
+    """Undo `stored_tree`. Compiled code trusts a linkage matrix, so all of it is checked."""
+    linkage, weights, encoder = stored["linkage_matrix"], stored["row_weights"], stored["encoder"]
+    n_rows = len(linkage) + 1
+    require(linkage.dtype == np.float64 and linkage.shape == (n_rows - 1, 4))
+    require(np.isfinite(linkage).all() and (linkage[:, HEIGHT] >= 0).all())
+    require(np.array_equal(np.sort(linkage[:, :2], axis=None), np.arange(2 * n_rows - 2)))
+    children = linkage[:, :2].astype(np.int64)
+    require((children.max(axis=1) < n_rows + np.arange(n_rows - 1)).all())
+    sizes = np.concatenate([np.ones(n_rows), linkage[:, SIZE]])
+    require(np.array_equal(sizes[children].sum(axis=1), linkage[:, SIZE]))
+
+    ids = range(n_rows) if stored["ids"] is None else tuple(map(restored_name, stored["ids"]))
+    require(len(ids) == n_rows)
+    require(weights is None or (weights.shape == (n_rows,) and weights.dtype == np.float64))
+    rule = Flexible(**stored["rule"]) if isinstance(stored["rule"], dict) else str(stored["rule"])
+    if encoder is not None:
+        encoder = Encoder(_restored_metric(encoder["metric"]), encoder["scale"], encoder["missing"])
+    return linkage, ids, Recipe(rule, str(stored["measure"]), encoder, weights)

@@ -1,0 +1,150 @@
+"""Each row's distances to each group of rows, summed up as they are computed."""
+
+import math
+from collections.abc import Callable, Iterator
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from dendria._jit import inline, kernel
+from dendria._jit.lanes import LANES, highest, lane_sum, lowest, maximum, minimum, where
+from dendria._jit.memory import load, positions_from, spread, stack_array
+from dendria._jit.powers import add_square
+from dendria._measures.blocks import Comparer
+from dendria._resources import run_tasks, spans, thread_count
+from dendria._space.space import Space
+from dendria._space.tiles import TILE_CELLS, TILE_COLUMNS, TILE_ROWS, fill_tile, stripes_of
+from dendria._types import Floats, Ints
+
+SUM, SQUARES, NEAREST, FARTHEST = range(4)
+"""The statistics along the last axis of a summary."""
+
+_Result = TypeVar("_Result")
+_SUMMARY_COST = 8
+_GROUP_COST = 400
+
+
+@inline
+def _summarise(found: Floats, start: int, stop: int, skip: int, factor: float, out: Floats) -> None:
+    total, squares, nearest, farthest = spread(0.0), spread(0.0), spread(math.inf), spread(0.0)
+    for at in range(start // LANES * LANES, stop, LANES):
+        distances = counted = load(found, at) * factor
+        if at < start or at + LANES > stop or at <= skip < at + LANES:
+            places = positions_from(at)
+            inside = (places >= start) & (places < stop) & (places != skip)
+            distances, counted = where(inside, distances, math.inf), where(inside, counted, 0.0)
+        total, squares = total + counted, add_square(squares, counted)
+        nearest, farthest = minimum(nearest, distances), maximum(farthest, counted)
+    out[SUM] += lane_sum(total)
+    out[SQUARES] += lane_sum(squares)
+    out[NEAREST] = min(out[NEAREST], lowest(nearest))
+    out[FARTHEST] = max(out[FARTHEST], highest(farthest))
+
+
+@kernel
+def _summarise_groups(
+    comparer: Comparer,
+    queries: Floats,
+    own_places: Ints,
+    panels: Floats,
+    starts: Ints,
+    factor: float,
+    out: Floats,
+) -> None:
+    tile = stack_array(TILE_CELLS, np.float64).reshape(TILE_ROWS, TILE_COLUMNS)
+    for top in range(0, len(queries), TILE_ROWS):
+        group = 0
+        for left in range(0, starts[-1], TILE_COLUMNS):
+            fill_tile(comparer, queries[top:], panels, left, tile)
+            right = min(left + TILE_COLUMNS, starts[-1])
+            while group < len(starts) - 1 and starts[group] < right:
+                start, stop = max(starts[group], left) - left, min(starts[group + 1], right) - left
+                for query in range(top, min(top + TILE_ROWS, len(queries))):
+                    skip = own_places[query] - left
+                    _summarise(tile[query - top], start, stop, skip, factor, out[query, group])
+                if starts[group + 1] > right:
+                    break
+                group += 1
+
+
+class Groups(NamedTuple):
+    """The rows of a Space, arranged group by group."""
+
+    space: Space
+    rows: Ints
+    """For each row here, its number in the Space that it came from."""
+    starts: Ints
+    """Where each group starts, and at the end the number of rows."""
+    unit: float
+    """Summaries are in this unit, in which squares of the distances stay within range."""
+
+    @property
+    def sizes(self) -> Ints:
+        """The number of rows in each group."""
+        return np.diff(self.starts)
+
+    @property
+    def labels(self) -> Ints:
+        """The group of each row here."""
+        return np.repeat(np.arange(len(self.starts) - 1), self.sizes)
+
+    def summarise(
+        self, digest: Callable[[slice, Floats], _Result], queries: Space | None = None
+    ) -> Iterator[_Result]:
+        """Digest the summaries of the queries a stripe at a time, on all threads.
+
+        A summary has a line for each query and group. By default the queries are the groups' own
+        rows, and then a row's distance to itself is left out.
+        """
+        space, panels, n_groups = self.space, self.space.new_panels(), len(self.starts) - 1
+        rows = space.rows if queries is None else queries.rows
+        own_places = np.arange(len(rows)) if queries is None else np.full(len(rows), -LANES)
+
+        def work(span: tuple[int, int]) -> _Result:
+            part, summary = slice(*span), empty_summary(span[1] - span[0], n_groups)
+            own, factor = own_places[part], 1 / self.unit
+            comparer = space.comparison.comparer
+            _summarise_groups(comparer, rows[part], own, panels, self.starts, factor, summary)
+            return digest(part, summary)
+
+        cost = len(space) * (space.comparison.cost + _SUMMARY_COST) + n_groups * _GROUP_COST
+        stripes = stripes_of(
+            len(rows), cost / 8
+        )  # long enough to outweigh the digest's NumPy calls
+        for start, stop in spans(0, len(stripes), 16 * thread_count()):
+            yield from run_tasks(work, stripes[start:stop])
+            space.raise_failure()
+
+
+def grouped(space: Space, labels: Ints) -> Groups:
+    """Arrange rows by their labels, which run from 0 without gaps. Rows with -1 are left out."""
+    rows = np.argsort(labels, kind="stable")[np.count_nonzero(labels < 0) :]
+    starts = np.concatenate([[0], np.cumsum(np.bincount(labels[rows]))])
+    arranged = space.take(rows)
+    return Groups(arranged, rows, starts, typical_unit(arranged))
+
+
+def typical_unit(space: Space) -> float:
+    """A power of two near the largest distance from the first row; 1 for ordinary distances."""
+    exponent = math.frexp(float(space.against(space, (0, 1)).max()))[1]
+    return 1.0 if abs(exponent) < 200 else 2.0 ** max(exponent, -1000)
+
+
+_POOLING = {SUM: np.add, SQUARES: np.add, NEAREST: np.minimum, FARTHEST: np.maximum}
+
+
+def empty_summary(n_lines: int, n_groups: int) -> Floats:
+    """The summary of no distances."""
+    summary = np.zeros((n_lines, n_groups, 4))
+    summary[..., NEAREST] = np.inf
+    return summary
+
+
+def pooled(summary: Floats, starts: Ints) -> Floats:
+    """A summary with each run of lines, from each start, made one."""
+    return np.stack([pool.reduceat(summary[..., at], starts) for at, pool in _POOLING.items()], -1)
+
+
+def combined(first: Floats, second: Floats) -> Floats:
+    """The summary of the distances of two summaries."""
+    return np.stack([pool(first[..., at], second[..., at]) for at, pool in _POOLING.items()], -1)

@@ -1,0 +1,228 @@
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from judges import reference, samples
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.sparse import csr_array
+
+import dendria as dn
+from dendria._analysis import defaults, result
+
+FILES = Path(__file__).parents[1] / "data" / "files"
+
+
+def customers(n=90, seed=0):
+    rng, group = np.random.default_rng(seed), np.arange(n) % 3
+    return pd.DataFrame(
+        {
+            "minutes": rng.normal(np.array([10, 40, 70])[group], 3),
+            "spend": rng.normal(np.array([900, 100, 500])[group], 40),
+            "city": np.array(["Lyon", "Oslo", "成都"])[group],
+            "member": group == 1,
+        },
+        index=[f"c{row}" for row in range(n)],
+    )
+
+
+def embeddings(n=120, columns=64):
+    rng = np.random.default_rng(0)
+    rows = rng.normal(size=(4, columns))[np.arange(n) % 4] + 0.3 * rng.normal(size=(n, columns))
+    return rows * rng.uniform(0.2, 5, (n, 1))
+
+
+def with_gaps(frame):
+    return frame.mask(np.arange(frame.size).reshape(frame.shape) % 23 == 0)
+
+
+KINDS_OF_DATA = {
+    "numeric": (customers().iloc[:, :2], "euclidean", "range", 3),
+    "mixed": (customers(), "gower", None, 3),
+    "mixed with gaps": (with_gaps(customers().astype({"member": object})), "gower", None, 3),
+    "numeric with gaps": (
+        with_gaps(pd.concat([customers().iloc[:, :2]] * 2, axis=1, ignore_index=True)),
+        "euclidean",
+        "range",
+        3,
+    ),
+    "embeddings": (embeddings(), "cosine", None, 4),
+    "sparse": (csr_array(np.maximum(embeddings(), 0)), "cosine", None, 4),
+    "fingerprints": (dn.PackedBits(np.packbits(embeddings() > 0, axis=1)), "jaccard", None, 4),
+    "distances": (dn.distances(embeddings(), metric="cosine"), None, None, 4),
+}
+
+
+@pytest.mark.parametrize("kind", KINDS_OF_DATA)
+def test_planted_groups_are_found_and_the_call_repeats_them(kind, tmp_path):
+    data, metric, scale, k = KINDS_OF_DATA[kind]
+    analysis = dn.analyze(data)
+    assert (analysis.choices.get("metric"), analysis.choices.get("scale")) == (metric, scale)
+    labels = analysis.clusters.labels
+    assert_array_equal(labels, np.arange(len(labels)) % k)
+    assert_array_equal(eval(analysis.choices.call, {"dn": dn, "data": data}).labels, labels)
+    assert analysis.choices.reasons.keys() == analysis.choices.keys()
+    analysis.save(tmp_path / "saved")
+    loaded = dn.load(tmp_path / "saved")
+    assert repr(loaded) == repr(analysis)
+    if metric is not None:
+        assert_array_equal(loaded.assign(data), labels)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"metric": dn.Minkowski(np.inf, {"spend": 2})},
+        {"metric": dn.Mahalanobis(np.diag([9.0, 1600])), "k": 5},
+        {"method": "diana", "scale": None, "height": 300.5},
+        {"split": "gap", "k": 2, "min_size": 3},
+        {"linkage": dn.Flexible(0.1), "metric": "manhattan", "scale": "robust"},
+    ],
+)
+def test_any_choice_can_be_overridden(options):
+    data = customers().iloc[:, :2]
+    analysis = dn.analyze(data, **options)
+    assert {name: analysis.choices[name] for name in options} == options
+    assert {analysis.choices.reasons[name] for name in options} == {"as asked"}
+    repeated = eval(analysis.choices.call, {"dn": dn, "data": data})
+    assert_array_equal(repeated.labels, analysis.clusters.labels)
+
+
+@pytest.mark.parametrize("name", ["USArrests", "iris", "mtcars", "survey", "votes_repub"])
+def test_a_columns_unit_does_not_decide(name):
+    frame = reference.frame(name)
+    column = frame.select_dtypes("number").nunique().idxmax()
+    in_seconds = frame.assign(**{column: frame[column] * 60})
+    assert_array_equal(dn.analyze(in_seconds).clusters.labels, dn.analyze(frame).clusters.labels)
+
+
+def test_a_workbook_with_no_options():
+    analysis = dn.analyze(FILES / "workbook.xlsx")
+    assert_array_equal(analysis.clusters.labels, np.arange(24) % 3)
+    assert_array_equal(analysis.assign(FILES / "gbk.csv"), np.arange(24) % 3)
+
+
+def test_an_outlier_does_not_use_up_a_cluster():
+    rows = np.vstack([customers().iloc[:, :2], [[400, 9000]]])
+    assert_array_equal(dn.analyze(rows, k=3).clusters.labels, [*np.arange(90) % 3, -1])
+    assert dn.analyze(rows, k=3, linkage="ward").clusters.sizes.min() == 1
+
+
+def test_a_wide_table_of_measurements_is_no_embedding():
+    rows = embeddings() * 10.0 ** (np.arange(64) % 4)
+    assert dn.analyze(rows).choices["scale"] == "range"
+
+
+def test_advice():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"height": rng.normal(size=200), "stroke": rng.random(200) < 0.05})
+    frame["span"] = frame["height"] + 0.2 * rng.normal(size=200)
+    correlated, rare = dn.analyze(frame).choices.advice
+    assert all(word in correlated for word in ("'height' and 'span'", "mahalanobis"))
+    assert all(word in rare for word in ("'stroke'", "Jaccard"))
+    assert dn.analyze(rng.normal(size=(200, 3))).choices.advice == ()
+
+
+def test_many_rows_take_a_sample_and_a_method_that_needs_no_matrix(monkeypatch):
+    monkeypatch.setattr(result, "_MOST_SCORED", 50)
+    monkeypatch.setattr(defaults, "_MOST_ROWS_WITH_MATRIX", 50)
+    analysis = dn.analyze(customers(300))
+    assert analysis.choices["method"] == "diana"
+    assert f"a sample of {analysis.k_choice.sample_size} rows" in analysis.choices.reasons["k"]
+    assert 50 <= analysis.k_choice.sample_size < 70  # and a row of any cluster that it missed
+    assert len(analysis.quality.ids) == 50
+    assert [cluster.size for cluster in analysis.profile()] == [100, 100, 100]
+
+
+@pytest.mark.parametrize("rows", [[7], [7, 9], [7, 7, 7]])
+def test_too_few_rows_make_one_cluster(rows):
+    analysis = dn.analyze(rows, scale=None)
+    assert (analysis.clusters.k, analysis.quality) == (1, None)
+    assert analysis.profile()[0].typical == 0
+    assert analysis.assign([100]).tolist() == [0]
+
+
+def test_later_changes_to_the_array_change_nothing():
+    rows = np.array([0.0, 1, 2, 50, 51, 52])
+    analysis = dn.analyze(rows)
+    rows[:] = rows[::-1]
+    assert analysis.assign([0]).tolist() == [0]
+
+
+class TestProfile:
+    def test_values_are_in_the_users_units(self):
+        frame = customers()
+        for cluster in dn.analyze(frame).profile(n_traits=4):
+            inside = np.arange(90) % 3 == cluster.cluster
+            assert inside[frame.index.get_loc(cluster.typical)]
+            for trait in cluster.traits:
+                cells = frame[trait.column]
+                if trait.level is not None:
+                    cells = cells.astype(str).str.lower() == trait.level.lower()
+                expected = cells[inside].mean(), cells.mean(), np.corrcoef(cells, inside)[0, 1]
+                assert_allclose((trait.value, trait.overall, trait.strength), expected, rtol=1e-9)
+            strengths = [abs(trait.strength) for trait in cluster.traits]
+            assert strengths == sorted(strengths, reverse=True)
+            assert "city" in [trait.column for trait in cluster.traits]
+
+    def test_dates_are_shown_as_dates(self):
+        frame = pd.DataFrame(
+            {"joined": pd.to_datetime(["2020-01-01", "2020-01-03", "2024-01-01", "2024-01-03"])}
+        )
+        assert "mean 2020-01-02" in dn.analyze(frame).profile()[0].traits[0].text
+
+    def test_sparse_rows_as_dense(self):
+        rows = np.maximum(embeddings(), 0)
+        dense, sparse = (
+            dn.analyze(data, metric="cosine", k=4, linkage="average").profile()
+            for data in (rows, csr_array(rows))
+        )
+        assert repr(dense) == repr(sparse)
+
+
+class TestAssigning:
+    @pytest.mark.parametrize(
+        ("linkage", "rule"),
+        [
+            ("single", lambda gaps, _: gaps.min()),
+            ("complete", lambda gaps, _: gaps.max()),
+            ("average", lambda gaps, _: gaps.mean()),
+            ("centroid", lambda _, to_mean: to_mean),
+            ("ward", lambda gaps, to_mean: to_mean**2 * len(gaps) / (len(gaps) + 1)),
+        ],
+    )
+    def test_the_rule_is_the_linkages_with_frozen_scales(self, linkage, rule):
+        rows, new = samples.scattered(60, 2), 2 * samples.scattered(200, 2, seed=1)
+        analysis = dn.analyze(rows, k=5, linkage=linkage)
+        spread = np.ptp(rows, axis=0)
+        clusters = [rows[analysis.clusters.labels == cluster] / spread for cluster in range(5)]
+        expected = [
+            np.argmin(
+                [
+                    rule(np.linalg.norm(c - row, axis=1), np.linalg.norm(c.mean(axis=0) - row))
+                    for c in clusters
+                ]
+            )
+            for row in new / spread
+        ]
+        assert_array_equal(analysis.assign(new), expected)
+
+    @pytest.mark.parametrize(
+        "columns", [["minutes", "spend"], ["minutes", "spend", "city", "member"]]
+    )
+    def test_names_gaps_and_new_categories_alone_or_in_a_batch(self, columns):
+        analysis = dn.analyze(customers()[columns])
+        new = customers(6, seed=9).assign(remark=list("uvwxyz")).iloc[:, ::-1]
+        new.loc["c1", "minutes"], new.loc["c2", "city"] = np.nan, "Quito"
+        new.loc["c3", "spend"] = 1500
+        assert analysis.assign(new).tolist() == [0, 1, 2, 0, 1, 2]
+        assert [analysis.assign(new[row : row + 1])[0] for row in range(6)] == [0, 1, 2, 0, 1, 2]
+
+    def test_what_cannot_be_assigned(self):
+        analysis = dn.analyze(customers().iloc[:, :2])
+        with pytest.raises(dn.InputError, match="spend"):
+            analysis.assign(customers()[["minutes"]])
+        with pytest.raises(dn.InputError, match="no column in common"):
+            analysis.assign([[np.nan, np.nan], [1, 2]])
+        with pytest.raises(dn.InputError, match="stored distances"):
+            dn.analyze(dn.distances([0, 1, 9])).assign([4])

@@ -1,0 +1,38 @@
+import json
+from pathlib import Path
+
+import pytest
+
+import dendria as dn
+
+FILES = Path(__file__).parents[1] / "data" / "files"
+
+
+@pytest.fixture
+def model(dendria, tmp_path):
+    printed = dendria("cluster", FILES / "workbook.xlsx", "--save", tmp_path / "model", "--json")
+    assert json.loads(printed.stdout)["labels"] == [0, 1, 2] * 8
+    return tmp_path / "model"
+
+
+@pytest.mark.parametrize("name", ["gbk.csv", "semicolon-decimal-comma.csv", "missing-marks.csv"])
+def test_any_saving_of_the_same_rows(dendria, model, name):
+    result = json.loads(dendria("assign", model, FILES / name, "--json").stdout)
+    assert (result["ids"][0], result["labels"]) == ("0001", [0, 1, 2] * 8)
+
+
+def test_one_row_with_other_columns_a_gap_and_a_new_city(dendria, model, tmp_path):
+    text = "备注,城市,会员,满意度,年龄,年收入,客户编号\nnew,广州,是,4.4,,180000,0099\n"
+    assert dendria("assign", model, "-", stdin=text).stdout == "id,cluster\n0099,2\n"
+    dendria("assign", model, "-", "--out", tmp_path / "out.csv", stdin=text)
+    assert (tmp_path / "out.csv").read_text("utf-8-sig").endswith("180000,0099,2\n")
+
+
+def test_mistakes(dendria, model, tmp_path):
+    dn.agnes([0, 1]).save(tmp_path / "tree")
+    clean = FILES / "clean.csv"
+    assert "--save" in dendria("assign", tmp_path / "tree", clean, status=2).stderr
+    assert "not a file that dendria saved" in dendria("assign", clean, clean, status=2).stderr
+    assert "overwrite" in dendria("assign", model, clean, "--out", model, status=2).stderr
+    assert "年收入" in dendria("assign", model, "-", stdin="id,x\na,1\n", status=2).stderr
+    assert "overwrite" in dendria("cluster", clean, "--save", clean, status=2).stderr
