@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any, TypeVar
 
+from dendria import _progress
 from dendria._errors import InputError, ResourceError
 
 _Task = TypeVar("_Task")
@@ -30,7 +31,9 @@ _limits = contextvars.ContextVar("limits", default=_Limits())  # noqa: B039 (it 
 
 
 @contextlib.contextmanager
-def resources(*, threads: int | None = None, memory: int | None = None) -> Iterator[None]:
+def resources(
+    *, threads: int | None = None, memory: int | None = None, progress: bool | None = None
+) -> Iterator[None]:
     """Limit what the calls inside a ``with`` block may use. Results are the same under any limit.
 
     Parameters
@@ -41,6 +44,9 @@ def resources(*, threads: int | None = None, memory: int | None = None) -> Itera
     memory : int, optional
         The most bytes for stored distances. By default what the system has available. A job that
         needs more raises `ResourceError`.
+    progress : bool, optional
+        Whether work that lasts over two seconds shows a bar on standard error. By default it does
+        on a terminal and in a notebook.
 
     Examples
     --------
@@ -56,9 +62,11 @@ def resources(*, threads: int | None = None, memory: int | None = None) -> Itera
                 raise InputError(f"{name} must be a number from 1 up, not {limit!r}.")
             given[name] = int(limit)
     token = _limits.set(dataclasses.replace(_limits.get(), **given))
+    shown = _progress.wanted.set(_progress.wanted.get() if progress is None else bool(progress))
     try:
         yield
     finally:
+        _progress.wanted.reset(shown)
         _limits.reset(token)
 
 
@@ -106,7 +114,7 @@ def run_tasks(work: Callable[[_Task], _Result], tasks: Sequence[_Task]) -> list[
     The calling thread takes part, so a single task costs nothing extra. Compiled code ignores
     Ctrl-C, which therefore acts between tasks: keep each under about 0.1 s.
     """
-    if len(tasks) < 2 or (threads := min(thread_count(), len(tasks))) == 1:
+    if len(tasks) < 2:
         return [work(task) for task in tasks]
     results: list[Any] = [None] * len(tasks)
     waiting = list(reversed(range(len(tasks))))
@@ -116,20 +124,23 @@ def run_tasks(work: Callable[[_Task], _Result], tasks: Sequence[_Task]) -> list[
         with lock:
             return waiting.pop() if waiting else None
 
-    def drain() -> None:
+    def drain(report: Callable[[float], None] = lambda _: None) -> None:
         try:
             while (index := claim()) is not None:
                 results[index] = work(tasks[index])
+                report(index + 1)
         finally:
             with lock:
                 waiting.clear()  # after a failure, the other threads stop too
 
-    helpers = [_pool().submit(drain) for _ in range(threads - 1)]
+    helpers = [_pool().submit(drain) for _ in range(min(thread_count(), len(tasks)) - 1)]
     try:
-        drain()
+        with _progress.stage("Comparing rows", len(tasks)) as report:
+            drain(report)
     finally:
         started = [helper for helper in helpers if not helper.cancel()]
-        wait(started)
+        if started:
+            wait(started)
     for helper in started:
         helper.result()
     return results

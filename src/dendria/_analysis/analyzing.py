@@ -16,6 +16,7 @@ from dendria._hierarchy.divisive import diana
 from dendria._measures.catalogue import Metric
 from dendria._measures.cells import cells_of
 from dendria._measures.packed import PackedBits
+from dendria._progress import job
 from dendria._results import walks
 from dendria._results.condensed import Distances
 from dendria._results.recipe import Flexible
@@ -26,6 +27,7 @@ from dendria._types import Data
 _FEWEST_ROWS_WITH_OUTLIERS = 20
 
 
+@job("Analysing")
 def analyze(
     source: Data,
     *,
@@ -46,7 +48,7 @@ def analyze(
     source : path, rows in any form, or Distances
         A path is read by `read_table` with no options; call that yourself to give some.
     k, height : optional
-        Where to cut the tree. By default, at the k from 2 to 20 with the best silhouette.
+        Where to cut the tree. By default, at the k from 2 to 20 that `choose_k` picks.
     metric, scale, missing
         As in `distances`. By default numeric columns are Euclidean on ranges, mixed ones take
         Gower's distance, and embeddings and sparse rows the cosine, unscaled.

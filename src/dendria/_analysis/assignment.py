@@ -11,7 +11,7 @@ from dendria._results.recipe import Recipe
 from dendria._space.groups import FARTHEST, NEAREST, SUM, Groups, grouped
 from dendria._space.space import Space
 from dendria._table import Table, as_table
-from dendria._types import Data, Floats, Ints
+from dendria._types import Data, Ints
 
 
 def assign_rows(rows: Data, known: Data, labels: Ints, recipe: Recipe) -> Ints:
@@ -49,11 +49,9 @@ def _nearest_clusters(rows: Data, known: Data, labels: Ints, recipe: Recipe) -> 
             FARTHEST if recipe.rule == "complete" else NEAREST,
             np.ones_like(factors),
         )
-
-    def choose(_: slice, summary: Floats) -> Ints:
-        return (summary[..., statistic] * factors).argmin(axis=1)
-
-    return np.concatenate(list(groups.summarise(choose, new)))
+    return groups.for_each_query(
+        lambda lines: (lines[..., statistic] * factors).argmin(axis=1), new
+    )
 
 
 def _centres(groups: Groups) -> Space:

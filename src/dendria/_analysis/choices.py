@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from dendria._display import Block, Grid, html_of
+
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
 class Choices(Mapping[str, Any]):
@@ -54,6 +56,13 @@ class Choices(Mapping[str, Any]):
 
     def __len__(self) -> int:
         return len(self.settings)
+
+    def _blocks(self) -> list[Block]:
+        rows = [(name, shown(self[name]), self.reasons[name]) for name in self]
+        return [Grid(("setting", "value", "why"), rows), *self.advice]
+
+    def _repr_html_(self) -> str:
+        return html_of(self._blocks())
 
     def __repr__(self) -> str:
         return "\n".join(f"{name}: {shown(self[name])} ({self.reasons[name]})" for name in self)

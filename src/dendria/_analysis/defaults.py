@@ -114,7 +114,7 @@ def _scale_for(data: Data, metric: Any, takes: str | None) -> Choice:
 def choose_method(
     data: Data, n_rows: int, measure: dict[str, Choice], given: dict[str, Any], by_height: bool
 ) -> dict[str, Choice]:
-    """Settle `method`, and `linkage` or `split`, of which `given` holds those that the user gave."""
+    """Settle `method`, and `linkage` or `split`. `given` holds those that the user gave."""
     method = given.get("method")
     if method not in (None, "agnes", "diana"):
         raise InputError(f"method must be 'agnes' or 'diana', not {method!r}.")

@@ -6,12 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from dendria._display import Block, excerpt, html_of
 from dendria._measures.cells import cells_of
 from dendria._measures.packed import PackedBits
 from dendria._results.common import data_frame
 from dendria._results.compute import holds_distances
 from dendria._table import Column, Table
-from dendria._types import Data, Floats, Ids, Ints
+from dendria._types import Array, Data, Floats, Ids, Ints
 
 _NEGLIGIBLE = 0.25  # of the strength of a cluster's first trait
 
@@ -84,6 +85,16 @@ class Profile(Sequence[ClusterProfile]):
     def __len__(self) -> int:
         return len(self.clusters)
 
+    def _blocks(self) -> list[Block]:
+        def cell(cluster: int, column: int) -> object:
+            _, size, typical, traits = self.clusters[cluster]
+            return (size, str(typical), "; ".join(trait.text for trait in traits))[column]
+
+        return excerpt("cluster", range(len(self)), ("size", "typical row", "set apart by"), cell)
+
+    def _repr_html_(self) -> str:
+        return html_of(self._blocks())
+
     def __repr__(self) -> str:
         return "\n".join(
             f"Cluster {cluster}: {size:,} rows, such as {typical}"
@@ -134,7 +145,7 @@ def _contrasts(data: Data, labels: Ints, k: int) -> Iterator[tuple[Column, Float
             )
 
 
-def _contrast(column: Column, cells: Floats, groups: Ints, k: int) -> Floats:
+def _contrast(column: Column, cells: Array, groups: Ints, k: int) -> Floats:
     counts = np.bincount(groups, minlength=k + 1)
     if len(cells) == 0:
         return np.zeros((4, k))
@@ -151,7 +162,7 @@ def _contrast(column: Column, cells: Floats, groups: Ints, k: int) -> Floats:
     return best
 
 
-def _compare(sums: Floats, counts: Ints, variance: float) -> tuple[Floats, Floats, Floats]:
+def _compare(sums: Array, counts: Ints, variance: float) -> tuple[Floats, Floats, Floats]:
     """Each cluster's strength and mean, and the overall mean. Group 0 is the rows in no cluster."""
     total, overall = counts.sum(), sums.sum() / counts.sum()
     sums, counts = sums[1:], counts[1:]

@@ -3,13 +3,13 @@
 import dataclasses
 import functools
 import os
-
-import numpy as np
+from typing import Any
 
 from dendria._analysis.assignment import assign_rows
 from dendria._analysis.choices import Choices
 from dendria._analysis.profile import Profile, profile_of
 from dendria._analysis.storage import stored_choices, stored_data
+from dendria._display import html_of, summary_of
 from dendria._errors import require_count
 from dendria._quality.evaluation import Quality, quality_of
 from dendria._quality.k_choice import KChoice, compare_cuts, sample_of
@@ -62,9 +62,8 @@ class Analysis:
     @functools.cached_property
     def clusters(self) -> Clusters:
         """The cluster of each row."""
-        return self.tree.cut(
-            *(self.choices.get(name) for name in ("k", "height")), self.choices["min_size"]
-        )
+        choices = self.choices
+        return self.tree.cut(choices.get("k"), choices.get("height"), choices["min_size"])
 
     @functools.cached_property
     def k_choice(self) -> KChoice:
@@ -129,7 +128,7 @@ class Analysis:
             rows = read_table(rows, **self.reading_options())
         return assign_rows(rows, self.data, self.clusters.labels, self.tree.recipe)
 
-    def reading_options(self) -> dict[str, object]:
+    def reading_options(self) -> dict[str, Any]:
         """What to tell `read_table` about a file of new rows, so that it need not guess."""
         if not (isinstance(self.data, Table) and self.data.has_names):
             return {"distances": False}
@@ -168,8 +167,12 @@ class Analysis:
             return self.quality.medoids if self.quality else ()
         space, labels = self._sample()
         groups = grouped(space, labels)
-        sums = np.concatenate(list(groups.summarise(lambda _, summary: summary[:, 0, SUM])))
+        sums = groups.for_each_query(lambda lines: lines[:, 0, SUM])
         return (space.ids[groups.rows[sums.argmin()]],)
+
+    def _repr_html_(self) -> str:
+        blocks = [*self.profile()._blocks(), *self.choices._blocks()]
+        return html_of([summary_of(self.clusters), *blocks])
 
     def __repr__(self) -> str:
         profile = Profile(self.profile().clusters[:_CLUSTERS_SHOWN])

@@ -37,6 +37,7 @@ from dendria._jit.memory import (
     unsigned,
 )
 from dendria._jit.powers import add_square
+from dendria._progress import stage
 from dendria._resources import run_tasks, spans
 from dendria._space.box_tree import (
     LEAF_PANELS,
@@ -340,12 +341,14 @@ def spanning_tree_by_boruvka(rows: Floats) -> Merges:
     labels, parents = np.empty((2, len(rows)), np.int64)
     n_leaves = n_places // LEAF_SIZE
     searches = spans(0, n_leaves, max(8, 2048 // rows.shape[1] ** 2))
-    while n_components > 1:
-        state.ceilings[:n_components] = np.inf
-        run_tasks(lambda span: _search_leaves(state, *span), searches)
-        state.ceilings[:n_components] = np.inf
-        _choose_edges(state, labels)
-        n_components = _join_components(state, labels[:n_components], parents, edges)
-        run_tasks(lambda span: _relabel_leaves(state, labels, *span), spans(0, n_leaves, 2**13))
-        _label_branches(state)
+    with stage("Joining neighbours", math.log(len(rows))) as report:
+        while n_components > 1:
+            state.ceilings[:n_components] = np.inf
+            run_tasks(lambda span: _search_leaves(state, *span), searches)
+            state.ceilings[:n_components] = np.inf
+            _choose_edges(state, labels)
+            n_components = _join_components(state, labels[:n_components], parents, edges)
+            run_tasks(lambda span: _relabel_leaves(state, labels, *span), spans(0, n_leaves, 2**13))
+            _label_branches(state)
+            report(math.log(len(rows) / n_components))
     return by_height(renamed(leading(edges, len(rows) - 1), order))

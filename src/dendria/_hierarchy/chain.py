@@ -15,6 +15,7 @@ import numpy as np
 from dendria._hierarchy.forest import Forest, ForestKeeper
 from dendria._hierarchy.merges import NONE, Merges, raise_to_parts
 from dendria._jit import kernel
+from dendria._progress import stage
 from dendria._types import Flags, Floats, Ints
 
 
@@ -58,7 +59,9 @@ def merge_along_chain(keeper: ForestKeeper, n_rows: int) -> Merges:
     """All merges, with each after those of its parts but otherwise in no order of height."""
     chain = _Chain(np.empty(n_rows, np.int64), np.empty(n_rows), np.zeros(n_rows, bool))
     merges, length, n_merged = Merges.empty(n_rows), 0, 0
-    while n_merged < n_rows - 1:
-        length, n_merged = _extend_and_merge(keeper.serve(), merges, chain, length, n_merged)
+    with stage("Merging", n_rows - 1) as report:
+        while n_merged < n_rows - 1:
+            length, n_merged = _extend_and_merge(keeper.serve(), merges, chain, length, n_merged)
+            report(n_merged)
     raise_to_parts(merges)
     return merges

@@ -18,6 +18,7 @@ from dendria._hierarchy.forest import Forest, ForestKeeper
 from dendria._hierarchy.merges import NONE, Merges
 from dendria._jit import compiled_methods, kernel
 from dendria._measures.ordering import canonical_order
+from dendria._progress import stage
 from dendria._types import Floats, Ints
 
 _HINTS = 24
@@ -86,6 +87,8 @@ def merge_in_order(keeper: ForestKeeper, n_rows: int) -> Merges:
     ascending, _ = canonical_order(values.reshape(-1, 1))  # a sorted list is a heap
     queue = _Queue(ascending, values[ascending], neighbours, *np.zeros((2, n_rows), np.int64))
     merges, length, n_merged = Merges.empty(n_rows), n_rows, 0
-    while n_merged < n_rows - 1:
-        length, n_merged = _merge_from_top(keeper.serve(), queue, merges, length, n_merged)
+    with stage("Merging", n_rows - 1) as report:
+        while n_merged < n_rows - 1:
+            length, n_merged = _merge_from_top(keeper.serve(), queue, merges, length, n_merged)
+            report(n_merged)
     return merges

@@ -19,6 +19,7 @@ from dendria._jit import inline, kernel, subroutine
 from dendria._jit.lanes import LANES, lane_sum
 from dendria._jit.memory import load, signed, spread
 from dendria._jit.powers import add_square
+from dendria._progress import stage
 from dendria._resources import run_tasks, spans
 from dendria._space.centres import exact_gap, linkage_value, shifted
 from dendria._space.screen import Screen
@@ -246,18 +247,20 @@ def merge_in_rounds(rows: Floats, rule: Rule, weights: Floats) -> Merges:
     searched = starts = alive = np.arange(n_rows)
     with _blas().limit(limits=1):  # the products already run side by side
         screen.search_all(clusters.lists)
-        while True:
-            _renew_where_too_coarse(clusters, searched, alive)
-            status, first_new = np.zeros(n_rows, np.int8), n_merged
-            for span in spans(0, len(starts), _STARTS_PER_CALL):
-                some = starts[slice(*span)]
-                n_merged = _merge_proven(clusters, some, status, chain, links, merges, n_merged)
-            if n_merged == n_rows - 1:
-                break
-            alive = alive[clusters.parents[alive] == alive]
-            screen.move(merges.kept[first_new:n_merged], rows, clusters.lows, clusters.traits)
-            screen.remove(merges.absorbed[first_new:n_merged])
-            searched, starts = _plan_round(clusters.lists, alive, status[alive] == _BLOCKING)
-            screen.search(searched, clusters.lists)
+        with stage("Merging", n_rows - 1) as report:
+            while True:
+                _renew_where_too_coarse(clusters, searched, alive)
+                status, first_new = np.zeros(n_rows, np.int8), n_merged
+                for span in spans(0, len(starts), _STARTS_PER_CALL):
+                    some = starts[slice(*span)]
+                    n_merged = _merge_proven(clusters, some, status, chain, links, merges, n_merged)
+                if n_merged == n_rows - 1:
+                    break
+                alive = alive[clusters.parents[alive] == alive]
+                screen.move(merges.kept[first_new:n_merged], rows, clusters.lows, clusters.traits)
+                screen.remove(merges.absorbed[first_new:n_merged])
+                searched, starts = _plan_round(clusters.lists, alive, status[alive] == _BLOCKING)
+                screen.search(searched, clusters.lists)
+                report(n_merged)
     raise_to_parts(merges)
     return merges

@@ -29,6 +29,7 @@ from dendria._measures.blocks import (
     panels_for,
     put_row,
 )
+from dendria._progress import stage
 from dendria._resources import run_tasks, spans
 from dendria._space.space import Space
 from dendria._space.tiles import TASK_COST, TILE_ROWS, add_row_sums, stripes_of
@@ -251,9 +252,11 @@ def _sum_on_all_threads(bench: _Workbench, cost: float) -> None:
     _clear_sums(bench)
     size = int(bench.now.n_members)
     stripes = stripes_of(size, size * cost / 2)
-    for start, stop in spans(0, len(stripes), _PARTIAL_SUMS_AT_ONCE):
-        for sums in run_tasks(partial_sums, stripes[start:stop]):
-            bench.to_rest[:] += sums  # in a fixed order, whatever the number of threads
+    with stage("Summing distances", len(stripes)) as report:
+        for start, stop in spans(0, len(stripes), _PARTIAL_SUMS_AT_ONCE):
+            for sums in run_tasks(partial_sums, stripes[start:stop]):
+                bench.to_rest[:] += sums  # in a fixed order, whatever the number of threads
+            report(stop)
 
 
 def _hand_over_large_group(space: Space, bench: _Workbench, large: int) -> list[_Workbench]:
@@ -272,13 +275,19 @@ def split_by_splinters(space: Space) -> Merges:
     splits, cost = Merges.empty(len(space)), space.comparison.cost + _BOOKKEEPING_COST
     large = max(TILE_ROWS, int(math.sqrt(TASK_COST / cost)))
     benches = [_workbench(space, splits, np.arange(len(space)), 0)]
-    while benches:
-        done = run_tasks(lambda bench: _split(bench, _WORK_PER_CALL / cost, large), benches)
-        benches = [bench for bench, finished in zip(benches, done, strict=True) if not finished]
-        benches += [new for bench in benches for new in _hand_over_large_group(space, bench, large)]
-        for bench in benches:
-            if bench.now.needs_sums and bench.now.n_members >= large:
-                _sum_on_all_threads(bench, cost)
+    if len(space) >= large:
+        _sum_on_all_threads(benches[0], cost)
+    with stage("Splitting", len(space) ** 2) as report:
+        while benches:
+            done = run_tasks(lambda bench: _split(bench, _WORK_PER_CALL / cost, large), benches)
+            benches = [bench for bench, finished in zip(benches, done, strict=True) if not finished]
+            benches += [
+                new for bench in benches for new in _hand_over_large_group(space, bench, large)
+            ]
+            for bench in benches:
+                if bench.now.needs_sums and bench.now.n_members >= large:
+                    _sum_on_all_threads(bench, cost)
+            report(len(space) ** 2 - sum(int(bench.now.n_remaining) ** 2 for bench in benches))
     bottom_up = selected(splits, np.arange(len(space) - 1)[::-1])
     raise_to_parts(bottom_up)
     return bottom_up

@@ -25,7 +25,7 @@ def score_cuts(space: Space, cuts: list[Ints]) -> tuple[Floats, Floats, Floats]:
     A row in no cluster counts with a silhouette of 0, so that leaving rows out earns nothing.
     """
     groups = grouped(space, _pieces(cuts))
-    summary = np.concatenate(list(groups.summarise(lambda _, lines: lines)))
+    summary = groups.for_each_query(lambda lines: lines)
     between, sums = pooled(summary, groups.starts[:-1]), summary[..., SUM].copy()
     results = np.empty((3, len(cuts)))
     for number, labels in enumerate(cuts):

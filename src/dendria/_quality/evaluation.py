@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from dendria._display import excerpt_of_columns, html_of, summary_of
 from dendria._errors import InputError
 from dendria._measures.catalogue import Metric
 from dendria._measures.encoder import Encoder, Missing
@@ -115,10 +116,17 @@ class Quality(ReadOnlyArrays):
         0     3       2.0          1.333333         8.0  2.0       1
         1     2       1.0          1.000000         8.0  0.5       3
         """
+        columns = self._columns()
+        return data_frame(columns, self.clusters, list(columns))
+
+    def _columns(self) -> dict[str, Any]:
         spreads = ("diameter", "average_distance", "separation", "ess")
         columns = {name: getattr(self, name) for name in spreads}
-        columns = {"size": self.sizes, **columns, "medoid": list(self.medoids)}
-        return data_frame(columns, self.clusters, list(columns))
+        return {"size": self.sizes, **columns, "medoid": list(self.medoids)}
+
+    def _repr_html_(self) -> str:
+        clusters = excerpt_of_columns("cluster", self.clusters, self._columns())
+        return html_of([summary_of(self), *clusters])
 
     def __repr__(self) -> str:
         return (
@@ -166,7 +174,7 @@ def evaluate(
 
 def _numbered(labels: Any, ids: Ids) -> tuple[Ints, Ids]:
     """Labels as numbers from 0, or -1, and the label that each number stands for."""
-    named_rows = getattr(labels, "ids", getattr(labels, "index", None))
+    named_rows: Any = getattr(labels, "ids", getattr(labels, "index", None))
     given = np.asarray(labels.labels if isinstance(labels, Clusters) else labels, dtype=object)
     if given.shape != (len(ids),):
         raise InputError(f"There are {len(ids)} rows but {given.size} labels. Give one for each.")
@@ -227,30 +235,26 @@ def _one_pass(groups: Groups) -> tuple[Floats, Floats, Floats, float, Floats | N
     Then the sum of all squared distances, and the summaries between clusters if they are few.
     """
     labels, sizes = groups.labels, groups.sizes
-    own, silhouettes, gaps = np.empty((len(labels), 4)), *np.empty((2, len(labels)))
+    own, (silhouettes, gaps, squares) = np.empty((len(labels), 4)), np.empty((3, len(labels)))
     between = empty_summary(len(sizes), len(sizes)) if len(sizes) <= _MOST_COMPARED else None
 
-    def digest(part: slice, summary: Floats) -> tuple[float, slice, Floats | None]:
+    def digest(part: slice, summary: Floats) -> tuple[Ints, Floats] | None:
         here = np.arange(len(summary)), labels[part]
         own[part] = summary[here]
         silhouettes[part] = scores.silhouettes(summary[..., SUM], labels[part], sizes)
         nearest = summary[..., NEAREST].copy()
         nearest[here] = np.inf
         gaps[part] = nearest.min(axis=1)
+        squares[part] = summary[..., SQUARES].sum(axis=1)
         starts = np.flatnonzero(np.diff(labels[part], prepend=-1))
-        clusters = slice(labels[part][0], labels[part][-1] + 1)
-        return (
-            summary[..., SQUARES].sum(),
-            clusters,
-            None if between is None else pooled(summary, starts),
-        )
+        return None if between is None else (labels[part][starts], pooled(summary, starts))
 
-    total_squares = 0.0
-    for squares, clusters, lines in groups.summarise(digest):
-        total_squares += squares
-        if between is not None and lines is not None:
-            between[clusters] = combined(between[clusters], lines)
-    return own, silhouettes, gaps, total_squares, between
+    def collect(found: tuple[Ints, Floats] | None) -> None:
+        if between is not None and found is not None:
+            between[found[0]] = combined(between[found[0]], found[1])
+
+    groups.summarise(digest, collect)
+    return own, silhouettes, gaps, float(squares.sum()), between
 
 
 def _four_distances(between: Floats, sizes: Ints, ess: Floats) -> Floats:
@@ -259,5 +263,5 @@ def _four_distances(between: Floats, sizes: Ints, ess: Floats) -> Floats:
     four = np.stack(
         [between[..., NEAREST], between[..., FARTHEST], between[..., SUM] / pairs, centres]
     )
-    upper = np.triu(four, 1)
+    upper: Floats = np.triu(four, 1)
     return upper + upper.transpose(0, 2, 1)

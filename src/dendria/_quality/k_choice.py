@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from dendria._display import excerpt_of_columns, html_of
 from dendria._errors import require_count
 from dendria._quality.cuts import score_cuts
 from dendria._quality.structure import has_structure
@@ -16,6 +17,7 @@ from dendria._space.space import Space
 from dendria._types import Data, Floats, Ints
 
 _MOST_CUTS = 500
+_ROWS_PER_CLUSTER = 3  # with fewer, Calinski-Harabasz grows without bound
 # Kaufman and Rousseeuw's reading of the mean silhouette.
 _STRENGTHS = {0.7: "strong", 0.5: "reasonable", -1.0: "weak"}
 
@@ -27,7 +29,8 @@ class KChoice(ReadOnlyArrays):
     Attributes
     ----------
     k : int
-        The number of clusters with the highest mean silhouette; 1 if no cut could be scored.
+        The number of clusters with the highest silhouette × √Calinski-Harabasz, up to a third of
+        the rows; 1 if no cut could be scored.
     has_structure : bool
         False if the rows are no more clustered than an evenly filled box. Then `k` is only the
         least bad way to divide them.
@@ -57,7 +60,7 @@ class KChoice(ReadOnlyArrays):
         """The finding in a sentence."""
         if len(self.ks) == 0:
             return "There are too few different rows to compare numbers of clusters."
-        best = float(self.silhouette.max())
+        best = float(self.silhouette[self.ks == self.k][0])
         sample = f", on a sample of {self.sample_size:,} rows" if self.sample_size else ""
         score = f"(silhouette {best:.2f}{sample})"
         if not self.has_structure:
@@ -80,8 +83,14 @@ class KChoice(ReadOnlyArrays):
         2        0.90              200.0   9.0
         3        0.45              100.5   1.0
         """
-        names = ["silhouette", "calinski_harabasz", "dunn"]
-        return data_frame({name: getattr(self, name) for name in names}, self.ks.tolist(), names)
+        scores = self._scores()
+        return data_frame(scores, self.ks.tolist(), list(scores))
+
+    def _scores(self) -> dict[str, Floats]:
+        return {name: getattr(self, name) for name in ("silhouette", "calinski_harabasz", "dunn")}
+
+    def _repr_html_(self) -> str:
+        return html_of([self.verdict, *excerpt_of_columns("k", self.ks, self._scores())])
 
     def __repr__(self) -> str:
         return f"<KChoice: {self.verdict}>"
@@ -146,6 +155,9 @@ def compare_cuts(tree: Tree, space: Space, max_k: int, min_size: int, size: int 
     cuts = [tree.cut(k=k, min_size=min_size).labels for k in ks.tolist()]
     rows = sample_of(tree, cuts, size)
     found = score_cuts(space.take(rows), [labels[rows] for labels in cuts])
-    clustered = has_structure(space.take(np.flatnonzero(cuts[found[0].argmax()] >= 0)))
+    # Alone, the silhouette prefers too few clusters, and Calinski-Harabasz fails in many columns.
+    merits = found[0] * np.sqrt(np.minimum(found[1], np.finfo(float).max))
+    best = int(merits[ks <= max(2, len(tree) // _ROWS_PER_CLUSTER)].argmax())
+    clustered = has_structure(space.take(np.flatnonzero(cuts[best] >= 0)))
     sample_size = len(rows) if len(rows) < len(tree) else None
-    return KChoice(int(ks[found[0].argmax()]), clustered, ks, *found, sample_size)
+    return KChoice(int(ks[best]), clustered, ks, *found, sample_size)

@@ -16,6 +16,7 @@ import numpy as np
 from dendria._jit import inline, kernel
 from dendria._jit.lanes import LANES, minimum
 from dendria._jit.memory import load, store, unsigned
+from dendria._progress import stage
 from dendria._quality.tree_data import space_for
 from dendria._resources import require_memory, run_tasks, spans
 from dendria._results import walks
@@ -92,20 +93,25 @@ def _branches(linkage: Floats) -> list[_Branch]:
 
 
 def _shortest_paths(distances: Floats, halves: list[tuple[_Branch, _Branch]]) -> Floats:
-    paths = np.zeros_like(distances)
-    for left, right in halves:
+    paths, n_paths = np.zeros_like(distances), 0
+    with stage("Ordering leaves", len(paths) ** 2 / 2) as report:
+        for left, right in halves:
 
-        def find(span: tuple[int, int], left: _Branch = left, right: _Branch = right) -> None:
-            crossed = np.empty((min(2 * _ROWS_AT_ONCE, span[1] - span[0]), len(paths)))
-            _find_paths(distances, paths, left, right, span, crossed)
+            def find(span: tuple[int, int], left: _Branch = left, right: _Branch = right) -> None:
+                crossed = np.empty((min(2 * _ROWS_AT_ONCE, span[1] - span[0]), len(paths)))
+                _find_paths(distances, paths, left, right, span, crossed)
 
-        sums_per_row = (right[2] - right[0]) * (right[2] - left[0])
-        run_tasks(
-            find,
-            spans(
-                left[0], left[2], 2 * _ROWS_AT_ONCE * math.ceil(_SUMS_PER_TASK / 8 / sums_per_row)
-            ),
-        )
+            sums_per_row = (right[2] - right[0]) * (right[2] - left[0])
+            run_tasks(
+                find,
+                spans(
+                    left[0],
+                    left[2],
+                    2 * _ROWS_AT_ONCE * math.ceil(_SUMS_PER_TASK / 8 / sums_per_row),
+                ),
+            )
+            n_paths += (left[2] - left[0]) * (right[2] - right[0])
+            report(n_paths)
     return paths
 
 
@@ -113,11 +119,9 @@ def _flips(
     distances: Floats, paths: Floats, children: Ints, halves: list[tuple[_Branch, _Branch]]
 ) -> list[bool]:
     """From the top down, find each branch's ends on the best path, and whether it is reversed."""
-    (start, _, middle), (_, _, stop) = halves[-1]
-    first, last = np.unravel_index(
-        paths[start:middle, middle:stop].argmin(), (middle, stop - middle)
-    )
-    ends, flips = {2 * len(halves): (int(first), middle + int(last))}, [False] * len(halves)
+    (_, _, middle), (_, _, stop) = halves[-1]
+    first, last = divmod(int(paths[:middle, middle:].argmin()), stop - middle)
+    ends, flips = {2 * len(halves): (first, middle + last)}, [False] * len(halves)
     for merge in reversed(range(len(halves))):
         first, last = ends.pop(len(halves) + 1 + merge)
         (left, right), flips[merge] = halves[merge], first > last

@@ -5,10 +5,12 @@ from typing import Any, Literal
 
 import numpy as np
 
+from dendria._display import excerpt, html_of, summary_of
 from dendria._errors import InputError, require_count
 from dendria._measures.catalogue import Metric
 from dendria._measures.encoder import Encoder, Missing
 from dendria._measures.scaling import Scale
+from dendria._progress import job
 from dendria._quality.embedding import Embedding, classical_scaling, evenly_spaced
 from dendria._results.common import ReadOnlyArrays, data_frame, describe_rows
 from dendria._results.compute import checked_space
@@ -66,8 +68,14 @@ class Projection(ReadOnlyArrays):
         0    -2.0
         1     2.0
         """
-        names = [f"axis {number + 1}" for number in range(self.points.shape[1])]
-        return data_frame(self.points, self.ids, names)
+        return data_frame(self.points, self.ids, self._axis_names())
+
+    def _axis_names(self) -> list[str]:
+        return [f"axis {number + 1}" for number in range(self.points.shape[1])]
+
+    def _repr_html_(self) -> str:
+        points = excerpt("", self.ids, self._axis_names(), self.points.item)
+        return html_of([summary_of(self), *points])
 
     def __repr__(self) -> str:
         shares = " + ".join(f"{share:.0%}" for share in self.explained)
@@ -119,6 +127,7 @@ def project(
     return projection_of(checked_space(data, Encoder(metric, scale, missing)), method, dimensions)
 
 
+@job("Projecting")
 def projection_of(space: Space, method: str, dimensions: int) -> Projection:
     """Do as `project`, given the Space."""
     loadings = landmarks = None

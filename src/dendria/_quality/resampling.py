@@ -7,8 +7,10 @@ import dataclasses
 
 import numpy as np
 
+from dendria._display import excerpt_of_columns, html_of, summary_of
 from dendria._errors import InputError, require_count
 from dendria._hierarchy.building import build, sorted_source
+from dendria._progress import stage
 from dendria._quality.tree_data import space_for
 from dendria._results import walks
 from dendria._results.common import ReadOnlyArrays
@@ -45,6 +47,11 @@ class Stability(ReadOnlyArrays):
     clusters: Floats
     support: Floats
     resamples: int
+
+    def _repr_html_(self) -> str:
+        columns = {"mean overlap": self.clusters}
+        clusters = excerpt_of_columns("cluster", range(len(self.clusters)), columns)
+        return html_of([summary_of(self), *clusters])
 
     def __repr__(self) -> str:
         shown = [f"{value:.2f}" for value in self.clusters[:_SHOWN]]
@@ -89,25 +96,26 @@ def stability(
     # A set of rows is known by the sum of their random tokens.
     tokens = random.integers(2**64, size=len(tree), dtype=np.uint64)
     overlaps, found = np.zeros((2, k)), np.zeros((2, len(tree) - 1))
-    for _ in range(resamples):
-        kept = random.permutation(len(tree)) < round(_SHARE_KEPT * len(tree))
-        rows = np.flatnonzero(kept)
-        recipe = dataclasses.replace(
-            tree.recipe, row_weights=None if weights is None else weights[rows]
-        )
-        linkage = build(sorted_source(space.take(rows)), recipe)
+    with stage("Resampling", resamples) as report:
+        for done in range(resamples):
+            kept = random.permutation(len(tree)) < round(_SHARE_KEPT * len(tree))
+            rows = np.flatnonzero(kept)
+            recipe = dataclasses.replace(
+                tree.recipe, row_weights=None if weights is None else weights[rows]
+            )
+            linkage = build(sorted_source(space.take(rows)), recipe)
 
-        counted = _branch_sums(tree.linkage_matrix, kept.astype(np.uint64)) >= 2
-        branches = _branch_sums(tree.linkage_matrix, tokens * kept)
-        found += counted & np.isin(branches, _branch_sums(linkage, tokens[rows])), counted
+            counted = _branch_sums(tree.linkage_matrix, kept.astype(np.uint64)) >= 2
+            branches = _branch_sums(tree.linkage_matrix, tokens * kept)
+            found += counted & np.isin(branches, _branch_sums(linkage, tokens[rows])), counted
 
-        least = max(1, int(_SHARE_KEPT * min_size))
-        most = int(walks.large_cluster_counts(linkage, least).max())
-        again = Tree(linkage, range(len(rows)), recipe).cut(k=min(k, most), min_size=least)
-        overlaps += _best_overlaps(labels[rows], again.labels, k)
-    return Stability(
-        *(total / np.maximum(tries, 1) for total, tries in (overlaps, found)), resamples
-    )
+            least = max(1, int(_SHARE_KEPT * min_size))
+            most = int(walks.large_cluster_counts(linkage, least).max())
+            again = Tree(linkage, range(len(rows)), recipe).cut(k=min(k, most), min_size=least)
+            overlaps += _best_overlaps(labels[rows], again.labels, k)
+            report(done + 1)
+    clusters, support = (total / np.maximum(tries, 1) for total, tries in (overlaps, found))
+    return Stability(clusters, support, resamples)
 
 
 def _branch_sums(linkage: Floats, values: Array) -> Array:

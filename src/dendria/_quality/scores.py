@@ -18,7 +18,9 @@ def silhouettes(sums: Floats, own: Ints, sizes: Ints) -> Floats:
     outside = means.min(axis=1)
     larger = np.maximum(inside, outside)
     defined = (sizes[own] > 1) & (larger > 0)
-    return np.divide(outside - inside, larger, out=np.zeros(len(own)), where=defined)
+    values = np.zeros(len(own))
+    np.divide(outside - inside, larger, out=values, where=defined)
+    return values
 
 
 def calinski_harabasz(total_squares: float, within_squares: float, n_rows: int, k: int) -> float:

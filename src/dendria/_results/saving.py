@@ -73,7 +73,7 @@ def _restored_metric(stored: Any) -> Metric:
     if stored["kind"] == "function":
         return _unsaved_function
     parameters = {name: _restored_parameter(stored[name]) for name in stored.keys() - {"kind"}}
-    return _WITH_PARAMETERS[stored["kind"]](**parameters)  # type: ignore[no-any-return]
+    return _WITH_PARAMETERS[stored["kind"]](**parameters)
 
 
 def stored_tree(linkage: Floats, ids: Ids, recipe: Recipe) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """Each row's distances to each group of rows, summed up as they are computed."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -11,10 +11,11 @@ from dendria._jit.lanes import LANES, highest, lane_sum, lowest, maximum, minimu
 from dendria._jit.memory import load, positions_from, spread, stack_array
 from dendria._jit.powers import add_square
 from dendria._measures.blocks import Comparer
+from dendria._progress import stage
 from dendria._resources import run_tasks, spans, thread_count
 from dendria._space.space import Space
 from dendria._space.tiles import TILE_CELLS, TILE_COLUMNS, TILE_ROWS, fill_tile, stripes_of
-from dendria._types import Floats, Ints
+from dendria._types import Array, Floats, Ints
 
 SUM, SQUARES, NEAREST, FARTHEST = range(4)
 """The statistics along the last axis of a summary."""
@@ -89,9 +90,12 @@ class Groups(NamedTuple):
         return np.repeat(np.arange(len(self.starts) - 1), self.sizes)
 
     def summarise(
-        self, digest: Callable[[slice, Floats], _Result], queries: Space | None = None
-    ) -> Iterator[_Result]:
-        """Digest the summaries of the queries a stripe at a time, on all threads.
+        self,
+        digest: Callable[[slice, Floats], _Result],
+        collect: Callable[[_Result], None],
+        queries: Space | None = None,
+    ) -> None:
+        """Digest the queries' summaries a stripe at a time on all threads; collect them in order.
 
         A summary has a line for each query and group. By default the queries are the groups' own
         rows, and then a row's distance to itself is left out.
@@ -111,9 +115,20 @@ class Groups(NamedTuple):
         stripes = stripes_of(
             len(rows), cost / 8
         )  # long enough to outweigh the digest's NumPy calls
-        for start, stop in spans(0, len(stripes), 16 * thread_count()):
-            yield from run_tasks(work, stripes[start:stop])
-            space.raise_failure()
+        with stage("Summing distances", len(stripes)) as report:
+            for start, stop in spans(0, len(stripes), 16 * thread_count()):
+                for result in run_tasks(work, stripes[start:stop]):
+                    collect(result)
+                space.raise_failure()
+                report(stop)
+
+    def for_each_query(
+        self, digest: Callable[[Floats], Array], queries: Space | None = None
+    ) -> Array:
+        """Summarise with a digest that gives a line for each query, and join the lines."""
+        parts: list[Array] = []
+        self.summarise(lambda _, summary: digest(summary), parts.append, queries)
+        return np.concatenate(parts)
 
 
 def grouped(space: Space, labels: Ints) -> Groups:

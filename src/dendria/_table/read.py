@@ -11,6 +11,7 @@ from typing import BinaryIO
 import numpy as np
 
 from dendria._errors import InputError
+from dendria._progress import job
 from dendria._table.arrays import as_matrix, require_cells
 from dendria._table.bulk import LONG_FILE_BYTES, bulk_sheet
 from dendria._table.cells import cell_text, spelling
@@ -41,6 +42,7 @@ _PARQUET = b"PAR1\x15"
 _NUMPY = b"\x93NUMPY"
 
 
+@job("Reading")
 def read_table(
     path: str | os.PathLike[str] | BinaryIO,
     *,

@@ -1,0 +1,110 @@
+"""A progress bar for work that has lasted two seconds, on a terminal or in a notebook."""
+
+import contextlib
+import contextvars
+import math
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from typing import Any
+
+_DELAY, _INTERVAL = 2.0, 0.1  # seconds
+_MEASURED = "{desc} {percentage:3.0f}%|{bar}| {elapsed}"
+_UNMEASURED = "{desc}..."
+
+wanted: contextvars.ContextVar[bool | None] = contextvars.ContextVar("progress", default=None)
+"""What `resources` was told. None leaves it to whether anyone is watching."""
+
+
+class _Display:
+    """One line of standard error, shared by a job and its stages."""
+
+    def __init__(self, description: str) -> None:
+        self.description, self.in_stage, self.due = description, False, time.monotonic() + _DELAY
+        self.is_job = False
+        self.bar: Any = None
+        self.lock = threading.Lock()
+
+    def show(self, description: str, share: float | None) -> None:
+        with self.lock:
+            if time.monotonic() < self.due:
+                return
+            self.due = time.monotonic() + _INTERVAL
+            if self.bar is None:
+                from tqdm import tqdm
+
+                self.bar = tqdm(total=1, leave=False, bar_format=_UNMEASURED, desc=description)
+            self.bar.desc = description
+            self.bar.bar_format = _UNMEASURED if share is None else _MEASURED
+            self.bar.n = share or 0
+            self.bar.refresh()
+
+    def show_job(self) -> None:
+        if self.is_job and not self.in_stage:
+            self.show(self.description, None)
+
+    def close(self) -> None:
+        with self.lock:
+            self.due = math.inf
+            if self.bar is not None:
+                self.bar.close()
+
+
+_display: contextvars.ContextVar[_Display | None] = contextvars.ContextVar("display", default=None)
+
+
+def _is_watched() -> bool:
+    if (choice := wanted.get()) is not None:
+        return choice
+    return "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+
+
+@contextlib.contextmanager
+def _displayed(description: str) -> Iterator[_Display | None]:
+    """The display that is in use, or else a new one if anyone is watching."""
+    if (display := _display.get()) is not None or not _is_watched():
+        yield display
+        return
+    token = _display.set(display := _Display(description))
+    try:
+        yield display
+    finally:
+        _display.reset(token)
+        display.close()
+
+
+@contextlib.contextmanager
+def job(description: str) -> Iterator[None]:
+    """Work of unknown length. Its stages share its clock, and between them it is named."""
+    with _displayed(description) as display:
+        if display is None:
+            yield
+            return
+        display.is_job = True
+        timer = threading.Timer(_DELAY, display.show_job)
+        timer.daemon = True
+        timer.start()
+        try:
+            yield
+        finally:
+            timer.cancel()
+
+
+def _ignore(done: float) -> None:
+    pass
+
+
+@contextlib.contextmanager
+def stage(description: str, total: float) -> Iterator[Callable[[float], None]]:
+    """Work of known length. Yields a function to tell how much is done. Inner stages are mute."""
+    with _displayed(description) as display:
+        if display is None or display.in_stage:
+            yield _ignore
+            return
+        display.in_stage = True
+        try:
+            yield lambda done: display.show(description, min(done / max(total, 1), 1))
+        finally:
+            display.in_stage = False
+            display.show_job()

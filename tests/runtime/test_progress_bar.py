@@ -1,0 +1,56 @@
+import sys
+
+import numpy as np
+import pytest
+
+import dendria as dn
+from dendria import _progress
+
+ROWS = np.random.default_rng(0).normal(size=(700, 60))
+
+
+@pytest.fixture
+def no_delay(monkeypatch):
+    monkeypatch.setattr(_progress, "_DELAY", 0)
+    monkeypatch.setattr(_progress, "_INTERVAL", 0)
+
+
+@pytest.mark.usefixtures("no_delay")
+@pytest.mark.parametrize(
+    ("work", "shown"),
+    [
+        (lambda: dn.distances(ROWS), "Comparing rows"),
+        (lambda: dn.agnes(ROWS), "Merging 100%"),
+        (lambda: dn.diana(ROWS), "Splitting 100%"),
+        (lambda: dn.evaluate(ROWS, np.arange(700) % 3), "Summing distances 100%"),
+        (lambda: dn.analyze(ROWS), "Analysing"),
+    ],
+)
+def test_a_terminal_sees_a_bar_and_a_pipe_nothing(capsys, monkeypatch, work, shown):
+    work()
+    assert capsys.readouterr() == ("", "")
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    work()
+    printed = capsys.readouterr()
+    assert (printed.out, shown in printed.err) == ("", True)
+    assert printed.err.endswith("\r")  # the line is wiped at the end
+    with dn.resources(progress=False):
+        work()
+    assert capsys.readouterr() == ("", "")
+
+
+@pytest.mark.usefixtures("no_delay")
+def test_a_notebook_sees_only_the_outermost_stage(capsys, monkeypatch):
+    tree = dn.agnes(ROWS)
+    monkeypatch.setitem(sys.modules, "ipykernel", sys)
+    dn.stability(tree, ROWS, k=2, seed=0, resamples=4)
+    printed = capsys.readouterr().err
+    assert "Resampling  75%" in printed
+    assert "Merging" not in printed
+
+
+def test_work_that_ends_before_the_delay_shows_nothing(capsys, monkeypatch):
+    monkeypatch.setattr(_progress, "_DELAY", 1e6)
+    with dn.resources(progress=True):
+        dn.analyze(ROWS)
+    assert capsys.readouterr() == ("", "")
