@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from dendria._results.common import ReadOnlyArrays, data_frame, describe_rows
+from dendria._display import MOST_SHOWN, excerpt_of_columns, html_of, summary_of
+from dendria._results.common import ReadOnlyArrays, data_frame, describe_rows, first_names
 from dendria._types import Ids, Ints
 
 _SIZES_SHOWN = 10
@@ -63,6 +64,12 @@ class Clusters(ReadOnlyArrays):
 
     def __len__(self) -> int:
         return len(self.labels)
+
+    def _repr_html_(self) -> str:
+        groups = (np.flatnonzero(self.labels == label) for label in range(self.k)[:MOST_SHOWN])
+        members = [first_names([self.ids[row] for row in rows[:MOST_SHOWN]]) for rows in groups]
+        columns = {"size": self.sizes, "members": members}
+        return html_of([summary_of(self), *excerpt_of_columns("cluster", range(self.k), columns)])
 
     def __repr__(self) -> str:
         sizes = [str(size) for size in self.sizes[:_SIZES_SHOWN]] + ["..."] * (

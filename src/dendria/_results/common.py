@@ -38,5 +38,9 @@ def describe_rows(ids: Ids) -> str:
     text = f"{len(ids):,} row{'' if len(ids) == 1 else 's'}"
     if isinstance(ids, range):
         return text
-    names = [str(name) for name in ids[:_IDS_SHOWN]] + ["..."] * (len(ids) > _IDS_SHOWN)
-    return f"{text} ({', '.join(names)})"
+    return f"{text} ({first_names(ids)})"
+
+
+def first_names(ids: Ids) -> str:
+    """Such as ``Alabama, Alaska, Arizona, Arkansas, ...``."""
+    return ", ".join([str(name) for name in ids[:_IDS_SHOWN]] + ["..."] * (len(ids) > _IDS_SHOWN))

@@ -6,10 +6,12 @@ from typing import Any, Self
 
 import numpy as np
 
+from dendria._display import excerpt, html_of, summary_of
 from dendria._errors import InputError
 from dendria._results.common import ReadOnlyArrays, data_frame, describe_rows
 from dendria._results.validation import checked_condensed, upper_triangle
 from dendria._space.stored import stored_space
+from dendria._space.tiles import row_offset
 from dendria._table import Table
 from dendria._types import Array, Data, Ids
 
@@ -127,6 +129,13 @@ class Distances(ReadOnlyArrays):
 
     def __len__(self) -> int:
         return len(self.ids)
+
+    def _between(self, first: int, second: int) -> float:
+        low, high = sorted((first, second))
+        return 0.0 if low == high else float(self.condensed[row_offset(low, len(self)) + high])
+
+    def _repr_html_(self) -> str:
+        return html_of([summary_of(self), *excerpt("", self.ids, self.ids, self._between)])
 
     def __repr__(self) -> str:
         measure = f": {self.metric}," if self.metric else ""

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from dendria._display import excerpt, html_of, summary_of
 from dendria._results.common import ReadOnlyArrays, data_frame, describe_rows
 from dendria._types import Array, Floats, Ids
 
@@ -48,6 +49,10 @@ class Matrix(ReadOnlyArrays):
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         return np.array(self.values, dtype, copy=copy)
+
+    def _repr_html_(self) -> str:
+        values = excerpt("", self.ids, self.column_ids, self.values.item)
+        return html_of([summary_of(self), *values])
 
     def __repr__(self) -> str:
         return f"<Matrix of {describe_rows(self.ids)} against {describe_rows(self.column_ids)}>"

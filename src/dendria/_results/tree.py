@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from dendria._display import MOST_SHOWN, excerpt_of_columns, html_of, summary_of
 from dendria._errors import InputError, require_count
 from dendria._measures.weights import as_numbers
 from dendria._resources import require_memory
@@ -175,6 +176,17 @@ class Tree(ReadOnlyArrays):
 
     def __len__(self) -> int:
         return len(self.ids)
+
+    def _repr_html_(self) -> str:
+        top = self.linkage_matrix[::-1][:MOST_SHOWN]
+        node_sizes = np.append(np.ones(len(self)), self.linkage_matrix[:, -1]).astype(int)
+        parts = node_sizes[top[:, :2].astype(int)].tolist()
+        columns = {
+            "height": top[:, walks.HEIGHT],
+            "rows that part": [f"{max(sizes):,} + {min(sizes):,}" for sizes in parts],
+        }
+        cuts = excerpt_of_columns("k", range(2, len(self) + 1), columns)
+        return html_of([summary_of(self), *cuts])
 
     def __repr__(self) -> str:
         height = self.linkage_matrix[:, walks.HEIGHT].max(initial=0)

@@ -43,6 +43,14 @@ class Column(NamedTuple):
     levels: tuple[str, ...] = ()
     is_date: bool = False
 
+    def shown(self, value: float) -> float | str:
+        """One of `Table.values` as people know it: a number, a date or the name of a category."""
+        if math.isnan(value) or not (self.levels or self.is_date):
+            return value
+        if self.is_date:
+            return self.format(value, contrast=0 if value % 1 else math.inf)
+        return self.levels[int(value)]
+
     def format(self, value: float, contrast: float) -> str:
         """A value of a numeric column, with enough digits to show a difference of `contrast`."""
         if self.is_date:

@@ -7,6 +7,7 @@ from typing import Self
 
 import numpy as np
 
+from dendria._display import excerpt, html_of, summary_of
 from dendria._errors import InputError
 from dendria._table.arrays import NUMBER_DTYPES, as_matrix, require_cells
 from dendria._table.column import Column, Kind, Types
@@ -203,6 +204,12 @@ class Table:
 
     def __len__(self) -> int:
         return len(self.values)
+
+    def _repr_html_(self) -> str:
+        def cell(row: int, place: int) -> object:
+            return self.columns[place].shown(float(self.values[row, place]))
+
+        return html_of([summary_of(self), *excerpt("", self.ids, self.names, cell)])
 
     def __repr__(self) -> str:
         if self.holds_distances:
