@@ -7,7 +7,7 @@ import numpy as np
 
 import dendria as dn
 
-from . import checks, datasets, peers, programs, quality_jobs
+from . import checks, datasets, peers, plot_jobs, programs, quality_jobs
 from .job import Contender, Job, Target, unchanged
 
 LINKAGES = ("single", "complete", "average", "weighted", "centroid", "median", "ward")
@@ -182,6 +182,7 @@ def groups():
         "trees": list(_tree_jobs()),
         "small": list(_small_jobs()),
         "quality": list(quality_jobs.jobs()),
+        "plots": list(plot_jobs.jobs()),
         "startup": list(_startup_jobs()),
         "other-data": list(_other_data_jobs()),
         "linear-memory": list(_linear_memory_jobs()),

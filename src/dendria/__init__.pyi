@@ -1,3 +1,4 @@
+from . import plot as plot
 from ._analysis.analyzing import analyze as analyze
 from ._analysis.choices import Choices as Choices
 from ._analysis.loading import load as load
@@ -7,6 +8,8 @@ from ._errors import DendriaError as DendriaError
 from ._errors import DendriaWarning as DendriaWarning
 from ._errors import InputError as InputError
 from ._errors import ResourceError as ResourceError
+from ._explain.explaining import explain as explain
+from ._explain.explanation import Explanation as Explanation
 from ._hierarchy.agglomerative import agnes as agnes
 from ._hierarchy.divisive import diana as diana
 from ._measures.families.gaps import Minkowski as Minkowski

@@ -1,0 +1,67 @@
+"""Small texts beside points, which never overlap."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.backend_bases import RendererBase
+from matplotlib.text import Annotation
+from matplotlib.transforms import Bbox
+
+from dendria._types import Floats
+from dendria.plot._lettering import typeset
+
+_ALL_ROUND = ((0, 4), (5, 0), (-5, 0), (0, -4), (3, 3), (-3, 3), (3, -3), (-3, -3))
+
+
+class Captions(Artist):
+    """Each text takes the first free spot beside its point, or is hidden.
+
+    They are placed afresh at each drawing, so zooming in brings more of them out. Spots are
+    offsets in points, and `clearance` is how many points around each point are kept free.
+    """
+
+    zorder = 4
+
+    def __init__(
+        self,
+        ax: Axes,
+        words: Iterable[Any],
+        points: Floats,
+        *,
+        size: float,
+        clearance: float = 0,
+        spots: Sequence[tuple[float, float]] = _ALL_ROUND,
+    ) -> None:
+        super().__init__()
+        lines, style = typeset(ax, words)
+        self._ax, self._points, self._clearance, self._spots = ax, points, clearance, spots
+        self._texts = [
+            Annotation(line, (x, y), (0, 0), textcoords="offset points", fontsize=size, **style)
+            for line, (x, y) in zip(lines, points, strict=True)
+        ]
+        for text in self._texts:
+            text.set_figure(ax.figure)
+            text.axes = ax
+        self.set_in_layout(False)
+
+    def get_children(self) -> list[Artist]:
+        return list(self._texts)
+
+    def draw(self, renderer: RendererBase) -> None:
+        radius = renderer.points_to_pixels(self._clearance)
+        centres = self._ax.transData.transform(self._points)
+        taken = [Bbox([centre - radius, centre + radius]) for centre in centres]
+        for text in self._texts:
+            for x, y in self._spots:
+                across = "left" if x > 0 else "right" if x < 0 else "center"
+                upright = "bottom" if y > 0 else "top" if y < 0 else "center"
+                text.set(position=(x, y), ha=across, va=upright, visible=True)
+                box = text.get_window_extent(renderer)
+                inside = self._ax.bbox.count_contains(box.get_points()) == 2
+                if inside and not box.count_overlaps(taken):
+                    taken.append(box)
+                    text.draw(renderer)
+                    break
+                text.set_visible(False)

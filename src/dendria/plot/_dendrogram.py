@@ -1,0 +1,213 @@
+"""The tree as a picture (树状图)."""
+
+import math
+import numbers
+from typing import Any, Literal
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
+from matplotlib.lines import Line2D
+
+from dendria._errors import InputError, require_count
+from dendria._measures.weights import as_numbers
+from dendria._palette import cluster_colour
+from dendria._results.tree import Tree
+from dendria._types import Floats, Ints
+from dendria.plot import _canvas as canvas
+from dendria.plot._canvas import Direction
+from dendria.plot._captions import Captions
+from dendria.plot._grouping import MOST_MARKED, Grouping, grouping_for
+from dendria.plot._outline import MIXED, Outline, cut_height, node_labels
+
+MOST_WHOLE = 1000
+"""More leaves than this are finer than a page can show."""
+MOST_NAMED = 150
+"""A new figure grows to name up to this many rows."""
+
+_FOLDED_TIPS = 40
+_MOST_SUPPORTS = 150
+_MARK_INCHES = 0.2
+_STROKES_PER_LINE = 20_000  # Agg refuses a path that covers too many pixels
+
+
+def dendrogram(
+    tree: Tree,
+    clusters: Any = None,
+    *,
+    k: int | None = None,
+    height: float | None = None,
+    support: Any = None,
+    orientation: Literal["vertical", "horizontal"] = "vertical",
+    max_leaves: int | Literal["auto"] | None = "auto",
+    names: bool | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw a tree, with its clusters in colour and a line where it is cut.
+
+    Parameters
+    ----------
+    tree : Tree
+    clusters : Clusters or sequence, optional
+        Each row's cluster. The cut line is left out if no height gives these clusters, as after
+        a tie.
+    k, height : optional
+        Where to cut, as in `Tree.cut`. Beside `clusters`, a height only places the line.
+    support : Stability or sequence, optional
+        A number for each line of the linkage matrix, written where there is room, from the root
+        down. Shares are written as percentages.
+    orientation : {"vertical", "horizontal"}
+        Whether the rows lie along the bottom or down the right side.
+    max_leaves : int, "auto" or None
+        Show only the last merges, and fold the branches below them into this many wedges. "auto"
+        folds trees of over 1,000 rows, and None never folds.
+    names : bool, optional
+        Whether to write the row names, and the sizes of folded branches. By default, if they fit.
+    ax : matplotlib.axes.Axes, optional
+        By default a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> import dendria as dn
+    >>> tree = dn.agnes(dn.Table([0, 9, 1], ids=["a", "b", "c"]))
+    >>> [name.get_text() for name in dn.plot.dendrogram(tree, k=2).get_xticklabels()]
+    ['b', 'a', 'c']
+    """
+    canvas.require_type("tree", tree, Tree, "dn.agnes or dn.diana")
+    if orientation not in ("vertical", "horizontal"):
+        raise InputError(f"orientation must be 'vertical' or 'horizontal', not {orientation!r}.")
+    if not (height is None or (isinstance(height, numbers.Real) and 0 <= float(height) < math.inf)):
+        raise InputError(f"The height must be a finite number from 0 up, not {height!r}.")
+    along: Direction = "x" if orientation == "vertical" else "y"
+    grouping, linkage = grouping_for(tree, clusters, k, height), tree.linkage_matrix
+    labels = node_labels(linkage, None if grouping is None else grouping.labels)
+    n_tips = _count_tips(len(tree), max_leaves, None if grouping is None else labels)
+    support_texts = [] if support is None else _support_texts(support, len(linkage))
+
+    length = 1 + canvas.NAME_INCHES * n_tips if n_tips <= MOST_NAMED else 10
+    depth = 5 if along == "x" else 7
+    ax = canvas.axes_for(ax, *_oriented(np.array([max(length, 5.5), depth]), along))
+    named = canvas.names_fit(ax, along, n_tips) if names is None else names
+    outline = Outline.of(linkage, labels, n_tips, to_scale=not named)
+    draw_branches(ax, outline, along)
+    _label_axes(ax, tree, outline, along, named)
+    if grouping is not None:
+        line = cut_height(linkage, labels) if height is None else height
+        _draw_cut(ax, outline, along, grouping, line)
+    _write_support(ax, outline, along, support_texts)
+    return ax
+
+
+def draw_branches(ax: Axes, outline: Outline, along: Direction) -> None:
+    """Draw the lines and wedges, and fit the limits to them."""
+    ends, labels = outline.strokes()
+    width = float(np.clip(3 * outline.n_tips**-0.25, 0.5, 1.4))
+    # A few long lines with gaps draw many times faster than a line for each stroke.
+    gapped = np.pad(_oriented(ends, along), [(0, 0), (0, 1), (0, 0)], constant_values=np.nan)
+    colours, shades = _colours(labels)
+    for shade, colour in enumerate(colours):
+        strokes = gapped[shades == shade]
+        for start in range(0, len(strokes), _STROKES_PER_LINE):
+            x, y = strokes[start : start + _STROKES_PER_LINE].reshape(-1, 2).T
+            ax.add_artist(Line2D(x, y, color=colour, linewidth=width, snap=True))
+
+    corners, labels = outline.wedges()
+    if len(corners):
+        colours, shades = _colours(labels)
+        fills = [colours[shade] for shade in shades]
+        wedges = list(_oriented(corners, along))
+        ax.add_collection(PolyCollection(wedges, color=fills, linewidth=width / 2), autolim=False)
+
+    top, end = 1.04 * outline.heights.max() or 1, outline.widths.sum() - 0.5
+    if along == "x":
+        ax.set(xlim=(-0.5, end), ylim=(0, top))
+    else:
+        ax.set(ylim=(end, -0.5), xlim=(top, 0))
+
+
+def _colours(labels: Ints) -> tuple[list[Any], Ints]:
+    """The colours in use, and for each label which of them it has."""
+    present, which = np.unique(labels, return_inverse=True)
+    numbers: dict[Any, int] = {}
+    shades = [
+        numbers.setdefault(canvas.ink() if label == MIXED else cluster_colour(label), len(numbers))
+        for label in present.tolist()
+    ]
+    return list(numbers), np.array(shades, np.int64)[which]
+
+
+def _oriented(points: Floats, along: Direction) -> Floats:
+    """Points of (place, height) as (x, y)."""
+    return points if along == "x" else points[..., ::-1]
+
+
+def _count_tips(n_rows: int, max_leaves: Any, labels: Ints | None) -> int:
+    if max_leaves is None or (max_leaves == "auto" and n_rows <= MOST_WHOLE):
+        return n_rows
+    if max_leaves != "auto":
+        require_count("max_leaves", max_leaves, 1)
+        return min(int(max_leaves), n_rows)
+    if labels is None:
+        return _FOLDED_TIPS
+    # Unfold far enough to show where the clusters part.
+    deepest = np.flatnonzero(labels[::-1] == MIXED).max(initial=0)
+    return int(np.clip(deepest + 2, _FOLDED_TIPS, MOST_WHOLE))
+
+
+def _label_axes(ax: Axes, tree: Tree, outline: Outline, along: Direction, named: bool) -> None:
+    leaf_axis, height_axis = (ax.xaxis, ax.yaxis) if along == "x" else (ax.yaxis, ax.xaxis)
+    if along == "y":
+        ax.yaxis.tick_right()
+        ax.yaxis.set_label_position("right")
+    tips = outline.nodes[: outline.n_tips if named else 0].tolist()
+    sizes = zip(tips, outline.sizes.tolist(), strict=False)
+    canvas.write_names(
+        ax, along, [tree.ids[n] if size == 1 else f"({size:,})" for n, size in sizes]
+    )
+    if outline.n_tips < len(tree):
+        leaf_axis.set_label_text(f"{len(tree):,} rows, folded into {outline.n_tips:,} branches")
+    elif not named:
+        leaf_axis.set_label_text(f"{len(tree):,} rows")
+    height_axis.set_label_text("Diameter" if tree.recipe.is_divisive else "Height")
+    canvas.keep_spines(ax, "left" if along == "x" else "bottom")
+    ax.grid(False)
+
+
+def _draw_cut(
+    ax: Axes, outline: Outline, along: Direction, grouping: Grouping, line: float | None
+) -> None:
+    if line is not None:
+        rule = ax.axhline if along == "x" else ax.axvline
+        rule(line, color=canvas.ink(), linestyle=(0, (4, 3)), linewidth=0.8, gid="cut")
+        if line > outline.heights.max():
+            ax.set(**{"ylim": (0, 1.04 * line)} if along == "x" else {"xlim": (1.04 * line, 0)})
+    room = _MARK_INCHES / canvas.inches(ax, along) * outline.widths.sum()
+    taken: list[float] = []
+    for top in outline.cluster_tops()[:MOST_MARKED]:
+        place = outline.places[top]
+        if all(abs(place - other) >= room for other in taken):
+            taken.append(place)
+            point = np.array([place, max(outline.heights[top], line or 0)])
+            grouping.mark(ax, int(outline.labels[top]), _oriented(point, along))
+
+
+def _support_texts(support: Any, n_merges: int) -> list[str]:
+    """What to write at the last merges, from the root down."""
+    values = as_numbers(getattr(support, "support", support), "support")
+    if values.shape != (n_merges,):
+        raise InputError(f"support needs one number for each of {n_merges} merges.")
+    values = values * (1 if (values > 1).any() else 100)
+    return ["" if math.isnan(value) else f"{value:.0f}" for value in values[::-1][:_MOST_SUPPORTS]]
+
+
+def _write_support(ax: Axes, outline: Outline, along: Direction, texts: list[str]) -> None:
+    merges = np.column_stack([outline.places, outline.heights])[outline.n_tips :][::-1]
+    # The root is in every resample, so its support says nothing.
+    points = _oriented(merges[1 : len(texts)], along)
+    spots = [(1.5, 1), (-1.5, 1)] if along == "x" else [(-1.5, 1), (-1.5, -1.5)]
+    if len(points):
+        ax.add_artist(Captions(ax, texts[1 : len(points) + 1], points, size=6, spots=spots))

@@ -1,0 +1,225 @@
+"""Cells and distances as colours, in the order of a tree."""
+
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import CenteredNorm, Colormap, Normalize
+from matplotlib.patches import Rectangle
+
+from dendria._errors import InputError
+from dendria._hierarchy.agglomerative import agnes
+from dendria._measures.cells import Cells, checked_numbers, is_table_like
+from dendria._measures.scaling import Scale, Scaling
+from dendria._quality.tree_data import space_for
+from dendria._results.compute import holds_distances
+from dendria._results.tree import Tree
+from dendria._table import Table, as_table
+from dendria._types import Data, Floats, Ids
+from dendria.plot import _canvas as canvas
+from dendria.plot._dendrogram import MOST_WHOLE
+from dendria.plot._grouping import grouping_for, grouping_of
+from dendria.plot._margins import Side, show_cells, surround
+from dendria.plot._strips import MISSING_COLOUR, Annotation, annotations_of, strips_of
+
+_QUANTITIES = {None: "Value", "zscore": "z-score"}
+
+
+def heatmap(
+    data: Data,
+    tree: Tree | bool = True,
+    clusters: Any = None,
+    *,
+    k: int | None = None,
+    column_tree: Tree | bool = True,
+    scale: Scale | None = None,
+    annotations: Any = None,
+    column_annotations: Any = None,
+    cmap: str | Colormap | None = None,
+    limits: tuple[float, float] | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw a table's cells as colours, with its rows and columns in the order of their trees.
+
+    Parameters
+    ----------
+    data : array, list of rows, frame or Table
+        Numeric and yes/no columns are the cells, in grey where missing. Nominal and ordinal
+        columns become annotations. Above 1,000 rows or columns, neighbours are averaged.
+    tree, column_tree : Tree or bool
+        The tree of the rows, and of the columns that are cells. True builds one by average linkage
+        on the Euclidean distances of the cells as shown; False keeps the table's order.
+    clusters : Clusters or sequence, optional
+        Each row's cluster.
+    k : int, optional
+        Cut the rows' tree into this many clusters instead.
+    scale : {"zscore", "mean_deviation", "robust", "range"}, optional
+        Scale each column first, as in `standardize`.
+    annotations, column_annotations : mapping or frame, optional
+        Named lists of a word or number for each row or column, in the table's order.
+    cmap : str or Colormap, optional
+        By default blue to red about 0 for cells of both signs, and otherwise viridis.
+    limits : (float, float), optional
+        The values at the ends of the colour bar.
+    ax : matplotlib.axes.Axes, optional
+        By default a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        Those of the cells. The trees, strips and colour bar are its ``child_axes``.
+
+    Examples
+    --------
+    >>> import dendria as dn
+    >>> rows = [[1, 2, "north"], [8, 9, "south"], [2, None, "north"]]
+    >>> dn.plot.heatmap(rows, k=2).images[0].get_array().tolist()
+    [[8.0, 9.0], [1.0, 2.0], [2.0, None]]
+    """
+    if holds_distances(data) or not is_table_like(data):
+        raise InputError(
+            "A heatmap needs a table of cells. Make sparse rows dense first, "
+            "and draw distances with distance_matrix."
+        )
+    table = as_table(data)
+    values, names, categories = _cells_and_categories(table, scale)
+    row_tree = _tree_for(tree, values, table.ids, "rows")
+    if row_tree is None and k is not None:
+        raise InputError("k cuts the tree of the rows, so tree cannot be False.")
+    if row_tree is not None:
+        grouping = grouping_for(row_tree, clusters, k)
+    else:
+        grouping = None if clusters is None else grouping_of(clusters, table.ids)
+    of_rows = categories + annotations_of(annotations, len(table), "rows")
+    strips = list(strips_of(of_rows + annotations_of(column_annotations, len(names), "columns")))
+    ids = row_tree.ids if row_tree is not None and isinstance(table.ids, range) else table.ids
+    rows = Side(ids, row_tree, grouping, strips[: len(of_rows)])
+    column_tree_used = _tree_for(column_tree, values.T, names, "columns")
+    columns = Side(names, column_tree_used, None, strips[len(of_rows) :])
+
+    cells = _averaged(_averaged(values[rows.order]).T[columns.order]).T
+    colouring = _colouring(cells, cmap, limits)
+    ax = canvas.axes_for(ax, columns.inches(2.5) + 4 + len(of_rows) / 4, rows.inches(3.5) + 1.7)
+    image = show_cells(ax, cells, (-0.5, len(names) - 0.5, len(table) - 0.5, -0.5), **colouring)
+    for _, start, stop in rows.runs():
+        for edge in {start, stop} - {0, len(table)}:
+            ax.axhline(edge - 0.5, color="white", linewidth=1.5)
+    surround(ax, image, rows, columns, _QUANTITIES.get(scale, "Scaled value"))
+    return ax
+
+
+def distance_matrix(
+    tree: Tree,
+    data: Data,
+    clusters: Any = None,
+    *,
+    k: int | None = None,
+    cmap: str | Colormap = "YlGnBu_r",
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw the distances in the tree's order, in which clusters are dark squares on the diagonal.
+
+    Parameters
+    ----------
+    tree : Tree
+    data : rows in any form, or Distances
+        What the tree was built from. Above 1,000 rows, that many are taken at even steps.
+    clusters : Clusters or sequence, optional
+        Each row's cluster.
+    k : int, optional
+        Cut the tree into this many clusters instead.
+    cmap : str or Colormap
+    ax : matplotlib.axes.Axes, optional
+        By default a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> import dendria as dn
+    >>> values = [0, 9, 1]
+    >>> dn.plot.distance_matrix(dn.agnes(values), values).images[0].get_array().tolist()
+    [[0.0, 9.0, 8.0], [9.0, 0.0, 1.0], [8.0, 1.0, 0.0]]
+    """
+    canvas.require_type("tree", tree, Tree, "dn.agnes or dn.diana")
+    rows = Side(tree.ids, tree, grouping_for(tree, clusters, k))
+    space = space_for(tree, data).take(rows.sample)
+    distances = space.against(space, (0, len(space)))
+    colouring = _colouring(distances, cmap, (0, distances.max() or 1))
+    ax = canvas.axes_for(ax, rows.inches(3.5) + 2.9, rows.inches(3.5) + 0.8)
+    image = show_cells(ax, distances, (-0.5, len(tree) - 0.5, len(tree) - 0.5, -0.5), **colouring)
+    ax.set_box_aspect(1)
+    for _, start, stop in rows.runs():
+        corner, size = (start - 0.5, start - 0.5), stop - start
+        ax.add_artist(Rectangle(corner, size, size, fill=False, edgecolor="white", linewidth=1.5))
+    surround(ax, image, rows, Side(tree.ids, tree, shows_tree=False), "Distance")
+    return ax
+
+
+def _cells_and_categories(
+    table: Table, scale: Scale | None
+) -> tuple[Floats, Ids, list[Annotation]]:
+    """The values to colour and the names of their columns; then the other columns as words."""
+    is_category = np.isin(table.kinds, ("nominal", "ordinal"))
+    if is_category.all():
+        raise InputError("A heatmap needs a numeric or yes/no column. Try distance_matrix.")
+    names = tuple(table.names[place] for place in np.flatnonzero(~is_category))
+    cells = Cells(table.values[:, ~is_category], table.ids, names)
+    values, _ = checked_numbers(cells, missing_remedy=None)
+    if scale is not None:
+        values = Scaling.fit(values, scale, names)(values)
+    categories = []
+    for place in np.flatnonzero(is_category):
+        column, codes = table.columns[place], np.nan_to_num(table.values[:, place], nan=-1)
+        words = np.array([*column.levels, None], object)[codes.astype(np.int64)]
+        categories.append(Annotation(column.name, words.tolist(), column.levels))
+    return values, names if table.has_names else range(len(names)), categories
+
+
+def _tree_for(tree: Tree | bool, values: Floats, ids: Ids, unit: str) -> Tree | None:
+    if isinstance(tree, bool):
+        return _built_tree(Table(values, ids=ids), unit) if tree else None
+    canvas.require_type(f"The tree of the {unit}", tree, Tree, "dn.agnes or dn.diana")
+    both_named = not isinstance(ids, range) and not isinstance(tree.ids, range)
+    if len(tree) != len(ids) or (both_named and list(map(str, ids)) != list(map(str, tree.ids))):
+        raise InputError(
+            f"The tree's {len(tree):,} leaves are not the table's {len(ids):,} {unit}. "
+            "Pass the data that it was built from, in the same order."
+        )
+    return tree
+
+
+def _built_tree(table: Table, unit: str) -> Tree:
+    try:
+        return agnes(table, missing="pairwise" if np.isnan(table.values).any() else "raise")
+    except InputError as error:
+        argument = "tree" if unit == "rows" else "column_tree"
+        raise InputError(
+            f"The {unit} cannot be clustered. {error} Or pass {argument}=False."
+        ) from None
+
+
+def _averaged(values: Floats) -> Floats:
+    """The rows, or if a page cannot show them all, the means of runs of them."""
+    if len(values) <= MOST_WHOLE:
+        return values
+    starts = np.arange(MOST_WHOLE) * len(values) // MOST_WHOLE
+    counts = np.add.reduceat(~np.isnan(values), starts)
+    means: Floats = np.add.reduceat(np.nan_to_num(values), starts) / np.where(
+        counts, counts, np.nan
+    )
+    return means
+
+
+def _colouring(cells: Floats, cmap: Any, limits: tuple[float, float] | None) -> dict[str, Any]:
+    if limits is not None and not (np.shape(limits) == (2,) and limits[0] < limits[1]):
+        raise InputError(f"limits must be two numbers, the lower one first, not {limits!r}.")
+    if isinstance(cmap, str) and cmap not in mpl.colormaps:
+        raise InputError(f"Matplotlib has no colour map {cmap!r}. Try 'viridis' or 'RdBu_r'.")
+    signed = (cells < 0).any() and (cells > 0).any()
+    colours = mpl.colormaps.get_cmap(cmap or ("RdBu_r" if signed else "viridis"))
+    norm = Normalize(*limits) if limits is not None else CenteredNorm() if signed else Normalize()
+    return {"cmap": colours.with_extremes(bad=MISSING_COLOUR), "norm": norm}

@@ -1,0 +1,120 @@
+"""A whole analysis on one page."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from dendria._analysis.result import Analysis
+from dendria._errors import InputError
+from dendria._files import write_whole
+from dendria._quality.projection import projection_of
+from dendria._quality.tree_data import space_for
+from dendria.plot import _canvas as canvas
+from dendria.plot._dendrogram import dendrogram
+from dendria.plot._lettering import typeset
+from dendria.plot._profiles import profiles
+from dendria.plot._scatter import projection
+from dendria.plot._scores import scores, silhouette
+
+_FORMATS = ("png", "svg", "pdf")
+_WIDTH, _HEIGHT = 13, 11
+_DPI = 150
+
+_Panels = dict[str, Callable[[Axes], Axes]]
+
+
+def overview(analysis: Analysis, *, figure: Figure | None = None) -> Figure:
+    """Draw the dendrogram, projection, profiles, silhouettes and scores of an analysis.
+
+    Views that have nothing to show, such as the silhouettes of one cluster, are left out.
+
+    Parameters
+    ----------
+    analysis : Analysis
+    figure : matplotlib.figure.Figure, optional
+        An empty figure. By default a new one.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+
+    Examples
+    --------
+    >>> import dendria as dn
+    >>> dn.plot.overview(dn.analyze([0, 1, 2, 50, 51, 52])).get_suptitle()
+    '2 clusters in 6 rows'
+    """
+    canvas.require_type("analysis", analysis, Analysis, "dn.analyze")
+    figure = canvas.new_figure(_WIDTH, _HEIGHT) if figure is None else figure
+    figure.set_layout_engine("constrained", h_pad=0.08, w_pad=0.12)
+    rows = [(height, panels) for height, panels in _rows_of(analysis) if panels]
+    # Each row is a subfigure, so that its margins do not depend on the other rows' labels.
+    grid = figure.add_gridspec(len(rows), height_ratios=[height for height, _ in rows])
+    for number, (_, panels) in enumerate(rows):
+        widths = [1.7, 1][: len(panels)] if number == 1 else None  # the scatter needs the room
+        part = figure.add_subfigure(grid[number])
+        axes = part.subplots(1, len(panels), squeeze=False, width_ratios=widths)[0]
+        for ax, (title, draw) in zip(axes, panels.items(), strict=True):
+            (line,), style = typeset(ax, [title], longest=100)
+            draw(ax).set_title(line, loc="left", fontsize=11, fontweight="bold", **style)
+    clusters = analysis.clusters
+    finding = f"{clusters.k:,} cluster{'s' * (clusters.k != 1)} in {len(clusters):,} row"
+    figure.suptitle(finding + "s" * (len(clusters) > 1), fontsize=15, fontweight="bold")
+    return figure
+
+
+def save_overview(analysis: Analysis, path: str | os.PathLike[str]) -> None:
+    """Write the `overview` to a file, whole or not at all. No window is opened.
+
+    Parameters
+    ----------
+    analysis : Analysis
+    path : path
+        Its ending decides the format: .png, .svg or .pdf.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> import dendria as dn
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "clusters.pdf")
+    ...     dn.plot.save_overview(dn.analyze([0, 1, 2, 50, 51, 52]), path)
+    ...     path.read_bytes()[:4]
+    b'%PDF'
+    """
+    ending = Path(path).suffix.lower().removeprefix(".")
+    if ending not in _FORMATS:
+        raise InputError(f"Cannot draw to {os.fspath(path)!r}. End the name in .png, .svg or .pdf.")
+    figure = overview(analysis, figure=Figure((_WIDTH, _HEIGHT)))
+    with write_whole(path) as stream:
+        figure.savefig(stream, format=ending, dpi=_DPI)
+
+
+def _rows_of(analysis: Analysis) -> list[tuple[float, _Panels]]:
+    """Each row's share of the height, and its views by title."""
+    tree, clusters, quality = analysis.tree, analysis.clusters, analysis.quality
+    method, height = str(tree.recipe), analysis.choices.get("height")
+    top: _Panels = {
+        method[0].upper() + method[1:]: lambda ax: dendrogram(tree, clusters, height=height, ax=ax)
+    }
+    middle: _Panels = {}
+    bottom: _Panels = {}
+    if len(tree) > 1:
+        space = space_for(tree, analysis.data)
+        projected = projection_of(space, "mds" if space.comparison.geometry is None else "pca", 2)
+        middle["The rows in two dimensions"] = lambda ax: projection(projected, clusters, ax=ax)
+    profile = analysis.profile()
+    if any(cluster.traits for cluster in profile):
+        middle["What sets each cluster apart"] = lambda ax: profiles(profile, ax=ax)
+    if quality is not None:
+        labels = analysis._sample()[1]
+        sample = f", in a sample of {len(labels):,}" * (len(labels) < len(tree))
+        bottom[f"How well each row fits{sample}"] = lambda ax: silhouette(quality, labels, ax=ax)
+    if len((choice := analysis.k_choice).ks):
+        doubt = "" if choice.has_structure else ": no better than evenly spread rows"
+        k = max(clusters.k, 1)
+        bottom[f"Scores over k{doubt}"] = lambda ax: scores(choice, k=k, ax=ax)
+    return [(3.6, top), (4.4, middle), (2.7, bottom)]

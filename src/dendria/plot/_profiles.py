@@ -1,0 +1,70 @@
+"""What sets each cluster apart, as bars."""
+
+from matplotlib.axes import Axes
+
+from dendria._analysis.profile import Profile
+from dendria._errors import InputError
+from dendria._palette import cluster_colour
+from dendria.plot import _canvas as canvas
+from dendria.plot._lettering import typeset
+
+_LONGEST_LINE = 64
+_LINE_INCHES = 0.23
+_TALLEST = 30
+_GAP = 0.4
+
+
+def profiles(profile: Profile, *, ax: Axes | None = None) -> Axes:
+    """Draw a bar for each trait of each cluster, beside the trait in the table's own units.
+
+    Parameters
+    ----------
+    profile : Profile
+        If its clusters do not all fit, the largest are drawn.
+    ax : matplotlib.axes.Axes, optional
+        By default a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> import dendria as dn
+    >>> ax = dn.plot.profiles(dn.analyze([1, 2, 3, 20, 21, 25]).profile())
+    >>> [line.get_text() for line in ax.get_yticklabels()[:2]]
+    ['Cluster 0: 3 rows, such as 1', '0: low, mean 2 (overall 12)']
+    """
+    canvas.require_type("profile", profile, Profile, "Analysis.profile()")
+    if len(profile) == 0:
+        raise InputError("Every row is an outlier, so there are no profiles. Lower min_size.")
+    lines_each = 1 + _GAP + max(len(cluster.traits) for cluster in profile)
+    ax = canvas.axes_for(ax, 7.5, min(1 + _LINE_INCHES * lines_each * len(profile), _TALLEST))
+    shown = sorted(profile, key=lambda cluster: -cluster.size)
+    while len(shown) > 1 and not canvas.names_fit(ax, "y", round(lines_each * len(shown))):
+        shown.pop()
+
+    words: dict[float, str] = {}
+    headings = []
+    place = 0.0
+    for number, size, typical, traits in sorted(shown, key=lambda cluster: cluster.cluster):
+        colour = cluster_colour(number)
+        headings.append(len(words))
+        words[place] = f"Cluster {number}: {size:,} row{'s' * (size > 1)}, such as {typical}"
+        places = [place + 1 + line for line in range(len(traits))]
+        words |= {where: trait.text for where, trait in zip(places, traits, strict=True)}
+        ax.barh(places, [trait.strength for trait in traits], height=0.75, color=colour)
+        ax.axhspan(place - 0.06, place + 0.06, color=colour, linewidth=0)
+        place += 1 + len(traits) + _GAP
+
+    lines, style = typeset(ax, words.values(), _LONGEST_LINE)
+    ax.set_yticks(list(words), lines, fontsize=canvas.text_size(ax, "y", place), **style)
+    for heading in headings:
+        ax.get_yticklabels()[heading].set_fontweight("bold")
+    ax.tick_params(axis="y", length=0, pad=6)
+    ax.axvline(0, color=canvas.ink(), linewidth=0.6)
+    part = f"\n(the {len(shown)} largest of {len(profile):,})" * (len(shown) < len(profile))
+    ax.set(xlim=(-1, 1), ylim=(place - 0.5, -0.6), xticks=[-1, -0.5, 0, 0.5, 1])
+    ax.set_xlabel(f"Correlation with being in the cluster{part}")
+    canvas.keep_spines(ax, "bottom")
+    return ax

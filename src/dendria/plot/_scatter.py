@@ -1,0 +1,111 @@
+"""The rows as points in two dimensions."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+
+from dendria._palette import cluster_colour
+from dendria._quality.projection import Projection
+from dendria._types import Floats
+from dendria.plot import _canvas as canvas
+from dendria.plot._captions import Captions
+from dendria.plot._grouping import MOST_MARKED, Grouping, grouping_of
+
+# Shapes tell the clusters apart in black and white. Seven, so that they do not repeat with hues.
+_MARKERS = "o^sDvPX"
+_MOST_NAMED = 60
+_MOST_AS_VECTORS = 5000
+_MOST_LISTED = 15
+_HULL_DIRECTIONS = 180
+
+
+def projection(
+    projected: Projection,
+    clusters: Any = None,
+    *,
+    names: bool | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw the rows on the first two axes of a projection, both to the same scale.
+
+    Parameters
+    ----------
+    projected : Projection
+    clusters : Clusters or sequence, optional
+        Each row's cluster, which gives its colour and shape.
+    names : bool, optional
+        Whether to name the points that have room for it. By default, for up to 60 named rows.
+    ax : matplotlib.axes.Axes, optional
+        By default a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> import dendria as dn
+    >>> dn.plot.projection(dn.project([[0, 0], [4, 1], [8, 0]]), [0, 0, 1]).get_xlabel()
+    'Principal component 1 (98%)'
+    """
+    canvas.require_type("projected", projected, Projection, "dn.project")
+    ids, points = projected.ids, np.pad(projected.points[:, :2], [(0, 0), (0, 1)])[:, :2]
+    grouping = None if clusters is None else grouping_of(clusters, ids)
+    ax = canvas.axes_for(ax, 7.5, 5.5)
+    if grouping is None:
+        _draw_points(ax, points, len(points), canvas.ink(), "o")
+    else:
+        _draw_clusters(ax, points, grouping)
+    ax.margins(0.08)
+    ax.set_aspect("equal", adjustable="datalim")
+    if names or (names is None and len(ids) <= _MOST_NAMED and not isinstance(ids, range)):
+        ax.add_artist(Captions(ax, ids, points, size=7, clearance=2))
+    title = "Principal component" if projected.method == "pca" else "MDS axis"
+    for number, share in enumerate(projected.explained[:2]):
+        (ax.xaxis, ax.yaxis)[number].set_label_text(f"{title} {number + 1} ({share:.0%})")
+    canvas.keep_spines(ax, "left", "bottom")
+    return ax
+
+
+def _draw_points(ax: Axes, points: Floats, n_rows: int, colour: Any, marker: str) -> None:
+    crowded = n_rows > _MOST_AS_VECTORS
+    ax.plot(
+        *points.T,
+        linestyle="none",
+        marker=marker,
+        markersize=np.clip(14 * n_rows**-0.22, 1, 6),
+        markeredgewidth=0,
+        color=colour,
+        alpha=0.6 if crowded else 0.9,
+        rasterized=crowded,
+    )
+
+
+def _draw_clusters(ax: Axes, points: Floats, grouping: Grouping) -> None:
+    labels, sizes = np.unique(grouping.labels, return_counts=True)
+    members = np.split(points[np.argsort(grouping.labels, kind="stable")], np.cumsum(sizes)[:-1])
+    entries: list[canvas.Entry] = []
+    for label, own in zip(labels.tolist(), members, strict=True):
+        colour, marker = cluster_colour(label), _MARKERS[label % len(_MARKERS)]
+        _draw_points(ax, own, len(points), colour, marker)
+        if label >= 0 and len(labels) <= MOST_MARKED:
+            ax.fill(*_hull(own).T, facecolor=(colour, 0.1), edgecolor=(colour, 0.6), linewidth=0.7)
+        if len(entries) < _MOST_LISTED:
+            key = Line2D([], [], linestyle="none", marker=marker, color=colour)
+            entries.append((key, f"{grouping.name(label)} ({len(own):,})"))
+    if n_unlisted := len(labels) - len(entries):
+        entries.append((Line2D([], [], visible=False), f"{n_unlisted:,} more"))
+    place = {"loc": "upper left", "bbox_to_anchor": (1, 1), "alignment": "left"}
+    canvas.add_legend(
+        ax, entries, title="Cluster (rows)", title_fontsize=canvas.SMALL_TEXT, **place
+    )
+
+
+def _hull(points: Floats) -> Floats:
+    """The convex outline, as the points that reach farthest in each of many directions."""
+    angles = np.linspace(0, 2 * np.pi, _HULL_DIRECTIONS, endpoint=False)
+    directions = np.column_stack([np.cos(angles), np.sin(angles)])
+    directions *= np.ptp(points, axis=0)[::-1]  # as if the cloud were round, so no corner is missed
+    return points[list(dict.fromkeys((points @ direction).argmax() for direction in directions))]

@@ -1,0 +1,132 @@
+"""How well the rows fit their clusters, and how the number of clusters changes that."""
+
+from typing import Any, Literal
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from dendria._errors import InputError, require_count
+from dendria._palette import cluster_colour
+from dendria._quality.evaluation import Quality
+from dendria._quality.k_choice import KChoice
+from dendria._results.clusters import Clusters
+from dendria._types import Ints
+from dendria.plot import _canvas as canvas
+from dendria.plot._grouping import MOST_MARKED, grouping_of
+from dendria.plot._lettering import typeset
+
+_MOST_STEPS = 500
+_SCORE_TITLES = {
+    "silhouette": "Mean silhouette",
+    "calinski_harabasz": "Calinski-Harabasz index",
+    "dunn": "Dunn index",
+}
+
+
+def silhouette(quality: Quality, clusters: Any, *, ax: Axes | None = None) -> Axes:
+    """Draw each row's silhouette, sorted within its cluster, and a line at the mean.
+
+    Parameters
+    ----------
+    quality : Quality
+    clusters : Clusters or sequence
+        The labels that were scored. Rows in no cluster are left out.
+    ax : matplotlib.axes.Axes, optional
+        By default a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> import dendria as dn
+    >>> labels = [0, 0, 0, 1, 1]
+    >>> dn.plot.silhouette(dn.evaluate([0, 1, 2, 10, 11], labels), labels).get_xlabel()
+    'Silhouette (mean 0.87)'
+    """
+    canvas.require_type("quality", quality, Quality, "dn.evaluate, with two clusters or more")
+    labels, sizes = _scored_labels(quality, clusters), quality.sizes
+    order = np.lexsort((-quality.silhouette, labels))[np.count_nonzero(labels < 0) :]
+    gap = 0.15 * sizes.sum() / max(len(sizes), 6)
+    starts = np.cumsum(sizes + gap) - sizes - gap
+    ax = canvas.axes_for(ax, 6, 4.5)
+    for label, widths in enumerate(np.split(quality.silhouette[order], np.cumsum(sizes)[:-1])):
+        edges = np.linspace(0, len(widths), min(len(widths), _MOST_STEPS) + 1).astype(np.int64)
+        bars: dict[str, Any] = {"orientation": "horizontal", "fill": True, "linewidth": 0}
+        steps = np.add.reduceat(widths, edges[:-1]) / np.diff(edges)
+        ax.stairs(steps, starts[label] + edges, color=cluster_colour(label), **bars)
+    ax.axvline(quality.mean_silhouette, color=canvas.ink(), linestyle=(0, (4, 3)), linewidth=0.8)
+
+    # A cluster too thin for a line of text goes unnamed.
+    line = 0.12 / canvas.inches(ax, "y") * (starts[-1] + sizes[-1])
+    named = np.flatnonzero(sizes + gap >= line)[:MOST_MARKED]
+    names, style = typeset(ax, [f"{quality.clusters[i]} ({sizes[i]:,})" for i in named])
+    ax.set_yticks((starts + sizes / 2)[named], names, fontsize=canvas.SMALL_TEXT, **style)
+    ax.tick_params(axis="y", length=0)
+    ax.set_xlim(min(quality.silhouette.min() - 0.02, -0.02), 1)
+    ax.set_ylim(starts[-1] + sizes[-1] + gap, -gap)
+    ax.set(xlabel=f"Silhouette (mean {quality.mean_silhouette:.2f})", ylabel="Cluster (rows)")
+    canvas.keep_spines(ax, "bottom")
+    return ax
+
+
+def _scored_labels(quality: Quality, clusters: Any) -> Ints:
+    if isinstance(clusters, Clusters) and len(clusters) > len(quality.ids):  # a sample was scored
+        label_of = dict(zip(clusters.ids, clusters.labels.tolist(), strict=True))
+        clusters = [label_of.get(row, -1) for row in quality.ids]
+    labels = grouping_of(clusters, quality.ids).labels
+    if not np.array_equal(np.bincount(labels + 1)[1:], quality.sizes):
+        raise InputError("These clusters were not the ones scored. Pass those given to evaluate.")
+    return labels
+
+
+def scores(
+    choice: KChoice,
+    score: Literal["silhouette", "calinski_harabasz", "dunn"] = "silhouette",
+    *,
+    k: int | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw a score against the number of clusters, and ring the chosen number.
+
+    Parameters
+    ----------
+    choice : KChoice
+    score : {"silhouette", "calinski_harabasz", "dunn"}
+    k : int, optional
+        The number to ring, if not ``choice.k``.
+    ax : matplotlib.axes.Axes, optional
+        By default a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> import dendria as dn
+    >>> values = [0, 1, 10, 11]
+    >>> dn.plot.scores(dn.choose_k(dn.agnes(values), values), "dunn").lines[0].get_xydata()
+    array([[2., 9.],
+           [3., 1.]])
+    """
+    canvas.require_type("choice", choice, KChoice, "dn.choose_k")
+    if score not in _SCORE_TITLES:
+        raise InputError(f"score must be one of {', '.join(_SCORE_TITLES)}, not {score!r}.")
+    if k is not None:
+        require_count("k", k, 1)
+    if len(choice.ks) == 0:
+        raise InputError(f"{choice.verdict} Draw the dendrogram instead.")
+    values, k = getattr(choice, score), choice.k if k is None else k
+    ax = canvas.axes_for(ax, 6, 3.8)
+    ax.plot(choice.ks, values, color=canvas.ink(), marker="o", markersize=3.5, linewidth=1.2)
+    for value in values[(choice.ks == k) & np.isfinite(values)]:
+        ax.plot(k, value, color=canvas.ink(), marker="o", markersize=11, fillstyle="none")
+        ax.annotate(f"k = {k}", (k, value), (8, 6), textcoords="offset points")
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
+    ax.margins(y=0.15)
+    ax.set(xlabel="Number of clusters, k", ylabel=_SCORE_TITLES[score])
+    canvas.keep_spines(ax, "left", "bottom")
+    return ax
