@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import os
+from collections.abc import Sequence
 from typing import Any
 
 from dendria._analysis.assignment import assign_rows
@@ -31,6 +32,17 @@ _CLUSTERS_SHOWN = 12
 def scored_cuts(tree: Tree, data: Data, min_size: int) -> KChoice:
     """The choice of k that an analysis makes."""
     return compare_cuts(tree, space_for(tree, data), _MOST_CUTS, min_size, _MOST_SCORED)
+
+
+def scored_sample(
+    tree: Tree, space: Space, labels: Ints, size: int = _MOST_SCORED
+) -> tuple[Space, Ints]:
+    """The rows on which a cut is scored, under the tree's names, and their labels."""
+    if len(labels) <= size:
+        return dataclasses.replace(space, ids=tree.ids), labels
+    rows = sample_of(tree, [labels], size)
+    ids = tuple(tree.ids[row] for row in rows.tolist())
+    return dataclasses.replace(space.take(rows), ids=ids), labels[rows]
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
@@ -135,6 +147,36 @@ class Analysis:
         kinds = {c.name: "numeric" if c.kind == "numeric" else "nominal" for c in self.data.columns}
         return {"distances": False, "columns": list(kinds), "types": kinds}
 
+    def report(
+        self, path: FilePath, *, title: str | None = None, notes: Sequence[str] = ()
+    ) -> None:
+        """Write one HTML page that works offline, in which the reader can also change k.
+
+        The page holds the row names and the measured cells, so guard it like the data.
+
+        Parameters
+        ----------
+        path : str or path
+            The file appears whole or not at all.
+        title : str, optional
+            What the page is about, such as the name of the data.
+        notes : sequence of str
+            What was decided in reading the data: `Table.notes`, which an analysis does not keep.
+
+        Examples
+        --------
+        >>> import pathlib, tempfile
+        >>> import dendria as dn
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     path = pathlib.Path(folder, "report.html")
+        ...     dn.analyze([0, 1, 2, 50, 51, 52]).report(path, title="Six numbers")
+        ...     "<title>Six numbers</title>" in path.read_text("utf-8")
+        True
+        """
+        from dendria._report import write_report
+
+        write_report(self, path, title, notes)
+
     def save(self, path: FilePath) -> None:
         """Write the analysis to one file, whole or not at all, for `load`.
 
@@ -155,12 +197,7 @@ class Analysis:
         write_archive(path, {"tree": tree, "analysis": analysis})
 
     def _sample(self) -> tuple[Space, Ints]:
-        space, labels = space_for(self.tree, self.data), self.clusters.labels
-        if len(labels) <= _MOST_SCORED:
-            return dataclasses.replace(space, ids=self.tree.ids), labels
-        rows = sample_of(self.tree, [labels], _MOST_SCORED)
-        ids = tuple(self.tree.ids[row] for row in rows.tolist())
-        return dataclasses.replace(space.take(rows), ids=ids), labels[rows]
+        return scored_sample(self.tree, space_for(self.tree, self.data), self.clusters.labels)
 
     def _medoids(self) -> Ids:
         if self.quality is not None or self.clusters.k == 0:

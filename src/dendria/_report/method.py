@@ -1,0 +1,123 @@
+"""The method in a paragraph that could stand in a paper."""
+
+from collections.abc import Iterator
+
+from dendria._analysis.choices import Choices, shown
+from dendria._analysis.result import Analysis
+from dendria._report.columns import column_count
+from dendria._report.cuts import Cut
+from dendria._report.wording import counted, figure
+from dendria._results.recipe import Flexible, Recipe
+
+_SCALES = {
+    "zscore": "standardised to mean 0 and standard deviation 1",
+    "mean_deviation": "centred on its mean and divided by its mean absolute deviation",
+    "robust": "centred on its median and divided by its interquartile range",
+    "range": "rescaled to the range 0 to 1",
+}
+# Any other measure is named after a person, and is written as a name.
+_MEASURES = {
+    "sqeuclidean": "squared Euclidean distance",
+    "gower": "Gower's distance (Gower, 1971)",
+    "cosine": "cosine distance",
+    "correlation": "correlation distance",
+    "quadratic": "a quadratic-form distance",
+    "mismatches": "the number of mismatches",
+    "simple_matching": "the simple matching distance",
+    "phi": "the phi coefficient's distance",
+    "kulczynski2": "Kulczynski's second distance",
+}
+_RULES = {
+    "ward": "Ward's minimum-variance linkage (Ward, 1963)",
+    "average": "average linkage (UPGMA)",
+    "weighted": "weighted average linkage (WPGMA)",
+    "centroid": "centroid linkage (UPGMC)",
+    "median": "median linkage (WPGMC)",
+    "splinter": "splinter-group splits (DIANA; Kaufman and Rousseeuw, 1990)",
+    "gap": "splits at the widest gap",
+}
+
+
+def method_paragraph(analysis: Analysis, cut: Cut, version: str) -> str:
+    """How this cut was reached, from the data to its score."""
+    sentences = [
+        *_measuring(analysis),
+        _building(analysis.tree.recipe),
+        *_cutting(analysis, cut),
+        *_scoring(cut),
+        f"Computations used dendria {version}.",
+    ]
+    return " ".join(sentences)
+
+
+def _measuring(analysis: Analysis) -> Iterator[str]:
+    choices, rows = analysis.choices, counted(len(analysis.tree), "observation")
+    if "metric" not in choices:
+        yield f"We clustered {rows} from their precomputed pairwise distances."
+        return
+    yield f"We clustered {rows} on {counted(column_count(analysis.data), 'variable')}."
+    if choices["scale"] is not None:
+        yield f"Each variable was {_SCALES[choices['scale']]}."
+    pairwise = ", over the variables that both have" * (choices["missing"] == "pairwise")
+    measure = _measure(choices, analysis.tree.recipe.measure)
+    yield f"Pairs of observations were compared by {measure}{pairwise}."
+
+
+def _measure(choices: Choices, name: str) -> str:
+    metric = choices["metric"]
+    if callable(metric):
+        return f"a custom function ({shown(metric)})"
+    words = _MEASURES.get(name, f"{name.replace('_', '–').title()} distance")
+    if isinstance(metric, str):
+        return words
+    given = [
+        f"p = {value:g}" if parameter == "p" else f"user-supplied {parameter}"
+        for parameter, value in vars(metric).items()
+        if value is not None
+    ]
+    return f"{words} with {' and '.join(given)}" if given else words
+
+
+def _building(recipe: Recipe) -> str:
+    if isinstance(recipe.rule, Flexible):
+        weighting = ", weighted by cluster size" * recipe.rule.by_size
+        rule = f"flexible linkage (β = {recipe.rule.beta:g}{weighting}; Lance and Williams, 1967)"
+    else:
+        rule = _RULES.get(recipe.rule, f"{recipe.rule} linkage")
+    direction = "divisive" if recipe.is_divisive else "agglomerative"
+    return f"A tree was built by {direction} hierarchical clustering with {rule}."
+
+
+def _cutting(analysis: Analysis, cut: Cut) -> Iterator[str]:
+    clusters, k_choice = counted(cut.k, "cluster"), analysis.k_choice
+    if "height" in cut.choices:
+        yield f"It was cut at a height of {cut.choices['height']:g}, which gave {clusters}."
+    elif cut.k == k_choice.k and len(k_choice.ks) > 1:
+        yield (
+            f"It was cut into {clusters}, the candidate number that maximised the product of the "
+            "mean silhouette width and the square root of the Calinski–Harabasz index."
+        )
+    else:
+        yield f"It was cut into {clusters}."
+    if cut.choices["min_size"] > 1:
+        yield (
+            f"Groups of fewer than {cut.choices['min_size']:,} observations were treated as "
+            f"outliers, which left {f'{cut.n_outliers:,}' if cut.n_outliers else 'none'} unassigned."
+        )
+    if not cut.clusters.unique:
+        yield "A tie in height decided the cut, so another partition is equally valid."
+    if len(k_choice.ks) and not k_choice.has_structure:
+        yield "The data was no more clustered than uniform reference data of the same spread."
+
+
+def _scoring(cut: Cut) -> Iterator[str]:
+    if cut.quality is None:
+        return
+    n_scored = len(cut.quality.ids)
+    sample = f", estimated on a systematic sample of {n_scored:,}" * (n_scored < len(cut.clusters))
+    scope = " of the assigned observations" * (cut.n_outliers > 0)
+    yield (
+        f"The mean silhouette width (Rousseeuw, 1987){scope} was "
+        f"{cut.quality.mean_silhouette:.2f} and the Calinski–Harabasz index "
+        f"{figure(cut.quality.calinski_harabasz)}{sample}."
+    )

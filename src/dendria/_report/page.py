@@ -1,0 +1,86 @@
+"""Putting the page together from its templates, styles, scripts and data."""
+
+import importlib.metadata
+import importlib.resources
+from collections.abc import Sequence
+
+import jinja2
+from markupsafe import Markup
+
+from dendria._analysis.choices import shown
+from dendria._analysis.result import Analysis
+from dendria._errors import InputError
+from dendria._files import write_whole
+from dendria._palette import cluster_colour
+from dendria._progress import job
+from dendria._quality.projection import projection_of
+from dendria._quality.tree_data import space_for
+from dendria._report import columns, wording
+from dendria._report.cuts import cuts_of
+from dendria._report.method import method_paragraph
+from dendria._report.payload import payload_of
+from dendria._results.archive import FilePath
+
+
+@job("Writing the report")
+def write_report(
+    analysis: Analysis, path: FilePath, title: str | None, notes: Sequence[str]
+) -> None:
+    """Do as `Analysis.report`."""
+    if isinstance(notes, str):
+        raise InputError("notes must be a list of sentences. Put a single one in brackets.")
+    with write_whole(path) as file:  # opened first, so that a wrong path costs no waiting
+        page = _render(analysis, title or "Cluster analysis", notes)
+        file.write(page.encode("utf-8", "replace"))
+
+
+def _render(analysis: Analysis, title: str, notes: Sequence[str]) -> str:
+    space = space_for(analysis.tree, analysis.data)
+    cuts = cuts_of(analysis, space)
+    # PCA overwrites the Space's rows, so it comes last.
+    projection = projection_of(space, "mds" if space.comparison.geometry is None else "pca", 2)
+    template = _environment().get_template("page.html.jinja")
+    return template.render(
+        title=title,
+        notes=notes,
+        analysis=analysis,
+        n_rows=len(analysis.tree),
+        is_numbered=isinstance(analysis.tree.ids, range),
+        n_columns=columns.column_count(analysis.data),
+        cuts=cuts,
+        projection=projection,
+        source=columns.describe_source(analysis.data),
+        columns=columns.describe_columns(analysis.data),
+        payload=payload_of(analysis, cuts, projection),
+        version=importlib.metadata.version("dendria"),
+    )
+
+
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("dendria._report"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals.update(
+        inline=_inline,
+        headline=wording.headline,
+        verdict=wording.verdict,
+        method_paragraph=method_paragraph,
+    )
+    environment.filters.update(
+        colour=cluster_colour,
+        column_name=wording.column_name,
+        counted=wording.counted,
+        figure=wording.figure,
+        percent=wording.percent,
+        setting=shown,
+    )
+    return environment
+
+
+def _inline(name: str) -> Markup:
+    """One of the package's own styles or scripts, as it is."""
+    return Markup(importlib.resources.files("dendria._report").joinpath(name).read_text("utf-8"))

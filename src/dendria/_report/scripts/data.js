@@ -1,0 +1,39 @@
+// The data that payload.py packed, and each row's label under a cut.
+
+const OUTLIER = -1;
+
+async function unpack(text) {
+  const characters = atob(text);
+  const bytes = new Uint8Array(characters.length);
+  for (let place = 0; place < bytes.length; place++) bytes[place] = characters.charCodeAt(place);
+  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
+  return new Response(stream).json();
+}
+
+async function loadData() {
+  const payload = JSON.parse(document.getElementById("payload").textContent);
+  const core = await unpack(payload.core);
+  const columns = await Promise.all(
+    payload.columns.map(async (column) => ({ ...column, cells: await unpack(column.cells) })),
+  );
+  return { ...core, columns, colourOf: (label) => core.colours[label - OUTLIER] };
+}
+
+/** The cut into k clusters: its runs along the tree's leaves, and the label of each row. */
+function cutInto(data, k) {
+  const { starts, labels, height, described } = data.cuts.find((cut) => cut.k === k);
+  const runs = starts.map((start, run) => ({
+    start,
+    size: (starts[run + 1] ?? data.order.length) - start,
+    label: labels[run],
+  }));
+  const labelOfRow = new Int32Array(data.order.length);
+  for (const { start, size, label } of runs) {
+    for (let place = start; place < start + size; place++) labelOfRow[data.order[place]] = label;
+  }
+  return { k, height, described, runs, labelOfRow };
+}
+
+function clusterName(label) {
+  return label === OUTLIER ? "Outliers" : `Cluster ${label}`;
+}

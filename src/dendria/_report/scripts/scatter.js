@@ -1,0 +1,101 @@
+// The map of the rows, on a canvas, which takes 100,000 dots where SVG would stall.
+
+const MAP_MARGIN = 24;
+const MOST_ROUND_DOTS = 5000;
+const POINTER_REACH = 14;
+
+class Scatter {
+  constructor(data) {
+    this.data = data;
+    this.canvas = byId("scatter");
+    this.extent = [data.x, data.y].map((axis) => axis.reduce((a, b) => Math.max(a, b)));
+    this.canvas.addEventListener("pointermove", (event) => this.#nameRowAt(event));
+    this.canvas.addEventListener("pointerleave", () => (byId("pointed").hidden = true));
+    // A canvas does not stretch cleanly, so it is drawn again at each new width.
+    new ResizeObserver(() => this.canvas.clientWidth !== this.width && this.show(this.cut)).observe(
+      this.canvas,
+    );
+  }
+
+  show(cut) {
+    this.cut = cut;
+    const context = this.#fitCanvas();
+    this.#drawDots(context);
+    this.#drawNumbers(context);
+    byId("pointed").hidden = true;
+  }
+
+  #fitCanvas() {
+    const { canvas, data } = this;
+    const [across, upwards] = this.extent;
+    const width = (this.width = canvas.clientWidth);
+    const height = Math.round(width * Math.min(Math.max(upwards / (across || 1), 0.3), 0.6) + 48);
+    const density = Math.max(devicePixelRatio, 2); // enough for print
+    [canvas.width, canvas.height] = [width * density, height * density];
+    const unit = Math.min(
+      (width - 2 * MAP_MARGIN) / (across || 1),
+      (height - 2 * MAP_MARGIN) / (upwards || 1),
+    );
+    this.left = (row) => width / 2 + (data.x[row] - across / 2) * unit;
+    this.top = (row) => height / 2 - (data.y[row] - upwards / 2) * unit;
+    const context = canvas.getContext("2d");
+    context.scale(density, density);
+    return context;
+  }
+
+  #drawDots(context) {
+    const { order, colourOf } = this.data;
+    const radius = Math.min(Math.max(60 / order.length ** 0.4, 0.7), this.width < 500 ? 3.5 : 5.5);
+    context.globalAlpha = order.length > MOST_ROUND_DOTS ? 0.5 : 0.8;
+    for (const { start, size, label } of this.cut.runs) {
+      context.fillStyle = colourOf(label);
+      for (const row of order.slice(start, start + size)) {
+        if (order.length > MOST_ROUND_DOTS) {
+          context.fillRect(this.left(row) - radius, this.top(row) - radius, 2 * radius, 2 * radius);
+        } else {
+          context.beginPath();
+          context.arc(this.left(row), this.top(row), radius, 0, 2 * Math.PI);
+          context.fill();
+        }
+      }
+    }
+  }
+
+  /** Each cluster's number at its mean, so that colour is never the only clue. */
+  #drawNumbers(context) {
+    Object.assign(context, {
+      globalAlpha: 1,
+      font: "700 17px system-ui, sans-serif",
+      textAlign: "center",
+      textBaseline: "middle",
+      lineJoin: "round",
+      lineWidth: 4,
+      strokeStyle: "white",
+      fillStyle: "#1c2430",
+    });
+    const described = new Set(this.cut.described);
+    for (const { start, size, label } of this.cut.runs.filter((run) => described.has(run.label))) {
+      const rows = this.data.order.slice(start, start + size);
+      const mean = (position) => rows.reduce((sum, row) => sum + position(row), 0) / size;
+      // Raised a little, or it would hide a cluster of one row.
+      const centre = [mean(this.left), mean(this.top) - 12];
+      context.strokeText(label, ...centre);
+      context.fillText(label, ...centre);
+    }
+  }
+
+  #nameRowAt({ offsetX, offsetY }) {
+    let [nearest, least] = [null, POINTER_REACH ** 2];
+    for (let row = 0; row < this.data.names.length; row++) {
+      const square = (this.left(row) - offsetX) ** 2 + (this.top(row) - offsetY) ** 2;
+      if (square < least) [nearest, least] = [row, square];
+    }
+    const tip = byId("pointed");
+    tip.hidden = nearest === null;
+    if (tip.hidden) return;
+    tip.replaceChildren(chip(this.data, this.cut.labelOfRow[nearest]), this.data.names[nearest]);
+    tip.style.left = `${this.left(nearest)}px`;
+    tip.style.top = `${this.top(nearest)}px`;
+    tip.style.setProperty("--across", this.left(nearest) / this.width);
+  }
+}

@@ -1,0 +1,100 @@
+// The dendrogram. A branch is as wide as its share of the rows, so the band below shows sizes.
+
+const TREE = { width: 960, left: 52, top: 12, height: 300, band: 10, gap: 6, numbers: 20 };
+const MOST_NAMED_LEAVES = 90;
+const LONGEST_LEAF_NAME = 22;
+const NARROWEST_NUMBERED_RUN = 12;
+
+function drawTree(data, cut) {
+  const svg = byId("dendrogram");
+  const nRows = data.order.length;
+  const tallest = Math.max(...data.branches.map((branch) => branch.height)) || 1;
+  const scale = {
+    x: (place) => TREE.left + (place / nRows) * (TREE.width - TREE.left),
+    y: (height) => TREE.top + (1 - height / tallest) * TREE.height,
+  };
+  const layer = (name, parts) =>
+    shape(svg, "g", { class: name }, ...parts.map((part) => shape(svg, ...part)));
+
+  const names = layer("names", nRows <= MOST_NAMED_LEAVES ? leafNames(data, scale) : []);
+  svg.replaceChildren(
+    layer("axis", heightAxis(tallest, scale)),
+    layer("branches", branchShapes(data, cut, scale)),
+    layer("band", clusterBand(data, cut, scale)),
+    layer("cut", cut.height !== null && cut.height <= tallest ? cutLine(cut, scale) : []),
+    names,
+  );
+  const bottom = scale.y(0) + TREE.gap + TREE.band + TREE.numbers + names.getBBox().height + 4;
+  svg.setAttribute("viewBox", `0 0 ${TREE.width} ${Math.ceil(bottom)}`);
+  byId("folded").hidden = !data.branches.some(isFolded);
+}
+
+function isFolded(branch) {
+  return branch.size > 1 && branch.children.length === 0;
+}
+
+function branchShapes(data, cut, { x, y }) {
+  const centres = [];
+  return data.branches.flatMap((branch, number) => {
+    const { start, size, height, children } = branch;
+    const run = cut.runs.findLast((candidate) => candidate.start <= start);
+    const isInOneRun = start + size <= run.start + run.size;
+    const color = isInOneRun ? data.colourOf(run.label) : "#59636e";
+    if (children.length === 0) {
+      centres[number] = x(start + size / 2);
+      const d = `M${x(start)} ${y(0)}L${centres[number]} ${y(height)}L${x(start + size)} ${y(0)}Z`;
+      return isFolded(branch) ? [["path", { d, color, class: "wedge" }]] : [];
+    }
+    const [left, right] = children.map((child) => centres[child]);
+    const [leftFoot, rightFoot] = children.map((child) => y(data.branches[child].height));
+    centres[number] = (left + right) / 2;
+    return [["path", { d: `M${left} ${leftFoot}V${y(height)}H${right}V${rightFoot}`, color }]];
+  });
+}
+
+function clusterBand(data, cut, { x, y }) {
+  const top = y(0) + TREE.gap;
+  const parts = [];
+  let paintedTo = 0;
+  for (const { start, size, label } of cut.runs) {
+    const [left, right] = [x(start), x(start + size)];
+    if (right < paintedTo) continue; // thousands of runs may share one pixel
+    const width = Math.max(right - left, 1);
+    paintedTo = left + width;
+    parts.push(["rect", { x: left, y: top, width, height: TREE.band, fill: data.colourOf(label) }]);
+    if (width >= NARROWEST_NUMBERED_RUN) {
+      parts.push(["text", { x: left + width / 2, y: top + TREE.band + 14 }, String(label)]);
+    }
+  }
+  return parts;
+}
+
+function cutLine(cut, { y }) {
+  const level = y(cut.height);
+  return [
+    ["line", { x1: TREE.left, x2: TREE.width, y1: level, y2: level }],
+    ["text", { x: TREE.width, y: level - 5 }, `cut into ${formatCount(cut.k)}`],
+  ];
+}
+
+function leafNames(data, { x, y }) {
+  const top = y(0) + TREE.gap + TREE.band + TREE.numbers;
+  return data.order.map((row, place) => {
+    const letters = [...data.names[row]];
+    const ending = letters.length > LONGEST_LEAF_NAME ? "…" : "";
+    const transform = `translate(${x(place + 0.5)} ${top}) rotate(-90)`;
+    return ["text", { transform }, letters.slice(0, LONGEST_LEAF_NAME).join("") + ending];
+  });
+}
+
+function heightAxis(tallest, { y }) {
+  const magnitude = 10 ** Math.floor(Math.log10(tallest / 5));
+  const step = magnitude * [1, 2, 5, 10].find((factor) => tallest / (magnitude * factor) <= 6);
+  const heights = Array.from({ length: Math.floor(tallest / step) + 1 }, (_, tick) => tick * step);
+  const notation = tallest >= 1e5 || tallest < 1e-3 ? "scientific" : "standard";
+  const format = new Intl.NumberFormat("en", { notation, maximumSignificantDigits: 3 }).format;
+  return heights.flatMap((height) => [
+    ["line", { x1: TREE.left, x2: TREE.width, y1: y(height), y2: y(height) }],
+    ["text", { x: TREE.left - 8, y: y(height) }, height ? format(height) : "0"],
+  ]);
+}
