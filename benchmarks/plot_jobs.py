@@ -34,15 +34,15 @@ def _by_scipy(tree, **options):
     hierarchy.dendrogram(tree.linkage_matrix, **options)
 
 
-def _every_merge_is_drawn(tree, n_strokes):
+def _is_whole(tree, n_strokes):
     assert n_strokes == 3 * (len(tree) - 1), f"{n_strokes} strokes for {len(tree)} leaves"
 
 
 def jobs():
     ours = Contender("dendria", partial(_rendered, _by_dendria, max_leaves=None), None)
     # By default SciPy writes all 5,000 names, and dendria none, as they could not be read.
-    for name, no_labels in [("dendrogram", False), ("dendrogram-unnamed", True)]:
+    # Without names, most of dendria's time is what Matplotlib needs for empty Axes.
+    for name, no_labels, speedup in [("dendrogram", False, 5), ("dendrogram-unnamed", True, 2)]:
         peer = Contender("SciPy", partial(_rendered, _by_scipy, no_labels=no_labels), None)
-        yield Job(
-            f"{name}/5000", 5000, _ward_tree, ours, (peer,), Target(5), None, _every_merge_is_drawn
-        )
+        target = Target(speedup)
+        yield Job(f"{name}/5000", 5000, _ward_tree, ours, (peer,), target, verify=_is_whole)

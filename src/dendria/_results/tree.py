@@ -162,6 +162,19 @@ class Tree(ReadOnlyArrays):
         """
         write_archive(path, {"tree": stored_tree(self.linkage_matrix, self.ids, self.recipe)})
 
+    def plot(self, clusters: Any = None, **options: Any) -> Any:
+        """Draw the tree, and return the Matplotlib Axes. The arguments are `plot.dendrogram`'s.
+
+        Examples
+        --------
+        >>> import dendria as dn
+        >>> dn.agnes([0, 2, 7]).plot(k=2).get_ylabel()
+        'Height'
+        """
+        from dendria.plot import dendrogram
+
+        return dendrogram(self, clusters, **options)
+
     def _merges_leaving(self, k: int, min_size: int) -> int:
         require_count("k", k, 1, len(self))
         if min_size == 1:

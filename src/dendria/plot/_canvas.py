@@ -53,6 +53,11 @@ def ink() -> Any:
     return mpl.rcParams["text.color"]
 
 
+def dashed() -> dict[str, Any]:
+    """The style of a line that marks a level."""
+    return {"color": ink(), "linestyle": (0, (4, 3)), "linewidth": 0.8}
+
+
 def keep_spines(ax: Axes, *sides: str) -> None:
     """Hide the frame, but for these sides."""
     for side, spine in ax.spines.items():
@@ -80,7 +85,6 @@ def write_names(ax: Axes, direction: Direction, names: Sequence[Any], **options:
     axis = ax.xaxis if direction == "x" else ax.yaxis
     lines, style = typeset(ax, names, **options)
     size = max(text_size(ax, direction, max(len(lines), 1)), 1)
-    # An upright character is at most as wide as a line is high.
     too_wide = direction == "x" and text_size(ax, "x", _span(lines)) < size
     axis.set_ticks(range(len(lines)), lines, fontsize=size, rotation=90 * too_wide, **style)
     axis.set_tick_params(length=0)

@@ -93,17 +93,19 @@ def dendrogram(
     ax = canvas.axes_for(ax, *_oriented(np.array([max(length, 5.5), depth]), along))
     named = canvas.names_fit(ax, along, n_tips) if names is None else names
     outline = Outline.of(linkage, labels, n_tips, to_scale=not named)
-    draw_branches(ax, outline, along)
+    draw_branches(ax, outline, along, reach=height or 0)
     _label_axes(ax, tree, outline, along, named)
     if grouping is not None:
         line = cut_height(linkage, labels) if height is None else height
-        _draw_cut(ax, outline, along, grouping, line)
+        if line is not None:
+            _draw_cut(ax, along, line)
+        _mark_clusters(ax, outline, along, grouping, line or 0)
     _write_support(ax, outline, along, support_texts)
     return ax
 
 
-def draw_branches(ax: Axes, outline: Outline, along: Direction) -> None:
-    """Draw the lines and wedges, and fit the limits to them."""
+def draw_branches(ax: Axes, outline: Outline, along: Direction, reach: float = 0) -> None:
+    """Draw the lines and wedges, and fit the limits to them and to the height `reach`."""
     ends, labels = outline.strokes()
     width = float(np.clip(3 * outline.n_tips**-0.25, 0.5, 1.4))
     # A few long lines with gaps draw many times faster than a line for each stroke.
@@ -122,7 +124,7 @@ def draw_branches(ax: Axes, outline: Outline, along: Direction) -> None:
         wedges = list(_oriented(corners, along))
         ax.add_collection(PolyCollection(wedges, color=fills, linewidth=width / 2), autolim=False)
 
-    top, end = 1.04 * outline.heights.max() or 1, outline.widths.sum() - 0.5
+    top, end = 1.04 * outline.heights.max(initial=reach) or 1, outline.widths.sum() - 0.5
     if along == "x":
         ax.set(xlim=(-0.5, end), ylim=(0, top))
     else:
@@ -177,21 +179,24 @@ def _label_axes(ax: Axes, tree: Tree, outline: Outline, along: Direction, named:
     ax.grid(False)
 
 
-def _draw_cut(
-    ax: Axes, outline: Outline, along: Direction, grouping: Grouping, line: float | None
+def _draw_cut(ax: Axes, along: Direction, height: float) -> None:
+    rule = ax.axhline if along == "x" else ax.axvline
+    rule(height, gid="cut", **canvas.dashed())
+
+
+def _mark_clusters(
+    ax: Axes, outline: Outline, along: Direction, grouping: Grouping, line: float
 ) -> None:
-    if line is not None:
-        rule = ax.axhline if along == "x" else ax.axvline
-        rule(line, color=canvas.ink(), linestyle=(0, (4, 3)), linewidth=0.8, gid="cut")
-        if line > outline.heights.max():
-            ax.set(**{"ylim": (0, 1.04 * line)} if along == "x" else {"xlim": (1.04 * line, 0)})
-    room = _MARK_INCHES / canvas.inches(ax, along) * outline.widths.sum()
-    taken: list[float] = []
+    """Number each cluster where the line meets it, or lower down if that spot is taken."""
+    spans = np.abs([np.diff(ax.get_xlim())[0], np.diff(ax.get_ylim())[0]])
+    room = _oriented(spans * _MARK_INCHES / [canvas.inches(ax, "x"), canvas.inches(ax, "y")], along)
+    taken = np.empty((0, 2))
     for top in outline.cluster_tops()[:MOST_MARKED]:
-        place = outline.places[top]
-        if all(abs(place - other) >= room for other in taken):
-            taken.append(place)
-            point = np.array([place, max(outline.heights[top], line or 0)])
+        point = np.array([outline.places[top], max(outline.heights[top], line)])
+        while (np.abs(taken - point) < room).all(axis=1).any():
+            point[1] -= room[1] / 4
+        if point[1] >= 0:
+            taken = np.vstack([taken, point])
             grouping.mark(ax, int(outline.labels[top]), _oriented(point, along))
 
 

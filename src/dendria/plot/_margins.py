@@ -84,8 +84,10 @@ def surround(ax: Axes, image: AxesImage, rows: Side, columns: Side, quantity: st
     _draw_colour_bar(ax, image, left, quantity)
     has_missing = bool(np.ma.is_masked(image.get_array()))
     _draw_legend(ax, [*rows.strips, *columns.strips], has_missing, left)
-    if ax.figure.get_layout_engine() is None:
-        _shrink_into(ax, home)
+    # Only once the margins have their room is it known whether the columns' names must turn.
+    _make_room(ax, home)
+    _write_side_names(ax, columns, "x")
+    _make_room(ax, home)
 
 
 def _inches_from(ax: Axes, x: float, y: float) -> Transform:
@@ -108,7 +110,7 @@ def _band(ax: Axes, along: Direction, offset: float, depth: float) -> Axes:
 
 def _draw_side(ax: Axes, side: Side, along: Direction) -> None:
     offset, end, sample = _GAP, len(side.names) - 0.5, side.sample
-    strips = [*side.strips, *([cluster_strip(side.grouping)] if side.grouping else [])]
+    strips = [*side.strips[::-1], *([cluster_strip(side.grouping)] if side.grouping else [])]
     for strip in strips:
         band, colours = _band(ax, along, offset, _STRIP), strip.colours[sample]
         if along == "y":
@@ -145,7 +147,13 @@ def _write_side_names(ax: Axes, side: Side, along: Direction) -> None:
 
 def _draw_colour_bar(ax: Axes, image: AxesImage, left: float, quantity: str) -> None:
     bounds = (left, -_BAR_HEIGHT, _BAR_WIDTH, _BAR_HEIGHT)
-    bar = ax.figure.colorbar(image, cax=ax.inset_axes(bounds, transform=_inches_from(ax, 1, 1)))
+    shares = image.norm(image.get_array())
+    beyond = bool(np.any(shares < 0)) + 2 * bool(np.any(shares > 1))
+    bar = ax.figure.colorbar(
+        image,
+        cax=ax.inset_axes(bounds, transform=_inches_from(ax, 1, 1)),
+        extend=("neither", "min", "max", "both")[beyond],
+    )
     (title,), style = typeset(ax, [quantity])
     bar.ax.set_title(title, loc="left", fontsize=canvas.SMALL_TEXT, fontweight="bold", **style)
     bar.ax.tick_params(labelsize=canvas.SMALL_TEXT, length=2)
@@ -183,9 +191,13 @@ def _draw_legend(ax: Axes, strips: Sequence[Strip], has_missing: bool, left: flo
         text.set(fontweight="bold", transform=text.get_transform() + outdent)
 
 
-def _shrink_into(ax: Axes, home: Bbox) -> None:
-    """With no layout engine to make room for the margins, take it from the matrix."""
-    whole = ax.get_tightbbox() or home
-    inner = Bbox(2 * home.get_points() - whole.get_points())
+def _make_room(ax: Axes, home: Bbox) -> None:
+    """Run the figure's layout engine, or else shrink the matrix until all lies in its `home`."""
+    figure = ax.get_figure(root=True)
+    if figure is not None and (engine := figure.get_layout_engine()) is not None:
+        engine.execute(figure)
+        return
+    margins = (ax.get_tightbbox() or ax.bbox).get_points() - ax.bbox.get_points()
+    inner = Bbox(home.get_points() - margins)
     if min(inner.width, inner.height) > 0:
         ax.set_position(inner.transformed(ax.figure.transSubfigure.inverted()))

@@ -5,7 +5,7 @@ from typing import Any
 import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import CenteredNorm, Colormap, Normalize
+from matplotlib.colors import Colormap, Normalize
 from matplotlib.patches import Rectangle
 
 from dendria._errors import InputError
@@ -24,6 +24,7 @@ from dendria.plot._margins import Side, show_cells, surround
 from dendria.plot._strips import MISSING_COLOUR, Annotation, annotations_of, strips_of
 
 _QUANTITIES = {None: "Value", "zscore": "z-score"}
+_OUTLYING = 1.25  # times the 99th percentile; a few such cells would turn all the others pale
 
 
 def heatmap(
@@ -61,7 +62,8 @@ def heatmap(
     cmap : str or Colormap, optional
         By default blue to red about 0 for cells of both signs, and otherwise viridis.
     limits : (float, float), optional
-        The values at the ends of the colour bar.
+        The values at the ends of the colour bar. By default those of the cells, but that a scale
+        about 0 leaves out extreme ones. The bar is pointed where cells lie beyond it.
     ax : matplotlib.axes.Axes, optional
         By default a new figure.
 
@@ -221,5 +223,9 @@ def _colouring(cells: Floats, cmap: Any, limits: tuple[float, float] | None) -> 
         raise InputError(f"Matplotlib has no colour map {cmap!r}. Try 'viridis' or 'RdBu_r'.")
     signed = (cells < 0).any() and (cells > 0).any()
     colours = mpl.colormaps.get_cmap(cmap or ("RdBu_r" if signed else "viridis"))
-    norm = Normalize(*limits) if limits is not None else CenteredNorm() if signed else Normalize()
+    if limits is None and signed:
+        sizes = np.abs(cells[np.abs(cells) > 0])
+        reach = min(sizes.max(), _OUTLYING * np.percentile(sizes, 99))
+        limits = -reach, reach
+    norm = Normalize() if limits is None else Normalize(*limits)
     return {"cmap": colours.with_extremes(bad=MISSING_COLOUR), "norm": norm}

@@ -57,7 +57,7 @@ def silhouette(quality: Quality, clusters: Any, *, ax: Axes | None = None) -> Ax
         bars: dict[str, Any] = {"orientation": "horizontal", "fill": True, "linewidth": 0}
         steps = np.add.reduceat(widths, edges[:-1]) / np.diff(edges)
         ax.stairs(steps, starts[label] + edges, color=cluster_colour(label), **bars)
-    ax.axvline(quality.mean_silhouette, color=canvas.ink(), linestyle=(0, (4, 3)), linewidth=0.8)
+    ax.axvline(quality.mean_silhouette, **canvas.dashed())
 
     # A cluster too thin for a line of text goes unnamed.
     line = 0.12 / canvas.inches(ax, "y") * (starts[-1] + sizes[-1])

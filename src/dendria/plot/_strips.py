@@ -17,10 +17,10 @@ from dendria.plot._grouping import Grouping
 
 MISSING_COLOUR = "#666666"
 
-# Paul Tol's light scheme, which is told apart from the clusters' strong colours at a glance.
+# Mostly Paul Tol's light scheme, which is told apart from the clusters' strong colours at a glance.
 _LEVEL_COLOURS = (
     *("#77aadd", "#ee8866", "#eedd88", "#44bb99", "#ffaabb", "#99ddff", "#aaaa00", "#aa88cc"),
-    *("#bbcc33", "#aa7744"),
+    *("#aa7744", "#227788"),
 )
 _OTHER_COLOUR = "#dddddd"
 _RAMPS = ("Greens", "Purples", "Oranges")
