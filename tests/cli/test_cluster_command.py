@@ -157,7 +157,7 @@ def test_warnings_and_progress_go_to_standard_error(dendria, capsys):
         ("- --k 2 --method diana --linkage ward", "--method agnes"),
         ("- --k 2 --type x", "NAME=KIND"),
         ("- --k 2 --type x=nominal --metric euclidean", "--metric gower"),
-        ("- --k 2 --out result.xlsx", "result.csv"),
+        ("- --k 2 --out result.xls", "result.csv or result.xlsx"),
         ("- --k 2 --out absent/result.csv", "existing folder"),
     ],
 )

@@ -9,7 +9,7 @@ import typer
 import dendria as dn
 from dendria._cli.console import show, tell
 from dendria._cli.reading import Reading
-from dendria._cli.writing import check_table_destination, write_csv, write_labelled
+from dendria._cli.writing import check_room, check_table_destination, write_csv, write_labelled
 from dendria._errors import InputError
 
 
@@ -17,17 +17,18 @@ def assign(
     model: Annotated[Path, typer.Argument(help="A file from 'dendria cluster --save'.")],
     reading: Reading,
     out: Annotated[
-        Path | None, typer.Option(help="Write the input as CSV, with a cluster column added.")
+        Path | None, typer.Option(help="Write the input and its clusters as .csv or .xlsx.")
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Put new rows into the clusters of a saved analysis, and print each row's cluster."""
     if out is not None:
-        check_table_destination(out, reading.source, model)
+        check_table_destination(out, reading.source, model, xlsx=True)
     analysis = dn.load(model)
     if not isinstance(analysis, dn.Analysis):
         raise InputError(f"{model} holds a tree without its rows. Use 'dendria cluster --save'.")
     table = reading.read(verbatim=out is not None, **analysis.reading_options())
+    check_room(table, out)
     labels = analysis.assign(table).tolist()
     if out is not None:
         write_labelled(table, labels, out)

@@ -13,7 +13,12 @@ import dendria as dn
 from dendria._cli.choices import Linking, Measuring
 from dendria._cli.console import as_flags, show, show_table, tell
 from dendria._cli.reading import Reading
-from dendria._cli.writing import check_destination, check_table_destination, write_labelled
+from dendria._cli.writing import (
+    check_destination,
+    check_room,
+    check_table_destination,
+    write_labelled,
+)
 
 if TYPE_CHECKING:
     from dendria import Analysis, Table
@@ -30,7 +35,7 @@ def cluster(
     height: Annotated[float | None, typer.Option(help="Or the height of the cut.")] = None,
     min_size: Annotated[int | None, typer.Option(help="Label rows of smaller clusters -1.")] = None,
     out: Annotated[
-        Path | None, typer.Option(help="Write the input as CSV, with a cluster column added.")
+        Path | None, typer.Option(help="Write the input and its clusters as .csv or .xlsx.")
     ] = None,
     save: Annotated[
         Path | None, typer.Option(help="Save the analysis, with its data, for 'dendria assign'.")
@@ -45,10 +50,11 @@ def cluster(
     if min_size is not None:
         options["min_size"] = min_size
     if out is not None:
-        check_table_destination(out, reading.source)
+        check_table_destination(out, reading.source, xlsx=True)
     if save is not None:
         check_destination("--save", save, reading.source, out)
     table = reading.read(verbatim=out is not None)
+    check_room(table, out)
     analysis = dn.analyze(table, k=k, height=height, **options)
     if not analysis.clusters.unique:
         tell("Warning: a tie in height decided this cut, so other clusters are just as good.")
@@ -71,7 +77,7 @@ def _summary(table: "Table", analysis: "Analysis") -> dict[str, object]:
 
     clusters, choices, quality = analysis.clusters, analysis.choices, analysis.quality
     plain = str | int | float | None
-    scores: dict[str, Any] | None = quality and {
+    scores: Any = quality and {
         "silhouette": quality.mean_silhouette,
         "calinski_harabasz": quality.calinski_harabasz,
         "dunn": quality.dunn,

@@ -1,4 +1,4 @@
-"""Writing results as CSV: plain for a pipe, and ready for Excel in a file."""
+"""Writing results: plain CSV for a pipe, and CSV or a workbook ready for Excel in a file."""
 
 import csv
 import io
@@ -15,6 +15,7 @@ from dendria._files import write_whole
 
 if TYPE_CHECKING:
     from dendria._table import Table
+    from dendria._table.sheet import Field
 
 _NOT_TEXT = {".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".npy", ".json", ".html"}
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -29,25 +30,40 @@ def check_destination(flag: str, out: Path, *others: str | Path | None) -> None:
         raise InputError(f"{flag} would overwrite the input or another output, {out}. Rename it.")
 
 
-def check_table_destination(out: Path, *others: str | Path | None) -> None:
-    """Refuse a wrong ``--out`` before any work is done."""
-    if out.suffix.lower() in _NOT_TEXT:
-        raise InputError(f"--out writes CSV. Name the file {out.with_suffix('.csv')}.")
+def check_table_destination(out: Path, *others: str | Path | None, xlsx: bool = False) -> None:
+    """Refuse a wrong ``--out`` before any work is done. `xlsx` says whether it may be that."""
+    if out.suffix.lower() in _NOT_TEXT and not (xlsx and _is_workbook(out)):
+        suffixes = (".csv", ".xlsx") if xlsx else (".csv",)
+        names = " or ".join(str(out.with_suffix(suffix)) for suffix in suffixes)
+        raise InputError(f"--out cannot write {out.suffix} here. Name the file {names}.")
     check_destination("--out", out, *others)
+
+
+def check_room(table: "Table", out: Path | None) -> None:
+    """Refuse a table that is too large for its destination, before it is clustered."""
+    if out is not None and _is_workbook(out):
+        from dendria._cli.workbook import require_room
+
+        require_room(len(table), len(_fields_of(table)) + 1)
 
 
 def write_labelled(table: "Table", labels: Sequence[int], out: Path) -> None:
     """Write the input's rows with all their columns, and a column of clusters."""
-    rows: Iterator[Sequence[str]]
-    if table.holds_distances:
-        names, rows = ["id"], ([str(name)] for name in table.ids)
-    else:
-        names, rows = [str(field.name) for field in table.sheet.fields], table.sheet.rows()
-    headings = itertools.chain(["cluster"], (f"cluster_{copy}" for copy in itertools.count(2)))
-    header = [*map(as_inert, names), next(heading for heading in headings if heading not in names)]
-    lines = ([*map(as_inert, cells), label] for cells, label in zip(rows, labels, strict=True))
+    fields = _fields_of(table)
+    names = [str(field.name) for field in fields]
+    spare = itertools.chain(["cluster"], (f"cluster_{copy}" for copy in itertools.count(2)))
+    headings = [*names, next(heading for heading in spare if heading not in names)]
+    if _is_workbook(out):
+        from dendria._cli.workbook import write_workbook
+        from dendria._cli.workbook_cells import Cell, typed_cells
+
+        columns = [typed_cells(field, table) for field in fields]
+        write_workbook(headings, [*columns, [Cell(label) for label in labels]], out)
+        return
+    rows = zip(*(map(as_inert, field.texts()) for field in fields), labels, strict=True)
     # Whoever saved the input with semicolons has a spreadsheet that expects them.
-    write_csv(itertools.chain([header], lines), out, ";" if table.sheet.separator == ";" else ",")
+    separator = ";" if table.sheet.separator == ";" else ","
+    write_csv(itertools.chain([[*map(as_inert, headings)]], rows), out, separator)
 
 
 def write_csv(rows: Iterable[Sequence[object]], out: Path | None, separator: str = ",") -> None:
@@ -70,6 +86,19 @@ def as_inert(cell: str) -> str:
     from dendria._table import is_quantity
 
     return cell if is_quantity(cell) or not cell.strip("-") else f"'{cell}"
+
+
+def _is_workbook(out: Path) -> bool:
+    return out.suffix.lower() == ".xlsx"
+
+
+def _fields_of(table: "Table") -> Sequence["Field"]:
+    """The columns to write. Of a distance matrix, that is only the names."""
+    from dendria._table.sheet import Field
+
+    if table.holds_distances:
+        return [Field("id", [str(name) for name in table.ids], range(len(table)))]
+    return table.sheet.fields
 
 
 def _is_same(out: Path, other: str | Path) -> bool:
