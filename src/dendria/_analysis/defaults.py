@@ -111,16 +111,21 @@ def _scale_for(data: Data, metric: Any, takes: str | None) -> Choice:
     return Choice(None, f"{name or 'a function'} takes the values as they are")
 
 
+def asks_for_diana(method: str | None, has_linkage: bool, has_split: bool) -> bool:
+    """Whether these arguments call for DIANA. Those that contradict each other are refused."""
+    if method not in (None, "agnes", "diana"):
+        raise InputError(f"method must be 'agnes' or 'diana', not {method!r}.")
+    wants_diana = method == "diana" or has_split
+    if wants_diana and (method == "agnes" or has_linkage):
+        raise InputError("A linkage belongs to method='agnes', and a split to method='diana'.")
+    return wants_diana
+
+
 def choose_method(
     data: Data, n_rows: int, measure: dict[str, Choice], given: dict[str, Any], by_height: bool
 ) -> dict[str, Choice]:
     """Settle `method`, and `linkage` or `split`. `given` holds those that the user gave."""
-    method = given.get("method")
-    if method not in (None, "agnes", "diana"):
-        raise InputError(f"method must be 'agnes' or 'diana', not {method!r}.")
-    wants_diana = method == "diana" or "split" in given
-    if wants_diana and (method == "agnes" or "linkage" in given):
-        raise InputError("A linkage belongs to method='agnes', and a split to method='diana'.")
+    wants_diana = asks_for_diana(given.get("method"), "linkage" in given, "split" in given)
     linkage = _linkage_for(data, measure, by_height)
     keeps_matrix = isinstance(linkage.value, Flexible) and bool(measure)
     if wants_diana or (not given and keeps_matrix and n_rows > _MOST_ROWS_WITH_MATRIX):

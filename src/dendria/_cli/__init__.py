@@ -11,12 +11,13 @@ from dendria._cli.assign import assign
 from dendria._cli.cluster import cluster
 from dendria._cli.console import plain_speaking
 from dendria._cli.distances import distances
+from dendria._cli.explain import explain
 from dendria._cli.groups import with_option_groups
 from dendria._cli.measures import measures
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
-for command in (cluster, assign, distances, measures):
+for command in (cluster, assign, distances, explain, measures):
     app.command()(plain_speaking()(with_option_groups(command)))
 
 

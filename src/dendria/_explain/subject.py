@@ -1,0 +1,151 @@
+"""The rows that are being explained, and what every topic asks of them."""
+
+import dataclasses
+import functools
+import numbers
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+
+from dendria._display import number_text
+from dendria._errors import InputError
+from dendria._measures.catalogue import find_measure
+from dendria._measures.cells import cells_of
+from dendria._measures.encoder import Encoder
+from dendria._measures.measure import Measure
+from dendria._measures.packed import PackedBits
+from dendria._measures.scaling import standardize
+from dendria._measures.weights import weights_for
+from dendria._results.compute import space_of
+from dendria._results.condensed import Distances
+from dendria._table import Table
+from dendria._types import Data, Floats
+
+MOST_ROWS = 20
+MOST_COLUMNS = 40
+
+_MOST_UNPACKED_CELLS = 10**7
+
+
+@dataclasses.dataclass(frozen=True)
+class Subject:
+    """Some rows or their distances, the measure, and how to print numbers."""
+
+    data: Table | Distances
+    encoder: Encoder
+    decimals: int
+
+    @property
+    def table(self) -> Table:
+        """The rows, for the topics that look at columns."""
+        if not isinstance(self.data, Table):
+            raise InputError(
+                "Stored distances have no columns to work from. Give the rows, or explain a tree "
+                "with method='agnes' or method='diana'."
+            )
+        return self.data
+
+    @functools.cached_property
+    def measure(self) -> Measure | None:
+        """The catalogue entry; None for a function and for stored distances."""
+        if isinstance(self.data, Distances) or callable(self.encoder.metric):
+            return None
+        measure = find_measure(self.encoder.metric)
+        if measure.name == "quadratic":  # it shares the entry of Mahalanobis, its special case
+            return dataclasses.replace(measure, formula="√((x-y)ᵀA(x-y))", term="统计距离")
+        return measure
+
+    @property
+    def measure_name(self) -> str:
+        """Such as ``euclidean (欧氏距离)``."""
+        return "your function" if self.measure is None else titled(self.measure)
+
+    @property
+    def matrix_caption(self) -> str:
+        """A sentence that says where the distances come from."""
+        if isinstance(self.data, Distances):
+            return "These are the distances between the rows."
+        rows = "standardised rows" if self.encoder.scale else "rows"
+        return f"These are the distances between the {rows}, by {self.measure_name}."
+
+    @functools.cached_property
+    def names(self) -> list[str]:
+        """The name of each row."""
+        return [str(name) for name in self.data.ids]
+
+    @functools.cached_property
+    def column_names(self) -> list[str]:
+        """The name of each column."""
+        return [str(name) for name in self.table.names]
+
+    @functools.cached_property
+    def scaled(self) -> Floats:
+        """The cells as the measure gets them."""
+        scale = self.encoder.scale
+        return standardize(self.table, scale=scale) if scale else self.table.values.astype(float)
+
+    @functools.cached_property
+    def weights(self) -> Floats:
+        """The columns' weights that came with the measure; otherwise 1."""
+        return weights_for(getattr(self.encoder.metric, "weights", None), self.table.names)
+
+    def square(self, **changes: Any) -> Floats:
+        """The matrix of distances, with any changes to the encoder."""
+        space = space_of(self.data, dataclasses.replace(self.encoder, **changes))
+        return space.against(space, (0, len(space)))
+
+    def distance(self, pair: list[int], **changes: Any) -> float:
+        """The distance of two rows, under what was fitted on all of them."""
+        space = space_of(self.data, dataclasses.replace(self.encoder, **changes))
+        two = dataclasses.replace(space.take(np.array(pair)), ids=[space.ids[row] for row in pair])
+        return float(two.condensed()[0])
+
+    def number(self, value: float) -> str:
+        """A number for a sentence or a formula."""
+        return number_text(float(value), self.decimals)
+
+    def find_row(self, wanted: Hashable) -> int:
+        """The row of this name, or failing that of this number."""
+        found = [row for row, name in enumerate(self.names) if name == str(wanted)]
+        if not found and isinstance(wanted, numbers.Integral) and 0 <= int(wanted) < len(self.data):
+            return int(wanted)
+        if len(found) != 1:
+            raise InputError(
+                f"{len(found) or 'No'} rows are named {wanted!r}. Give a name that one row has. "
+                f"They begin {', '.join(self.names[:5])}."
+            )
+        return found[0]
+
+    def require_few_rows(self) -> None:
+        """Refuse more rows than anyone would follow through every step."""
+        if len(self.data) > MOST_ROWS:
+            raise InputError(
+                f"Every step can be shown for up to {MOST_ROWS} rows, but there are "
+                f"{len(self.data):,}. Take a few of them, or explain one pair (pair= or --pair)."
+            )
+
+    def require_few_columns(self) -> None:
+        """Refuse more columns than anyone would add up."""
+        if (n_columns := len(self.table.names)) > MOST_COLUMNS:
+            raise InputError(
+                f"Up to {MOST_COLUMNS} columns can be worked through, but there are {n_columns:,}. "
+                "Take a few of them, or explain only the tree with method='agnes'."
+            )
+
+
+def titled(measure: Measure) -> str:
+    """A measure's name with its Chinese term."""
+    return f"{measure.name} ({measure.term})"
+
+
+def plain_rows(data: Data) -> Table | Distances:
+    """The result of `as_rows`, in one of the two forms that the topics read."""
+    if isinstance(data, Table | Distances):
+        return Distances.from_square(data) if getattr(data, "holds_distances", False) else data
+    cells = cells_of(data)
+    if len(cells.ids) * len(cells.names) > _MOST_UNPACKED_CELLS:
+        raise InputError(f"{len(cells.ids):,} such rows are too many to explain. Take a few.")
+    if isinstance(data, PackedBits):
+        return Table(np.unpackbits(data.packed, axis=1, count=data.n_bits), ids=data.ids)
+    return Table(cells.values.toarray())
