@@ -34,7 +34,10 @@ def node_labels(linkage: Floats, labels: Ints | None) -> Ints:
 
 def cut_height(linkage: Floats, labels: Ints) -> float | None:
     """The middle of the heights that give clusters with these node labels, if any height does."""
-    heights, merged = linkage[:, walks.HEIGHT], labels[len(linkage) + 1 :]
+    heights, (rows, merged) = linkage[:, walks.HEIGHT], np.split(labels, [len(linkage) + 1])
+    n_branches = np.count_nonzero(rows >= 0) - np.count_nonzero(merged >= 0)
+    if n_branches > rows.max() + 1:  # some cluster lies in several branches
+        return None
     low, high = heights[merged >= 0].max(initial=0), heights[merged == MIXED].min(initial=np.inf)
     return float(low / 2 + high / 2) if low < high < np.inf else None
 
