@@ -25,7 +25,7 @@ MOST_WHOLE = 1000
 MOST_NAMED = 150
 """A new figure grows to name up to this many rows."""
 
-_FOLDED_TIPS = 40
+_FOLDED_TIPS, _MOST_UNFOLDED = 40, 200_000
 _MOST_SUPPORTS = 150
 _MARK_INCHES = 0.2
 _STROKES_PER_LINE = 20_000  # Agg refuses a path that covers too many pixels
@@ -155,13 +155,17 @@ def _count_tips(n_rows: int, max_leaves: Any, labels: Ints | None) -> int:
         return min(int(max_leaves), n_rows)
     if labels is None:
         return _FOLDED_TIPS
-    # Unfold far enough to show where the clusters part.
-    deepest = np.flatnonzero(labels[::-1] == MIXED).max(initial=0)
-    return int(np.clip(deepest + 2, _FOLDED_TIPS, MOST_WHOLE))
+    # Unfold far enough to show where the clusters part, which may be below many outliers.
+    needed = int(np.flatnonzero(labels[::-1] == MIXED).max(initial=0)) + 2
+    return needed if _FOLDED_TIPS < needed <= _MOST_UNFOLDED else _FOLDED_TIPS
 
 
 def _label_axes(ax: Axes, tree: Tree, outline: Outline, along: Direction, named: bool) -> None:
     leaf_axis, height_axis = (ax.xaxis, ax.yaxis) if along == "x" else (ax.yaxis, ax.xaxis)
+    # A margin, or the outermost stems would hide behind the frame.
+    span = outline.widths.sum()
+    limits = np.array([-0.5 - span / 100, span - 0.5 + span / 100])
+    ax.set(**{"xlim": limits} if along == "x" else {"ylim": limits[::-1]})
     if along == "y":
         ax.yaxis.tick_right()
         ax.yaxis.set_label_position("right")
@@ -191,7 +195,7 @@ def _mark_clusters(
     spans = np.abs([np.diff(ax.get_xlim())[0], np.diff(ax.get_ylim())[0]])
     room = _oriented(spans * _MARK_INCHES / [canvas.inches(ax, "x"), canvas.inches(ax, "y")], along)
     taken = np.empty((0, 2))
-    for top in outline.cluster_tops()[:MOST_MARKED]:
+    for top in outline.cluster_tops() if len(grouping.names) <= MOST_MARKED else ():
         point = np.array([outline.places[top], max(outline.heights[top], line)])
         while (np.abs(taken - point) < room).all(axis=1).any():
             point[1] -= room[1] / 4

@@ -147,7 +147,7 @@ def _write_side_names(ax: Axes, side: Side, along: Direction) -> None:
 
 def _draw_colour_bar(ax: Axes, image: AxesImage, left: float, quantity: str) -> None:
     bounds = (left, -_BAR_HEIGHT, _BAR_WIDTH, _BAR_HEIGHT)
-    shares = image.norm(image.get_array())
+    shares: Any = image.norm(np.ma.asarray(image.get_array()))
     beyond = bool(np.any(shares < 0)) + 2 * bool(np.any(shares > 1))
     bar = ax.figure.colorbar(
         image,
