@@ -10,7 +10,8 @@ import typer
 from dendria._cli.choices import Measuring
 from dendria._cli.console import tell
 from dendria._cli.reading import Reading
-from dendria._cli.writing import as_inert, check_table_destination, write_csv
+from dendria._cli.writing import check_table_destination, write_csv
+from dendria._inert import as_inert
 
 _Rows = Iterator[Sequence[object]]
 

@@ -12,13 +12,13 @@ from typing import TYPE_CHECKING, BinaryIO
 
 from dendria._errors import InputError
 from dendria._files import write_whole
+from dendria._inert import as_inert
 
 if TYPE_CHECKING:
     from dendria._table import Table
     from dendria._table.sheet import Field
 
 _NOT_TEXT = {".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".npy", ".json", ".html"}
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def check_destination(flag: str, out: Path, *others: str | Path | None) -> None:
@@ -77,15 +77,6 @@ def write_csv(rows: Iterable[Sequence[object]], out: Path | None, separator: str
     # Without a byte-order mark Excel assumes the local code page, and garbles Chinese.
     with write_whole(out) as file, _as_text(file, "utf-8-sig") as text:
         csv.writer(text, delimiter=separator).writerows(rows)
-
-
-def as_inert(cell: str) -> str:
-    """A cell that a spreadsheet will not run as a formula: it gets an apostrophe if need be."""
-    if len(cell) < 2 or not cell.startswith(_FORMULA_STARTS):
-        return cell
-    from dendria._table import is_quantity
-
-    return cell if is_quantity(cell) or not cell.strip("-") else f"'{cell}"
 
 
 def _is_workbook(out: Path) -> bool:
