@@ -14,6 +14,10 @@ _SCALES = {
     "mean_deviation": "centred on its mean and divided by its mean absolute deviation",
     "robust": "centred on its median and divided by its interquartile range",
     "range": "rescaled to the range 0 to 1",
+    "trimmed_range": (
+        "divided by its range, taken without any values that lay farther from the central 95% "
+        "than twice its width"
+    ),
 }
 # Any other measure is named after a person, and is written as a name.
 _MEASURES = {
@@ -100,9 +104,10 @@ def _cutting(analysis: Analysis, cut: Cut) -> Iterator[str]:
     else:
         yield f"It was cut into {clusters}."
     if cut.choices["min_size"] > 1:
+        left = f"{cut.n_outliers:,}" if cut.n_outliers else "none"
         yield (
             f"Groups of fewer than {cut.choices['min_size']:,} observations were treated as "
-            f"outliers, which left {f'{cut.n_outliers:,}' if cut.n_outliers else 'none'} unassigned."
+            f"outliers, which left {left} unassigned."
         )
     if not cut.clusters.unique:
         yield "A tie in height decided the cut, so another partition is equally valid."
@@ -111,13 +116,13 @@ def _cutting(analysis: Analysis, cut: Cut) -> Iterator[str]:
 
 
 def _scoring(cut: Cut) -> Iterator[str]:
-    if cut.quality is None:
+    if cut.assessment is None:
         return
-    n_scored = len(cut.quality.ids)
+    silhouette, calinski_harabasz, _, n_scored = cut.assessment.overall
     sample = f", estimated on a systematic sample of {n_scored:,}" * (n_scored < len(cut.clusters))
     scope = " of the assigned observations" * (cut.n_outliers > 0)
     yield (
         f"The mean silhouette width (Rousseeuw, 1987){scope} was "
-        f"{cut.quality.mean_silhouette:.2f} and the Calinski–Harabasz index "
-        f"{figure(cut.quality.calinski_harabasz)}{sample}."
+        f"{silhouette:.2f} and the Calinski–Harabasz index "
+        f"{figure(calinski_harabasz)}{sample}."
     )

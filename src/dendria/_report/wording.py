@@ -24,15 +24,14 @@ def headline(cut: "Cut", k_choice: KChoice) -> str:
 
 def verdict(cut: "Cut", k_choice: KChoice) -> str:
     """How good this cut is, and how it compares with the best."""
-    if cut.k == k_choice.k or cut.k not in k_choice.ks or cut.quality is None:
-        prefix = f"Of 2 to {k_choice.ks[-1]} clusters: " if _is_untried(cut, k_choice) else ""
-        return prefix + k_choice.verdict
-    score = k_choice.silhouette[k_choice.ks == cut.k].item()
-    return f"This division has a silhouette of {score:.2f}. {k_choice.verdict}"
-
-
-def _is_untried(cut: "Cut", k_choice: KChoice) -> bool:
-    return len(k_choice.ks) > 1 and cut.k not in k_choice.ks
+    if cut.k == k_choice.k or cut.assessment is None:
+        return k_choice.verdict
+    scores = dict(zip(k_choice.ks.tolist(), k_choice.silhouette.tolist(), strict=True))
+    score = scores.get(cut.k, cut.assessment.overall.silhouette)
+    sentences = [k_choice.verdict]
+    if scores and cut.k not in scores:
+        sentences.append(f"That comparison went only up to {k_choice.ks[-1]} clusters.")
+    return " ".join([*sentences, f"The division shown has a silhouette of {score:.2f}."])
 
 
 def counted(count: int, noun: str) -> str:

@@ -6,6 +6,15 @@ function firstInView() {
   return landmarks.find((part) => part.getBoundingClientRect().bottom > covered);
 }
 
+/** Phones also report a resize whenever their address bar slides away. */
+function onNewWidth(redraw) {
+  let width = innerWidth;
+  addEventListener("resize", () => {
+    if (innerWidth !== width) redraw();
+    width = innerWidth;
+  });
+}
+
 function start(data) {
   const picker = byId("k");
   const [scatter, table] = [new Scatter(data), new RowTable(data)];
@@ -43,6 +52,10 @@ function start(data) {
   }
 
   show(picker.value);
+  onNewWidth(() => {
+    drawTree(data, cut);
+    scatter.show(cut);
+  });
   for (const controls of document.querySelectorAll("fieldset")) controls.disabled = false;
 }
 

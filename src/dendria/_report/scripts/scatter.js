@@ -3,6 +3,17 @@
 const MAP_MARGIN = 24;
 const MOST_ROUND_DOTS = 5000;
 const POINTER_REACH = 14;
+const TURNS = 16;
+
+function fillCircle(context, x, y, radius) {
+  context.beginPath();
+  context.arc(x, y, radius, 0, 2 * Math.PI);
+  context.fill();
+}
+
+function fillSquare(context, x, y, radius) {
+  context.fillRect(x - radius, y - radius, 2 * radius, 2 * radius);
+}
 
 class Scatter {
   constructor(data) {
@@ -11,10 +22,6 @@ class Scatter {
     this.extent = [data.x, data.y].map((axis) => axis.reduce((a, b) => Math.max(a, b)));
     this.canvas.addEventListener("pointermove", (event) => this.#nameRowAt(event));
     this.canvas.addEventListener("pointerleave", () => (byId("pointed").hidden = true));
-    // A canvas does not stretch cleanly, so it is drawn again at each new width.
-    new ResizeObserver(() => this.canvas.clientWidth !== this.width && this.show(this.cut)).observe(
-      this.canvas,
-    );
   }
 
   show(cut) {
@@ -47,15 +54,13 @@ class Scatter {
     const { order, colourOf } = this.data;
     const radius = Math.min(Math.max(60 / order.length ** 0.4, 0.7), this.width < 500 ? 3.5 : 5.5);
     context.globalAlpha = order.length > MOST_ROUND_DOTS ? 0.5 : 0.8;
-    for (const { start, size, label } of this.cut.runs) {
-      context.fillStyle = colourOf(label);
-      for (const row of order.slice(start, start + size)) {
-        if (order.length > MOST_ROUND_DOTS) {
-          context.fillRect(this.left(row) - radius, this.top(row) - radius, 2 * radius, 2 * radius);
-        } else {
-          context.beginPath();
-          context.arc(this.left(row), this.top(row), radius, 0, 2 * Math.PI);
-          context.fill();
+    const drawDot = order.length > MOST_ROUND_DOTS ? fillSquare : fillCircle;
+    // The clusters take turns, or the last would bury the others where they overlap.
+    for (let turn = 0; turn < TURNS; turn++) {
+      for (const { start, size, label } of this.cut.runs.filter((run) => run.size > turn)) {
+        context.fillStyle = colourOf(label);
+        for (let place = start + turn; place < start + size; place += TURNS) {
+          drawDot(context, this.left(order[place]), this.top(order[place]), radius);
         }
       }
     }

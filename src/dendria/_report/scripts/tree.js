@@ -1,22 +1,24 @@
 // The dendrogram. A branch is as wide as its share of the rows, so the band below shows sizes.
 
-const TREE = { width: 960, left: 52, top: 12, height: 300, band: 10, gap: 6, numbers: 20 };
-const MOST_NAMED_LEAVES = 90;
+const TREE = { left: 52, top: 12, height: 300, band: 10, gap: 6, numbers: 20 };
+const NARROWEST_NAMED_LEAF = 10;
 const LONGEST_LEAF_NAME = 22;
 const NARROWEST_NUMBERED_RUN = 12;
 
 function drawTree(data, cut) {
   const svg = byId("dendrogram");
-  const nRows = data.order.length;
+  const [width, nRows] = [svg.clientWidth, data.order.length];
   const tallest = Math.max(...data.branches.map((branch) => branch.height)) || 1;
   const scale = {
-    x: (place) => TREE.left + (place / nRows) * (TREE.width - TREE.left),
+    width,
+    x: (place) => TREE.left + (place / nRows) * (width - TREE.left),
     y: (height) => TREE.top + (1 - height / tallest) * TREE.height,
   };
   const layer = (name, parts) =>
     shape(svg, "g", { class: name }, ...parts.map((part) => shape(svg, ...part)));
 
-  const names = layer("names", nRows <= MOST_NAMED_LEAVES ? leafNames(data, scale) : []);
+  const namesFit = scale.x(1) - scale.x(0) >= NARROWEST_NAMED_LEAF;
+  const names = layer("names", namesFit ? leafNames(data, scale) : []);
   svg.replaceChildren(
     layer("axis", heightAxis(tallest, scale)),
     layer("branches", branchShapes(data, cut, scale)),
@@ -25,7 +27,7 @@ function drawTree(data, cut) {
     names,
   );
   const bottom = scale.y(0) + TREE.gap + TREE.band + TREE.numbers + names.getBBox().height + 4;
-  svg.setAttribute("viewBox", `0 0 ${TREE.width} ${Math.ceil(bottom)}`);
+  svg.setAttribute("viewBox", `0 0 ${width} ${Math.ceil(bottom)}`);
   byId("folded").hidden = !data.branches.some(isFolded);
 }
 
@@ -69,11 +71,11 @@ function clusterBand(data, cut, { x, y }) {
   return parts;
 }
 
-function cutLine(cut, { y }) {
+function cutLine(cut, { width, y }) {
   const level = y(cut.height);
   return [
-    ["line", { x1: TREE.left, x2: TREE.width, y1: level, y2: level }],
-    ["text", { x: TREE.width, y: level - 5 }, `cut into ${formatCount(cut.k)}`],
+    ["line", { x1: TREE.left, x2: width, y1: level, y2: level }],
+    ["text", { x: width, y: level - 5 }, `cut into ${formatCount(cut.k)}`],
   ];
 }
 
@@ -87,14 +89,14 @@ function leafNames(data, { x, y }) {
   });
 }
 
-function heightAxis(tallest, { y }) {
+function heightAxis(tallest, { width, y }) {
   const magnitude = 10 ** Math.floor(Math.log10(tallest / 5));
   const step = magnitude * [1, 2, 5, 10].find((factor) => tallest / (magnitude * factor) <= 6);
   const heights = Array.from({ length: Math.floor(tallest / step) + 1 }, (_, tick) => tick * step);
   const notation = tallest >= 1e5 || tallest < 1e-3 ? "scientific" : "standard";
   const format = new Intl.NumberFormat("en", { notation, maximumSignificantDigits: 3 }).format;
   return heights.flatMap((height) => [
-    ["line", { x1: TREE.left, x2: TREE.width, y1: y(height), y2: y(height) }],
+    ["line", { x1: TREE.left, x2: width, y1: y(height), y2: y(height) }],
     ["text", { x: TREE.left - 8, y: y(height) }, height ? format(height) : "0"],
   ]);
 }

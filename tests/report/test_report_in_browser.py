@@ -1,0 +1,206 @@
+"""The report as a reader uses it."""
+
+import csv
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.sparse import csr_array
+
+import dendria as dn
+from dendria._palette import cluster_colour
+from dendria.examples import example_path
+
+SCRIPT = "<script>alert(1)</script>"
+
+
+@pytest.fixture(scope="module")
+def arrests():
+    return dn.analyze(example_path("usarrests"), k=4)
+
+
+def blobs(n_rows, n_columns=2):
+    random = np.random.default_rng(0)
+    centres = 8 * random.normal(size=(3, n_columns))
+    return centres[np.arange(n_rows) % 3] + random.normal(size=(n_rows, n_columns))
+
+
+def texts(page, selector):
+    return page.locator(f"{selector} >> visible=true").all_inner_texts()
+
+
+def downloaded(page):
+    with page.expect_download() as download:
+        page.click("#download")
+    return download.value.path().read_bytes()
+
+
+def downloaded_rows(page):
+    header, *rows = csv.reader(io.StringIO(downloaded(page).decode("utf-8-sig"), newline=""))
+    assert header == ["id", "cluster"]
+    return rows
+
+
+def downloaded_labels(page):
+    return [int(label) for _, label in downloaded_rows(page)]
+
+
+def colours_on_map(page):
+    """The colours that fill at least a dot's worth of pixels."""
+    counts = page.evaluate("""() => {
+        const canvas = document.getElementById("scatter"), counts = {};
+        const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+        for (let at = 0; at < data.length; at += 4) {
+            if (data[at + 3] < 200) continue;
+            const colour = data.slice(at, at + 3).join();
+            counts[colour] = (counts[colour] ?? 0) + 1;
+        }
+        return counts;
+    }""")
+    return np.array([colour.split(",") for colour, count in counts.items() if count > 100], int)
+
+
+def is_on_map(label, colours):
+    return np.abs(colours - list(bytes.fromhex(cluster_colour(label)[1:]))).max(axis=1).min() <= 2
+
+
+def test_changing_k_changes_every_view(opened, arrests):
+    page = opened(arrests)
+    for k, control in [(5, "#more"), (4, "#fewer"), (7, ".k-chart [data-pick='7']"), (4, ".link")]:
+        page.click(f"{control} >> visible=true")
+        expected = dn.analyze(arrests.data, k=k, min_size=arrests.choices["min_size"])
+        clusters, profile = expected.clusters, expected.profile()
+
+        assert page.input_value("#k") == str(k)
+        assert [f"into {k} clusters" in heading for heading in texts(page, "h1")] == [True]
+        sizes = [f"Cluster {label} {size} rows" for label, size in enumerate(clusters.sizes)]
+        assert texts(page, ".sizes li")[:k] == sizes
+        assert texts(page, ".typical b") == [cluster.typical for cluster in profile]
+        traits = zip(texts(page, ".trait b"), texts(page, ".trait .detail"), strict=True)
+        assert [": ".join(trait) for trait in traits] == [t.text for c in profile for t in c.traits]
+        quality = expected.quality
+        scores = [quality.mean_silhouette, quality.calinski_harabasz, quality.dunn]
+        assert list(map(float, texts(page, ".score"))) == pytest.approx(scores, abs=0.005, rel=0.005)
+        assert texts(page, "pre") == [f"import dendria as dn\n{expected.choices.call}"]
+        assert texts(page, "#row-table .chip") == [str(label) for label in clusters.labels[:20]]
+
+        colours = {path.get_attribute("color") for path in page.query_selector_all(".branches *")}
+        on_map = colours_on_map(page)
+        for label in range(8):
+            assert (cluster_colour(label) in colours) == is_on_map(label, on_map) == (label < k)
+
+
+def test_the_labels_of_every_k_are_those_of_the_tree(opened):
+    analysis = dn.analyze(np.vstack([blobs(60), [[90, 90]]]), scale=None, min_size=8)
+    page = opened(analysis)
+    ks = [int(k) for k in page.locator("#k option").all_text_contents()]
+    assert ks == analysis.k_choice.ks.tolist()
+    for k in ks:
+        page.select_option("#k", str(k))
+        assert downloaded_labels(page) == analysis.tree.cut(k, min_size=8).labels.tolist()
+    assert page.is_disabled("#more")
+    quality = dn.evaluate(analysis.data, analysis.tree.cut(ks[-1], min_size=8))
+    assert texts(page, ".score")[0] == f"{quality.mean_silhouette:.2f}"
+    page.select_option("#only", label="Outliers")
+    assert set(texts(page, "#row-table .chip")) == {"-1"}
+
+
+def test_the_cut_line_crosses_one_branch_for_each_cluster(opened, arrests):
+    crossings = opened(arrests).evaluate("""() => {
+        const level = document.querySelector(".cut line").y1.baseVal.value;
+        return [...document.querySelectorAll(".branches path")].flatMap((path) => {
+            const [, leftFoot, top, , rightFoot] = path.getAttribute("d").match(/[\\d.]+/g);
+            return [leftFoot, rightFoot].filter((foot) => top < level && level < foot);
+        }).length;
+    }""")
+    assert crossings == 4
+
+
+def test_searching_filtering_and_paging(opened, arrests):
+    page, names = opened(arrests), "#row-table tbody th"
+    page.click("#next")
+    page.click("#next")
+    assert texts(page, names) == list(arrests.tree.ids[40:])
+    assert page.is_disabled("#next")
+
+    page.fill("#search", "CAROL")
+    assert texts(page, names) == ["North Carolina", "South Carolina"]
+    page.fill("#search", "north 337")
+    assert texts(page, "#row-table tbody td") == ["0", "13.0", "337", "45", "16.1"]
+    page.fill("#search", "Atlantis")
+    assert page.inner_text("#listed") == "No row matches"
+
+    page.fill("#search", "")
+    page.select_option("#only", "3")
+    assert texts(page, names) == np.array(arrests.tree.ids)[arrests.clusters.labels == 3].tolist()
+
+
+def test_pointing_at_a_dot_names_its_row(opened):
+    page = opened(dn.analyze(dn.Table([0, 1, 9, 10], ids=["west", "a", "b", "east"])))
+    canvas = page.locator("#scatter")
+    canvas.hover(position={"x": 24, "y": canvas.bounding_box()["height"] / 2})
+    assert page.inner_text("#pointed") == "0west"
+
+
+def test_names_stay_text(opened):
+    names = [SCRIPT, "=1+1", "北京", 'a "b", c\nd', "</script><img src=x>", "-5", "@x", "{{ 1 }}"]
+    frame = pd.DataFrame({SCRIPT: [0, 1, 2, 3, 20, 21, 22, 23], "b": [SCRIPT] * 4 + ["x"] * 4})
+    analysis = dn.analyze(dn.Table(frame, ids=names, types={"b": "nominal"}), k=2)
+    page = opened(analysis, title=SCRIPT, notes=[SCRIPT])
+
+    assert page.title() == texts(page, ".notes li")[0] == SCRIPT
+    assert page.locator("#row-table tbody th").all_text_contents() == names
+    assert sorted(page.locator(".names text").all_text_contents())[1] == "</script><img src=x>"
+    assert (page.locator("script").count(), page.locator("img").count()) == (2, 0)
+    assert downloaded(page).startswith(b"\xef\xbb\xbfid,cluster\r\n")
+    inert = [f"'{name}" if name in ("=1+1", "@x") else name for name in names]
+    assert [name for name, _ in downloaded_rows(page)] == inert
+
+
+KINDS = {
+    "distances": lambda: dn.analyze(dn.distances(blobs(30))),
+    "sparse": lambda: dn.analyze(csr_array(blobs(30, 6).round())),
+    "bits": lambda: dn.analyze(dn.PackedBits(np.packbits(blobs(30, 16) > 0, axis=1))),
+    "one row": lambda: dn.analyze([[1, 2]]),
+    "equal rows": lambda: dn.analyze([5, 5, 5], scale=None),
+    "one cluster": lambda: dn.analyze(blobs(12), k=1),
+    "no cluster": lambda: dn.analyze(blobs(12), height=0, min_size=2),
+    "height": lambda: dn.analyze(blobs(30), height=0.2),
+    "above every height": lambda: dn.analyze(blobs(12), height=99),
+    "many clusters": lambda: dn.analyze(blobs(200), k=70, min_size=1),
+    "inversions": lambda: dn.analyze(blobs(30), linkage="centroid", k=9),
+    "deep": lambda: dn.analyze(np.arange(5000.0) ** 2, linkage="single", k=3, min_size=1),
+}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_kind_of_analysis(opened, kind, tmp_path):
+    analysis = KINDS[kind]()
+    analysis.save(tmp_path / "saved.dendria")
+    page = opened(dn.load(tmp_path / "saved.dendria"))
+    assert page.input_value("#k") == str(analysis.clusters.k)
+    assert len(texts(page, ".card")) == min(analysis.clusters.k, 60)
+    assert downloaded_labels(page) == analysis.clusters.labels.tolist()
+
+
+def test_a_narrow_screen_does_not_scroll_sideways(opened, arrests):
+    page = opened(arrests)
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.wait_for_selector(".names text", state="detached")
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_100_000_rows(opened, tmp_path):
+    random = np.random.default_rng(0)
+    names = [random.bytes(16).hex() for _ in range(100_000)]  # which hardly compress
+    analysis = dn.analyze(dn.Table(blobs(len(names)), ids=names))
+    page = opened(analysis)
+    assert (tmp_path / "report.html").stat().st_size < 10_000_000
+    assert page.locator("*").count() < 20_000
+
+    page.select_option("#k", "6")
+    labels = analysis.tree.cut(6, min_size=analysis.choices["min_size"]).labels
+    page.fill("#search", names[-1])
+    assert texts(page, "#row-table .chip") == [str(labels[-1])]
+    assert downloaded_labels(page) == labels.tolist()
