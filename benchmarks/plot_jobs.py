@@ -42,7 +42,6 @@ def jobs():
     ours = Contender("dendria", partial(_rendered, _by_dendria, max_leaves=None), None)
     # By default SciPy writes all 5,000 names, and dendria none, as they could not be read.
     # Without names, most of dendria's time is what Matplotlib needs for empty Axes.
-    for name, no_labels, speedup in [("dendrogram", False, 5), ("dendrogram-unnamed", True, 2)]:
+    for name, no_labels in [("dendrogram", False), ("dendrogram-unnamed", True)]:
         peer = Contender("SciPy", partial(_rendered, _by_scipy, no_labels=no_labels), None)
-        target = Target(speedup)
-        yield Job(f"{name}/5000", 5000, _ward_tree, ours, (peer,), target, verify=_is_whole)
+        yield Job(f"{name}/5000", 5000, _ward_tree, ours, (peer,), Target(5), verify=_is_whole)

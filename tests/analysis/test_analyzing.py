@@ -226,3 +226,69 @@ class TestAssigning:
             analysis.assign([[np.nan, np.nan], [1, 2]])
         with pytest.raises(dn.InputError, match="stored distances"):
             dn.analyze(dn.distances([0, 1, 9])).assign([4])
+
+
+class TestNewFilesAreReadLikeTheFirst:
+    @pytest.fixture
+    def assign(self, tmp_path):
+        def run(known, new, **options):
+            (tmp_path / "known.csv").write_text(known)
+            (tmp_path / "new.csv").write_text(new)
+            dn.analyze(dn.read_table(tmp_path / "known.csv", **options), k=2).save(
+                tmp_path / "model"
+            )
+            return dn.load(tmp_path / "model").assign(tmp_path / "new.csv").tolist()
+
+        return run
+
+    DATED = "x,day\n1,01/01/2024\n1.1,02/01/2024\n1.1,01/11/2024\n1,02/11/2024\n1,03/11/2024\n"
+
+    def test_missing_marks(self, assign):
+        known = "x,y\n1,1\n2,-999\n50,50\n51,52\n"
+        assert assign(known, "x,y\n51,-999\n", missing_marks=[-999]) == [1]
+
+    def test_the_order_of_day_and_month(self, assign):
+        known = "day\n01/01/2024\n02/01/2024\n01/11/2024\n02/11/2024\n"
+        assert assign(known, "day\n03/11/2024\n", day_first=True) == [1]
+
+    def test_a_category_called_total(self, assign):
+        known = "loss,x\nPartial,1\nTotal,9\nTotal,8\nPartial,2\n"
+        assert assign(known, "loss,x\nPartial,3\nTotal,7\n") == [0, 1]
+
+    def test_numbers_are_no_dates_and_dates_no_numbers(self, assign):
+        with pytest.raises(dn.InputError, match="numbers in column 'day'"):
+            assign(self.DATED, "x,day\n1,20240113\n", day_first=True)
+        with pytest.raises(dn.InputError, match="dates in column 'x'"):
+            assign(self.DATED, "x,day\n2024-01-13,2024-01-13\n", day_first=True)
+
+
+def test_sparse_new_rows_meet_dense_clusters():
+    rows = [[1.0, 1], [2, 1], [50, 50], [51, 50]]
+    assert dn.analyze(rows, k=2).assign(csr_array(rows)).tolist() == [0, 0, 1, 1]
+
+
+def test_the_kept_data_is_a_table_like_any_other():
+    frame = customers().assign(joined=pd.date_range("2020-01-01", periods=90))
+    analysis = dn.analyze(frame, k=3)
+    assert_array_equal(analysis.assign(analysis.data), analysis.clusters.labels)
+    assert_array_equal(dn.Table(analysis.data).values, analysis.data.values)
+    assert "The table starts at row 3" in repr(dn.analyze(FILES / "workbook.xlsx"))
+
+
+def test_a_small_tight_group_is_a_cluster_and_not_outliers():
+    rows = np.random.default_rng(0).normal(size=(3025, 2)) + 50 * (np.arange(3025) >= 3000)[:, None]
+    assert dn.analyze(rows).clusters.sizes.tolist() == [3000, 25]
+
+
+def test_one_wild_cell_does_not_flatten_its_column():
+    groups = np.arange(200) % 2
+    rows = np.random.default_rng(0).normal(size=(200, 2)) + [10, 0] * groups[:, None]
+    rows[199, 0] = 500
+    analysis = dn.analyze(rows, k=2)
+    assert_array_equal(analysis.clusters.labels, [*groups[:-1], -1])
+    assert "Row 199 has 500 in column 0" in analysis.choices.reasons["scale"]
+    assert "Row 199 has 500" in dn.analyze(rows, metric="gower").choices.advice[0]
+    assert_allclose(
+        dn.standardize(rows, scale="trimmed_range")[:-1, 0],
+        dn.standardize(rows[:-1], scale="range")[:, 0],
+    )

@@ -166,3 +166,15 @@ def test_bad_input_exits_with_a_sentence(dendria, arguments, message):
     assert printed.stdout == ""
     assert printed.stderr.splitlines()[-1].startswith("Error: ")
     assert message in printed.stderr
+
+
+def test_a_plot_and_a_report(dendria, tmp_path):
+    plot, report = tmp_path / "plot.svg", tmp_path / "report.html"
+    text = "name,x\n<b>a</b>,0\n$5 to $9,1\nc,10\nd,12\n"
+    dendria("cluster", "-", "--k", 2, "--plot", plot, "--report", report, stdin=text)
+    assert "$5 to $9" in plot.read_text("utf-8")
+    page = report.read_text("utf-8")
+    assert "names the rows and is not measured" in page
+    assert "<b>a</b>" not in page
+    for flags in (["--plot", tmp_path / "plot.jpg"], ["--save", report, "--report", report]):
+        assert flags[-2] in dendria("cluster", "-", *flags, stdin=text, status=2).stderr

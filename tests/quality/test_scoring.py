@@ -202,3 +202,39 @@ class TestLeafOrder:
         values = np.random.default_rng(0).random(900)
         order = dn.order_leaves(dn.agnes(values, linkage=linkage), values).order
         assert_allclose(np.abs(np.diff(values[order])).sum(), np.ptp(values), rtol=1e-12)
+
+
+def test_close_centroids_keep_their_digits():
+    found = dn.evaluate([-1024, 1024, -1024 + 2**-14, 1024 + 2**-14], [0, 0, 1, 1])
+    assert found.between("centroid").values[0, 1] == 2**-14
+
+
+def test_a_few_rows_far_apart_have_structure():
+    values = [0, 1, 100, 101, 102]
+    assert dn.choose_k(dn.agnes(values), values).has_structure
+
+
+def test_a_sample_does_not_depend_on_the_order_of_rows():
+    rows = samples.scattered(400)
+    first, second = (
+        dn.choose_k(dn.agnes(each), each, sample_size=100) for each in (rows, rows[::-1])
+    )
+    assert_allclose(first.silhouette, second.silhouette, rtol=1e-12)
+
+
+FRAME = pd.DataFrame(samples.scattered(20, 2), columns=["a", "b"])
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: dn.choose_k(dn.agnes(FRAME), FRAME[::-1]),
+        lambda: dn.evaluate(FRAME, dn.agnes(FRAME).cut(k=2).to_frame()[::-1]),
+        lambda: dn.agnes(FRAME, row_weights=FRAME["a"].abs()[::-1]),
+        lambda: dn.distances(FRAME, metric=dn.Minkowski(2, pd.Series({"b": 0, "a": 1}))),
+        lambda: dn.distances(FRAME, metric=dn.Mahalanobis(FRAME[["b", "a"]].cov())),
+    ],
+)
+def test_names_in_another_order_are_never_matched_by_position(call):
+    with pytest.raises(dn.InputError, match="another order"):
+        call()

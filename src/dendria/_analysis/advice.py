@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from dendria._measures.cells import LARGEST_CELL
+from dendria._measures.scaling import without_wild_cells
 from dendria._table import Table
 from dendria._types import Data
 
@@ -13,15 +15,37 @@ _NAMED = 4
 
 
 def advice_for(data: Data, measure: str) -> tuple[str, ...]:
-    """Sentences on strongly correlated columns and on rare events."""
+    """Sentences on wild cells, strongly correlated columns and rare events."""
     if not isinstance(data, Table) or data.holds_distances:
         return ()
-    found = []
+    found: list[str | None] = []
+    if measure == "gower" and (wild := wild_cell(data)):
+        found.append(
+            f"{wild}, far from the rest, which leaves the others little of Gower's range. "
+            "Correct it or leave the row out."
+        )
     if measure in ("euclidean", "sqeuclidean", "manhattan", "minkowski", "gower"):
         found.append(_correlated(data))
     if measure in ("euclidean", "manhattan", "gower", "simple_matching", "hamming", "mismatches"):
         found.append(_rare_events(data))
     return tuple(sentence for sentence in found if sentence)
+
+
+def wild_cell(table: Table) -> str | None:
+    """The numeric cell that stretches its column's range most, in words; None if none is wild."""
+    found, most = None, 1.0
+    for name, kind, column in zip(table.names, table.kinds, table.values.T, strict=True):
+        cells = column.astype(float)
+        ascending = np.sort(cells[np.abs(cells) <= LARGEST_CELL])
+        if kind == "numeric" and len(tame := without_wild_cells(ascending)) < len(ascending):
+            stretch = float(np.ptp(ascending)) / float(np.ptp(tame))
+            if stretch > most:
+                row = int(np.nanargmax(np.abs(cells - tame[len(tame) // 2])))
+                found, most = (
+                    f"Row {table.ids[row]!r} has {cells[row]:g} in column {name!r}",
+                    stretch,
+                )
+    return found
 
 
 def _correlated(table: Table) -> str | None:

@@ -1,5 +1,6 @@
 """The one function that makes choices for the user."""
 
+import math
 import os
 from typing import Any, Literal
 
@@ -25,6 +26,8 @@ from dendria._table import Table, read_table
 from dendria._types import Data
 
 _FEWEST_ROWS_WITH_OUTLIERS = 20
+_SMALLEST_GROUP = 5
+_TIGHT = 0.2  # a group's own height, as a share of that at which it joins the rest
 
 
 @job("Analysing")
@@ -72,6 +75,8 @@ def analyze(
     >>> print(analysis.choices.call)
     dn.agnes(data, linkage='ward', metric='euclidean', scale='range').cut(k=2)
     """
+    if height == math.inf:
+        raise InputError("The height must be finite. For a single cluster, give k=1.")
     if k is not None and height is not None:
         raise InputError("Give either k or the height to cut at, or neither, but not both.")
     data = _own_copy(read_table(source) if isinstance(source, str | os.PathLike) else source)
@@ -80,7 +85,7 @@ def analyze(
         require_count("k", k, 1, n_rows)
     chosen = choose_measure(data, metric, scale, missing)
     rule = {"method": method, "linkage": linkage, "split": split}
-    rule = {name: value for name, value in rule.items() if value != AUTO}
+    rule = {name: value for name, value in rule.items() if value not in (AUTO, None)}
     chosen |= choose_method(data, n_rows, chosen, rule, height is not None)
     arguments: dict[str, Any] = {name: choice.value for name, choice in chosen.items()}
     tree = (agnes if arguments.pop("method") == "agnes" else diana)(data, **arguments)
@@ -118,14 +123,28 @@ def _own_copy(data: Data) -> Data:
         return cells_of(data).values
     if data.holds_distances:
         return Distances.from_square(data)
-    return Table.of_columns(np.array(data.values), data.columns, data.ids, has_names=data.has_names)
+    return data.detached()
 
 
 def _min_size_for(tree: Tree, k: int | None, plain: bool) -> Choice:
-    least = max(2, len(tree) // 100)
     if not plain and len(tree) >= _FEWEST_ROWS_WITH_OUTLIERS:
+        least = _sparing_tight_groups(tree, k or 2, max(2, len(tree) // 100))
         counts = walks.large_cluster_counts(tree.linkage_matrix, least)
         # Leaving out more than a tenth of the rows would no longer be about outliers.
         if counts.max() >= (k or 2) and (tree.cut(k or 2, None, least).labels < 0).mean() <= 0.1:
             return Choice(least, "so that a few outliers do not use up a cluster")
     return Choice(1, "every row is in a cluster")
+
+
+def _sparing_tight_groups(tree: Tree, k: int, least: int) -> int:
+    """Lower the least size to that of a small group which is a cluster by any standard."""
+    linkage, n_rows = tree.linkage_matrix, len(tree)
+    n_merges = np.flatnonzero(walks.large_cluster_counts(linkage, least) == k).max(initial=0)
+    undone = linkage[n_merges:]
+    for side in (0, 1):
+        is_group = undone[:, side] >= n_rows
+        groups = linkage[undone[is_group, side].astype(np.int64) - n_rows]
+        tight = groups[:, walks.HEIGHT] < _TIGHT * undone[is_group, walks.HEIGHT]
+        sizes = groups[tight & (groups[:, walks.SIZE] >= _SMALLEST_GROUP), walks.SIZE]
+        least = int(sizes.min(initial=least))
+    return least

@@ -6,10 +6,10 @@ import numpy as np
 
 from dendria._errors import InputError
 from dendria._measures.cells import is_table_like
+from dendria._measures.packed import PackedBits
 from dendria._results.compute import cross_spaces, holds_distances
 from dendria._results.recipe import Recipe
-from dendria._space.groups import FARTHEST, NEAREST, SUM, Groups, grouped
-from dendria._space.space import Space
+from dendria._space.groups import FARTHEST, NEAREST, SUM, grouped
 from dendria._table import Table, as_table
 from dendria._types import Data, Ints
 
@@ -20,9 +20,9 @@ def assign_rows(rows: Data, known: Data, labels: Ints, recipe: Recipe) -> Ints:
         raise InputError("Assigning compares rows, and stored distances hold none. Analyse rows.")
     if labels.max() < 0:
         raise InputError("This analysis has no clusters to assign to. Lower min_size.")
-    if not (isinstance(known, Table) and is_table_like(rows)):
+    if not isinstance(known, Table) or isinstance(rows, PackedBits):
         return _nearest_clusters(rows, known, labels, recipe)
-    table = as_table(rows)
+    table = as_table(rows if is_table_like(rows) else rows.toarray())
     values = table.aligned_to(known.columns, known.has_names)
     # Rows with missing cells take another formula, whose rounding must not touch the others.
     assigned, complete = np.empty(len(table), np.int64), (values == values).all(axis=1)
@@ -43,7 +43,7 @@ def _nearest_clusters(rows: Data, known: Data, labels: Ints, recipe: Recipe) -> 
     if recipe.rule in ("ward", "centroid", "median") and isinstance(known, Table):
         sizes = groups.sizes
         factors = np.sqrt(sizes / (sizes + 1)) if recipe.rule == "ward" else np.ones(len(sizes))
-        groups = grouped(_centres(groups), np.arange(len(sizes)))
+        groups = grouped(groups.means(), np.arange(len(sizes)))
     elif recipe.rule in ("single", "gap", "complete"):
         statistic, factors = (
             FARTHEST if recipe.rule == "complete" else NEAREST,
@@ -52,9 +52,3 @@ def _nearest_clusters(rows: Data, known: Data, labels: Ints, recipe: Recipe) -> 
     return groups.for_each_query(
         lambda lines: (lines[..., statistic] * factors).argmin(axis=1), new
     )
-
-
-def _centres(groups: Groups) -> Space:
-    rows, firsts = groups.space.rows, groups.starts[:-1]
-    offsets = np.add.reduceat(rows - rows[firsts][groups.labels], firsts) / groups.sizes[:, None]
-    return Space(rows[firsts] + offsets, groups.space.comparison)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from dendria._analysis.advice import wild_cell
 from dendria._errors import InputError
 from dendria._measures.catalogue import find_measure
 from dendria._measures.packed import PackedBits
@@ -105,6 +106,8 @@ def _scale_for(data: Data, metric: Any, takes: str | None) -> Choice:
             return Choice(None, "sparse rows stay as they are")
         if _is_embedding(data):
             return Choice(None, "the columns of an embedding share one unit")
+        if wild := wild_cell(data):
+            return Choice("trimmed_range", f"so that neither units nor wild cells decide. {wild}")
         return Choice("range", "so that no column's unit decides")
     if takes == "yes/no" or name == "mahalanobis":
         return Choice(None, f"{name} does not depend on units")

@@ -35,12 +35,13 @@ def scored_cuts(tree: Tree, data: Data, min_size: int) -> KChoice:
 
 
 def scored_sample(
-    tree: Tree, space: Space, labels: Ints, size: int = _MOST_SCORED
+    tree: Tree, space: Space, labels: Ints, size: int | None = None
 ) -> tuple[Space, Ints]:
     """The rows on which a cut is scored, under the tree's names, and their labels."""
+    size = size or _MOST_SCORED
     if len(labels) <= size:
         return dataclasses.replace(space, ids=tree.ids), labels
-    rows = sample_of(tree, [labels], size)
+    rows = sample_of(space, [labels], size)
     ids = tuple(tree.ids[row] for row in rows.tolist())
     return dataclasses.replace(space.take(rows), ids=ids), labels[rows]
 
@@ -122,7 +123,8 @@ class Analysis:
         Parameters
         ----------
         rows : path, or rows in any form
-            Columns are matched by name, if both sides have names. Others are ignored.
+            Columns are matched by name, if both sides have names. Others are ignored. A file is
+            read with the same missing marks, decimal mark and date order as were given at first.
 
         Returns
         -------
@@ -142,10 +144,7 @@ class Analysis:
 
     def reading_options(self) -> dict[str, Any]:
         """What to tell `read_table` about a file of new rows, so that it need not guess."""
-        if not (isinstance(self.data, Table) and self.data.has_names):
-            return {"distances": False}
-        kinds = {c.name: "numeric" if c.kind == "numeric" else "nominal" for c in self.data.columns}
-        return {"distances": False, "columns": list(kinds), "types": kinds}
+        return self.data.options_for_more_rows() if isinstance(self.data, Table) else {}
 
     def report(
         self, path: FilePath, *, title: str | None = None, notes: Sequence[str] = ()
@@ -215,4 +214,5 @@ class Analysis:
         profile = Profile(self.profile().clusters[:_CLUSTERS_SHOWN])
         more = self.clusters.k - len(profile)
         lines = [repr(self.clusters), repr(self.choices), *self.choices.advice, repr(profile)]
+        lines[1:1] = getattr(self.data, "notes", ())
         return "\n".join(lines + [f"and {more:,} more clusters"] * (more > 0))

@@ -13,6 +13,7 @@ from dendria._results.tree import Tree
 from dendria._table import Column, Kind, Table
 from dendria._types import Data, Ids
 
+_CELL_OPTIONS = {"decimal", "day_first", "missing_marks", "keep_totals"}
 _CUT = ("k", "height", "min_size")
 
 
@@ -48,6 +49,8 @@ def stored_data(data: Data) -> dict[str, Any]:
             "values": data.values,
             "columns": columns,
             "has_names": data.has_names,
+            "notes": data.notes,
+            "cell_options": dict(data.cell_options),
         }
     if isinstance(data, Distances):
         return {"form": "distances", "condensed": data.condensed, "euclidean": data._euclidean}
@@ -65,7 +68,10 @@ def restored_data(stored: dict[str, Any], ids: Ids) -> Data:
         for column, cells in zip(columns, values.T, strict=True):
             if column.kind != "numeric":
                 require(np.isin(cells[cells == cells], range(len(column.levels))).all())
-        return Table.of_columns(values, columns, ids, has_names=bool(stored["has_names"]))
+        table = Table.of_columns(values, columns, ids, has_names=bool(stored["has_names"]))
+        table.notes, table.cell_options = tuple(map(str, stored["notes"])), stored["cell_options"]
+        require(table.cell_options.keys() <= _CELL_OPTIONS)
+        return table
     if stored["form"] == "distances":
         checked = Distances.from_condensed(stored["condensed"], ids)
         return Distances(checked.condensed, ids, None, bool(stored["euclidean"]))

@@ -22,7 +22,9 @@ class Measuring:
     p: Annotated[float | None, typer.Option("--p", "-p", help="The power of minkowski.")] = None
     scale: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="zscore, mean_deviation, robust, range or none."),
+        typer.Option(
+            metavar="NAME", help="zscore, mean_deviation, robust, range, trimmed_range or none."
+        ),
     ] = None
     missing: Annotated[
         Literal["raise", "pairwise"] | None,

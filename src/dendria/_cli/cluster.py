@@ -19,10 +19,12 @@ from dendria._cli.writing import (
     check_table_destination,
     write_labelled,
 )
+from dendria._errors import InputError
 
 if TYPE_CHECKING:
     from dendria import Analysis, Table
 
+_ENDINGS = {"--plot": (".png", ".svg", ".pdf"), "--report": (".html", ".htm")}
 _MOST_SHOWN = 40
 _MOST_NAMED = 8
 
@@ -40,6 +42,8 @@ def cluster(
     save: Annotated[
         Path | None, typer.Option(help="Save the analysis, with its data, for 'dendria assign'.")
     ] = None,
+    plot: Annotated[Path | None, typer.Option(help="Draw the clusters as PNG, SVG or PDF.")] = None,
+    report: Annotated[Path | None, typer.Option(help="Write a report as one HTML file.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Group the rows of a table, or of a distance matrix, into clusters.
@@ -51,8 +55,7 @@ def cluster(
         options["min_size"] = min_size
     if out is not None:
         check_table_destination(out, reading.source, xlsx=True)
-    if save is not None:
-        check_destination("--save", save, reading.source, out)
+    _check_other_outputs({"--save": save, "--plot": plot, "--report": report}, reading.source, out)
     table = reading.read(verbatim=out is not None)
     check_room(table, out)
     analysis = dn.analyze(table, k=k, height=height, **options)
@@ -65,11 +68,26 @@ def cluster(
     if save is not None:
         analysis.save(save)
         tell(f"Wrote {save}. It holds the row names and every measured cell.")
+    if plot is not None:
+        dn.plot.save_overview(analysis, plot)
+        tell(f"Wrote {plot}.")
+    if report is not None:
+        analysis.report(report, notes=table.notes)
+        tell(f"Wrote {report}.")
     if as_json:
         show(json.dumps(_summary(table, analysis)))
     else:
         _show_choices(table, analysis)
         _show_clusters(analysis)
+
+
+def _check_other_outputs(outputs: dict[str, Path | None], *taken: str | Path | None) -> None:
+    for flag, path in outputs.items():
+        if path is not None:
+            if flag in _ENDINGS and path.suffix.lower() not in _ENDINGS[flag]:
+                raise InputError(f"{flag} needs a name ending in {' or '.join(_ENDINGS[flag])}.")
+            check_destination(flag, path, *taken)
+            taken += (path,)
 
 
 def _summary(table: "Table", analysis: "Analysis") -> dict[str, object]:

@@ -76,12 +76,12 @@ class Reading:
         raise InputError("Give either a FILE, or - for standard input, or --example usarrests.")
 
     def read(self, *, verbatim: bool = False, **known: Any) -> "Table":
-        """Read the table, and tell the user what was decided. `known` overrules the flags."""
+        """Read the table, and tell the user what was decided. The flags overrule `known`."""
         from dendria._table import read_table
 
         options: dict[str, Any] = {
             "id_column": False if self.no_ids else self.id_column,
-            "types": dict(map(_declaration, self.types or ())),
+            "types": dict(map(_declaration, self.types or ())) or None,
             "columns": self.columns or None,
             "sheet": self.sheet,
             "encoding": self.encoding,
@@ -90,11 +90,12 @@ class Reading:
             "decimal": self.decimal,
             "day_first": self.day_first,
             "missing_marks": self.missing_marks or None,
-            "keep_totals": self.keep_totals,
+            "keep_totals": self.keep_totals or None,
             "distances": self.distances,
             "verbatim": verbatim,
         }
-        table = read_table(self.source, **options | known)
+        given = {name: value for name, value in options.items() if value is not None}
+        table = read_table(self.source, **known | given)
         for note in table.notes:
             tell(note)
         return table

@@ -1,6 +1,5 @@
 """AGNES merge by merge: the library's tree, with the matrix that its linkage rule implies."""
 
-import types
 from collections.abc import Iterator
 
 import numpy as np
@@ -35,13 +34,6 @@ _LINKAGES = {
     ),
 }
 _TIE = 1e-12
-
-# The rule is written for the lanes of compiled code. With NumPy's maximum and minimum in place of
-# theirs, the very same source runs on arrays, and there is nothing to compile.
-_to_union = types.FunctionType(
-    Rule.to_union.__code__,
-    Rule.to_union.__globals__ | {"maximum": np.maximum, "minimum": np.minimum},
-)
 
 
 def explain_merges(outline: Outline) -> list[Block]:
@@ -81,7 +73,7 @@ def node_distances(outline: Outline) -> Floats:
         if rule.kind == SINGLE:  # the library finds these trees as spanning trees, with no update
             updated = np.minimum(a, b)
         else:
-            updated = _to_union(rule, a, b, a[second], sizes[first], sizes[second], sizes)
+            updated = Rule.to_union(rule, a, b, a[second], sizes[first], sizes[second], sizes)
         values[union] = values[:, union] = updated
     return np.asarray(unit * (np.sqrt(values.clip(0)) if on_squares else values))
 

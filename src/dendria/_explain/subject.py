@@ -51,10 +51,7 @@ class Subject:
         """The catalogue entry; None for a function and for stored distances."""
         if isinstance(self.data, Distances) or callable(self.encoder.metric):
             return None
-        measure = find_measure(self.encoder.metric)
-        if measure.name == "quadratic":  # it shares the entry of Mahalanobis, its special case
-            return dataclasses.replace(measure, formula="√((x-y)ᵀA(x-y))", term="统计距离")
-        return measure
+        return find_measure(self.encoder.metric)
 
     @property
     def measure_name(self) -> str:

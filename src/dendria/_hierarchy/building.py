@@ -12,7 +12,7 @@ from dendria._hierarchy.splinter import split_by_splinters
 from dendria._measures.cells import is_table_like
 from dendria._measures.encoder import Encoder
 from dendria._measures.ordering import canonical_order
-from dendria._measures.weights import as_numbers
+from dendria._measures.weights import as_numbers, require_same_order
 from dendria._results.compute import checked_space, holds_distances
 from dendria._results.condensed import Distances
 from dendria._results.recipe import Flexible, Recipe
@@ -99,6 +99,7 @@ def _agglomerate(source: Source, rule: Rule, weights: Floats | None) -> tuple[Me
 
 
 def _checked_weights(row_weights: Any, ids: Ids) -> Floats:
+    require_same_order(row_weights, ids, "row_weights")
     weights = as_numbers(row_weights, "row_weights")
     if weights.shape != (len(ids),):
         raise InputError(

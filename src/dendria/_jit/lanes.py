@@ -9,6 +9,7 @@ import operator
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
@@ -113,11 +114,12 @@ def _elementwise(
 
 
 def _declare(name: str) -> Callable[..., Lanes]:
-    def compiled_only(*_: Lanes) -> Lanes:
-        raise TypeError(f"{name} exists in compiled code only")
+    def on_arrays(*arrays: Any) -> Lanes:
+        """Outside compiled code, those that NumPy has too work on its arrays."""
+        return getattr(np, name)(*arrays)
 
-    compiled_only.__name__ = compiled_only.__qualname__ = name
-    return compiled_only
+    on_arrays.__name__ = on_arrays.__qualname__ = name
+    return on_arrays
 
 
 def _function(

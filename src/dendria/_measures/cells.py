@@ -17,6 +17,9 @@ from dendria._types import Array, Data, Flags, Floats, Ids
 # Between these, squares of gaps neither overflow when summed nor lose digits to underflow.
 _SMALLEST_ORDINARY, _LARGEST_ORDINARY = 2.0**-440, 2.0**440
 
+LARGEST_CELL = 1e300
+"""Sums of gaps between smaller cells stay finite."""
+
 MISSING_REMEDY = "Fill it in, drop the row, or pass missing='pairwise'."
 
 
@@ -143,6 +146,9 @@ def checked_numbers(cells: Cells, missing_remedy: str | None) -> tuple[Floats, S
     found = survey(numbers)
     if found.largest == math.inf:
         cells.refuse(np.isinf(numbers), "is infinite", "Give a finite number, or drop the row.")
+    if found.largest > LARGEST_CELL:
+        remedy = "If it marks a missing cell, leave it empty; otherwise rescale the column."
+        cells.refuse(np.abs(numbers) > LARGEST_CELL, "is beyond ±1e300", remedy)
     if found.has_missing and missing_remedy is not None:
         cells.refuse(np.isnan(numbers), "is missing", missing_remedy)
     return numbers, found

@@ -11,6 +11,7 @@ from dendria._measures.bits import encode_bits
 from dendria._measures.blocks import block_function
 from dendria._measures.catalogue import Metric, find_measure
 from dendria._measures.cells import (
+    LARGEST_CELL,
     MISSING_REMEDY,
     Cells,
     Survey,
@@ -29,7 +30,6 @@ from dendria._types import Floats
 
 Missing: TypeAlias = Literal["raise", "pairwise"]
 
-_LARGEST_CELL = 1e300  # sums of gaps between smaller cells stay finite
 _TOO_FAR = "their distance is too large for a 64-bit float. Rescale the columns."
 _NO_SHARED_VARIATION = (
     "the columns that they have in common are too few, or all alike. "
@@ -101,7 +101,6 @@ class Encoder:
         if measure and not measure.allows_missing:
             remedy = f"{name} needs every cell: fill it in, or drop the row."
         rows, found = checked_numbers(cells, remedy)
-        _refuse_huge(cells, rows, found)
         known = slice(len(rows) - len(reference.ids), None)  # the reference rows come last
         with np.errstate(over="ignore", invalid="ignore"):
             if self.scale is not None:
@@ -110,15 +109,14 @@ class Encoder:
                 rows = measure.fit(rows[known], cells.names)(rows)
         if self.scale is not None or (measure and measure.fit):
             found = survey(rows)
-            if found.largest > _LARGEST_CELL:
+            if found.largest > LARGEST_CELL:
                 raise InputError("Weighted or scaled, some cells pass 1e300. Rescale the columns.")
         if measure:
             _refuse_negative(cells, rows, measure)
         return rows, found
 
     def _encode_sparse(self, cells: Cells, measure: Measure) -> Encoded:
-        stored, found = checked_numbers(cells, "Sparse rows need every cell: fill it in.")
-        _refuse_huge(cells, stored, found)
+        stored, _ = checked_numbers(cells, "Sparse rows need every cell: fill it in.")
         _refuse_negative(cells, stored, measure)
         starts, columns = cells.values.indptr.astype(np.int64), cells.values.indices
         if measure.fit is not None:
@@ -128,12 +126,6 @@ class Encoder:
         if measure.prepare is not None:
             measure.prepare(stored, starts, cells.ids)
         return encode_sparse(starts, columns, stored, _comparison(measure, stored, survey(stored)))
-
-
-def _refuse_huge(cells: Cells, numbers: Floats, found: Survey) -> None:
-    if found.largest > _LARGEST_CELL:
-        remedy = "If it marks a missing cell, leave it empty; otherwise rescale the column."
-        cells.refuse(np.abs(numbers) > _LARGEST_CELL, "is beyond ±1e300", remedy)
 
 
 def _refuse_negative(cells: Cells, numbers: Floats, measure: Measure) -> None:
@@ -146,7 +138,7 @@ def _comparison(measure: Measure, rows: Floats, found: Survey) -> Comparison:
     # Prepared rows have length 1, and a square that underflows there is truly that small.
     extreme = found.extreme and measure.prepare is None
     formula = (extreme and measure.compare_extremes) or measure.compare
-    huge = found.largest > math.sqrt(_LARGEST_CELL) / 2**40
+    huge = found.largest > math.sqrt(LARGEST_CELL) / 2**40
     undefined = _TOO_FAR if huge or measure.may_overflow else None
     if found.has_missing:
         formula = measure.compare_shared or formula

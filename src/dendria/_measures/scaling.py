@@ -11,8 +11,9 @@ from dendria._errors import DendriaWarning, InputError
 from dendria._measures.cells import cells_of, checked_numbers
 from dendria._types import Data, Floats
 
-Scale: TypeAlias = Literal["zscore", "mean_deviation", "robust", "range"]
+Scale: TypeAlias = Literal["zscore", "mean_deviation", "robust", "range", "trimmed_range"]
 
+_FEWEST_TRIMMED = 20
 _ROUNDING = 4 * np.finfo(float).eps
 
 
@@ -36,11 +37,22 @@ def _range(ascending: Floats) -> tuple[float, float]:
     return ascending[0], ascending[-1] - ascending[0]
 
 
+def without_wild_cells(ascending: Floats) -> Floats:
+    """Drop the cells that lie farther from the central 95% than twice its width."""
+    tail = max(1, len(ascending) // 40)
+    if len(ascending) < _FEWEST_TRIMMED or ascending[tail] == ascending[-1 - tail]:
+        return ascending
+    low, high = ascending[tail], ascending[-1 - tail]
+    tame: Floats = ascending[(ascending >= 3 * low - 2 * high) & (ascending <= 3 * high - 2 * low)]
+    return tame
+
+
 _CENTRE_AND_SPREAD: dict[str, Callable[[Floats], tuple[float, float]]] = {
     "zscore": _zscore,
     "mean_deviation": _mean_deviation,
     "robust": _robust,
     "range": _range,
+    "trimmed_range": _range,
 }
 
 
@@ -73,11 +85,13 @@ class Scaling:
         for index, ascending in enumerate(_sorted_columns(values)):
             if len(ascending) == 0:
                 continue
+            if scale == "trimmed_range":
+                ascending = without_wild_cells(ascending)
             # Scaling by a power of two is exact, and keeps squares within range.
             _, exponent = np.frexp(max(-ascending[0], ascending[-1]))
             scaled = np.ldexp(ascending, -exponent)
             if scaled[-1] - scaled[0] > _ROUNDING:
-                origin = scaled[len(scaled) // 2] if scale != "range" else scaled[0]
+                origin = scaled[0 if scale.endswith("range") else len(scaled) // 2]
                 centre, spread = _CENTRE_AND_SPREAD[scale](scaled - origin)
                 centres[index], spreads[index] = np.ldexp([origin + centre, spread], exponent)
         if len(values) > 1 and (constant := np.flatnonzero(np.isinf(spreads))).size:
@@ -101,10 +115,10 @@ def standardize(data: Data, *, scale: Scale = "zscore") -> Floats:
     ----------
     data : array, list of rows, frame or Table
         Numbers. Missing cells are left out of the statistics and stay missing.
-    scale : {"zscore", "mean_deviation", "robust", "range"}
+    scale : {"zscore", "mean_deviation", "robust", "range", "trimmed_range"}
         Subtract the mean and divide by the standard deviation (with n-1) or by the mean absolute
         deviation; subtract the median and divide by the interquartile range, or where that is 0
-        by the mean absolute deviation; or map the column to 0..1.
+        by the mean absolute deviation; or map the column to 0..1, with or without its wild cells.
 
     Returns
     -------

@@ -22,6 +22,21 @@ def as_numbers(given: Any, description: str) -> Floats:
         raise InputError(f"{description} must hold numbers only, in rows of one length.") from None
 
 
+def require_same_order(labelled: Any, names: Sequence[Hashable], description: str) -> None:
+    """Refuse a pandas object or a result whose labels are these names in another order."""
+    for axis in ("ids", "index", "columns"):
+        labels = getattr(labelled, axis, None)
+        if labels is None or callable(labels) or len(labels) != len(names):
+            continue
+        if isinstance(labels, range) and labels == names:
+            continue
+        if (given := tuple(labels)) != tuple(names) and set(given) == set(names):
+            raise InputError(
+                f"{description} has the same names as the data in another order. "
+                "Put both in the same order."
+            )
+
+
 def weights_for(weights: Weights, names: Sequence[Hashable]) -> Floats:
     """One checked weight for each named column."""
     if weights is None:
@@ -33,6 +48,7 @@ def weights_for(weights: Weights, names: Sequence[Hashable]) -> Floats:
                 f"Choose from {list(names)[:20]}."
             )
         weights = [weights.get(name, 1.0) for name in names]
+    require_same_order(weights, names, "The series of weights")
     values = as_numbers(weights, "The weights")
     if values.shape != (len(names),):
         raise InputError(

@@ -9,7 +9,9 @@ from dendria._display import excerpt_of_columns, html_of, summary_of
 from dendria._errors import InputError
 from dendria._measures.catalogue import Metric
 from dendria._measures.encoder import Encoder, Missing
+from dendria._measures.measure import Geometry
 from dendria._measures.scaling import Scale
+from dendria._measures.weights import require_same_order
 from dendria._quality import scores
 from dendria._results.clusters import Clusters
 from dendria._results.common import ReadOnlyArrays, data_frame, describe_rows
@@ -174,19 +176,19 @@ def evaluate(
 
 def _numbered(labels: Any, ids: Ids) -> tuple[Ints, Ids]:
     """Labels as numbers from 0, or -1, and the label that each number stands for."""
-    named_rows: Any = getattr(labels, "ids", getattr(labels, "index", None))
     given = np.asarray(labels.labels if isinstance(labels, Clusters) else labels, dtype=object)
+    given = given[:, 0] if given.shape == (len(ids), 1) else given
     if given.shape != (len(ids),):
         raise InputError(f"There are {len(ids)} rows but {given.size} labels. Give one for each.")
-    if hasattr(named_rows, "__len__") and not isinstance(ids, range):
-        in_order = tuple(named_rows)
-        if in_order != tuple(ids) and set(in_order) == set(ids):
-            raise InputError("The labels are for these rows in another order. Sort them alike.")
+    require_same_order(labels, ids, "The list of labels")
     values = [label.item() if isinstance(label, np.generic) else label for label in given]
     for row, label in enumerate(values):
         if label is None or str(label) in ("<NA>", "NaT") or label != label:
             raise InputError(f"Row {ids[row]!r} has no label. Give it one, or -1 for no cluster.")
-    names = sorted(set(values) - {-1}, key=lambda label: (isinstance(label, str), label))
+    try:
+        names = sorted(set(values) - {-1}, key=lambda label: (isinstance(label, str), label))
+    except TypeError:
+        raise InputError("Labels must be numbers or text, one for each row.") from None
     number_of = {name: number for number, name in enumerate(names)} | {-1: -1}
     numbers = np.array([number_of[label] for label in values])
     return numbers, range(len(names)) if names == list(range(len(names))) else tuple(names)
@@ -225,7 +227,7 @@ def quality_of(space: Space, labels: Ints, names: Ids) -> Quality:
             total_squares / (2 * len(own)), ess.sum(), len(own), len(names)
         ),
         dunn=scores.ratio(separation.min(), diameter.max()),
-        _between=None if between is None else _four_distances(between, sizes, ess) * unit,
+        _between=None if between is None else _four_distances(between, groups, ess) * unit,
     )
 
 
@@ -257,9 +259,13 @@ def _one_pass(groups: Groups) -> tuple[Floats, Floats, Floats, float, Floats | N
     return own, silhouettes, gaps, float(squares.sum()), between
 
 
-def _four_distances(between: Floats, sizes: Ints, ess: Floats) -> Floats:
-    pairs, spreads = np.outer(sizes, sizes), ess / sizes
-    centres = np.sqrt(np.maximum(between[..., SQUARES] / pairs - spreads - spreads[:, None], 0))
+def _four_distances(between: Floats, groups: Groups, ess: Floats) -> Floats:
+    pairs, spreads = np.outer(groups.sizes, groups.sizes), ess / groups.sizes
+    if groups.space.comparison.geometry == Geometry(rooted=True):
+        means = groups.means(about_first_row=True)
+        centres = means.against(means, (0, len(means))) / groups.unit
+    else:
+        centres = np.sqrt(np.maximum(between[..., SQUARES] / pairs - spreads - spreads[:, None], 0))
     four = np.stack(
         [between[..., NEAREST], between[..., FARTHEST], between[..., SUM] / pairs, centres]
     )

@@ -8,6 +8,7 @@ import numpy as np
 from dendria._display import excerpt_of_columns, html_of
 from dendria._errors import require_count
 from dendria._quality.cuts import score_cuts
+from dendria._quality.embedding import evenly_spaced
 from dendria._quality.structure import has_structure
 from dendria._quality.tree_data import space_for
 from dendria._results import walks
@@ -17,9 +18,11 @@ from dendria._space.space import Space
 from dendria._types import Data, Floats, Ints
 
 _MOST_CUTS = 500
+_FEWEST_TESTED = 12  # fewer random rows often look clustered, so they count if the cut is strong
 _ROWS_PER_CLUSTER = 3  # with fewer, Calinski-Harabasz grows without bound
 # Kaufman and Rousseeuw's reading of the mean silhouette.
-_STRENGTHS = {0.7: "strong", 0.5: "reasonable", -1.0: "weak"}
+_STRONG = 0.7
+_STRENGTHS = {_STRONG: "strong", 0.5: "reasonable", -1.0: "weak"}
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
@@ -111,7 +114,7 @@ def choose_k(
     min_size : int
         As in `Tree.cut`. Rows that a cut leaves out count with a silhouette of 0.
     sample_size : int, optional
-        Score only about this many rows, taken evenly from all over the tree.
+        Score only about this many rows, a fair sample that is the same every time.
 
     Returns
     -------
@@ -130,15 +133,13 @@ def choose_k(
     return compare_cuts(tree, space_for(tree, data), max_k, min_size, sample_size)
 
 
-def sample_of(tree: Tree, cuts: list[Ints], size: int | None) -> Ints:
-    """Rows at even steps along the drawn order, and at least one from each cluster; or all."""
-    if size is None or size >= len(tree):
-        return np.arange(len(tree))
-    steps = tree.order[np.linspace(0, len(tree) - 1, size).astype(np.int64)]
-    missed = [np.setdiff1d(labels, labels[steps]) for labels in cuts]
-    firsts = [np.unique(labels, return_index=True) for labels in cuts]
-    extra = [rows[np.isin(names, gone)] for (names, rows), gone in zip(firsts, missed, strict=True)]
-    return np.unique(np.concatenate([steps, *extra]))
+def sample_of(space: Space, cuts: list[Ints], size: int | None) -> Ints:
+    """A fair sample of the rows, and a row of any cluster that it missed; or all rows."""
+    if size is None or size >= len(space):
+        return np.arange(len(space))
+    shuffled = evenly_spaced(space, len(space))
+    firsts = [np.unique(labels[shuffled], return_index=True)[1] for labels in cuts]
+    return np.sort(shuffled[np.unique(np.concatenate([np.arange(size), *firsts]))])
 
 
 def compare_cuts(tree: Tree, space: Space, max_k: int, min_size: int, size: int | None) -> KChoice:
@@ -153,11 +154,14 @@ def compare_cuts(tree: Tree, space: Space, max_k: int, min_size: int, size: int 
     if len(ks) == 0:
         return KChoice(1, False, ks, np.empty(0), np.empty(0), np.empty(0), None)
     cuts = [tree.cut(k=k, min_size=min_size).labels for k in ks.tolist()]
-    rows = sample_of(tree, cuts, size)
+    rows = sample_of(space, cuts, size)
     found = score_cuts(space.take(rows), [labels[rows] for labels in cuts])
     # Alone, the silhouette prefers too few clusters, and Calinski-Harabasz fails in many columns.
     merits = found[0] * np.sqrt(np.minimum(found[1], np.finfo(float).max))
     best = int(merits[ks <= max(2, len(tree) // _ROWS_PER_CLUSTER)].argmax())
-    clustered = has_structure(space.take(np.flatnonzero(cuts[best] >= 0)))
+    kept = space.take(np.flatnonzero(cuts[best] >= 0))
+    clustered = (
+        has_structure(kept) if len(kept) >= _FEWEST_TESTED else bool(found[0][best] >= _STRONG)
+    )
     sample_size = len(rows) if len(rows) < len(tree) else None
     return KChoice(int(ks[best]), clustered, ks, *found, sample_size)

@@ -21,7 +21,6 @@ _AXES = 30
 _BOXES = 12
 _MARGIN = 3.0  # standard deviations of the boxes' silhouettes
 _COUNTS = (2, 3, 4, 6, 9, 14, 20)
-_FEWEST_ROWS = 6
 
 
 def _silhouettes(points: Floats) -> Floats:
@@ -33,8 +32,6 @@ def _silhouettes(points: Floats) -> Floats:
 
 def has_structure(space: Space) -> bool:
     """Whether some cut stands out from what rows without clusters would give."""
-    if len(space) < _FEWEST_ROWS:
-        return False
     sample = space.take(evenly_spaced(space, _SAMPLE))
     points = classical_scaling(sample, min(_AXES, len(sample) - 1)).points
     if not points.any():

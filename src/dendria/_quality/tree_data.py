@@ -2,6 +2,7 @@
 
 from dendria._errors import InputError
 from dendria._measures.encoder import Encoder
+from dendria._measures.weights import require_same_order
 from dendria._results.compute import checked_space, holds_distances
 from dendria._results.tree import Tree
 from dendria._space.space import Space
@@ -10,6 +11,8 @@ from dendria._types import Data
 
 def space_for(tree: Tree, data: Data) -> Space:
     """The tree's rows under the tree's own measure, or their distances."""
+    if not isinstance(tree, Tree):
+        raise InputError(f"The first argument must be a Tree, not a {type(tree).__name__}.")
     encoder = Encoder() if holds_distances(data) else tree.recipe.encoder
     if encoder is None:
         raise InputError("This tree was built from Distances. Pass those as the data.")
@@ -26,4 +29,5 @@ def space_for(tree: Tree, data: Data) -> Space:
                     f"Row {row} of the data is {given!r}, but of the tree {known!r}. "
                     "Pass the data that it was built from, in the same order."
                 )
+    require_same_order(tree, space.ids, "The tree")
     return space

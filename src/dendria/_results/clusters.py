@@ -25,7 +25,7 @@ class Clusters(ReadOnlyArrays):
     ids : tuple or range
         The row names.
     unique : bool
-        False if a tie in height decided the cut, so that another is just as good.
+        False if the last merge made and the next are equally high, so that a tie decided the cut.
 
     Examples
     --------

@@ -70,7 +70,7 @@ def distances(
     metric : str, Minkowski, Mahalanobis, Quadratic, Gower or function
         A name that ``dendria measures`` lists, a measure with parameters, or a symmetric function
         of two rows, which is far slower.
-    scale : {None, "zscore", "mean_deviation", "robust", "range"}
+    scale : {None, "zscore", "mean_deviation", "robust", "range", "trimmed_range"}
         How to scale the columns first; see `standardize`.
     missing : {"raise", "pairwise"}
         Refuse missing cells, or use the columns that both rows have and scale sums up to all

@@ -89,6 +89,13 @@ class Groups(NamedTuple):
         """The group of each row here."""
         return np.repeat(np.arange(len(self.starts) - 1), self.sizes)
 
+    def means(self, *, about_first_row: bool = False) -> Space:
+        """The means of rows that are points. Measured from the first row, they keep more digits."""
+        rows, firsts = self.space.rows, self.starts[:-1]
+        offsets = np.add.reduceat(rows - rows[firsts][self.labels], firsts) / self.sizes[:, None]
+        origin = rows[0] if about_first_row else 0
+        return Space(rows[firsts] - origin + offsets, self.space.comparison)
+
     def summarise(
         self,
         digest: Callable[[slice, Floats], _Result],

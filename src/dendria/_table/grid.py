@@ -150,14 +150,14 @@ def _load(book: "CalamineWorkbook", name: str) -> "CalamineSheet":
 
 
 def _sheet_grid(sheet: "CalamineSheet") -> Grid:
-    from python_calamine import CellError, MergedCellsNotLoaded
+    from python_calamine import CellError, MergedCellsNotLoaded, MergedCellsNotSupported
 
     values = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     cells = [
         [value.value if isinstance(value, CellError) else cell_text(value) for value in row]
         for row in values
     ]
-    with suppress(MergedCellsNotLoaded):
+    with suppress(MergedCellsNotLoaded, MergedCellsNotSupported):
         _fill_down(cells, sheet.merged_cell_ranges or [])
     fractions = any(isinstance(value, float) and value % 1 for row in values for value in row)
     rows = [Row(number, row) for number, row in enumerate(cells, start=1) if not _is_blank(row)]

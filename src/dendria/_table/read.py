@@ -150,7 +150,12 @@ def read_table(
             "The file does not hold a square or triangular matrix of numbers. "
             "Give each row its distance to every other, or read it as ordinary rows."
         )
-    return Table._of(contents, source, notes, holds_distances=False)
+    table = Table._of(contents, source, notes, holds_distances=False)
+    marks = None if stated.missing_marks is None else sorted(stated.missing_marks)
+    given = {"decimal": decimal, "day_first": day_first, "missing_marks": marks}
+    given["keep_totals"] = keep_totals or None
+    table.cell_options = {name: value for name, value in given.items() if value is not None}
+    return table
 
 
 def _marks(marks: Collection[str | float] | None) -> set[str] | None:

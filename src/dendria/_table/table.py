@@ -1,9 +1,10 @@
 """The typed table that every computation starts from."""
 
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from functools import cached_property
-from typing import Self
+from types import MappingProxyType
+from typing import Any, Self
 
 import numpy as np
 
@@ -14,7 +15,9 @@ from dendria._table.column import Column, Kind, Types
 from dendria._table.frames import sheet_of_frame, sheet_of_matrix
 from dendria._table.interpret import Contents, encode_all, interpret
 from dendria._table.numerals import parse_numeral
+from dendria._table.quantities import holds_dates
 from dendria._table.sheet import Field, Sheet
+from dendria._table.totals import names_a_total
 from dendria._types import Array, Data, Ids
 
 
@@ -67,6 +70,8 @@ class Table:
     has_names = False
     holds_distances = False
     notes: tuple[str, ...] = ()
+    cell_options: Mapping[str, Any] = MappingProxyType({})
+    """The options of `read_table` that were given to say what cells mean."""
     id_name: Hashable | None = None
     """The column that the ids came from, if any."""
 
@@ -116,6 +121,38 @@ class Table:
         table._name_columns(columns)
         return table
 
+    def detached(self) -> Self:
+        """A copy of the measured columns and the notes, without the rest of the source.
+
+        Examples
+        --------
+        >>> import dendria as dn
+        >>> dn.Table([[1, "blue"], [2, "red"]]).detached()
+        <Table of 2 rows; columns: 1 numeric, 1 nominal>
+        """
+        values = np.array(self.values)
+        table = self.of_columns(values, self.columns, self.ids, has_names=self.has_names)
+        table.notes, table.cell_options = self.notes, dict(self.cell_options)
+        return table
+
+    def options_for_more_rows(self) -> dict[str, Any]:
+        """What to tell `read_table`, so that it reads a file of more such rows like these.
+
+        Examples
+        --------
+        >>> import dendria as dn
+        >>> dn.Table([1, 2]).options_for_more_rows()
+        {'distances': False}
+        """
+        options = {"distances": False, **self.cell_options}
+        if any(names_a_total(level) for column in self.columns for level in column.levels):
+            options["keep_totals"] = True
+        if self.has_names:
+            # New rows may hold any category. `aligned_to` then reads them as the known kind.
+            kinds = {c.name: "numeric" if c.kind == "numeric" else "nominal" for c in self.columns}
+            options |= {"columns": list(kinds), "types": kinds}
+        return options
+
     def _name_columns(self, columns: tuple[Column, ...]) -> None:
         self.columns = columns
         self.names = tuple(column.name for column in columns)
@@ -155,7 +192,10 @@ class Table:
     @cached_property
     def sheet(self) -> Sheet:
         """The source's own cells, with the columns that are not measured."""
-        return sheet_of_matrix(self.values)
+        if not self.has_names and not {"nominal", "ordinal"}.intersection(self.kinds):
+            return sheet_of_matrix(self.values)
+        fields = zip(self.columns, self.values.T, strict=True)
+        return Sheet([_field_of(column, cells) for column, cells in fields], self.has_names)
 
     def aligned_to(self, columns: Sequence[Column], by_name: bool) -> Array:
         """These rows, as the values of another table.
@@ -184,6 +224,7 @@ class Table:
         fields = self._fields_named(columns) if by_name else self._fields_in_order(columns)
         for field, column in zip(fields, columns, strict=True):
             _check_not_level_numbers(field, column)
+            _check_dates(field, column, self.sheet)
         return encode_all(fields, columns, self.sheet, [])
 
     def _fields_named(self, columns: Sequence[Column]) -> list[Field]:
@@ -235,6 +276,32 @@ def _checked_ids(ids: Ids, rows: int) -> Ids:
     if isinstance(ids, str) or len(ids) != rows:
         raise InputError(f"There are {rows} rows, so ids must be a list of {rows} names.")
     return ids
+
+
+def _field_of(column: Column, cells: Array) -> Field:
+    """Values as the cells that they stand for."""
+    rows = range(len(cells))
+    if column.kind == "numeric" and not column.is_date:
+        return Field(column.name, cells, rows)
+
+    def text(cell: float) -> str:
+        if column.is_date:
+            return str(np.datetime64(round(cell * 86_400), "s"))
+        return column.levels[int(cell)]
+
+    return Field(column.name, [text(cell) if cell == cell else "" for cell in cells.tolist()], rows)
+
+
+def _check_dates(field: Field, column: Column, sheet: Sheet) -> None:
+    """Dates are measured in days, so a plain number would pass for one, and the reverse."""
+    if column.kind != "numeric" or holds_dates(field) == column.is_date:
+        return
+    if not np.isnan(encode_all([field], [column], sheet, [])).all():
+        new, known = ("numbers", "dates") if column.is_date else ("dates", "numbers")
+        raise InputError(
+            f"The new rows have {new} in column {column.name!r}, where the reference has {known}. "
+            "Write them alike, and dates as in 2024-01-31."
+        )
 
 
 def _check_not_level_numbers(field: Field, column: Column) -> None:

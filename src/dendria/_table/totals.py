@@ -17,6 +17,11 @@ _SUBTOTALS = {"Subtotal", "subtotal", "SUBTOTAL", "小计"}
 _FEWEST_ADDENDS = 4  # different ones; fewer may add up by chance
 
 
+def names_a_total(text: str) -> bool:
+    """Whether a cell could mark its row as one that sums up the others."""
+    return bool(_TOTAL.fullmatch(text) or _MEAN.fullmatch(text) or text in _SUBTOTALS)
+
+
 def without_totals(sheet: Sheet, notes: list[str]) -> Sheet:
     """`sheet` without its rows of totals, subtotals and means."""
     labels = [field.cells for field in sheet.fields if not isinstance(field.cells, np.ndarray)]

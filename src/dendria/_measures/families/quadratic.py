@@ -12,7 +12,7 @@ from dendria._measures.families.gaps import EUCLIDEAN
 from dendria._measures.measure import Measure, Step
 from dendria._measures.ordering import canonical_order
 from dendria._measures.scaling import Scaling, typical_cells
-from dendria._measures.weights import as_numbers
+from dendria._measures.weights import as_numbers, require_same_order
 from dendria._resources import run_tasks, spans
 from dendria._types import Floats
 
@@ -47,9 +47,12 @@ class _LinearMap:
         return out
 
 
-def _eigen_decomposition(given: Any, description: str, size: int) -> tuple[Floats, Floats, Floats]:
+def _eigen_decomposition(
+    given: Any, description: str, names: Sequence[Hashable]
+) -> tuple[Floats, Floats, Floats]:
     """The roots of a matrix's diagonal; and, with those divided out, its positive spectrum."""
-    matrix = as_numbers(given, description)
+    require_same_order(given, names, description)
+    matrix, size = as_numbers(given, description), len(names)
     if matrix.shape != (size, size) or not np.isfinite(matrix).all():
         raise InputError(
             f"{description} must be {size}×{size}, to match the columns, and finite. "
@@ -133,7 +136,7 @@ class Mahalanobis:
         return dataclasses.replace(MAHALANOBIS, fit=fit)
 
     def _fit(self, values: Floats, names: Sequence[Hashable]) -> Step:
-        units, variances, axes = _eigen_decomposition(self.covariance, "The covariance", len(names))
+        units, variances, axes = _eigen_decomposition(self.covariance, "The covariance", names)
         return _LinearMap(Scaling(typical_cells(values), units), axes / np.sqrt(variances))
 
 
@@ -157,8 +160,15 @@ class Quadratic:
 
     def measure(self) -> Measure:
         """The catalogue entry for these parameters."""
-        return dataclasses.replace(MAHALANOBIS, name="quadratic", fit=self._fit)
+        return dataclasses.replace(
+            MAHALANOBIS,
+            name="quadratic",
+            formula="√((x-y)ᵀA(x-y))",
+            term="统计距离",
+            note="",
+            fit=self._fit,
+        )
 
     def _fit(self, values: Floats, names: Sequence[Hashable]) -> Step:
-        units, weights, axes = _eigen_decomposition(self.A, "The matrix A", len(names))
+        units, weights, axes = _eigen_decomposition(self.A, "The matrix A", names)
         return _LinearMap(Scaling(typical_cells(values), 1 / units), axes * np.sqrt(weights))
