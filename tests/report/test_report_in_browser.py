@@ -81,7 +81,9 @@ def test_changing_k_changes_every_view(opened, arrests):
         assert [": ".join(trait) for trait in traits] == [t.text for c in profile for t in c.traits]
         quality = expected.quality
         scores = [quality.mean_silhouette, quality.calinski_harabasz, quality.dunn]
-        assert list(map(float, texts(page, ".score"))) == pytest.approx(scores, abs=0.005, rel=0.005)
+        assert list(map(float, texts(page, ".score"))) == pytest.approx(
+            scores, abs=0.005, rel=0.005
+        )
         assert texts(page, "pre") == [f"import dendria as dn\n{expected.choices.call}"]
         assert texts(page, "#row-table .chip") == [str(label) for label in clusters.labels[:20]]
 

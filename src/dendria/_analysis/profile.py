@@ -107,7 +107,7 @@ def profile_of(data: Data, labels: Ints, medoids: Ids, n_traits: int) -> Profile
     """Describe the clusters. Stored distances have no columns, and so give no traits."""
     sizes = np.bincount(labels + 1)[1:]
     traits: list[list[Trait]] = [[] for _ in sizes]
-    if not holds_distances(data):
+    if n_traits and not holds_distances(data):
         columns, contrasts = [], []
         for column, contrast in _contrasts(data, labels, len(sizes)):
             columns.append(column)

@@ -44,7 +44,7 @@ def cut_outline(tree: Tree, cut: Cut) -> dict[str, Any]:
         "k": cut.k,
         "starts": starts.tolist(),
         "labels": labels[starts].tolist(),
-        "height": None if height == np.inf else height,
+        "height": height,
         "described": [profile.cluster for profile in cut.profiles],
     }
 
@@ -56,4 +56,4 @@ def _line_height(tree: Tree, labels: Ints) -> float | None:
     differ = labels[1:] != labels[:-1]
     inside = float(heights[~differ & (labels[1:] >= 0)].max(initial=0))
     between = float(heights[differ].min(initial=np.inf))
-    return inside / 2 + between / 2 if inside <= between else None
+    return inside / 2 + between / 2 if inside <= between < np.inf else None
