@@ -70,3 +70,8 @@ def test_a_measure_is_not_silently_ignored(build, measure):
 def test_distances_beyond_the_memory_limit_are_refused():
     with dn.resources(memory=10**6), pytest.raises(dn.ResourceError, match="MB"):
         dn.distances(np.arange(2000))
+
+
+def test_distances_put_together_by_hand_are_not_read_out_of_bounds():
+    with pytest.raises(dn.InputError, match="from_condensed"):
+        dn.agnes(dn.Distances(np.ones(3), range(40)))

@@ -42,14 +42,6 @@ class Distances(ReadOnlyArrays):
     _euclidean: bool = True
     """False if these are known not to be distances between points."""
 
-    def __post_init__(self) -> None:
-        # Compiled code reads these without checking.
-        values, size = self.condensed, math.comb(len(self.ids), 2)
-        is_floats = isinstance(values, np.ndarray) and values.dtype in (np.float32, np.float64)
-        if not (is_floats and values.shape == (size,) and values.flags.c_contiguous):
-            raise InputError("Make Distances with distances, from_square or from_condensed.")
-        super().__post_init__()
-
     @classmethod
     def from_square(cls, m: Data, ids: Ids | None = None) -> Self:
         """Take a square matrix as distances.

@@ -1,10 +1,12 @@
 """Stored distances as a Space. A row is its number and its offset in the condensed form."""
 
 import functools
+import math
 from typing import Any
 
 import numpy as np
 
+from dendria._errors import InputError
 from dendria._jit import inline
 from dendria._jit.lanes import LANES, bits_of, where
 from dendria._jit.memory import array_at, load, stack_array, store, unsigned
@@ -63,6 +65,10 @@ def _lookup_block(dtype: Any) -> Any:
 
 def stored_space(condensed: Array, ids: Ids, euclidean: bool = True) -> Space:
     """The Space of some condensed distances."""
+    # Compiled code reads them by address, without any check.
+    is_floats = condensed.dtype in (np.float32, np.float64) and condensed.flags.c_contiguous
+    if not is_floats or condensed.shape != (math.comb(len(ids), 2),):
+        raise InputError("Make Distances with distances, from_square or from_condensed.")
     numbers = np.arange(len(ids))
     rows = np.column_stack([numbers, row_offset(numbers, len(ids))]).astype(float)
     comparison = Comparison(
