@@ -61,9 +61,9 @@ def _is_watched() -> bool:
 
 
 @contextlib.contextmanager
-def _displayed(description: str) -> Iterator[_Display | None]:
-    """The display that is in use, or else a new one if anyone is watching."""
-    if (display := _display.get()) is not None or not _is_watched():
+def _displayed(description: str) -> Iterator[_Display]:
+    """The display that is in use, or else a new one."""
+    if (display := _display.get()) is not None:
         yield display
         return
     token = _display.set(display := _Display(description))
@@ -77,10 +77,10 @@ def _displayed(description: str) -> Iterator[_Display | None]:
 @contextlib.contextmanager
 def job(description: str) -> Iterator[None]:
     """Work of unknown length. Its stages share its clock, and between them it is named."""
+    if not _is_watched():
+        yield
+        return
     with _displayed(description) as display:
-        if display is None:
-            yield
-            return
         display.is_job = True
         timer = threading.Timer(_DELAY, display.show_job)
         timer.daemon = True
@@ -95,13 +95,18 @@ def _ignore(done: float) -> None:
     pass
 
 
-@contextlib.contextmanager
-def stage(description: str, total: float) -> Iterator[Callable[[float], None]]:
+def stage(
+    description: str, total: float
+) -> contextlib.AbstractContextManager[Callable[[float], None]]:
     """Work of known length. Yields a function to tell how much is done. Inner stages are mute."""
+    display = _display.get()
+    is_shown = _is_watched() if display is None else not display.in_stage
+    return _shown_stage(description, total) if is_shown else contextlib.nullcontext(_ignore)
+
+
+@contextlib.contextmanager
+def _shown_stage(description: str, total: float) -> Iterator[Callable[[float], None]]:
     with _displayed(description) as display:
-        if display is None or display.in_stage:
-            yield _ignore
-            return
         display.in_stage = True
         try:
             yield lambda done: display.show(description, min(done / max(total, 1), 1))

@@ -202,3 +202,11 @@ def test_diana_shared_between_threads(rows):
 def test_diana_sums_afresh_after_an_outlier():
     rows = np.vstack([blobs(60, 2), [[1e15, 0]]])
     judges.assert_same_tree(dn.diana(rows).linkage_matrix, judges.naive_diana(judges.square(rows)))
+
+
+@pytest.mark.parametrize("linkage", judges.LINKAGES)
+def test_thousands_of_columns(linkage):
+    rows = blobs(40, 3072)
+    judges.check_merges(
+        dn.agnes(rows, linkage=linkage).linkage_matrix, judges.square(rows), linkage
+    )

@@ -124,8 +124,3 @@ def test_a_failure_leaves_the_earlier_file(tmp_path):
         dn.load(tmp_path / "saved").report(tmp_path / "report.html")
     assert (tmp_path / "report.html").read_text() == "earlier"
     assert len(list(tmp_path.iterdir())) == 2
-
-
-def test_one_note_must_be_in_a_list(written):
-    with pytest.raises(dn.InputError, match="list of sentences"):
-        written(dn.analyze(PAIRS), notes="A note.")

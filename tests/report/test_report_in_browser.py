@@ -148,8 +148,9 @@ def test_pointing_at_a_dot_names_its_row(opened):
 def test_names_stay_text(opened):
     names = [SCRIPT, "=1+1", "北京", 'a "b", c\nd', "</script><img src=x>", "-5", "@x", "{{ 1 }}"]
     frame = pd.DataFrame({SCRIPT: [0, 1, 2, 3, 20, 21, 22, 23], "b": [SCRIPT] * 4 + ["x"] * 4})
-    analysis = dn.analyze(dn.Table(frame, ids=names, types={"b": "nominal"}), k=2)
-    page = opened(analysis, title=SCRIPT, notes=[SCRIPT])
+    table = dn.Table(frame, ids=names, types={"b": "nominal"})
+    table.notes = (SCRIPT,)
+    page = opened(dn.analyze(table, k=2), title=SCRIPT)
 
     assert page.title() == texts(page, ".notes li")[0] == SCRIPT
     assert page.locator("#row-table tbody th").all_text_contents() == names

@@ -3,7 +3,6 @@
 import dataclasses
 import functools
 import os
-from collections.abc import Sequence
 from typing import Any
 
 from dendria._analysis.assignment import assign_rows
@@ -146,9 +145,7 @@ class Analysis:
         """What to tell `read_table` about a file of new rows, so that it need not guess."""
         return self.data.options_for_more_rows() if isinstance(self.data, Table) else {}
 
-    def report(
-        self, path: FilePath, *, title: str | None = None, notes: Sequence[str] = ()
-    ) -> None:
+    def report(self, path: FilePath, *, title: str | None = None) -> None:
         """Write one HTML page that works offline, in which the reader can also change k.
 
         The page holds the row names and the measured cells, so guard it like the data.
@@ -159,8 +156,6 @@ class Analysis:
             The file appears whole or not at all.
         title : str, optional
             What the page is about, such as the name of the data.
-        notes : sequence of str
-            What was decided in reading the data: `Table.notes`, which an analysis does not keep.
 
         Examples
         --------
@@ -174,7 +169,7 @@ class Analysis:
         """
         from dendria._report import write_report
 
-        write_report(self, path, title, notes)
+        write_report(self, path, title)
 
     def save(self, path: FilePath) -> None:
         """Write the analysis to one file, whole or not at all, for `load`.

@@ -72,7 +72,7 @@ def cluster(
         dn.plot.save_overview(analysis, plot)
         tell(f"Wrote {plot}.")
     if report is not None:
-        analysis.report(report, notes=table.notes)
+        analysis.report(report)
         tell(f"Wrote {report}.")
     if as_json:
         show(json.dumps(_summary(table, analysis)))

@@ -34,7 +34,7 @@ from dendria._space.squares import SMALLEST_SQUARE, squared
 from dendria._types import Floats
 
 _MOST_CACHED_CENTRES = 20_000  # beyond this, linear memory comes before speed
-_MOST_PROBED_COLUMNS = 64
+_MOST_TREE_COLUMNS = 64
 
 
 class Route(enum.Enum):
@@ -75,10 +75,12 @@ def choose_route(space: Space, rule: Rule) -> Route:
 
 def _tree_beats(space: Space, time: float, time_per_cell: float) -> bool:
     width = space.rows.shape[1]
+    if width > _MOST_TREE_COLUMNS:
+        return False
     affordable_leaves = (time - 300) / (time_per_cell * (width + 4))
     if affordable_leaves > 2 * 1.8**width:  # rows that fill every column need no more
         return True
-    if time < 2000 or width > _MOST_PROBED_COLUMNS or space.comparison.extreme:
+    if time < 2000 or space.comparison.extreme:
         return False
     return bool(leaves_per_search(space.rows) < affordable_leaves)
 

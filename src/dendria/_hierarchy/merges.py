@@ -81,6 +81,8 @@ def raise_to_parts(merges: Merges) -> None:
 
 def by_height(merges: Merges) -> Merges:
     """The merges from lowest to highest. Equal ones keep their order."""
+    if (merges.heights[1:] >= merges.heights[:-1]).all():
+        return merges
     return selected(merges, canonical_order(merges.heights.reshape(-1, 1))[0])
 
 

@@ -2,14 +2,12 @@
 
 import importlib.metadata
 import importlib.resources
-from collections.abc import Sequence
 
 import jinja2
 from markupsafe import Markup
 
 from dendria._analysis.choices import shown
 from dendria._analysis.result import Analysis
-from dendria._errors import InputError
 from dendria._files import write_whole
 from dendria._palette import cluster_colour
 from dendria._progress import job
@@ -23,18 +21,14 @@ from dendria._results.archive import FilePath
 
 
 @job("Writing the report")
-def write_report(
-    analysis: Analysis, path: FilePath, title: str | None, notes: Sequence[str]
-) -> None:
+def write_report(analysis: Analysis, path: FilePath, title: str | None) -> None:
     """Do as `Analysis.report`."""
-    if isinstance(notes, str):
-        raise InputError("notes must be a list of sentences. Put a single one in brackets.")
     with write_whole(path) as file:  # opened first, so that a wrong path costs no waiting
-        page = _render(analysis, title or "Cluster analysis", notes)
+        page = _render(analysis, title or "Cluster analysis")
         file.write(page.encode("utf-8", "replace"))
 
 
-def _render(analysis: Analysis, title: str, notes: Sequence[str]) -> str:
+def _render(analysis: Analysis, title: str) -> str:
     space = space_for(analysis.tree, analysis.data)
     cuts = cuts_of(analysis, space)
     # PCA overwrites the Space's rows, so it comes last.
@@ -42,7 +36,7 @@ def _render(analysis: Analysis, title: str, notes: Sequence[str]) -> str:
     template = _environment().get_template("page.html.jinja")
     return template.render(
         title=title,
-        notes=notes,
+        notes=getattr(analysis.data, "notes", ()),
         analysis=analysis,
         n_rows=len(analysis.tree),
         is_numbered=isinstance(analysis.tree.ids, range),

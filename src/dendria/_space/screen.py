@@ -84,6 +84,29 @@ def _offer_products(
                     radii[at + lane] = lists.radii[other]
 
 
+@kernel
+def _round_centres(
+    side: _Side,
+    place_of: Ints,
+    clusters: Ints,
+    highs: Floats,
+    lows: Floats,
+    origin: Floats,
+    unit: float,
+) -> None:
+    """Store centres as float32. A single line of `lows` stands for all of them."""
+    width, factor = len(origin), 1 / unit
+    # A float32 dot product of rounded rows is off by less than (width+2)·2^-24·|x||y|.
+    discount, slack = 1 - (width + 8) * 2.0**-23.9, width * _UNDERFLOW * unit**2
+    for cluster in clusters:
+        place, high, low = place_of[cluster], highs[cluster], lows[min(cluster, len(lows) - 1)]
+        point, norm = side.points[place], 0.0
+        for column in range(width):
+            centred = (high[column] - origin[column]) + low[column]
+            point[column], norm = centred * factor, norm + centred * centred
+        side.norms[place] = norm * discount - slack
+
+
 class Screen:
     """Rounded copies of the clusters' centres."""
 
@@ -99,24 +122,20 @@ class Screen:
         self.side = _Side(points, np.zeros(size, np.int64), np.full(size, np.nan), np.ones(size))
         self.side.clusters[:n_rows] = self.place_of = np.arange(n_rows)
         self.scratch = threading.local()
-        self.move(self.place_of, rows, None, traits)
+        self.side.traits[:n_rows] = traits
+        self._place(self.place_of, rows, np.zeros((1, width)))
 
-    def move(self, clusters: Ints, highs: Floats, lows: Floats | None, traits: Floats) -> None:
+    def move(self, clusters: Ints, highs: Floats, lows: Floats, traits: Floats) -> None:
         """Take note of the present centres and traits of some clusters."""
-        width = highs.shape[1]
-        # A float32 dot product of rounded rows is off by less than (width+2)·2^-24·|x||y|.
-        discount, slack = 1 - (width + 8) * 2.0**-23.9, width * _UNDERFLOW * self.unit**2
-
-        def move_some(span: tuple[int, int]) -> None:
-            some = clusters[slice(*span)]
-            centres, places = highs[some] - self.origin, self.place_of[some]
-            if lows is not None:
-                centres += lows[some]
-            self.side.norms[places] = np.einsum("ij,ij->i", centres, centres) * discount - slack
-            self.side.points[places] = centres / self.unit
-
-        run_tasks(move_some, spans(0, len(clusters), 1 + 2**17 // width))
+        self._place(clusters, highs, lows)
         self.side.traits[self.place_of[clusters]] = traits[clusters]
+
+    def _place(self, clusters: Ints, highs: Floats, lows: Floats) -> None:
+        def place_some(span: tuple[int, int]) -> None:
+            some = clusters[slice(*span)]
+            _round_centres(self.side, self.place_of, some, highs, lows, self.origin, self.unit)
+
+        run_tasks(place_some, spans(0, len(clusters), 1 + 2**18 // highs.shape[1]))
 
     def remove(self, clusters: Ints) -> None:
         """Forget some clusters. Their places are closed up once there are many."""
