@@ -292,3 +292,15 @@ def test_one_wild_cell_does_not_flatten_its_column():
         dn.standardize(rows, scale="trimmed_range")[:-1, 0],
         dn.standardize(rows[:-1], scale="range")[:, 0],
     )
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_outliers_are_at_most_a_tenth_of_the_rows(seed):
+    rows = np.random.default_rng(seed).standard_t(3, size=(60, 2))
+    assert (dn.analyze(rows, metric="manhattan").clusters.labels < 0).sum() <= 6
+
+
+def test_one_odd_category_does_not_split_clear_clusters():
+    frame = pd.read_csv(FILES / "clean.csv", index_col=0)
+    frame.iloc[0, -1] = "广州"
+    assert_array_equal(dn.analyze(frame).clusters.labels[1:], np.arange(1, 24) % 3)

@@ -18,6 +18,7 @@ from dendria._measures.catalogue import Metric
 from dendria._measures.cells import cells_of
 from dendria._measures.packed import PackedBits
 from dendria._progress import job
+from dendria._quality.k_choice import MOST_LEFT_OUT
 from dendria._results import walks
 from dendria._results.condensed import Distances
 from dendria._results.recipe import Flexible
@@ -130,8 +131,8 @@ def _min_size_for(tree: Tree, k: int | None, plain: bool) -> Choice:
     if not plain and len(tree) >= _FEWEST_ROWS_WITH_OUTLIERS:
         least = _sparing_tight_groups(tree, k or 2, max(2, len(tree) // 100))
         counts = walks.large_cluster_counts(tree.linkage_matrix, least)
-        # Leaving out more than a tenth of the rows would no longer be about outliers.
-        if counts.max() >= (k or 2) and (tree.cut(k or 2, None, least).labels < 0).mean() <= 0.1:
+        can_cut = counts.max() >= (k or 2)
+        if can_cut and (tree.cut(k or 2, None, least).labels < 0).mean() <= MOST_LEFT_OUT:
             return Choice(least, "so that a few outliers do not use up a cluster")
     return Choice(1, "every row is in a cluster")
 

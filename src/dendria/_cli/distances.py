@@ -1,17 +1,20 @@
 """``dendria distances``: every pair of rows, written as it is computed."""
 
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
+import dendria as dn
 from dendria._cli.choices import Measuring
 from dendria._cli.console import tell
 from dendria._cli.reading import Reading
 from dendria._cli.writing import check_table_destination, write_csv
 from dendria._inert import as_inert
+from dendria._progress import stage
 
 _Rows = Iterator[Sequence[object]]
 
@@ -45,12 +48,27 @@ def distances(
         for name, (value, reason) in chosen.items():
             tell(f"{name}: {shown(value)} ({reason})")
     blocks = stripes(table, similarity=similarity, **options)
-    rows = (row.tolist() for _, block in blocks for row in block)
-    # Most faults show in the first block, and then not even a header is written.
-    numbers = itertools.chain([next(rows)], rows)
     names = [str(name) if out is None else as_inert(str(name)) for name in table.ids]
     heading = "similarity" if similarity else "distance"
-    write_csv(_as_pairs(names, numbers, heading) if pairs else _as_square(names, numbers), out)
+    # A bar would be torn up by rows that are printed to the same terminal.
+    shown_here = out is None and sys.stdout.isatty()
+    with (
+        dn.resources(progress=False if shown_here else None),
+        stage("Writing", len(table)) as report,
+    ):
+        rows = _counted(blocks, report)
+        # Most faults show in the first block, and then not even a header is written.
+        numbers = itertools.chain([next(rows)], rows)
+        write_csv(_as_pairs(names, numbers, heading) if pairs else _as_square(names, numbers), out)
+
+
+def _counted(
+    blocks: Iterable[tuple[int, Any]], report: Callable[[float], None]
+) -> Iterator[list[float]]:
+    for first, block in blocks:
+        for number, row in enumerate(block, start=first):
+            report(number)
+            yield row.tolist()
 
 
 def _as_square(names: Sequence[str], numbers: Iterable[list[float]]) -> _Rows:

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, BinaryIO
 from dendria._errors import InputError
 from dendria._files import write_whole
 from dendria._inert import as_inert
+from dendria._progress import job
 
 if TYPE_CHECKING:
     from dendria._table import Table
@@ -47,6 +48,7 @@ def check_room(table: "Table", out: Path | None) -> None:
         require_room(len(table), len(_fields_of(table)) + 1)
 
 
+@job("Writing")
 def write_labelled(table: "Table", labels: Sequence[int], out: Path) -> None:
     """Write the input's rows with all their columns, and a column of clusters."""
     fields = _fields_of(table)

@@ -17,7 +17,11 @@ from dendria._results.tree import Tree
 from dendria._space.space import Space
 from dendria._types import Data, Floats, Ints
 
+MOST_LEFT_OUT = 0.1
+"""A greater share of the rows would no longer be outliers."""
+
 _MOST_CUTS = 500
+_SIZEABLE, _NEARLY_BEST = 0.05, 0.9
 _FEWEST_TESTED = 12  # fewer random rows often look clustered, so they count if the cut is strong
 _ROWS_PER_CLUSTER = 3  # with fewer, Calinski-Harabasz grows without bound
 # Kaufman and Rousseeuw's reading of the mean silhouette.
@@ -32,8 +36,8 @@ class KChoice(ReadOnlyArrays):
     Attributes
     ----------
     k : int
-        The number of clusters with the highest silhouette × √Calinski-Harabasz, up to a third of
-        the rows; 1 if no cut could be scored.
+        Of the cuts whose silhouette is within a tenth of the best, the one with the highest
+        silhouette × √Calinski-Harabasz; 1 if no cut could be scored.
     has_structure : bool
         False if the rows are no more clustered than an evenly filled box. Then `k` is only the
         least bad way to divide them.
@@ -142,6 +146,21 @@ def sample_of(space: Space, cuts: list[Ints], size: int | None) -> Ints:
     return np.sort(shuffled[np.unique(np.concatenate([np.arange(size), *firsts]))])
 
 
+def _best_cut(cuts: list[Ints], silhouettes: Floats, variance_ratios: Floats) -> int:
+    """Alone, the silhouette prefers too few clusters, and Calinski-Harabasz often too many."""
+    n_rows = len(cuts[0])
+    counts = [np.bincount(labels + 1) for labels in cuts]
+    is_sound = [
+        len(count) - 1 <= n_rows // _ROWS_PER_CLUSTER and count[0] <= MOST_LEFT_OUT * n_rows
+        for count in counts
+    ]
+    # Peeling a few rows off the rest earns a high silhouette, which sets no standard.
+    divides = np.array([np.sort(count[1:])[-2] >= _SIZEABLE * n_rows for count in counts])
+    standard = _NEARLY_BEST * silhouettes[divides & is_sound].max(initial=0)
+    merits = silhouettes * np.sqrt(np.minimum(variance_ratios, np.finfo(float).max))
+    return int(np.where((silhouettes >= standard) & is_sound, merits, -np.inf).argmax())
+
+
 def compare_cuts(tree: Tree, space: Space, max_k: int, min_size: int, size: int | None) -> KChoice:
     """Do as `choose_k`, given the tree's Space."""
     require_count("min_size", min_size, 1, len(tree))
@@ -156,9 +175,7 @@ def compare_cuts(tree: Tree, space: Space, max_k: int, min_size: int, size: int 
     cuts = [tree.cut(k=k, min_size=min_size).labels for k in ks.tolist()]
     rows = sample_of(space, cuts, size)
     found = score_cuts(space.take(rows), [labels[rows] for labels in cuts])
-    # Alone, the silhouette prefers too few clusters, and Calinski-Harabasz fails in many columns.
-    merits = found[0] * np.sqrt(np.minimum(found[1], np.finfo(float).max))
-    best = int(merits[ks <= max(2, len(tree) // _ROWS_PER_CLUSTER)].argmax())
+    best = _best_cut(cuts, found[0], found[1])
     kept = space.take(np.flatnonzero(cuts[best] >= 0))
     clustered = (
         has_structure(kept) if len(kept) >= _FEWEST_TESTED else bool(found[0][best] >= _STRONG)

@@ -99,7 +99,8 @@ def _cutting(analysis: Analysis, cut: Cut) -> Iterator[str]:
     elif cut.k == k_choice.k and len(k_choice.ks) > 1:
         yield (
             f"It was cut into {clusters}, the candidate number that maximised the product of the "
-            "mean silhouette width and the square root of the Calinski–Harabasz index."
+            "mean silhouette width and the square root of the Calinski–Harabasz index, among "
+            "the cuts whose silhouette was within a tenth of the best."
         )
     else:
         yield f"It was cut into {clusters}."

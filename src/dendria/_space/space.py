@@ -15,6 +15,7 @@ import numpy as np
 from dendria._errors import InputError
 from dendria._measures.blocks import make_panels
 from dendria._measures.measure import Comparison
+from dendria._progress import stage
 from dendria._resources import require_memory, run_tasks, spans
 from dendria._space.tiles import (
     TILE_ROWS,
@@ -93,8 +94,9 @@ class Space:
     def require_defined(self, others: "Space") -> None:
         """Refuse rows of which some pair has no distance. Algorithms rely on finite distances."""
         if self.comparison.undefined is not None:
-            for _ in self.stripes(others):
-                pass
+            with stage("Checking pairs", len(self)) as report:
+                for first, _ in self.stripes(others):
+                    report(first)
 
     def raise_failure(self) -> None:
         """Raise what a user's function raised, if it did."""

@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from dendria._analysis.result import Analysis
 from dendria._errors import InputError
 from dendria._files import write_whole
+from dendria._progress import job
 from dendria._quality.projection import projection_of
 from dendria._quality.tree_data import space_for
 from dendria.plot import _canvas as canvas
@@ -66,6 +67,7 @@ def overview(analysis: Analysis, *, figure: Figure | None = None) -> Figure:
     return figure
 
 
+@job("Drawing")
 def save_overview(analysis: Analysis, path: str | os.PathLike[str]) -> None:
     """Write the `overview` to a file, whole or not at all. No window is opened.
 
