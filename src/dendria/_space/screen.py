@@ -122,15 +122,12 @@ class Screen:
         self.side = _Side(points, np.zeros(size, np.int64), np.full(size, np.nan), np.ones(size))
         self.side.clusters[:n_rows] = self.place_of = np.arange(n_rows)
         self.scratch = threading.local()
-        self.side.traits[:n_rows] = traits
-        self._place(self.place_of, rows, np.zeros((1, width)))
+        self.move(self.place_of, rows, np.zeros((1, width)), traits)
 
     def move(self, clusters: Ints, highs: Floats, lows: Floats, traits: Floats) -> None:
         """Take note of the present centres and traits of some clusters."""
-        self._place(clusters, highs, lows)
         self.side.traits[self.place_of[clusters]] = traits[clusters]
 
-    def _place(self, clusters: Ints, highs: Floats, lows: Floats) -> None:
         def place_some(span: tuple[int, int]) -> None:
             some = clusters[slice(*span)]
             _round_centres(self.side, self.place_of, some, highs, lows, self.origin, self.unit)
