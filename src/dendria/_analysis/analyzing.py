@@ -60,7 +60,8 @@ def analyze(
         As in `agnes` and `diana`. By default Ward where the measure allows it.
     min_size : int
         Rows of smaller clusters are outliers, labelled -1. By default 1% of the rows and at least
-        2; but 1 for a height, for under 20 rows, or if you give both k and the method.
+        2, lowered to spare a small, tight group. It is 1 for a height, for under 20 rows, if you
+        give both k and the method, or if over a tenth of the rows would be left out.
 
     Returns
     -------
@@ -92,7 +93,7 @@ def analyze(
     tree = (agnes if arguments.pop("method") == "agnes" else diana)(data, **arguments)
 
     plain_cut = height is not None or (k is not None and bool(rule))
-    least = _min_size_for(tree, k, plain_cut) if min_size == AUTO else asked(min_size)
+    least = _min_size_for(tree, k or 2, plain_cut) if min_size == AUTO else asked(min_size)
     k_choice = None
     if height is not None:
         chosen["height"] = asked(height)
@@ -127,12 +128,12 @@ def _own_copy(data: Data) -> Data:
     return data.detached()
 
 
-def _min_size_for(tree: Tree, k: int | None, plain: bool) -> Choice:
+def _min_size_for(tree: Tree, k: int, plain: bool) -> Choice:
     if not plain and len(tree) >= _FEWEST_ROWS_WITH_OUTLIERS:
-        least = _sparing_tight_groups(tree, k or 2, max(2, len(tree) // 100))
+        least = _sparing_tight_groups(tree, k, max(2, len(tree) // 100))
         counts = walks.large_cluster_counts(tree.linkage_matrix, least)
-        can_cut = counts.max() >= (k or 2)
-        if can_cut and (tree.cut(k or 2, None, least).labels < 0).mean() <= MOST_LEFT_OUT:
+        can_cut = counts.max() >= k
+        if can_cut and (tree.cut(k, None, least).labels < 0).mean() <= MOST_LEFT_OUT:
             return Choice(least, "so that a few outliers do not use up a cluster")
     return Choice(1, "every row is in a cluster")
 

@@ -143,22 +143,16 @@ def choose_method(
     return chosen | {name: asked(value) for name, value in given.items()}
 
 
-def _is_cosine(data: Data, measure: dict[str, Choice]) -> bool:
-    metric = measure["metric"].value if measure else None
-    if metric is None or callable(metric) or not isinstance(data, Table) or _has_missing(data):
-        return False
-    geometry = find_measure(metric).geometry
-    return geometry is not None and not geometry.rooted
-
-
 def _linkage_for(data: Data, measure: dict[str, Choice], by_height: bool) -> Choice:
     if by_height:
         return Choice("average", "its heights are distances, so a threshold has a plain meaning")
     metric = measure["metric"].value if measure else None
-    if metric is not None and not callable(metric) and isinstance(data, Table):
-        if "euclidean" in find_measure(metric).axioms and not _has_missing(data):
+    is_complete_table = isinstance(data, Table) and not _has_missing(data)
+    if is_complete_table and metric is not None and not callable(metric):
+        named = find_measure(metric)
+        if "euclidean" in named.axioms:
             return Choice("ward", "it finds compact clusters, and did best on labelled data")
-        if _is_cosine(data, measure):
+        if named.geometry is not None and not named.geometry.rooted:
             return Choice("average", "it suits this measure, and needs no matrix")
     reason = "close to average, but less given to peeling off stray rows"
     return Choice(Flexible(-0.05, by_size=True), reason)
