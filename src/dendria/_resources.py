@@ -85,9 +85,9 @@ def memory_for(wanted: int) -> int:
         return min(wanted, limit)
     if wanted <= _NEGLIGIBLE_BYTES:
         return wanted
-    import psutil  # small jobs start faster without it
+    from dendria._memory import available_memory  # small jobs start faster without psutil
 
-    return min(wanted, int(psutil.virtual_memory().available))
+    return min(wanted, available_memory())
 
 
 def require_memory(needed: int, purpose: str, remedy: str) -> None:
@@ -124,7 +124,7 @@ def run_tasks(work: Callable[[_Task], _Result], tasks: Sequence[_Task]) -> list[
         with lock:
             return waiting.pop() if waiting else None
 
-    def drain(report: Callable[[float], None] = lambda _: None) -> None:
+    def drain(report: Callable[[float], None]) -> None:
         try:
             while (index := claim()) is not None:
                 results[index] = work(tasks[index])
@@ -133,14 +133,15 @@ def run_tasks(work: Callable[[_Task], _Result], tasks: Sequence[_Task]) -> list[
             with lock:
                 waiting.clear()  # after a failure, the other threads stop too
 
-    helpers = [_pool().submit(drain) for _ in range(min(thread_count(), len(tasks)) - 1)]
-    try:
-        with _progress.stage("Comparing rows", len(tasks)) as report:
+    with _progress.stage("Comparing rows", len(tasks)) as report:
+        n_helpers = min(thread_count(), len(tasks)) - 1
+        helpers = [_pool().submit(drain, report) for _ in range(n_helpers)]
+        try:
             drain(report)
-    finally:
-        started = [helper for helper in helpers if not helper.cancel()]
-        if started:
-            wait(started)
+        finally:
+            started = [helper for helper in helpers if not helper.cancel()]
+            if started:
+                wait(started)
     for helper in started:
         helper.result()
     return results

@@ -1,10 +1,12 @@
 import sys
+import threading
 
 import numpy as np
 import pytest
 
 import dendria as dn
 from dendria import _progress
+from dendria._resources import run_tasks
 
 ROWS = np.random.default_rng(0).normal(size=(700, 60))
 
@@ -54,3 +56,17 @@ def test_work_that_ends_before_the_delay_shows_nothing(capsys, monkeypatch):
     with dn.resources(progress=True):
         dn.analyze(ROWS)
     assert capsys.readouterr() == ("", "")
+
+
+@pytest.mark.usefixtures("no_delay")
+def test_work_that_other_threads_do_is_shown_too(capsys):
+    caller, meeting = threading.current_thread(), threading.Barrier(2, timeout=30)
+
+    def work(_):
+        meeting.wait()
+        if threading.current_thread() is caller:
+            raise KeyError
+
+    with dn.resources(threads=2, progress=True), pytest.raises(KeyError):
+        run_tasks(work, range(2))
+    assert "Comparing rows" in capsys.readouterr().err
