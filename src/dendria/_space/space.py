@@ -7,6 +7,7 @@ it only says which row is meant. Work is cut into stateless blocks, which `run_t
 
 import dataclasses
 import functools
+import math
 from collections.abc import Iterator
 from typing import Any, Self
 
@@ -57,14 +58,19 @@ class Space:
     def _panels(self) -> Floats:
         return self.new_panels()
 
-    def condensed(self, dtype: Any = np.float64) -> Array:
-        """The distance of every pair, each row with the rows after it."""
+    def condensed(self, dtype: Any = np.float64, span: tuple[int, int] | None = None) -> Array:
+        """The distance of every pair, each row with the rows after it.
+
+        A span of rows gives their part of that. Consecutive spans join up to the whole.
+        """
         n_rows = len(self)
-        size = n_rows * (n_rows - 1) // 2
+        start, stop = span or (0, n_rows)
+        skipped = math.comb(n_rows, 2) - math.comb(n_rows - start, 2)
+        size = math.comb(n_rows - start, 2) - math.comb(n_rows - stop, 2)
         remedy = "agnes and diana need no stored distances: pass them the rows."
         require_memory(size * np.dtype(dtype).itemsize, f"The distances of {n_rows:,} rows", remedy)
-        out, numbers = np.empty(size, dtype), np.arange(n_rows)
-        self._write(self, 0, numbers + 1, row_offset(numbers, n_rows), out)
+        out, numbers = np.empty(size, dtype), np.arange(start, stop)
+        self._write(self, start, numbers + 1, row_offset(numbers, n_rows) - skipped, out)
         return out
 
     def against(self, others: "Space", span: tuple[int, int], dtype: Any = np.float64) -> Array:
