@@ -53,6 +53,12 @@ class DendriaWarning(UserWarning):
     """
 
 
+def require_height(name: str, height: Any) -> None:
+    """Refuse a height that is not a number from 0 up."""
+    if not isinstance(height, numbers.Real) or not float(height) >= 0:
+        raise InputError(f"{name} must be a number from 0 up, not {height!r}.")
+
+
 def require_count(name: str, count: Any, least: int, most: int | None = None) -> None:
     """Refuse an argument that is not a whole number in a range."""
     whole = isinstance(count, numbers.Integral) and not isinstance(count, bool)

@@ -10,7 +10,7 @@ from dendria._analysis.advice import advice_for
 from dendria._analysis.choices import Choices
 from dendria._analysis.defaults import AUTO, Choice, asked, choose_measure, choose_method
 from dendria._analysis.result import Analysis, scored_cuts
-from dendria._errors import InputError, require_count
+from dendria._errors import InputError, require_count, require_height
 from dendria._hierarchy.agglomerative import agnes
 from dendria._hierarchy.building import as_rows
 from dendria._hierarchy.divisive import diana
@@ -44,6 +44,7 @@ def analyze(
     linkage: str | Flexible = AUTO,
     split: Literal["auto", "splinter", "gap"] = AUTO,
     min_size: int | Literal["auto"] = AUTO,
+    whole_tree: bool = True,
 ) -> Analysis:
     """Find the clusters in a table, choosing whatever you leave open and saying why.
 
@@ -62,6 +63,9 @@ def analyze(
         Rows of smaller clusters are outliers, labelled -1. By default 1% of the rows and at least
         2, lowered to spare a small, tight group. It is 1 for a height, for under 20 rows, if you
         give both k and the method, or if over a tenth of the rows would be left out.
+    whole_tree : bool
+        If False, and a height is given, AGNES may stop there, as with its ``max_height``. That is
+        quicker on many rows, but the dendrogram, the report and `k_choice` need the whole tree.
 
     Returns
     -------
@@ -79,6 +83,8 @@ def analyze(
     """
     if height == math.inf:
         raise InputError("The height must be finite. For a single cluster, give k=1.")
+    if height is not None:
+        require_height("The height", height)
     if k is not None and height is not None:
         raise InputError("Give either k or the height to cut at, or neither, but not both.")
     data = _own_copy(read_table(source) if isinstance(source, str | os.PathLike) else source)
@@ -90,6 +96,8 @@ def analyze(
     rule = {name: value for name, value in rule.items() if value not in (AUTO, None)}
     chosen |= choose_method(data, n_rows, chosen, rule, height is not None)
     arguments: dict[str, Any] = {name: choice.value for name, choice in chosen.items()}
+    if not whole_tree and height is not None and arguments["method"] == "agnes":
+        arguments["max_height"] = height
     tree = (agnes if arguments.pop("method") == "agnes" else diana)(data, **arguments)
 
     plain_cut = height is not None or (k is not None and bool(rule))

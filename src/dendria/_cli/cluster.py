@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from dendria import Analysis, Table
 
 _ENDINGS = {"--plot": (".png", ".svg", ".pdf"), "--report": (".html", ".htm")}
+_MANY_ROWS = 5000  # from here on, stopping at the height saves time
 _MOST_SHOWN = 40
 _MOST_NAMED = 8
 
@@ -58,7 +59,8 @@ def cluster(
     _check_other_outputs({"--save": save, "--plot": plot, "--report": report}, reading.source, out)
     table = reading.read(verbatim=out is not None)
     check_room(table, out)
-    analysis = dn.analyze(table, k=k, height=height, **options)
+    whole_tree = len(table) < _MANY_ROWS or plot is not None or report is not None
+    analysis = dn.analyze(table, k=k, height=height, whole_tree=whole_tree, **options)
     if not analysis.clusters.unique:
         tell("Warning: a tie in height decided this cut, so other clusters are just as good.")
 

@@ -1,7 +1,9 @@
 """AGNES: the hierarchy from the bottom up."""
 
+import math
 from typing import Any
 
+from dendria._errors import require_height
 from dendria._hierarchy.building import tree_of
 from dendria._hierarchy.linkages import find_rule
 from dendria._measures.catalogue import Metric
@@ -20,6 +22,7 @@ def agnes(
     scale: Scale | None = None,
     missing: Missing = "raise",
     row_weights: Any = None,
+    max_height: float | None = None,
 ) -> Tree:
     """Build the hierarchy from the bottom up, merging the two closest clusters again and again.
 
@@ -36,6 +39,9 @@ def agnes(
         As in `distances`.
     row_weights : sequence, optional
         How many rows each row stands for in the linkage. Scales are fitted without them.
+    max_height : float, optional
+        Stop at this height, which is far quicker where few pairs of rows lie within it. Cuts at or
+        below it are those of the whole tree, and cuts above it are refused.
 
     Returns
     -------
@@ -50,8 +56,13 @@ def agnes(
     array([ 5.  ,  7.07, 11.18, 18.03])
     >>> tree.cut(k=2).labels
     array([0, 1, 1, 1, 0])
+    >>> dn.agnes(points, max_height=8).cut(height=8).labels
+    array([0, 1, 2, 2, 0])
     """
     if not isinstance(linkage, Flexible):
         linkage = str(linkage).strip().lower()
     find_rule(linkage)  # refuses an unknown name before any work is done
-    return tree_of(data, linkage, Encoder(metric, scale, missing), row_weights)
+    if max_height is not None:
+        require_height("max_height", max_height)
+        max_height = None if math.isinf(max_height) else float(max_height)
+    return tree_of(data, linkage, Encoder(metric, scale, missing), row_weights, max_height)

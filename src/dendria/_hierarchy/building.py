@@ -1,6 +1,8 @@
 """From rows and a recipe to a linkage matrix: all that `agnes` and `diana` share."""
 
-from typing import Any, NamedTuple
+import functools
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -9,6 +11,7 @@ from dendria._hierarchy.choice import find_merges
 from dendria._hierarchy.linkages import CENTRE, FLEXIBLE, RULES, WARD, Rule, find_rule
 from dendria._hierarchy.merges import Merges, by_height, joined, linkage_matrix, renamed
 from dendria._hierarchy.splinter import split_by_splinters
+from dendria._hierarchy.threshold import merges_up_to
 from dendria._measures.cells import is_table_like
 from dendria._measures.encoder import Encoder
 from dendria._measures.ordering import canonical_order
@@ -20,6 +23,8 @@ from dendria._results.tree import Tree
 from dendria._space.space import Space
 from dendria._table import Table, as_table, looks_like_distances
 from dendria._types import Data, Flags, Floats, Ids, Ints
+
+_Finder: TypeAlias = Callable[[Space, Rule, Floats], Merges]
 
 _LIGHTEST, _HEAVIEST = 1e-15, 1e15
 
@@ -53,7 +58,13 @@ def as_rows(data: Data) -> Data:
     return table
 
 
-def tree_of(data: Data, rule: str | Flexible, encoder: Encoder, row_weights: Any = None) -> Tree:
+def tree_of(
+    data: Data,
+    rule: str | Flexible,
+    encoder: Encoder,
+    row_weights: Any = None,
+    max_height: float | None = None,
+) -> Tree:
     """Build the tree by a linkage or a split rule."""
     data = as_rows(data)
     space = checked_space(data, encoder)
@@ -61,7 +72,7 @@ def tree_of(data: Data, rule: str | Flexible, encoder: Encoder, row_weights: Any
     del space  # its rows may be a large share of the memory
     measure = (isinstance(data, Distances) and data.metric) or source.space.comparison.name
     weights = None if row_weights is None else _checked_weights(row_weights, ids)
-    recipe = Recipe(rule, measure, None if holds_distances(data) else encoder, weights)
+    recipe = Recipe(rule, measure, None if holds_distances(data) else encoder, weights, max_height)
     return Tree(build(source, recipe), ids, recipe)
 
 
@@ -77,12 +88,17 @@ def build(source: Source, recipe: Recipe) -> Floats:
                 f"with no missing cell, and these {recipe.measure} distances are not such. Use "
                 "metric='euclidean' on complete rows, or linkage='average'."
             )
-        merges, order = _agglomerate(source, rule, recipe.row_weights)
+        find: _Finder = find_merges
+        if recipe.max_height is not None:
+            find = functools.partial(merges_up_to, recipe.with_rounding(recipe.max_height))
+        merges, order = _agglomerate(source, rule, recipe.row_weights, find)
     source.space.raise_failure()
     return linkage_matrix(merges, order)
 
 
-def _agglomerate(source: Source, rule: Rule, weights: Floats | None) -> tuple[Merges, Ints]:
+def _agglomerate(
+    source: Source, rule: Rule, weights: Floats | None, find: _Finder
+) -> tuple[Merges, Ints]:
     """Equal rows are merged first, and go on as one row of their total weight."""
     space, order, repeats = source
     if weights is not None:  # equal rows go by weight, so that their order does not matter either
@@ -90,9 +106,9 @@ def _agglomerate(source: Source, rule: Rule, weights: Floats | None) -> tuple[Me
     weights = np.ones(len(order)) if weights is None else weights[order]
     # A flexible linkage moves even a union of equal rows away from the others.
     if not repeats.any() or rule.kind == FLEXIBLE or not space.comparison.zero_on_equal_rows:
-        return find_merges(space, rule, weights), order
+        return find(space, rule, weights), order
     distinct, copies = np.flatnonzero(~repeats), np.flatnonzero(repeats)
-    merges = find_merges(space.take(distinct), rule, np.add.reduceat(weights, distinct))
+    merges = find(space.take(distinct), rule, np.add.reduceat(weights, distinct))
     return joined(
         Merges(copies - 1, copies, np.zeros(len(copies))), renamed(merges, distinct)
     ), order

@@ -4,6 +4,9 @@ Go from any cluster to its nearest neighbour, and on from there, until two clust
 nearest. They are merged sooner or later in any case, so merge them now and go on with the rest of
 the chain. That takes at most 3n neighbour searches.
 
+A union takes the higher of its parts' names. If the forest gives a tie to the lowest name, a union
+then never wins a tie that both parts lost, so the tree does not depend on where the chain starts.
+
 Murtagh (1983), Computer Journal 26, 354-359.
 """
 
@@ -22,7 +25,7 @@ from dendria._types import Flags, Floats, Ints
 class _Chain(NamedTuple):
     clusters: Ints
     links: Floats
-    """The value between each cluster of the chain and the one before. They strictly decrease."""
+    """The value between each cluster of the chain and the one before. They never rise."""
     holds: Flags
 
 
@@ -39,7 +42,7 @@ def _extend_and_merge(
         if not forest.has_ready(tip, previous):
             break
         nearest, value = forest.nearest_below(tip, link)
-        # A cluster farther back on the chain can be nearer than the previous by rounding only.
+        # A cluster farther back on the chain can beat the previous one by rounding only.
         if nearest != NONE and not chain.holds[nearest]:
             chain.holds[tip] = True
             chain.clusters[length], chain.links[length] = nearest, value
@@ -47,9 +50,10 @@ def _extend_and_merge(
         elif not forest.has_ready(previous, tip):
             break
         else:
-            forest.unite(tip, previous)
-            merges.record(n_merged, tip, previous, link)
-            chain.holds[tip] = False
+            kept, absorbed = max(tip, previous), min(tip, previous)
+            forest.unite(kept, absorbed)
+            merges.record(n_merged, kept, absorbed, link)
+            chain.holds[kept] = False
             n_merged += 1
             length -= 2
     return length, n_merged

@@ -4,6 +4,8 @@ The choice never depends on threads or memory, so neither can change how a tie i
 """
 
 import enum
+from collections.abc import Callable
+from typing import TypeAlias
 
 import numpy as np
 
@@ -28,10 +30,13 @@ from dendria._hierarchy.queue import merge_in_order
 from dendria._hierarchy.rounds import merge_in_rounds
 from dendria._hierarchy.row_keeper import RowCacheKeeper
 from dendria._hierarchy.sieve import spanning_tree_by_sieve
+from dendria._results.ties import level_ties
 from dendria._space.probe import leaves_per_search
 from dendria._space.space import Space
 from dendria._space.squares import SMALLEST_SQUARE, squared
 from dendria._types import Floats
+
+_Conversion: TypeAlias = Callable[[Floats], Floats]
 
 _MOST_CACHED_CENTRES = 20_000  # beyond this, linear memory comes before speed
 _MOST_TREE_COLUMNS = 64
@@ -89,25 +94,40 @@ def find_merges(space: Space, rule: Rule, weights: Floats) -> Merges:
     """All merges in their final order. The rows of the Space may be overwritten."""
     if len(space) == 1:
         return Merges.empty(1)
-    route, comparison = choose_route(space, rule), space.comparison
-    geometry = comparison.geometry
+    route = choose_route(space, rule)
+    working, to_heights = working_space(space, rule, route)
+    return finished(_follow(route, working, rule, weights), rule, to_heights)
+
+
+def working_space(space: Space, rule: Rule, route: Route) -> tuple[Space, _Conversion]:
+    """The Space that a route works in, and how the values that it finds become heights."""
+    comparison, geometry = space.comparison, space.comparison.geometry
     # Single and complete linkage only compare distances, so they can save the roots till the end.
     saves_roots = rule.kind in (SINGLE, COMPLETE) and geometry and not comparison.extreme
-    if rule.kind in (WARD, CENTRE) or (saves_roots and comparison.euclidean):
-        space, unit = squared(space)
-        merges = _follow(route, space, rule, weights)
-        if comparison.extreme and merges.heights.min() < SMALLEST_SQUARE:
+    if not (rule.kind in (WARD, CENTRE) or (saves_roots and comparison.euclidean)):
+        on_points = route in (Route.BORUVKA, Route.CENTRE_TREE, Route.ROUNDS)
+        return space, lambda values: values * (geometry.factor if geometry and on_points else 1)
+    space, unit = squared(space)
+
+    def take_roots(squares: Floats) -> Floats:
+        if comparison.extreme and squares.min(initial=np.inf) < SMALLEST_SQUARE:
             raise InputError(
                 "Some rows are closer than 1e-270 of the largest cell, so their squared distances "
                 "cannot be told from 0. Drop the outliers, or use linkage='average'."
             )
-        return merges._replace(heights=np.sqrt(merges.heights) * unit)
-    merges = _follow(route, space, rule, weights)
-    if geometry and route in (Route.BORUVKA, Route.CENTRE_TREE, Route.ROUNDS):
-        return merges._replace(heights=merges.heights * geometry.factor)
-    if rule.kind == FLEXIBLE and merges.heights[-1] >= CEILING:
+        return np.sqrt(squares) * unit
+
+    return space, take_roots
+
+
+def finished(merges: Merges, rule: Rule, to_heights: _Conversion) -> Merges:
+    """Merges that are in their final order, with heights in place of a route's values."""
+    heights = to_heights(merges.heights)
+    if rule.kind == FLEXIBLE and heights[-1] >= CEILING:
         raise InputError("The heights grow past 1e305. Raise beta, or rescale the columns.")
-    return merges
+    if rule.kind in (MEAN, WARD):
+        level_ties(heights)
+    return Merges(merges.kept, merges.absorbed, heights)
 
 
 def _follow(route: Route, space: Space, rule: Rule, weights: Floats) -> Merges:

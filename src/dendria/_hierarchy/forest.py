@@ -24,7 +24,10 @@ class Forest(Protocol):
         """A good cluster to start a chain from."""
 
     def nearest_below(self, cluster: int, limit: float) -> tuple[int, float]:
-        """The nearest other cluster and its value, if that is below the limit; or else `NONE`."""
+        """The nearest other cluster and its value, if that is below the limit; or else `NONE`.
+
+        A forest that settles ties by name also looks at the limit itself.
+        """
 
     def unite(self, kept: int, absorbed: int) -> None:
         """Merge two clusters under the name of the first."""

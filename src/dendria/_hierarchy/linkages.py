@@ -11,6 +11,7 @@ from dendria._errors import InputError
 from dendria._jit import compiled_methods
 from dendria._jit.lanes import Lanes, maximum, minimum
 from dendria._results.recipe import Flexible
+from dendria._results.ties import ROUNDING
 from dendria._types import Floats
 
 SINGLE, COMPLETE, MEAN, WARD, CENTRE, FLEXIBLE = range(6)
@@ -31,6 +32,10 @@ class Rule(NamedTuple):
     def share(self, weight: float, other_weight: float) -> float:
         """One part's say in a union."""
         return weight / (weight + other_weight) if self.by_size else 0.5
+
+    def tie_share(self) -> float:
+        """To what share two values must agree to be tied. A maximum is never rounded."""
+        return 0.0 if self.kind == COMPLETE else ROUNDING
 
     def first_traits(self, weights: Floats) -> Floats:
         """The traits of single rows, for the linkages that follow from centres."""

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from dendria._jit import compiled_methods, inline, kernel
-from dendria._jit.memory import prefetch
+from dendria._jit.memory import prefetch, signed
 from dendria._measures.ordering import canonical_order
 from dendria._resources import run_tasks
 from dendria._types import Array, Floats, Ints
@@ -96,6 +96,25 @@ def find_root(parents: Array, member: int) -> int:
 
 
 @kernel
+def _label_components(first: Array, second: Array, labels: Ints) -> None:
+    for edge in range(len(first)):
+        root, other = (
+            find_root(labels, signed(first[edge])),
+            find_root(labels, signed(second[edge])),
+        )
+        labels[max(root, other)] = min(root, other)
+    for row in range(len(labels)):
+        labels[row] = labels[labels[row]]
+
+
+def components(first: Array, second: Array, n_rows: int) -> Ints:
+    """For each row, the lowest row that the edges connect it with."""
+    labels = np.arange(n_rows)
+    _label_components(first, second, labels)
+    return labels
+
+
+@kernel
 def _fill_linkage(merges: Merges, names: Ints, sets: Ints, linkage: Floats) -> None:
     # One line of `sets` for each row keeps a set's facts in one cache line.
     parents, nodes, sizes = sets[:, 0], sets[:, 1], sets[:, 2]
@@ -121,7 +140,6 @@ def _fill_linkage(merges: Merges, names: Ints, sets: Ints, linkage: Floats) -> N
 
 def linkage_matrix(merges: Merges, names: Ints) -> Floats:
     """SciPy's form of merges that are in their final order, with row i called ``names[i]``."""
-    n_merges = len(merges.heights)
-    linkage = np.empty((n_merges, 4))
-    _fill_linkage(merges, names, np.empty((n_merges + 1, 3), np.int32), linkage)
+    linkage = np.empty((len(merges.heights), 4))
+    _fill_linkage(merges, names, np.empty((len(names), 3), np.int32), linkage)
     return linkage

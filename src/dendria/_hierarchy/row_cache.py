@@ -9,6 +9,7 @@ row copies those that it has missed when it is next read.
 """
 
 import math
+import sys
 from typing import NamedTuple
 
 import numpy as np
@@ -17,12 +18,12 @@ from dendria._errors import ResourceError
 from dendria._hierarchy.linkages import Rule
 from dendria._hierarchy.merges import NONE
 from dendria._jit import compiled_methods, inline, subroutine
-from dendria._jit.lanes import LANES, lowest, minimum, true_lanes, where
+from dendria._jit.lanes import LANES, first_lane, lowest, minimum, true_lanes, where
 from dendria._jit.memory import array_at, load, spread, store, unsigned
 from dendria._jit.variables import Variables
 from dendria._measures.blocks import UNKNOWN_LENGTH, Comparer, compare, fill_panels, panels_for
+from dendria._results.ties import highest_tie
 from dendria._space.centres import linkage_value
-from dendria._space.tiles import place_of
 from dendria._types import Array, Flags, Floats, Ints
 
 SEARCH_STEP = 4 * LANES
@@ -31,6 +32,7 @@ SPARE = 0
 """The column that holds no cluster, and takes writes that nobody wants."""
 
 _START, _COLUMN, _MADE_AT = range(3)  # the lines of `RowCache.unions`
+_LARGEST = sys.float_info.max
 _WORK_PER_CALL = 2**26
 _SQUEEZE_BELOW = 0.7  # the share of columns that are still in use
 _FULL = (
@@ -106,25 +108,30 @@ class RowCache(NamedTuple):
         return int(self.now.newest)
 
     def nearest_below(self, cluster: int, limit: float) -> tuple[int, float]:
-        """See `Forest`."""
+        """See `Forest`. Of values that agree but for rounding, the lowest name wins."""
         _catch_up(self, cluster)
-        self.now.work += self.now.width
-        row, best_step = self.matrix[self.slot_of[cluster]], NONE
-        for step in range(0, self.now.width, SEARCH_STEP):
-            least = spread(limit)
+        now, row = self.now, self.matrix[self.slot_of[cluster]]
+        now.work += now.width
+        rounding, best_step, best, tied = self.rule.tie_share(), NONE, math.inf, False
+        bar = min(highest_tie(limit, 2 * rounding), _LARGEST)
+        for step in range(0, now.width, SEARCH_STEP):
+            least = spread(math.inf)
             for at in range(step, step + SEARCH_STEP, LANES):
                 least = minimum(load(row, at), least)
-            if true_lanes(least < limit):
-                least = spread(limit)
-                for at in range(step, step + SEARCH_STEP, LANES):
-                    # Blanking out absorbed clusters spares later searches this branch.
-                    values = where(load(self.weight_at, at) > 0.0, load(row, at), math.inf)
-                    store(row, at, values)
-                    least = minimum(values, least)
-                best_step, limit = step if lowest(least) < limit else best_step, lowest(least)
+            value = _least_alive(self, row, step) if true_lanes(least <= bar) else math.inf
+            if value <= bar:
+                tied = highest_tie(value, rounding) >= best
+                best_step, best = (best_step, best) if tied else (step, value)
+                bar = np.nextafter(best, -math.inf) if tied else highest_tie(best, rounding)
         if best_step == NONE:
             return NONE, limit
-        return self.cluster_at[best_step + place_of(row[best_step:], limit)], limit
+        equals = 0
+        for at in range(0, SEARCH_STEP, LANES):
+            equals |= true_lanes(load(row, best_step + at) <= highest_tie(best, rounding)) << at
+        if tied or equals & (equals - 1):
+            now.lowest_tie = min(now.lowest_tie, best)
+        column = best_step + first_lane(equals)
+        return self.cluster_at[column], row[column]
 
     def unite(self, kept: int, absorbed: int) -> None:
         """See `Forest`."""
@@ -147,6 +154,17 @@ class RowCache(NamedTuple):
         now.n_alive -= 1
         if now.n_alive < _SQUEEZE_BELOW * now.width - SEARCH_STEP:
             _squeeze(self)
+
+
+@inline
+def _least_alive(cache: RowCache, row: Floats, step: int) -> float:
+    """The least value of a step. Absorbed clusters are blanked out, which spares later searches."""
+    least = spread(math.inf)
+    for at in range(step, step + SEARCH_STEP, LANES):
+        values = where(load(cache.weight_at, at) > 0.0, load(row, at), math.inf)
+        store(row, at, values)
+        least = minimum(values, least)
+    return float(lowest(least))
 
 
 @inline

@@ -112,6 +112,7 @@ def _empty_cache(space: Space, rule: Rule, weights: Floats) -> RowCache:
             last_freed=0,
             clock=0,
             work=0,
+            lowest_tie=math.inf,
         ),
     )
 
@@ -123,6 +124,11 @@ class RowCacheKeeper:
         self.space, self.cache = space, _empty_cache(space, rule, weights)
         # The rows that the panels hold, and how many clusters there were when they were packed.
         self.singles, self.packed_at = np.arange(len(space)), len(space)
+
+    @property
+    def lowest_tie(self) -> float:
+        """The lowest value at which a search has had to settle a tie."""
+        return float(self.cache.now["lowest_tie"])
 
     def first_neighbours(self) -> tuple[Ints, Floats]:
         """See `ForestKeeper`."""

@@ -5,6 +5,7 @@ import numbers
 
 from dendria._errors import InputError
 from dendria._measures.encoder import Encoder
+from dendria._results.ties import ROUNDING, highest_tie
 from dendria._types import Floats
 
 
@@ -47,11 +48,19 @@ class Recipe:
     encoder: Encoder | None
     """None if it was."""
     row_weights: Floats | None = None
+    max_height: float | None = None
 
     @property
     def is_divisive(self) -> bool:
         """Whether this is for `diana`."""
         return self.rule in ("splinter", "gap")
+
+    def with_rounding(self, height: float) -> float:
+        """The greatest height that counts as this one in a tree that ends at `max_height`.
+
+        Such a tree sums in another order than the whole one, so its means can round the other way.
+        """
+        return highest_tie(height, ROUNDING * (self.rule in ("average", "weighted", "ward")))
 
     def __str__(self) -> str:
         rule = self.rule

@@ -15,10 +15,11 @@ from dendria._measures.families.gower import Gower
 from dendria._measures.families.quadratic import Mahalanobis, Quadratic
 from dendria._results.archive import require
 from dendria._results.recipe import Flexible, Recipe
-from dendria._results.walks import HEIGHT, SIZE
+from dendria._results.walks import SIZE
 from dendria._types import Floats, Ids
 
 _WITH_PARAMETERS = {kind.__name__: kind for kind in (Minkowski, Mahalanobis, Quadratic, Gower)}
+_MOST_ROWS = 2**30
 
 
 def stored_name(name: Hashable) -> Any:
@@ -91,18 +92,22 @@ def stored_tree(linkage: Floats, ids: Ids, recipe: Recipe) -> dict[str, Any]:
             "missing": encoder.missing,
         },
         "row_weights": recipe.row_weights,
+        "n_rows": len(ids),
+        "max_height": recipe.max_height,
     }
 
 
 def restored_tree(stored: dict[str, Any]) -> tuple[Floats, Ids, Recipe]:
     """Undo `stored_tree`. Compiled code trusts a linkage matrix, so all of it is checked."""
     linkage, weights, encoder = stored["linkage_matrix"], stored["row_weights"], stored["encoder"]
-    n_rows = len(linkage) + 1
-    require(linkage.dtype == np.float64 and linkage.shape == (n_rows - 1, 4))
-    require(np.isfinite(linkage).all() and (linkage[:, HEIGHT] >= 0).all())
-    require(np.array_equal(np.sort(linkage[:, :2], axis=None), np.arange(2 * n_rows - 2)))
+    n_merges, max_height = len(linkage), stored.get("max_height")
+    n_rows = stored.get("n_rows", n_merges + 1)
+    require(linkage.dtype == np.float64 and linkage.shape == (n_merges, 4))
+    require(n_merges < n_rows <= _MOST_ROWS and (max_height is None or max_height >= 0))
+    require(np.isfinite(linkage).all() and (linkage >= 0).all())
     children = linkage[:, :2].astype(np.int64)
-    require((children.max(axis=1) < n_rows + np.arange(n_rows - 1)).all())
+    require(np.array_equal(children, linkage[:, :2]) and len(np.unique(children)) == children.size)
+    require((children.max(axis=1) < n_rows + np.arange(n_merges)).all())
     sizes = np.concatenate([np.ones(n_rows), linkage[:, SIZE]])
     require(np.array_equal(sizes[children].sum(axis=1), linkage[:, SIZE]))
 
@@ -112,4 +117,4 @@ def restored_tree(stored: dict[str, Any]) -> tuple[Floats, Ids, Recipe]:
     rule = Flexible(**stored["rule"]) if isinstance(stored["rule"], dict) else str(stored["rule"])
     if encoder is not None:
         encoder = Encoder(_restored_metric(encoder["metric"]), encoder["scale"], encoder["missing"])
-    return linkage, ids, Recipe(rule, str(stored["measure"]), encoder, weights)
+    return linkage, ids, Recipe(rule, str(stored["measure"]), encoder, weights, max_height)

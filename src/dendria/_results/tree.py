@@ -2,13 +2,13 @@
 
 import dataclasses
 import math
-import numbers
+import sys
 from typing import Any
 
 import numpy as np
 
 from dendria._display import MOST_SHOWN, excerpt_of_columns, html_of, summary_of
-from dendria._errors import InputError, require_count
+from dendria._errors import InputError, require_count, require_height
 from dendria._measures.weights import as_numbers
 from dendria._resources import require_memory
 from dendria._results import walks
@@ -32,7 +32,7 @@ class Tree(ReadOnlyArrays):
     ----------
     linkage_matrix : numpy.ndarray
         Read-only, in SciPy's form. Line i holds the two nodes that are merged, the height and the
-        number of rows, and makes node n + i.
+        number of rows, and makes node n + i. A partial tree has fewer than n - 1 lines.
     ids : tuple or range
         The row names.
     recipe
@@ -54,9 +54,14 @@ class Tree(ReadOnlyArrays):
     recipe: Recipe
 
     @property
+    def is_partial(self) -> bool:
+        """Whether the merges stop short of one cluster, at `max_height` or for want of links."""
+        return len(self.linkage_matrix) < len(self) - 1
+
+    @property
     def order(self) -> Ints:
         """The row numbers from left to right, in the order in which no branches cross."""
-        return np.argsort(walks.leaf_places(self.linkage_matrix)[0])
+        return np.argsort(walks.leaf_places(walks.closed(self.linkage_matrix, len(self)))[0])
 
     @property
     def coefficient(self) -> float:
@@ -65,7 +70,7 @@ class Tree(ReadOnlyArrays):
         It is the mean over rows of 1 - (the height at which the row first joins anything) / (the
         greatest height), and tends to grow with the number of rows. A tree of no height has 0.
         """
-        heights = self.linkage_matrix[:, walks.HEIGHT]
+        heights = whole_linkage(self, "The coefficient")[:, walks.HEIGHT]
         if not heights.any():
             return 0.0
         rows_joining = (self.linkage_matrix[:, :2] < len(self)).sum(axis=1)
@@ -101,17 +106,16 @@ class Tree(ReadOnlyArrays):
         if (k is None) == (height is None):
             raise InputError("Give either k, the number of clusters, or the height to cut at.")
         require_count("min_size", min_size, 1, len(self))
-        linkage, unique = self.linkage_matrix, True
+        linkage, unique = walks.closed(self.linkage_matrix, len(self)), True
         if k is not None:
-            n_merges = self._merges_leaving(k, min_size)
+            n_merges = self._merges_leaving(k, min_size, linkage)
             made = np.arange(len(linkage)) < n_merges
             if 0 < n_merges < len(linkage):
                 last, following = linkage[n_merges - 1 : n_merges + 1, walks.HEIGHT]
                 unique = not math.isclose(last, following, rel_tol=_TIE)
-        elif isinstance(height, numbers.Real) and float(height) >= 0:
-            made = walks.merges_within(linkage, float(height))
-        else:
-            raise InputError(f"The height must be a number from 0 up, not {height!r}.")
+        elif height is not None:
+            require_height("The height", height)
+            made = walks.merges_within(linkage, self._highest_kept(float(height)))
         return Clusters(walks.labels_after(linkage, made, int(min_size)), self.ids, unique)
 
     def cophenetic(self) -> Distances:
@@ -123,9 +127,10 @@ class Tree(ReadOnlyArrays):
         >>> dn.agnes([0, 2, 7], linkage="single").cophenetic().condensed
         array([2., 5., 5.])
         """
+        linkage = whole_linkage(self, "cophenetic")
         purpose = f"The cophenetic distances of {len(self):,} rows"
         require_memory(8 * math.comb(len(self), 2), purpose, "Use cut, which needs far less.")
-        return Distances(walks.cophenetic_distances(self.linkage_matrix), self.ids, "cophenetic")
+        return Distances(walks.cophenetic_distances(linkage), self.ids, "cophenetic")
 
     def to_newick(self, support: Any = None) -> str:
         """The tree as Newick text, in which the path between two rows is their cophenetic distance.
@@ -145,7 +150,7 @@ class Tree(ReadOnlyArrays):
             support = as_numbers(getattr(support, "support", support), "support")
             if support.shape != (len(self) - 1,):
                 raise InputError(f"support needs one number for each of {len(self) - 1} merges.")
-        return newick(self.linkage_matrix, self.ids, support)
+        return newick(whole_linkage(self, "Newick"), self.ids, support)
 
     def save(self, path: FilePath) -> None:
         """Write the tree to one file, whole or not at all, for `load`. It holds the row names.
@@ -175,11 +180,27 @@ class Tree(ReadOnlyArrays):
 
         return dendrogram(self, clusters, **options)
 
-    def _merges_leaving(self, k: int, min_size: int) -> int:
+    def _highest_kept(self, height: float) -> float:
+        max_height = self.recipe.max_height
+        if max_height is None:
+            return min(height, sys.float_info.max)  # unlinked groups are infinitely far apart
+        if height > max_height:
+            raise InputError(
+                f"This tree was built up to max_height={max_height:g}, so it cannot be cut at "
+                f"{height:g}. Cut lower, or build it with a greater max_height."
+            )
+        return self.recipe.with_rounding(height)
+
+    def _merges_leaving(self, k: int, min_size: int, linkage: Floats) -> int:
         require_count("k", k, 1, len(self))
+        n_made = len(self.linkage_matrix)
         if min_size == 1:
+            if len(self) - k > n_made:
+                whole_linkage(self, f"A cut into {k}")
             return len(self) - int(k)
-        counts = walks.large_cluster_counts(self.linkage_matrix, min_size)
+        if self.recipe.max_height is not None:  # a later merge might leave k large clusters again
+            whole_linkage(self, "A cut by k with a min_size")
+        counts = walks.large_cluster_counts(linkage, min_size)[: n_made + 1]
         if k > counts.max():
             raise InputError(
                 f"No cut gives {k} clusters of at least {min_size} rows: the most is "
@@ -191,16 +212,34 @@ class Tree(ReadOnlyArrays):
         return len(self.ids)
 
     def _repr_html_(self) -> str:
-        top = self.linkage_matrix[::-1][:MOST_SHOWN]
+        top, fewest = self.linkage_matrix[::-1][:MOST_SHOWN], len(self) - len(self.linkage_matrix)
         node_sizes = np.append(np.ones(len(self)), self.linkage_matrix[:, -1]).astype(int)
         parts = node_sizes[top[:, :2].astype(int)].tolist()
         columns = {
             "height": top[:, walks.HEIGHT],
             "rows that part": [f"{max(sizes):,} + {min(sizes):,}" for sizes in parts],
         }
-        cuts = excerpt_of_columns("k", range(2, len(self) + 1), columns)
+        cuts = excerpt_of_columns("k", range(fewest + 1, len(self) + 1), columns)
         return html_of([summary_of(self), *cuts])
 
     def __repr__(self) -> str:
         height = self.linkage_matrix[:, walks.HEIGHT].max(initial=0)
-        return f"<Tree: {self.recipe}, {describe_rows(self.ids)}, height {height:.4g}>"
+        end = f"height {height:.4g}"
+        if self.is_partial:
+            end = f"{len(self) - len(self.linkage_matrix):,} clusters at {end}"
+        return f"<Tree: {self.recipe}, {describe_rows(self.ids)}, {end}>"
+
+
+def whole_linkage(tree: Tree, user: str) -> Floats:
+    """The linkage matrix, for a user that cannot work on a partial tree."""
+    if tree.is_partial:
+        cause = (
+            "its connectivity links them to nothing else. Link them, or leave connectivity out"
+            if tree.recipe.max_height is None
+            else f"it ends at max_height={tree.recipe.max_height:g}. Raise that, or leave it out"
+        )
+        raise InputError(
+            f"{user} needs more of the tree. This one stops at "
+            f"{len(tree) - len(tree.linkage_matrix):,} clusters, because {cause}."
+        )
+    return tree.linkage_matrix

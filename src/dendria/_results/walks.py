@@ -21,6 +21,17 @@ def _size(linkage: Floats, node: int) -> int:
     return 1 if node <= len(linkage) else int(linkage[node - len(linkage) - 1, SIZE])
 
 
+def closed(linkage: Floats, n_rows: int) -> Floats:
+    """A partial tree's matrix, with its clusters joined one by one at an infinite height."""
+    if len(linkage) == n_rows - 1:
+        return linkage
+    sizes = np.concatenate([np.ones(n_rows), linkage[:, SIZE]])
+    roots = np.delete(np.arange(len(sizes)), linkage[:, :2].astype(np.int64).ravel())
+    so_far = np.append(roots[0], len(sizes) + np.arange(len(roots) - 2))
+    joins = [so_far, roots[1:], np.full(len(so_far), np.inf), np.cumsum(sizes[roots])[1:]]
+    return np.vstack([linkage, np.column_stack(joins)])
+
+
 @kernel
 def _flag_whole(linkage: Floats, height: float, whole: Flags) -> None:
     n_rows = len(linkage) + 1

@@ -1,0 +1,118 @@
+"""The merges up to a height, without the rest of the tree.
+
+Two clusters can merge at or below a height only if two of their rows are that near. So link all
+such rows, in one pass that keeps nothing else, and cluster each linked group by itself. Where few
+pairs are near, the groups are small and the pass is nearly all of the work.
+
+Centroid, median and flexible linkage can merge clusters that have no near rows. For them, and
+wherever the groups would not pay, the whole tree is built and its top is left off.
+"""
+
+import math
+
+import numpy as np
+
+from dendria._hierarchy.chain import merge_along_chain
+from dendria._hierarchy.choice import Route, choose_route, find_merges, finished, working_space
+from dendria._hierarchy.linkages import CENTRE, FLEXIBLE, RULES, SINGLE, WARD, Rule
+from dendria._hierarchy.merges import Merges, by_height, components, joined, leading, renamed
+from dendria._hierarchy.prim import spanning_tree_by_prim
+from dendria._hierarchy.rounds import _blas
+from dendria._hierarchy.row_keeper import RowCacheKeeper
+from dendria._progress import stage
+from dendria._space.screen import Screen
+from dendria._space.shortlists import Shortlists
+from dendria._space.space import Space
+from dendria._types import Floats, Ints
+
+_FEWEST_ROWS = 1000
+_BATCH_ROWS = 256
+_SAMPLE = 32
+_MARGIN = 1 + 2.0**-30
+
+
+def merges_up_to(height: float, space: Space, rule: Rule, weights: Floats) -> Merges:
+    """The merges of the whole tree that come before its first above the height."""
+    merges = None
+    if len(space) >= _FEWEST_ROWS and rule.kind not in (CENTRE, FLEXIBLE):
+        merges = _merges_of_groups(height, space, rule, weights)
+    if merges is None:
+        merges = find_merges(space, rule, weights)
+    return _up_to(merges, height)
+
+
+def _up_to(merges: Merges, height: float) -> Merges:
+    return leading(merges, int(np.argmax(np.append(merges.heights > height, True))))
+
+
+def _merges_of_groups(height: float, space: Space, rule: Rule, weights: Floats) -> Merges | None:
+    """At least the merges up to the height; or None where the whole tree is the better way."""
+    route = choose_route(space, rule)
+    can_screen = not space.comparison.extreme and choose_route(space, RULES["ward"]) == Route.ROUNDS
+    if route in (Route.BORUVKA, Route.CENTRE_TREE) or (rule.kind == SINGLE and not can_screen):
+        return None
+    reach = _MARGIN * (height / math.sqrt(weights.min()) if rule.kind == WARD else height)
+    if _share_within(space, reach) > 0.1:
+        return None
+    groups = _screened_groups(space, reach) if can_screen else _linked_groups(space, reach)
+    if np.bincount(groups).max() > len(space) / 2:
+        return None
+    working, to_heights = working_space(space, rule, Route.ROW_CACHE)
+    parts, lowest_tie, batches = [Merges.empty(1)], math.inf, _batches(groups)
+    with stage("Merging", len(batches)) as report:
+        for number, rows in enumerate(batches):
+            if rule.kind == SINGLE:
+                merges = spanning_tree_by_prim(working.take(rows))
+            else:
+                keeper = RowCacheKeeper(working.take(rows), rule, weights[rows])
+                merges = merge_along_chain(keeper, len(rows))
+                lowest_tie = min(lowest_tie, keeper.lowest_tie)
+            parts.append(renamed(merges, rows))
+            report(number)
+    # The rounds do not settle ties by name, so only they can say how they would settle one.
+    if route == Route.ROUNDS and to_heights(np.array([lowest_tie]))[0] <= _MARGIN * height:
+        return None
+    return finished(by_height(joined(*parts)), rule, to_heights)
+
+
+def _share_within(space: Space, reach: float) -> float:
+    """An estimate of the share of all pairs that are within reach."""
+    sample = space.take(np.linspace(0, len(space) - 1, _SAMPLE).astype(np.int64))
+    others = space.take(np.arange(0, len(space), 1 + len(space) // _SAMPLE**2))
+    return float((sample.against(others, (0, _SAMPLE)) <= reach).mean())
+
+
+def _near_edges(space: Space, reach: float) -> Merges:
+    """Enough of the pairs within reach to link all rows that are."""
+    return _up_to(find_merges(space, RULES["single"], np.ones(len(space))), reach)
+
+
+def _linked_groups(space: Space, reach: float) -> Ints:
+    edges = _near_edges(space, reach)
+    return components(edges.kept, edges.absorbed, len(space))
+
+
+def _screened_groups(space: Space, reach: float) -> Ints:
+    """Groups of wide points, from float32 products. A pair just out of reach may be linked too."""
+    geometry = space.comparison.geometry
+    assert geometry is not None
+    square = reach * reach if geometry.rooted else reach / geometry.factor
+    lists = Shortlists.empty(len(space))
+    with _blas().limit(limits=1):
+        Screen(space.rows, np.zeros(len(space)), False).search_all(lists)
+    rows, entries = np.nonzero(lists.bounds <= square)
+    first, second = [rows], [lists.candidates[rows, entries]]
+    # A near pair is on neither row's list only if both lists are full of nearer ones.
+    if len(crowded := np.flatnonzero(lists.radii <= square)):
+        edges = renamed(_near_edges(space.take(crowded), reach), crowded)
+        first, second = [*first, edges.kept], [*second, edges.absorbed]
+    return components(np.concatenate(first), np.concatenate(second), len(space))
+
+
+def _batches(groups: Ints) -> list[Ints]:
+    """The rows that have company. Small groups share a batch, to share the cost of a call."""
+    rows = np.flatnonzero(np.bincount(groups)[groups] > 1)
+    rows = rows[np.argsort(groups[rows], kind="stable")]
+    starts = np.flatnonzero(np.diff(groups[rows], prepend=-1))
+    cuts = starts[np.diff(starts // _BATCH_ROWS, prepend=0) > 0]
+    return [np.sort(batch) for batch in np.split(rows, cuts) if len(batch)]
