@@ -1,4 +1,4 @@
-"""Headings, sentences and tables as HTML for notebooks. Everything that goes in is plain text."""
+"""Numbers and lists in words, and results as HTML for notebooks. All that goes in is plain text."""
 
 import html
 import numbers
@@ -49,6 +49,29 @@ def number_text(number: float, decimals: int = 4) -> str:
     text = f"{number + 0.0:.{decimals}f}"
     is_exact = abs(float(text) - number) <= 1e-14 * abs(number)
     return text.rstrip("0").rstrip(".") if is_exact and "." in text else text
+
+
+def counted(count: int, noun: str) -> str:
+    """A count with its noun.
+
+    Examples
+    --------
+    >>> counted(1, "row"), counted(1200, "row")
+    ('1 row', '1,200 rows')
+    """
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def first_few(names: Sequence[object], most: int, separator: str = ", ") -> str:
+    """The start of a list, and how much of it is left out.
+
+    Examples
+    --------
+    >>> first_few("abcde", 2)
+    'a, b and 3 more'
+    """
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return separator.join(map(str, names[:most])) + more
 
 
 def shown_cell(cell: object, decimals: int = 4) -> str:

@@ -1,3 +1,4 @@
+import html
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.sparse import csr_array
 
 import dendria as dn
-from dendria._analysis import defaults, result
+from dendria._analysis import defaults, result, traits
 
 FILES = Path(__file__).parents[1] / "data" / "files"
 
@@ -102,6 +103,13 @@ def test_a_workbook_with_no_options():
     assert_array_equal(analysis.assign(FILES / "gbk.csv"), np.arange(24) % 3)
 
 
+def test_the_notes_on_reading_are_shown_as_text_and_in_notebooks():
+    analysis = dn.analyze(FILES / "workbook.xlsx")
+    note = next(note for note in analysis.notes if "names the rows" in note)
+    assert note in repr(analysis)
+    assert html.escape(note) in analysis._repr_html_()
+
+
 def test_an_outlier_does_not_use_up_a_cluster():
     rows = np.vstack([customers().iloc[:, :2], [[400, 9000]]])
     assert_array_equal(dn.analyze(rows, k=3).clusters.labels, [*np.arange(90) % 3, -1])
@@ -164,6 +172,24 @@ class TestProfile:
             strengths = [abs(trait.strength) for trait in cluster.traits]
             assert strengths == sorted(strengths, reverse=True)
             assert "city" in [trait.column for trait in cluster.traits]
+
+    @pytest.mark.parametrize("kind", ["mixed with gaps", "sparse", "fingerprints"])
+    def test_the_size_of_the_blocks_changes_nothing(self, kind, monkeypatch):
+        analysis = dn.analyze(KINDS_OF_DATA[kind][0], k=4)
+        whole = repr(analysis.profile())
+        monkeypatch.setattr(traits, "_CELLS_AT_ONCE", 1)
+        assert repr(analysis.profile()) == whole
+
+    def test_bits_are_told_by_the_commoner_side(self):
+        bits = np.random.default_rng(0).random((40, 9)) < 0.5
+        analysis = dn.analyze(dn.PackedBits(np.packbits(bits, axis=1), 9), k=3, min_size=1)
+        found = [(each.cluster, trait) for each in analysis.profile(9) for trait in each.traits]
+        assert {trait.level for _, trait in found} == {"0", "1"}
+        for cluster, trait in found:
+            has = bits[:, trait.column] == int(trait.level)
+            inside = analysis.clusters.labels == cluster
+            expected = has[inside].mean(), has.mean(), np.corrcoef(has, inside)[0, 1]
+            assert_allclose((trait.value, trait.overall, trait.strength), expected, rtol=1e-9)
 
     def test_dates_are_shown_as_dates(self):
         frame = pd.DataFrame(

@@ -8,6 +8,8 @@ from scipy.sparse import csr_array
 
 import dendria as dn
 from dendria._measures.catalogue import CATALOGUE
+from dendria._quality.cuts import each_cut_scored
+from dendria._quality.tree_data import space_for
 
 
 def blobs(n, k, columns=3, seed=0):
@@ -238,3 +240,33 @@ FRAME = pd.DataFrame(samples.scattered(20, 2), columns=["a", "b"])
 def test_names_in_another_order_are_never_matched_by_position(call):
     with pytest.raises(dn.InputError, match="another order"):
         call()
+
+
+@pytest.mark.parametrize("min_size", [1, 3])
+def test_cuts_scored_together_are_scored_as_alone(min_size):
+    rows = np.random.default_rng(0).standard_cauchy((60, 3))
+    tree = dn.agnes(rows, linkage="ward")
+    cuts = [tree.cut(k, min_size=min_size).labels for k in (2, 3, 7)]
+    assert (cuts[-1] < 0).any() == (min_size > 1)
+    for labels, found in zip(cuts, each_cut_scored(space_for(tree, rows), cuts), strict=True):
+        alone = dn.evaluate(rows, labels)
+        for name in ("average_distance", "diameter", "separation", "calinski_harabasz", "dunn"):
+            np.testing.assert_allclose(getattr(found, name), getattr(alone, name), rtol=1e-10)
+        means = [alone.silhouette[labels == label].mean() for label in alone.clusters]
+        np.testing.assert_allclose(found.cluster_silhouettes, means, rtol=1e-10)
+        assert tuple(found.medoids) == alone.medoids
+
+
+def test_pca_of_wide_rows_is_their_singular_value_decomposition():
+    rows = np.random.default_rng(0).normal(size=(6, 40))
+    left, lengths, _ = np.linalg.svd(rows - rows.mean(axis=0), full_matrices=False)
+    projected = dn.project(rows, dimensions=6)  # centring leaves five that are spanned
+    np.testing.assert_allclose(abs(projected.points), abs(left * lengths), atol=1e-12)
+    np.testing.assert_allclose(projected.eigenvalues, lengths**2 / 5, atol=1e-12)
+    np.testing.assert_allclose(projected.loadings.T @ projected.loadings, np.eye(6), atol=1e-12)
+
+
+def test_swapped_arguments_are_named():
+    rows = dn.Table([0, 1, 5, 9])
+    with pytest.raises(dn.InputError, match="first argument must be a Tree"):
+        dn.stability(rows, dn.agnes(rows), k=2, seed=0)

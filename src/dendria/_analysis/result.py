@@ -9,7 +9,7 @@ from dendria._analysis.assignment import assign_rows
 from dendria._analysis.choices import Choices
 from dendria._analysis.profile import Profile, profile_of
 from dendria._analysis.storage import stored_choices, stored_data
-from dendria._display import html_of, summary_of
+from dendria._display import counted, html_of, summary_of
 from dendria._errors import require_count
 from dendria._quality.evaluation import Quality, quality_of
 from dendria._quality.k_choice import KChoice, compare_cuts, sample_of
@@ -33,16 +33,9 @@ def scored_cuts(tree: Tree, data: Data, min_size: int) -> KChoice:
     return compare_cuts(tree, space_for(tree, data), _MOST_CUTS, min_size, _MOST_SCORED)
 
 
-def scored_sample(
-    tree: Tree, space: Space, labels: Ints, size: int | None = None
-) -> tuple[Space, Ints]:
-    """The rows on which a cut is scored, under the tree's names, and their labels."""
-    size = size or _MOST_SCORED
-    if len(labels) <= size:
-        return dataclasses.replace(space, ids=tree.ids), labels
-    rows = sample_of(space, [labels], size)
-    ids = tuple(tree.ids[row] for row in rows.tolist())
-    return dataclasses.replace(space.take(rows), ids=ids), labels[rows]
+def scored_rows(space: Space, cuts: list[Ints]) -> Ints:
+    """The rows on which an analysis scores these cuts: all, or a sample if there are many."""
+    return sample_of(space, cuts, _MOST_SCORED)
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
@@ -89,6 +82,11 @@ class Analysis:
         Above 20,000 rows they come from a sample, which `Quality.ids` lists.
         """
         return quality_of(*self._sample(), range(self.clusters.k)) if self.clusters.k > 1 else None
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What was decided in reading the table, such as which columns are not measured."""
+        return self.data.notes if isinstance(self.data, Table) else ()
 
     def profile(self, n_traits: int = 3) -> Profile:
         """Describe each cluster: its size, its most central row, and what sets it apart.
@@ -191,23 +189,28 @@ class Analysis:
         write_archive(path, {"tree": tree, "analysis": analysis})
 
     def _sample(self) -> tuple[Space, Ints]:
-        return scored_sample(self.tree, space_for(self.tree, self.data), self.clusters.labels)
+        """The rows that are scored, under the tree's names, and their labels."""
+        space, labels, ids = space_for(self.tree, self.data), self.clusters.labels, self.tree.ids
+        if len(rows := scored_rows(space, [labels])) < len(space):
+            space, ids = space.take(rows), tuple(ids[row] for row in rows.tolist())
+        return dataclasses.replace(space, ids=ids), labels[rows]
 
     def _medoids(self) -> Ids:
-        if self.quality is not None or self.clusters.k == 0:
-            return self.quality.medoids if self.quality else ()
-        space, labels = self._sample()
+        if self.quality is not None:
+            return self.quality.medoids
+        if self.clusters.k == 0:
+            return ()
+        space, labels = self._sample()  # of a single cluster, which has no scores
         groups = grouped(space, labels)
         sums = groups.for_each_query(lambda lines: lines[:, 0, SUM])
         return (space.ids[groups.rows[sums.argmin()]],)
 
     def _repr_html_(self) -> str:
         blocks = [*self.profile()._blocks(), *self.choices._blocks()]
-        return html_of([summary_of(self.clusters), *blocks])
+        return html_of([summary_of(self.clusters), *self.notes, *blocks])
 
     def __repr__(self) -> str:
         profile = Profile(self.profile().clusters[:_CLUSTERS_SHOWN])
         more = self.clusters.k - len(profile)
-        lines = [repr(self.clusters), repr(self.choices), *self.choices.advice, repr(profile)]
-        lines[1:1] = getattr(self.data, "notes", ())
-        return "\n".join(lines + [f"and {more:,} more clusters"] * (more > 0))
+        parts = [self.clusters, *self.notes, self.choices, *self.choices.advice, profile]
+        return "\n".join([*map(str, parts), *[f"and {counted(more, 'more cluster')}"] * (more > 0)])

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from dendria._display import Block, Grid, Heading, Working
+from dendria._display import Block, Grid, Heading, Working, counted
 from dendria._explain.subject import Subject
 from dendria._quality.evaluation import evaluate
 from dendria._results.clusters import Clusters
@@ -71,7 +71,7 @@ class Outline:
     def cut(self, clusters: Clusters, height: float | None) -> list[Block]:
         """The clusters of a cut, and the distances within and between them."""
         place = "" if height is None else f" at height {self.subject.number(height)}"
-        title = f"Stopping{place} with {clusters.k} cluster{'s' * (clusters.k > 1)}"
+        title = f"Stopping{place} with {counted(clusters.k, 'cluster')}"
         blocks: list[Block] = [Heading(title, 2)]
         if clusters.k == 1:
             return [*blocks, "All rows are in one cluster."]

@@ -4,19 +4,83 @@ The cuts are nested, so each cluster of each is made of a few pieces that no cut
 those pieces are enough for every score.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from dendria._quality import scores
-from dendria._space.groups import FARTHEST, NEAREST, SQUARES, SUM, grouped, pooled
+from dendria._space.groups import FARTHEST, NEAREST, SQUARES, SUM, Groups, grouped, pooled
 from dendria._space.space import Space
 from dendria._types import Floats, Ints
 
 
-def _pieces(cuts: list[Ints]) -> Ints:
-    pieces = np.zeros_like(cuts[0])
-    for labels in cuts:
-        _, pieces = np.unique(pieces * (labels.max() + 2) + labels + 1, return_inverse=True)
-    return pieces
+class CutScores:
+    """The scores of one labelling. Rows in no cluster are left out of them."""
+
+    def __init__(self, pieces: Groups, sums: Floats, between: Floats, labels: Ints) -> None:
+        """Pool each row's sums of distances to the pieces, and the summaries between pieces."""
+        own = labels[pieces.rows]
+        cluster_of, kept = own[pieces.starts[:-1]], own >= 0
+        self._membership = cluster_of[:, None] == np.arange(own.max() + 1)
+        self._rows, self._own, self._unit = pieces.rows[kept], own[kept], pieces.unit
+        self._sums = (sums @ self._membership.astype(float))[kept]
+        self._between, self._same = between, cluster_of[:, None] == cluster_of
+        self._apart = ~self._same & (cluster_of >= 0)
+        self.sizes = np.bincount(self._own)
+        self.silhouettes = scores.silhouettes(self._sums, self._own, self.sizes)
+
+    @property
+    def cluster_silhouettes(self) -> Floats:
+        """Each cluster's mean silhouette."""
+        return np.bincount(self._own, self.silhouettes) / self.sizes
+
+    @property
+    def average_distance(self) -> Floats:
+        """Each cluster's mean over its pairs."""
+        n_pairs = np.maximum(self.sizes**2 - self.sizes, 1)
+        return np.asarray(np.bincount(self._own, self._inner_sums()) / n_pairs * self._unit)
+
+    @property
+    def diameter(self) -> Floats:
+        """Each cluster's largest distance."""
+        of_pieces = np.where(self._same, self._between[..., FARTHEST], 0).max(axis=1)
+        return np.asarray(np.where(self._membership.T, of_pieces, 0).max(axis=1) * self._unit)
+
+    @property
+    def separation(self) -> Floats:
+        """Each cluster's smallest distance to another."""
+        of_pieces = np.where(self._apart, self._between[..., NEAREST], np.inf).min(axis=1)
+        return np.asarray(np.where(self._membership.T, of_pieces, np.inf).min(axis=1) * self._unit)
+
+    @property
+    def medoids(self) -> Ints:
+        """Each cluster's most central row; of equals, the first."""
+        order = np.lexsort((self._rows, self._inner_sums(), self._own))
+        return np.asarray(self._rows[order[np.cumsum(self.sizes) - self.sizes]])
+
+    @property
+    def calinski_harabasz(self) -> float:
+        """The variance between the clusters over that within them."""
+        squares = self._membership.T @ self._between[..., SQUARES] @ self._membership
+        n_rows, within = len(self._own), float((squares.diagonal() / (2 * self.sizes)).sum())
+        total = squares.sum() / (2 * n_rows)
+        return scores.calinski_harabasz(total, within, n_rows, len(self.sizes))
+
+    @property
+    def dunn(self) -> float:
+        """The narrowest gap over the widest cluster."""
+        return scores.ratio(self.separation.min(), self.diameter.max())
+
+    def _inner_sums(self) -> Floats:
+        return np.asarray(self._sums[np.arange(len(self._own)), self._own])
+
+
+def each_cut_scored(space: Space, cuts: list[Ints]) -> Iterator[CutScores]:
+    """The scores of each labelling in turn. Each has two clusters or more."""
+    pieces = grouped(space, _pieces(cuts))
+    summary = pieces.for_each_query(lambda lines: lines)
+    between, sums = pooled(summary, pieces.starts[:-1]), summary[..., SUM].copy()
+    return (CutScores(pieces, sums, between, labels) for labels in cuts)
 
 
 def score_cuts(space: Space, cuts: list[Ints]) -> tuple[Floats, Floats, Floats]:
@@ -24,25 +88,16 @@ def score_cuts(space: Space, cuts: list[Ints]) -> tuple[Floats, Floats, Floats]:
 
     A row in no cluster counts with a silhouette of 0, so that leaving rows out earns nothing.
     """
-    groups = grouped(space, _pieces(cuts))
-    summary = groups.for_each_query(lambda lines: lines)
-    between, sums = pooled(summary, groups.starts[:-1]), summary[..., SUM].copy()
-    results = np.empty((3, len(cuts)))
-    for number, labels in enumerate(cuts):
-        own = labels[groups.rows]
-        cluster_of = own[groups.starts[:-1]]
-        membership = (cluster_of[:, None] == np.arange(own.max() + 1)).astype(float)
-        sizes, kept = np.bincount(own[own >= 0]), own >= 0
-        silhouettes = scores.silhouettes((sums @ membership)[kept], own[kept], sizes)
-        squares = membership.T @ between[..., SQUARES] @ membership
-        n_rows, within = int(sizes.sum()), float((squares.diagonal() / (2 * sizes)).sum())
-        counted = np.outer(cluster_of >= 0, cluster_of >= 0)
-        same = cluster_of[:, None] == cluster_of
-        results[:, number] = (
-            silhouettes.sum() / len(own),
-            scores.calinski_harabasz(squares.sum() / (2 * n_rows), within, n_rows, len(sizes)),
-            scores.ratio(
-                between[counted & ~same, NEAREST].min(), between[counted & same, FARTHEST].max()
-            ),
-        )
-    return results[0], results[1], results[2]
+    found = [
+        (cut.silhouettes.sum() / len(space), cut.calinski_harabasz, cut.dunn)
+        for cut in each_cut_scored(space, cuts)
+    ]
+    silhouette, calinski_harabasz, dunn = np.array(found).T.copy()
+    return silhouette, calinski_harabasz, dunn
+
+
+def _pieces(cuts: list[Ints]) -> Ints:
+    pieces = np.zeros_like(cuts[0])
+    for labels in cuts:
+        _, pieces = np.unique(pieces * (labels.max() + 2) + labels + 1, return_inverse=True)
+    return pieces

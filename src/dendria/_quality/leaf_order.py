@@ -29,7 +29,7 @@ _Branch: TypeAlias = tuple[int, int, int]
 A leaf is its own other half, and has its stop in the middle too.
 """
 
-_ROWS_AT_ONCE = 4
+_ROWS_AT_ONCE = 8
 _SUMS_PER_TASK = 2**22
 
 
@@ -63,7 +63,7 @@ def _min_plus(
 
 
 @kernel
-def _find_paths(
+def _join_paths(
     distances: Floats,
     paths: Floats,
     left: _Branch,
@@ -98,18 +98,12 @@ def _shortest_paths(distances: Floats, halves: list[tuple[_Branch, _Branch]]) ->
         for left, right in halves:
 
             def find(span: tuple[int, int], left: _Branch = left, right: _Branch = right) -> None:
-                crossed = np.empty((min(2 * _ROWS_AT_ONCE, span[1] - span[0]), len(paths)))
-                _find_paths(distances, paths, left, right, span, crossed)
+                crossed = np.empty((min(_ROWS_AT_ONCE, span[1] - span[0]), len(paths)))
+                _join_paths(distances, paths, left, right, span, crossed)
 
             sums_per_row = (right[2] - right[0]) * (right[2] - left[0])
-            run_tasks(
-                find,
-                spans(
-                    left[0],
-                    left[2],
-                    2 * _ROWS_AT_ONCE * math.ceil(_SUMS_PER_TASK / 8 / sums_per_row),
-                ),
-            )
+            rows_per_task = _ROWS_AT_ONCE * math.ceil(_SUMS_PER_TASK / _ROWS_AT_ONCE / sums_per_row)
+            run_tasks(find, spans(left[0], left[2], rows_per_task))
             n_paths += (left[2] - left[0]) * (right[2] - right[0])
             report(n_paths)
     return paths
@@ -159,11 +153,12 @@ def order_leaves(tree: Tree, data: Data) -> Tree:
     >>> [values[row] for row in order]
     [11, 10, 2, 1, 0]
     """
-    space, linkage = space_for(tree, data).take(tree.order), tree.linkage_matrix.copy()
+    space = space_for(tree, data)
     if len(tree) < 3:
         return tree
     purpose = f"Ordering {len(tree):,} leaves"
     require_memory(16 * len(tree) ** 2, purpose, "Order a tree of fewer rows, or keep Tree.order.")
+    space, linkage = space.take(tree.order), tree.linkage_matrix.copy()
     branches, children = _branches(linkage), linkage[:, :2].astype(np.int64)
     halves = [(branches[left], branches[right]) for left, right in children.tolist()]
     distances = space.against(space, (0, len(space)))

@@ -10,6 +10,7 @@ from dendria._errors import InputError, require_count
 from dendria._measures.catalogue import Metric
 from dendria._measures.encoder import Encoder, Missing
 from dendria._measures.scaling import Scale
+from dendria._memory import require_available
 from dendria._progress import job
 from dendria._quality.embedding import Embedding, classical_scaling, evenly_spaced
 from dendria._results.common import ReadOnlyArrays, data_frame, describe_rows
@@ -127,9 +128,16 @@ def project(
     return projection_of(checked_space(data, Encoder(metric, scale, missing)), method, dimensions)
 
 
+def flat_projection(space: Space) -> Projection:
+    """Two axes for a picture: by PCA where the measure allows it, which overwrites the rows."""
+    return projection_of(space, "mds" if space.comparison.geometry is None else "pca", 2)
+
+
 @job("Projecting")
 def projection_of(space: Space, method: str, dimensions: int) -> Projection:
     """Do as `project`, given the Space."""
+    purpose = f"Projecting {len(space):,} rows on {dimensions:,} axes"
+    require_available(3 * 8 * len(space) * dimensions, purpose, "Ask for fewer dimensions.")
     loadings = landmarks = None
     if method == "mds":
         landmarks = evenly_spaced(space, _LANDMARKS) if len(space) > _MOST_EXACT else None
@@ -148,9 +156,8 @@ def projection_of(space: Space, method: str, dimensions: int) -> Projection:
     signs = np.where(guide[np.abs(guide).argmax(axis=0), np.arange(guide.shape[1])] < 0, -1, 1)
 
     def padded(array: Floats) -> Floats:
-        return (
-            np.pad(array, [(0, 0)] * (array.ndim - 1) + [(0, dimensions - array.shape[-1])]) + 0.0
-        )
+        widths = [(0, 0)] * (array.ndim - 1) + [(0, dimensions - array.shape[-1])]
+        return np.pad(array, widths) + 0.0  # which turns -0 into 0
 
     return Projection(
         points=padded(points * signs),
@@ -165,17 +172,18 @@ def projection_of(space: Space, method: str, dimensions: int) -> Projection:
 
 def _principal_components(rows: Floats, dimensions: int) -> tuple[Embedding, Floats]:
     """The embedding and its axes. The rows are overwritten."""
+    purpose = f"PCA of {len(rows):,} rows of {rows.shape[1]:,} columns"
+    require_available(5 * 8 * min(rows.shape) ** 2, purpose, "Use method='mds'.")
     rows -= rows[0].copy()  # the mean of a large offset would be rounded
     rows -= rows.mean(axis=0)
     unit = max(rows.max(), -rows.min()) or 1.0
     rows /= unit
-    if rows.shape[1] <= len(rows):
-        squares, axes = np.linalg.eigh(rows.T @ rows)
-        squares, axes = np.maximum(squares[::-1], 0), axes[:, ::-1]
-    else:
-        _, lengths, directions = np.linalg.svd(rows, full_matrices=False)
-        squares, axes = lengths**2, directions.T
-    axes, shares = axes[:, :dimensions], squares[:dimensions] / (squares.sum() or 1)
+    # The rows' products have the same eigenvalues as the columns', so the smaller matrix serves.
+    is_wide = rows.shape[1] > len(rows)
+    squares, vectors = np.linalg.eigh(rows @ rows.T if is_wide else rows.T @ rows)
+    squares, vectors = np.maximum(squares[::-1], 0), vectors[:, ::-1][:, :dimensions]
+    axes = np.linalg.qr(rows.T @ vectors).Q if is_wide else vectors
+    shares = squares[:dimensions] / (squares.sum() or 1)
     with np.errstate(over="ignore"):
         variances = squares / max(len(rows) - 1, 1) * unit * unit
     return Embedding(rows @ axes * unit, variances, shares), axes

@@ -7,7 +7,7 @@ import dataclasses
 
 import numpy as np
 
-from dendria._display import excerpt_of_columns, html_of, summary_of
+from dendria._display import counted, excerpt_of_columns, first_few, html_of, summary_of
 from dendria._errors import InputError, require_count
 from dendria._hierarchy.building import build, sorted_source
 from dendria._progress import stage
@@ -29,8 +29,9 @@ class Stability(ReadOnlyArrays):
     Attributes
     ----------
     clusters : numpy.ndarray
-        For each cluster, its mean overlap (Jaccard) with its best match. Above 0.85 is very
-        stable, and below 0.6 is not to be trusted.
+        For each cluster, its mean overlap (Jaccard) with its best match. Hennig reads 0.85 and
+        up as very stable and under 0.6 as not to be trusted, for bootstrap samples. Those keep
+        fewer of the rows than these do, so take both bounds as lenient.
     support : numpy.ndarray
         For each line of the linkage matrix, the share of resamples in which exactly that branch's
         rows formed a branch, of those resamples that held at least two of them.
@@ -54,9 +55,8 @@ class Stability(ReadOnlyArrays):
         return html_of([summary_of(self), *clusters])
 
     def __repr__(self) -> str:
-        shown = [f"{value:.2f}" for value in self.clusters[:_SHOWN]]
-        more = ["..."] * (len(self.clusters) > _SHOWN)
-        return f"<Stability over {self.resamples} resamples: {', '.join(shown + more)}>"
+        overlaps = first_few([f"{value:.2f}" for value in self.clusters], _SHOWN)
+        return f"<Stability over {counted(self.resamples, 'resample')}: {overlaps}>"
 
 
 def stability(
@@ -87,11 +87,12 @@ def stability(
     >>> dn.stability(dn.agnes(values), values, k=2, seed=0).clusters
     array([1., 1.])
     """
+    space = space_for(tree, data)
     require_count("seed", seed, 0)
     require_count("resamples", resamples, 1)
     if len(tree) < _FEWEST_ROWS:
         raise InputError(f"Resampling needs at least {_FEWEST_ROWS} rows, not {len(tree)}.")
-    labels, space = tree.cut(k=k, min_size=min_size).labels, space_for(tree, data)
+    labels = tree.cut(k=k, min_size=min_size).labels
     random, weights = np.random.default_rng(seed), tree.recipe.row_weights
     # A set of rows is known by the sum of their random tokens.
     tokens = random.integers(2**64, size=len(tree), dtype=np.uint64)

@@ -9,7 +9,7 @@ import numpy as np
 
 from dendria._hierarchy.agglomerative import agnes
 from dendria._measures.encoder import Encoder
-from dendria._quality.cuts import score_cuts
+from dendria._quality.cuts import each_cut_scored
 from dendria._quality.embedding import classical_scaling, evenly_spaced
 from dendria._results.compute import space_of
 from dendria._space.space import Space
@@ -27,7 +27,8 @@ def _silhouettes(points: Floats) -> Floats:
     table = Table(points)
     tree = agnes(table, linkage="ward")
     cuts = [tree.cut(k=k).labels for k in _COUNTS if k <= len(points) // 3]
-    return score_cuts(space_of(table, Encoder()), cuts)[0]
+    scored = each_cut_scored(space_of(table, Encoder()), cuts)
+    return np.array([cut.silhouettes.mean() for cut in scored])
 
 
 def has_structure(space: Space) -> bool:
@@ -39,6 +40,5 @@ def has_structure(space: Space) -> bool:
     points = points / np.abs(points).max()
     random, widths = np.random.default_rng(0), points.std(axis=0) * np.sqrt(12)
     boxes = np.array([_silhouettes(random.random(points.shape) * widths) for _ in range(_BOXES)])
-    return bool(
-        (_silhouettes(points) > boxes.mean(axis=0) + _MARGIN * boxes.std(axis=0, ddof=1)).any()
-    )
+    bounds = boxes.mean(axis=0) + _MARGIN * boxes.std(axis=0, ddof=1)
+    return bool((_silhouettes(points) > bounds).any())

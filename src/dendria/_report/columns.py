@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dendria._display import counted, first_few
 from dendria._measures.packed import PackedBits
-from dendria._report.wording import column_name, counted
+from dendria._report.wording import column_name
 from dendria._results.compute import holds_distances
 from dendria._table import Column, Table
 from dendria._types import Array, Data
@@ -71,9 +72,9 @@ def describe_columns(data: Data) -> list[Reading]:
 def _reading(column: Column, cells: Array) -> Reading:
     present = cells[cells == cells]
     if column.kind != "numeric":
-        values = (" < " if column.kind == "ordinal" else ", ").join(column.levels[:_LEVELS_NAMED])
-        if len(column.levels) > _LEVELS_NAMED:
-            values += f" and {len(column.levels) - _LEVELS_NAMED:,} more"
+        values = first_few(
+            column.levels, _LEVELS_NAMED, " < " if column.kind == "ordinal" else ", "
+        )
     elif len(present) == 0:
         values = "none"
     else:

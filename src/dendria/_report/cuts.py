@@ -1,46 +1,40 @@
 """The cuts that the page offers, each with its own profiles and scores."""
 
 import dataclasses
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from dendria._analysis.choices import Choices
 from dendria._analysis.profile import ClusterProfile, Profile, profile_of
-from dendria._analysis.result import Analysis, scored_sample
-from dendria._quality.evaluation import Quality, quality_of
-from dendria._quality.k_choice import KChoice
+from dendria._analysis.result import Analysis, scored_rows
+from dendria._quality.cuts import CutScores, each_cut_scored
+from dendria._quality.evaluation import Quality
 from dendria._report.columns import column_count
 from dendria._results.clusters import Clusters
 from dendria._space.space import Space
-from dendria._types import Floats, Ints
+from dendria._types import Floats
 
 _MOST_DESCRIBED = 60
 _TRAITS = 3
-# All the other cuts together then take about as long to score as the analysis's own.
-_SCORED_IN_OTHER_CUTS = 4000
-# Finding traits visits every cell, and starting on a column costs as much as some thousand cells.
+# Finding traits visits every stored cell, and each column costs as much as some hundred cells.
 _MOST_CELLS_IN_OTHER_CUTS = 20_000_000
-_COLUMN_COST = 2000
-
-
-class Scores(NamedTuple):
-    """A cut's overall scores, without its outliers, and the number of rows that they rest on."""
-
-    silhouette: float
-    calinski_harabasz: float
-    dunn: float
-    n_rows: int
+_COLUMN_COST = 100
 
 
 class Assessment(NamedTuple):
-    """The scores of a cut with two clusters or more."""
+    """The scores of a cut with two clusters or more, without its outliers."""
 
-    overall: Scores
-    quality: Quality
-    """For the facts of each cluster. It may rest on fewer rows than `overall`."""
+    n_rows: int
+    """How many rows the scores rest on."""
+    silhouette: float
+    calinski_harabasz: float
+    dunn: float
     silhouettes: Floats
-    """Each cluster's mean."""
+    """This and the next have an entry for each cluster."""
+    distances: tuple[Floats, Floats, Floats]
+    """The mean inner distance, the diameter, and the gap to the nearest other cluster."""
 
 
 class Cut(NamedTuple):
@@ -68,58 +62,49 @@ class Cut(NamedTuple):
 
 def cuts_of(analysis: Analysis, space: Space) -> list[Cut]:
     """The analysis's own cut and every other that it scored, by rising k."""
-    ks = sorted({analysis.clusters.k, *analysis.k_choice.ks.tolist()})
-    return [
-        _own_cut(analysis, space) if k == analysis.clusters.k else _other_cut(analysis, space, k)
-        for k in ks
-    ]
+    ks = [k for k in analysis.k_choice.ks.tolist() if k != analysis.clusters.k]
+    return sorted([_own_cut(analysis, space), *_other_cuts(analysis, space, ks)], key=lambda c: c.k)
 
 
 def _own_cut(analysis: Analysis, space: Space) -> Cut:
-    clusters, quality = analysis.clusters, analysis.quality
-    assessment = None
+    clusters, quality, assessment = analysis.clusters, analysis.quality, None
     if quality is not None:
-        _, scored_labels = scored_sample(analysis.tree, space, clusters.labels)
-        overall = Scores(
-            quality.mean_silhouette, quality.calinski_harabasz, quality.dunn, len(quality.ids)
-        )
-        assessment = _assessment(overall, quality, scored_labels)
+        labels = clusters.labels[scored_rows(space, [clusters.labels])]
+        silhouettes = np.bincount(labels + 1, quality.silhouette)[1:] / quality.sizes
+        assessment = _assessment(quality, silhouettes, len(labels))
     profiles = _largest(analysis.profile(_TRAITS))
     has_traits = column_count(analysis.data) > 0
     return Cut(True, analysis.choices, clusters, assessment, profiles, has_traits)
 
 
-def _other_cut(analysis: Analysis, space: Space, k: int) -> Cut:
-    settings = {name: value for name, value in analysis.choices.items() if name != "height"}
-    choices = dataclasses.replace(
-        analysis.choices,
-        settings=settings | {"k": k},
-        reasons=analysis.choices.reasons | {"k": "picked on this page"},
-    )
-    clusters = Analysis(choices, analysis.tree, analysis.data).clusters
-    sample, labels = scored_sample(analysis.tree, space, clusters.labels, _SCORED_IN_OTHER_CUTS)
-    quality = quality_of(sample, labels, range(k))
-    cost = column_count(analysis.data) * (len(clusters) + _COLUMN_COST)
+def _other_cuts(analysis: Analysis, space: Space, ks: list[int]) -> Iterator[Cut]:
+    """All are scored in one pass over the distances."""
+    if not ks:
+        return
+    tree, data, n_columns = analysis.tree, analysis.data, column_count(analysis.data)
+    cost = getattr(data, "nnz", n_columns * len(tree)) + n_columns * _COLUMN_COST
     has_traits = 0 < cost <= _MOST_CELLS_IN_OTHER_CUTS
-    profile = profile_of(analysis.data, clusters.labels, quality.medoids, _TRAITS * has_traits)
-    assessment = _assessment(_compared_scores(analysis.k_choice, clusters), quality, labels)
-    return Cut(False, choices, clusters, assessment, _largest(profile), has_traits)
+    cuts = [tree.cut(k, min_size=analysis.choices["min_size"]) for k in ks]
+    rows = scored_rows(space, [clusters.labels for clusters in cuts])
+    scored = each_cut_scored(space.take(rows), [clusters.labels[rows] for clusters in cuts])
+    for clusters, scores in zip(cuts, scored, strict=True):
+        medoids = [tree.ids[row] for row in rows[scores.medoids].tolist()]
+        profiles = _largest(profile_of(data, clusters.labels, medoids, _TRAITS * has_traits))
+        assessment = _assessment(scores, scores.cluster_silhouettes, len(rows))
+        choices = _choices_at(analysis.choices, clusters.k)
+        yield Cut(False, choices, clusters, assessment, profiles, has_traits)
 
 
-def _compared_scores(k_choice: KChoice, clusters: Clusters) -> Scores:
-    """Scores from the choice of k, since those of samples of different sizes do not compare."""
-    place = int(np.searchsorted(k_choice.ks, clusters.k))
-    return Scores(
-        k_choice.silhouette[place] / (clusters.labels >= 0).mean(),  # it counted outliers as 0
-        k_choice.calinski_harabasz[place],
-        k_choice.dunn[place],
-        k_choice.sample_size or len(clusters),
-    )
+def _choices_at(choices: Choices, k: int) -> Choices:
+    settings = {name: value for name, value in choices.items() if name != "height"}
+    reasons = choices.reasons | {"k": "picked on this page"}
+    return dataclasses.replace(choices, settings=settings | {"k": k}, reasons=reasons)
 
 
-def _assessment(overall: Scores, quality: Quality, labels: Ints) -> Assessment:
-    silhouettes = np.bincount(labels + 1, quality.silhouette)[1:] / quality.sizes
-    return Assessment(overall, quality, silhouettes)
+def _assessment(scores: Quality | CutScores, silhouettes: Floats, n_rows: int) -> Assessment:
+    mean = float(np.average(silhouettes, weights=scores.sizes))
+    distances = (scores.average_distance, scores.diameter, scores.separation)
+    return Assessment(n_rows, mean, scores.calinski_harabasz, scores.dunn, silhouettes, distances)
 
 
 def _largest(profile: Profile) -> list[ClusterProfile]:

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from dendria._analysis.choices import Choices, shown
 from dendria._analysis.result import Analysis
+from dendria._display import counted
 from dendria._report.columns import column_count
 from dendria._report.cuts import Cut
-from dendria._report.wording import counted, figure
+from dendria._report.wording import figure
 from dendria._results.recipe import Flexible, Recipe
 
 _SCALES = {
@@ -119,7 +120,7 @@ def _cutting(analysis: Analysis, cut: Cut) -> Iterator[str]:
 def _scoring(cut: Cut) -> Iterator[str]:
     if cut.assessment is None:
         return
-    silhouette, calinski_harabasz, _, n_scored = cut.assessment.overall
+    n_scored, silhouette, calinski_harabasz, *_ = cut.assessment
     sample = f", estimated on a systematic sample of {n_scored:,}" * (n_scored < len(cut.clusters))
     scope = " of the assigned observations" * (cut.n_outliers > 0)
     yield (

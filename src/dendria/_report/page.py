@@ -1,5 +1,6 @@
 """Putting the page together from its templates, styles, scripts and data."""
 
+import functools
 import importlib.metadata
 import importlib.resources
 
@@ -8,10 +9,11 @@ from markupsafe import Markup
 
 from dendria._analysis.choices import shown
 from dendria._analysis.result import Analysis
+from dendria._display import counted
 from dendria._files import write_whole
 from dendria._palette import cluster_colour
 from dendria._progress import job
-from dendria._quality.projection import projection_of
+from dendria._quality.projection import flat_projection
 from dendria._quality.tree_data import space_for
 from dendria._report import columns, wording
 from dendria._report.cuts import cuts_of
@@ -32,11 +34,11 @@ def _render(analysis: Analysis, title: str) -> str:
     space = space_for(analysis.tree, analysis.data)
     cuts = cuts_of(analysis, space)
     # PCA overwrites the Space's rows, so it comes last.
-    projection = projection_of(space, "mds" if space.comparison.geometry is None else "pca", 2)
+    projection = flat_projection(space)
     template = _environment().get_template("page.html.jinja")
     return template.render(
         title=title,
-        notes=getattr(analysis.data, "notes", ()),
+        notes=analysis.notes,
         analysis=analysis,
         n_rows=len(analysis.tree),
         is_numbered=isinstance(analysis.tree.ids, range),
@@ -50,6 +52,7 @@ def _render(analysis: Analysis, title: str) -> str:
     )
 
 
+@functools.cache
 def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("dendria._report"),
@@ -67,7 +70,7 @@ def _environment() -> jinja2.Environment:
     environment.filters.update(
         colour=cluster_colour,
         column_name=wording.column_name,
-        counted=wording.counted,
+        counted=counted,
         figure=wording.figure,
         percent=wording.percent,
         setting=shown,

@@ -4,6 +4,7 @@ import math
 from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
+from dendria._display import counted
 from dendria._quality.k_choice import KChoice
 
 if TYPE_CHECKING:
@@ -27,22 +28,11 @@ def verdict(cut: "Cut", k_choice: KChoice) -> str:
     if cut.k == k_choice.k or cut.assessment is None:
         return k_choice.verdict
     scores = dict(zip(k_choice.ks.tolist(), k_choice.silhouette.tolist(), strict=True))
-    score = scores.get(cut.k, cut.assessment.overall.silhouette)
+    score = scores.get(cut.k, cut.assessment.silhouette)
     sentences = [k_choice.verdict]
     if scores and cut.k not in scores:
         sentences.append(f"That comparison went only up to {k_choice.ks[-1]} clusters.")
     return " ".join([*sentences, f"The division shown has a silhouette of {score:.2f}."])
-
-
-def counted(count: int, noun: str) -> str:
-    """A count with its noun.
-
-    Examples
-    --------
-    >>> counted(1, "row"), counted(1200, "row")
-    ('1 row', '1,200 rows')
-    """
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def percent(share: float) -> str:

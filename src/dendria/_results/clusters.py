@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from dendria._display import MOST_SHOWN, excerpt_of_columns, html_of, summary_of
+from dendria._display import MOST_SHOWN, excerpt_of_columns, first_few, html_of, summary_of
 from dendria._results.common import ReadOnlyArrays, data_frame, describe_rows, first_names
 from dendria._types import Ids, Ints
 
@@ -72,10 +72,8 @@ class Clusters(ReadOnlyArrays):
         return html_of([summary_of(self), *excerpt_of_columns("cluster", range(self.k), columns)])
 
     def __repr__(self) -> str:
-        sizes = [str(size) for size in self.sizes[:_SIZES_SHOWN]] + ["..."] * (
-            self.k > _SIZES_SHOWN
-        )
-        text = f"{self.k} of sizes {', '.join(sizes)}, from {describe_rows(self.ids)}"
+        sizes = f" of sizes {first_few(self.sizes.tolist(), _SIZES_SHOWN)}" if self.k else ""
+        text = f"{self.k:,}{sizes}, from {describe_rows(self.ids)}"
         if left_out := np.count_nonzero(self.labels < 0):
             text += f"; {left_out:,} in none"
         return f"<Clusters: {text}{'' if self.unique else '; decided by a tie'}>"

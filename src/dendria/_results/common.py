@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from dendria._display import counted
 from dendria._errors import DendriaError
 from dendria._types import Ids
 
@@ -35,7 +36,7 @@ def data_frame(values: Any, index: Ids, columns: Ids) -> Any:
 
 def describe_rows(ids: Ids) -> str:
     """Such as ``50 rows (Alabama, Alaska, Arizona, Arkansas, ...)``."""
-    text = f"{len(ids):,} row{'' if len(ids) == 1 else 's'}"
+    text = counted(len(ids), "row")
     if isinstance(ids, range):
         return text
     return f"{text} ({first_names(ids)})"

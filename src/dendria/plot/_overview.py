@@ -8,10 +8,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from dendria._analysis.result import Analysis
+from dendria._display import counted
 from dendria._errors import InputError
 from dendria._files import write_whole
 from dendria._progress import job
-from dendria._quality.projection import projection_of
+from dendria._quality.projection import flat_projection
 from dendria._quality.tree_data import space_for
 from dendria.plot import _canvas as canvas
 from dendria.plot._dendrogram import dendrogram
@@ -61,9 +62,8 @@ def overview(analysis: Analysis, *, figure: Figure | None = None) -> Figure:
         for ax, (title, draw) in zip(axes, panels.items(), strict=True):
             (line,), style = typeset(ax, [title], longest=100)
             draw(ax).set_title(line, loc="left", fontsize=11, fontweight="bold", **style)
-    clusters = analysis.clusters
-    finding = f"{clusters.k:,} cluster{'s' * (clusters.k != 1)} in {len(clusters):,} row"
-    figure.suptitle(finding + "s" * (len(clusters) > 1), fontsize=15, fontweight="bold")
+    finding = f"{counted(analysis.clusters.k, 'cluster')} in {counted(len(analysis.tree), 'row')}"
+    figure.suptitle(finding, fontsize=15, fontweight="bold")
     return figure
 
 
@@ -105,8 +105,7 @@ def _rows_of(analysis: Analysis) -> list[tuple[float, _Panels]]:
     middle: _Panels = {}
     bottom: _Panels = {}
     if len(tree) > 1:
-        space = space_for(tree, analysis.data)
-        projected = projection_of(space, "mds" if space.comparison.geometry is None else "pca", 2)
+        projected = flat_projection(space_for(tree, analysis.data))
         middle["The rows in two dimensions"] = lambda ax: projection(projected, clusters, ax=ax)
     profile = analysis.profile()
     if any(cluster.traits for cluster in profile):

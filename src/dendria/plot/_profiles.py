@@ -3,6 +3,7 @@
 from matplotlib.axes import Axes
 
 from dendria._analysis.profile import Profile
+from dendria._display import counted
 from dendria._errors import InputError
 from dendria._palette import cluster_colour
 from dendria.plot import _canvas as canvas
@@ -50,7 +51,7 @@ def profiles(profile: Profile, *, ax: Axes | None = None) -> Axes:
     for number, size, typical, traits in sorted(shown, key=lambda cluster: cluster.cluster):
         colour = cluster_colour(number)
         headings.append(len(words))
-        words[place] = f"Cluster {number}: {size:,} row{'s' * (size > 1)}, such as {typical}"
+        words[place] = f"Cluster {number}: {counted(size, 'row')}, such as {typical}"
         places = [place + 1 + line for line in range(len(traits))]
         words |= {where: trait.text for where, trait in zip(places, traits, strict=True)}
         ax.barh(places, [trait.strength for trait in traits], height=0.75, color=colour)

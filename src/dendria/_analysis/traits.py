@@ -1,0 +1,180 @@
+"""The columns that set each cluster apart, in the user's own units.
+
+A trait's strength is the correlation of a column, or of having one category, with being in the
+cluster. That follows from sums over the clusters, which are taken for a block of columns at a time.
+"""
+
+from collections.abc import Hashable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from dendria._measures.cells import cells_of
+from dendria._measures.packed import PackedBits
+from dendria._resources import spans
+from dendria._results.compute import holds_distances
+from dendria._table import Column, Table
+from dendria._types import Array, Data, Floats, Ints
+
+_NEGLIGIBLE = 0.25  # of the strength of a cluster's first trait
+_ROUNDING = 1e-9
+_CELLS_AT_ONCE = 2**19
+
+_STRENGTH, _VALUE, _OVERALL, _LEVEL, _PLACE = range(5)
+"""The layers of a block of contrasts, each with a line for each cluster and an entry per column."""
+
+
+class Trait(NamedTuple):
+    """One way in which a cluster differs from the other rows.
+
+    Attributes
+    ----------
+    column
+        The column's name.
+    level : str or None
+        The category in question; None for a numeric column.
+    value, overall : float
+        The mean in the cluster and in all rows; or the share of rows with that category.
+    strength : float
+        The correlation with being in the cluster, from -1 to 1, which compares across kinds.
+    text : str
+        All this in a few words.
+    """
+
+    column: Hashable
+    level: str | None
+    value: float
+    overall: float
+    strength: float
+    text: str
+
+
+def traits_of(data: Data, labels: Ints, n_traits: int) -> list[tuple[Trait, ...]]:
+    """Each cluster's strongest traits. Stored distances have no columns, and so give none."""
+    k = int(labels.max()) + 1
+    if k == 0 or n_traits == 0 or holds_distances(data):
+        return [()] * k
+    best = np.empty((5, k, 0))
+    for block in _contrasts(data, labels + 1, k + 1):
+        best = _strongest(np.concatenate([best, block], axis=2), n_traits)
+    traits = []
+    for found in best.transpose(1, 2, 0):
+        strengths = np.abs(found[:, _STRENGTH])
+        telling = found[strengths > max(_NEGLIGIBLE * strengths[0], _ROUNDING)].tolist()
+        traits.append(tuple(_trait(_column(data, int(place)), *facts) for *facts, place in telling))
+    return traits
+
+
+def _strongest(contrasts: Floats, count: int) -> Floats:
+    """Each cluster's strongest contrasts, in order. Of equals, the earlier column comes first."""
+    strengths = np.abs(contrasts[_STRENGTH])
+    if strengths.shape[1] > count:  # most columns are among no cluster's best, and need no sorting
+        matters = (strengths >= np.partition(strengths, -count)[:, -count, None]).any(axis=0)
+        contrasts, strengths = contrasts[..., matters], strengths[:, matters]
+    order = np.lexsort((contrasts[_PLACE], -strengths))[:, :count]
+    return np.take_along_axis(contrasts, order[None], axis=2)
+
+
+def _contrasts(data: Data, groups: Ints, n_groups: int) -> Iterator[Floats]:
+    """Blocks that cover all columns. Group 0 is the rows in no cluster."""
+    width = max(1, _CELLS_AT_ONCE // len(groups))
+    if isinstance(data, Table):
+        is_numeric = np.array(data.kinds) == "numeric"
+        numeric = np.flatnonzero(is_numeric)
+        for start, stop in spans(0, len(numeric), width):
+            places = numeric[start:stop]
+            yield _of_numbers(data.values[:, places], places, groups, n_groups)
+        for place in np.flatnonzero(~is_numeric).tolist():
+            yield from _of_categories(data.values[:, place], place, groups, n_groups)
+    elif isinstance(data, PackedBits):
+        for start, stop in spans(0, data.n_bits, width):
+            places = np.arange(start, stop)
+            bits = (data.packed[:, places // 8] >> (7 - places % 8)) & 1
+            yield _as_shares(_of_numbers(bits, places, groups, n_groups))
+    else:
+        yield from _of_sparse(cells_of(data).values.tocsc(), groups, n_groups)
+
+
+def _of_numbers(cells: Array, places: Ints, groups: Ints, n_groups: int) -> Floats:
+    cells, columns = np.array(cells.T, float, order="C"), np.arange(len(places))[:, None]
+    present = cells == cells
+    # Measured from its least cell and in units of its range, a column loses no digits.
+    origins = np.nan_to_num(np.fmin.reduce(cells, axis=1))
+    cells = np.where(present, cells - origins[:, None], 0)
+    units = np.where(cells.any(axis=1), cells.max(axis=1), 1)
+    cells /= units[:, None]
+    sums, counts = (_sums(of, groups, columns, (n_groups, len(places))) for of in (cells, present))
+    block = _compared(sums, counts, np.einsum("ij,ij->i", cells, cells), places)
+    block[[_VALUE, _OVERALL]] = block[[_VALUE, _OVERALL]] * units + origins
+    return block
+
+
+def _of_categories(cells: Array, place: int, groups: Ints, n_groups: int) -> Iterator[Floats]:
+    """One column, by the category that is most over-represented in each cluster."""
+    present = cells == cells
+    if not present.any():
+        return
+    levels, groups = cells[present].astype(np.int64), groups[present]
+    counts, best = np.bincount(groups, minlength=n_groups)[:, None], np.zeros((5, n_groups - 1, 1))
+    for start, stop in spans(0, levels.max() + 1, max(1, _CELLS_AT_ONCE // n_groups)):
+        inside = (levels >= start) & (levels < stop)
+        sums = _sums(None, groups[inside], levels[inside] - start, (n_groups, stop - start))
+        block = _compared(sums, counts, sums.sum(axis=0), place)
+        block[_LEVEL] = np.arange(start, stop)
+        both = np.concatenate([best, block], axis=2)
+        best = np.take_along_axis(both, both[_STRENGTH].argmax(axis=1)[None, :, None], axis=2)
+    yield best
+
+
+def _of_sparse(matrix: Any, groups: Ints, n_groups: int) -> Iterator[Floats]:
+    counts = np.bincount(groups, minlength=n_groups)[:, None]
+    for start, stop in spans(0, matrix.shape[1], max(1, _CELLS_AT_ONCE // n_groups)):
+        stored, width = slice(matrix.indptr[start], matrix.indptr[stop]), stop - start
+        cells = matrix.data[stored].astype(float)
+        columns = np.repeat(np.arange(width), np.diff(matrix.indptr[start : stop + 1]))
+        sums = _sums(cells, groups[matrix.indices[stored]], columns, (n_groups, width))
+        yield _compared(sums, counts, np.bincount(columns, cells**2, width), np.arange(start, stop))
+
+
+def _sums(cells: Array | None, groups: Ints, columns: Ints, shape: tuple[int, int]) -> Array:
+    """The total of the cells, or without cells their number, in each group and column."""
+    bins = (groups * shape[1] + columns).ravel()
+    weights = None if cells is None else cells.ravel()
+    return np.bincount(bins, weights, shape[0] * shape[1]).reshape(shape)
+
+
+def _compared(sums: Array, counts: Array, squares: Array, places: Ints | int) -> Floats:
+    """A block of contrasts, from each group's sums and counts and each column's sum of squares."""
+    total = np.maximum(counts.sum(axis=0), 1)
+    overall = sums.sum(axis=0) / total
+    variance = squares / total - overall**2
+    variance[variance <= 1e-14 * overall**2] = np.inf  # a constant column, but for rounding
+    sums, counts = sums[1:], counts[1:]
+    means = sums / np.maximum(counts, 1)
+    strength = (means - overall) * np.sqrt(counts / np.maximum(total - counts, 1) / variance)
+    return np.array(np.broadcast_arrays(strength, means, overall, 0, places), float)
+
+
+def _as_shares(block: Floats) -> Floats:
+    """Contrasts of bits, as those of whichever of 0 and 1 is over-represented."""
+    has_ones = block[_STRENGTH] > 0
+    block[[_VALUE, _OVERALL]] = np.abs(~has_ones - block[[_VALUE, _OVERALL]])
+    block[_STRENGTH], block[_LEVEL] = np.abs(block[_STRENGTH]), has_ones
+    return block
+
+
+def _column(data: Data, place: int) -> Column:
+    if isinstance(data, PackedBits):
+        return Column(place, "asymmetric_binary", ("0", "1"))
+    return data.columns[place] if isinstance(data, Table) else Column(place, "numeric")
+
+
+def _trait(column: Column, strength: float, value: float, overall: float, number: float) -> Trait:
+    if column.kind == "numeric":
+        word = "high" if strength > 0 else "low"
+        amounts = [column.format(amount, value - overall) for amount in (value, overall)]
+        text = f"{column.name}: {word}, mean {amounts[0]} (overall {amounts[1]})"
+        return Trait(column.name, None, value, overall, strength, text)
+    level = column.levels[int(number)]
+    text = f"{column.name}: {level} in {value:.0%} (overall {overall:.0%})"
+    return Trait(column.name, level, value, overall, strength, text)
