@@ -8,6 +8,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from dendria._errors import ResourceError
+from dendria._memory import size_text
+
+_NAME_KEPT = 40  # characters, so that the draft's name is not too long for the file system
+
 
 @contextmanager
 def write_whole(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
@@ -21,16 +26,29 @@ def write_whole(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
             yield stream
         return
     target = target.resolve()  # write through a link, and leave it a link
-    draft = target.with_name(f".dendria-{uuid.uuid4().hex}.part")
+    # Not hidden, since a killed process leaves it behind and it may be huge.
+    draft = target.with_name(f"{target.name[:_NAME_KEPT]}.{uuid.uuid4().hex[:12]}.part")
     try:
         with draft.open("xb") as stream:
+            if target.exists():
+                shutil.copymode(target, draft)
             yield stream
-        if target.exists():
-            shutil.copymode(target, draft)
+            stream.flush()
+            os.fsync(stream.fileno())  # some file systems report a full disk only now
         draft.replace(target)
     except OSError as error:
-        if error.filename == str(draft):
+        if error.errno and error.filename in (None, str(draft)):
             error.filename = os.fspath(path)
         raise
     finally:
         draft.unlink(missing_ok=True)
+
+
+def require_disk_space(path: str | os.PathLike[str], needed: int, remedy: str) -> None:
+    """Refuse a file that its disk cannot take, beside any earlier file of that name."""
+    free = shutil.disk_usage(Path(path).expanduser().resolve().parent).free
+    if free < needed:
+        raise ResourceError(
+            f"{path} would take {size_text(needed)}, but its disk has only {size_text(free)} "
+            f"free. {remedy}"
+        )

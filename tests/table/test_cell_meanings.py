@@ -131,7 +131,8 @@ def test_free_text_is_left_out_with_a_note(read):
     rows = [f"{i * 7},this customer wrote a long sentence number {i}" for i in range(5)]
     table = read("\n".join(["x,story", *rows]))
     assert table.names == ("x",)
-    assert table.notes == ("Column 'story' is left out: it holds free text.",)
+    assert table.notes[0] == "Column 'story' is left out: it holds free text."
+    assert "--type" in table.notes[1]
 
 
 def test_roles_can_be_overridden(read):
@@ -141,3 +142,12 @@ def test_roles_can_be_overridden(read):
     assert read(text, id_column="Y").ids == ("7", "8")
     chosen = read(text, columns=["y", "x"])
     assert (chosen.ids, chosen.values.tolist()) == (("1", "2"), [[7, 5], [8, 6]])
+
+
+def test_a_short_first_column_that_counts_the_rows(read):
+    rows = ",x,y\n1,10,5\n2,20,20\n3,30,10\n"
+    assert read("point" + rows).names == ("x", "y")
+    doubtful = read("dose" + rows)
+    assert doubtful.names == ("dose", "x", "y")
+    assert "--id-column" in doubtful.notes[0]
+    assert not read("z" + rows).notes

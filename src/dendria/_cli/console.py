@@ -41,7 +41,10 @@ def show_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
     for row in rows:
         cells = (cell if isinstance(cell, list) else [cell] for cell in row)  # a list is lines
         table.add_row(*(Text("\n".join(map(_printable, lines))) for lines in cells))
-    Console(width=None if sys.stdout.isatty() else 120).print(table)
+    console = Console(width=None if sys.stdout.isatty() else 120)
+    with console.capture() as drawn:
+        console.print(table)
+    typer.echo("\n".join(line.rstrip() for line in drawn.get().splitlines()))
 
 
 class _TellHandler(logging.Handler):
@@ -64,7 +67,7 @@ def plain_speaking() -> Iterator[None]:
             yield
     except BrokenPipeError:
         raise  # the reader has seen enough, and Typer leaves quietly
-    except (DendriaError, OSError) as error:
+    except (DendriaError, OSError, MemoryError) as error:
         tell(f"Error: {_reason(error)}")
         raise typer.Exit(BAD_INPUT) from None
     finally:
@@ -72,7 +75,9 @@ def plain_speaking() -> Iterator[None]:
         logger.setLevel(level)
 
 
-def _reason(error: DendriaError | OSError) -> str:
+def _reason(error: Exception) -> str:
+    if isinstance(error, MemoryError) and not isinstance(error, DendriaError):
+        return "The memory ran out. Take fewer rows or columns, or use a larger machine."
     if isinstance(error, OSError) and error.filename is not None:
         return f"{error.filename}: {error.strerror}."
     return as_flags(str(error))

@@ -4,7 +4,7 @@ import itertools
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -13,8 +13,12 @@ from dendria._cli.choices import Measuring
 from dendria._cli.console import tell
 from dendria._cli.reading import Reading
 from dendria._cli.writing import check_table_destination, write_csv
+from dendria._errors import InputError
 from dendria._inert import as_inert
 from dendria._progress import stage
+
+if TYPE_CHECKING:
+    from dendria._table import Table
 
 _Rows = Iterator[Sequence[object]]
 
@@ -28,25 +32,61 @@ def distances(
     pairs: Annotated[
         bool, typer.Option("--pairs", help="One line for each pair, not a square.")
     ] = False,
-    out: Annotated[Path | None, typer.Option(help="Write to this file.")] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(help="Write to a .csv file, or to a .npy file that 'dendria cluster' reads."),
+    ] = None,
+    float32: Annotated[bool, typer.Option("--float32", help="Halve a .npy file's size.")] = False,
 ) -> None:
-    """Write the distances or similarities between all rows, as CSV."""
+    """Write the distances or similarities between all rows, which need not fit in memory."""
+    npy = out if out is not None and out.suffix.lower() == ".npy" else None
+    if npy is not None and pairs:
+        raise InputError("--pairs writes lines of text. Leave it out, or name a .csv file.")
+    if npy is None and float32:
+        raise InputError("--float32 is for a .npy file. Add --out distances.npy.")
     if out is not None:
-        check_table_destination(out, reading.source)
+        check_table_destination(out, reading.source, npy=True)
     table = reading.read()
+    options = _chosen_measure(table, measuring.arguments())
+    if npy is not None:
+        _write_array(table, options, similarity, "float32" if float32 else "float64", npy)
+    else:
+        _write_text(table, options, similarity, pairs, out)
+
+
+def _chosen_measure(table: "Table", given: dict[str, Any]) -> dict[str, Any]:
     from dendria._analysis.choices import shown
     from dendria._analysis.defaults import AUTO, choose_measure
+
+    if "metric" in given:  # then the numbers are exactly those of that measure
+        tell(", ".join(f"{name}: {shown(value)}" for name, value in given.items()))
+        return given
+    chosen = choose_measure(table, AUTO, given.get("scale", AUTO), given.get("missing", AUTO))
+    for name, (value, reason) in chosen.items():
+        tell(f"{name}: {shown(value)} ({reason})")
+    return {name: choice.value for name, choice in chosen.items()}
+
+
+def _write_array(
+    table: "Table", options: dict[str, Any], similarity: bool, dtype: str, out: Path
+) -> None:
+    from dendria._results.compute import stripes
+    from dendria._results.npy import write_npy
+
+    if similarity:
+        blocks = (block for _, block in stripes(table, similarity=True, **options))
+        write_npy(out, (len(table), len(table)), dtype, blocks)
+        tell(f"Wrote {out}: the square matrix.")
+    else:
+        dn.distances(table, dtype=dtype, out=out, **options)
+        tell(f"Wrote {out}: one number for each pair, in SciPy's condensed order.")
+
+
+def _write_text(
+    table: "Table", options: dict[str, Any], similarity: bool, pairs: bool, out: Path | None
+) -> None:
     from dendria._results.compute import stripes
 
-    given = measuring.arguments()
-    if "metric" in given:  # then the numbers are exactly those of that measure
-        options = given
-        tell(", ".join(f"{name}: {shown(value)}" for name, value in given.items()))
-    else:
-        chosen = choose_measure(table, AUTO, given.get("scale", AUTO), given.get("missing", AUTO))
-        options = {name: choice.value for name, choice in chosen.items()}
-        for name, (value, reason) in chosen.items():
-            tell(f"{name}: {shown(value)} ({reason})")
     blocks = stripes(table, similarity=similarity, **options)
     names = [str(name) if out is None else as_inert(str(name)) for name in table.ids]
     heading = "similarity" if similarity else "distance"

@@ -31,10 +31,12 @@ def check_destination(flag: str, out: Path, *others: str | Path | None) -> None:
         raise InputError(f"{flag} would overwrite the input or another output, {out}. Rename it.")
 
 
-def check_table_destination(out: Path, *others: str | Path | None, xlsx: bool = False) -> None:
-    """Refuse a wrong ``--out`` before any work is done. `xlsx` says whether it may be that."""
-    if out.suffix.lower() in _NOT_TEXT and not (xlsx and _is_workbook(out)):
-        suffixes = (".csv", ".xlsx") if xlsx else (".csv",)
+def check_table_destination(
+    out: Path, *others: str | Path | None, xlsx: bool = False, npy: bool = False
+) -> None:
+    """Refuse a wrong ``--out`` before any work is done. The flags say what else it may be."""
+    suffixes = [".csv", *[".xlsx"] * xlsx, *[".npy"] * npy]
+    if out.suffix.lower() in _NOT_TEXT.difference(suffixes):
         names = " or ".join(str(out.with_suffix(suffix)) for suffix in suffixes)
         raise InputError(f"--out cannot write {out.suffix} here. Name the file {names}.")
     check_destination("--out", out, *others)

@@ -11,7 +11,10 @@ import numpy as np
 from dendria._errors import InputError
 from dendria._jit import kernel
 from dendria._measures.packed import PackedBits
+from dendria._memory import require_available
+from dendria._resources import spans
 from dendria._table import Table, as_table
+from dendria._table.limits import FEWER_CELLS, require_cells
 from dendria._types import Array, Data, Flags, Floats, Ids
 
 # Between these, squares of gaps neither overflow when summed nor lose digits to underflow.
@@ -19,6 +22,8 @@ _SMALLEST_ORDINARY, _LARGEST_ORDINARY = 2.0**-440, 2.0**440
 
 LARGEST_CELL = 1e300
 """Sums of gaps between smaller cells stay finite."""
+
+_CELLS_AT_ONCE = 2**22  # between two chances for Ctrl-C
 
 MISSING_REMEDY = "Fill it in, drop the row, or pass missing='pairwise'."
 
@@ -65,6 +70,7 @@ def cells_of(data: Data) -> Cells:
         return Cells(data, data.ids, range(data.n_bits))
     if data.ndim != 2 or 0 in data.shape or data.dtype.kind not in "biuf":
         raise InputError("A sparse matrix must have rows and columns, and hold real numbers.")
+    require_cells(data.shape[0], 1)  # columns without a cell cost nothing
     matrix = sys.modules["scipy.sparse"].csr_array(data, dtype=np.float64, copy=True)
     matrix.sum_duplicates()
     matrix.eliminate_zeros()
@@ -90,6 +96,8 @@ def stacked_cells(data: Data, reference: Data) -> tuple[Ids, Cells, Cells]:
     if isinstance(top, PackedBits):
         both: Any = PackedBits(np.vstack([top.packed, known.values.packed]), top.n_bits)
     elif known.is_dense and isinstance(top, np.ndarray):
+        size = top.size + known.values.size
+        require_available(top.nbytes + known.values.nbytes, f"Joining {size:,} cells", FEWER_CELLS)
         both = np.vstack([top, known.values])
     else:
         sparse = sys.modules["scipy.sparse"]
@@ -141,8 +149,13 @@ def survey(numbers: Floats) -> Survey:
 
 def checked_numbers(cells: Cells, missing_remedy: str | None) -> tuple[Floats, Survey]:
     """A float64 copy of the (stored) cells. Missing ones are refused if a remedy is given."""
+    stored = cells.values if cells.is_dense else cells.values.data
+    # Every job goes on to lay the rows out a second time, sorted or in panels.
+    require_available(2 * 8 * stored.size, f"Working on {stored.size:,} cells", FEWER_CELLS)
+    numbers = np.empty(stored.shape)
     with np.errstate(over="ignore"):
-        numbers = np.array(cells.values if cells.is_dense else cells.values.data, float, order="C")
+        for start, stop in spans(0, len(stored), 1 + _CELLS_AT_ONCE // (stored[:1].size or 1)):
+            numbers[start:stop] = stored[start:stop]
     found = survey(numbers)
     if found.largest == math.inf:
         cells.refuse(np.isinf(numbers), "is infinite", "Give a finite number, or drop the row.")

@@ -10,8 +10,9 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from dendria._errors import InputError
+from dendria._errors import InputError, ResourceError
 from dendria._files import write_whole
+from dendria._memory import require_available
 
 FilePath: TypeAlias = str | os.PathLike[str]
 
@@ -44,15 +45,17 @@ def open_archive(path: FilePath) -> Iterator[dict[str, Any]]:
             with zipfile.ZipFile(stream) as archive:
                 # Nothing is saved compressed, so nothing can unpack to more than the file's size.
                 require(not any(member.compress_type for member in archive.infolist()))
+                size = os.fstat(stream.fileno()).st_size
+                require_available(size, f"Loading {path}", "Load it where there is more.")
                 text = archive.read(_MANIFEST)
                 _check_version(json.loads(text), path)
                 yield json.loads(text, object_hook=lambda item: _resolve(archive, item))
-        except _NewerFormatError:
+        except (_NewerFormatError, ResourceError):
             raise
         except Exception as error:  # damage can surface as almost any error
             raise InputError(
                 f"{path} is not a file that dendria saved, or it is cut short or damaged. "
-                "Copy or save it again."
+                "Give a file from Tree.save, Analysis.save or 'dendria cluster --save'."
             ) from error
 
 

@@ -1,22 +1,34 @@
 """The functions that compare rows."""
 
 import dataclasses
+import math
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from dendria._errors import InputError
 from dendria._measures.catalogue import CATALOGUE, Metric, find_measure
-from dendria._measures.cells import cells_of, stacked_cells
+from dendria._measures.cells import cells_of, is_table_like, stacked_cells
 from dendria._measures.encoder import Encoder, Missing
+from dendria._measures.packed import PackedBits
 from dendria._measures.scaling import Scale
+from dendria._resources import require_memory
+from dendria._results.archive import FilePath
 from dendria._results.condensed import Distances
 from dendria._results.matrix import Matrix
+from dendria._results.npy import check_npy_destination, condensed_blocks, write_npy
 from dendria._space.space import Space
 from dendria._space.stored import stored_space
-from dendria._table import Table
+from dendria._table import Table, as_table
+from dendria._table.pair_file import description_of
 from dendria._types import Data, Floats
+
+_PAIRS_REMEDY = (
+    "Write them to a file with out='distances.npy', or pass the rows to agnes or diana, which "
+    "need no stored distances."
+)
 
 
 def holds_distances(data: Data) -> bool:
@@ -60,6 +72,7 @@ def distances(
     scale: Scale | None = None,
     missing: Missing = "raise",
     dtype: Any = "float64",
+    out: FilePath | None = None,
 ) -> Distances:
     """Measure the distance between every two rows.
 
@@ -77,6 +90,10 @@ def distances(
         columns. Gower is always pairwise.
     dtype : {"float64", "float32"}
         How to store the results. They are computed in float64 either way.
+    out : str or path, optional
+        A .npy file to write them to, block by block, whole or not at all. The result is that
+        file mapped into memory, so it may be larger than memory. `Distances.from_condensed` opens
+        it again.
 
     Returns
     -------
@@ -92,9 +109,20 @@ def distances(
     """
     if dtype not in ("float64", "float32", np.float64, np.float32, float):
         raise InputError(f"dtype must be 'float64' or 'float32', not {dtype!r}.")
+    data, n_rows = _counted(data)
+    n_pairs = math.comb(n_rows, 2)
+    if out is None:
+        purpose = f"The distances of {n_rows:,} rows"
+        require_memory(n_pairs * np.dtype(dtype).itemsize, purpose, _PAIRS_REMEDY)
+    else:
+        check_npy_destination(out, (n_pairs,), dtype)
     space = space_of(data, Encoder(metric, scale, missing))
     name = data.metric if isinstance(data, Distances) else space.comparison.name
-    return Distances(space.condensed(dtype), space.ids, name, space.comparison.euclidean)
+    about = (space.ids, name, space.comparison.euclidean)
+    if out is None:
+        return Distances(space.condensed(dtype), *about)
+    write_npy(out, (n_pairs,), dtype, condensed_blocks(space, dtype), description_of(*about))
+    return Distances(np.asarray(np.load(Path(out).expanduser(), mmap_mode="r")), *about)
 
 
 def cross_distances(
@@ -129,6 +157,8 @@ def cross_distances(
     array([[0.4, 0.6],
            [0.5, 0.5]])
     """
+    (rows, n_rows), (reference, n_known) = _counted(rows), _counted(reference)
+    _require_matrix(n_rows, n_known, "Pass fewer rows at a time.")
     new, old = cross_spaces(rows, reference, Encoder(metric, scale, missing))
     return Matrix(new.against(old, (0, len(new))), new.ids, old.ids)
 
@@ -161,6 +191,8 @@ def similarities(
     array([[1. , 0.6],
            [0.6, 1. ]])
     """
+    data, n_rows = _counted(data)
+    _require_matrix(n_rows, n_rows, "'dendria distances --similarity' writes it to a file.")
     space, complemented = _similarity_space(data, Encoder(metric, scale, missing))
     values = space.against(space, (0, len(space)))
     return Matrix(
@@ -182,6 +214,19 @@ def stripes(
         _similarity_space(data, encoder) if similarity else (space_of(data, encoder), False)
     )
     return ((first, 1 - block if complemented else block) for first, block in space.stripes(space))
+
+
+def _counted(data: Data) -> tuple[Data, int]:
+    """The data and its number of rows, so that too many are refused before any is encoded."""
+    if isinstance(data, Distances | PackedBits):
+        return data, len(data.ids)
+    if is_table_like(data):
+        return (table := as_table(data)), len(table)
+    return data, data.shape[0]
+
+
+def _require_matrix(n_rows: int, n_columns: int, remedy: str) -> None:
+    require_memory(8 * n_rows * n_columns, f"A {n_rows:,} × {n_columns:,} matrix", remedy)
 
 
 def _similarity_space(data: Data, encoder: Encoder) -> tuple[Space, bool]:

@@ -2,17 +2,22 @@
 
 import dataclasses
 import math
+import os
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
 from dendria._display import excerpt, html_of, summary_of
 from dendria._errors import InputError
+from dendria._memory import require_available
 from dendria._results.common import ReadOnlyArrays, data_frame, describe_rows
-from dendria._results.validation import checked_condensed, upper_triangle
+from dendria._results.validation import checked_condensed, own_copy, upper_triangle
 from dendria._space.stored import stored_space
 from dendria._space.tiles import row_offset
 from dendria._table import Table
+from dendria._table.distance_tables import CondensedTable
+from dendria._table.pair_file import Pairs, most_rows_for, open_pairs
 from dendria._types import Array, Data, Ids
 
 
@@ -24,6 +29,7 @@ class Distances(ReadOnlyArrays):
     ----------
     condensed : numpy.ndarray
         Read-only, in SciPy's order: row 0 with each later row, then row 1, and so on.
+        It may be a file that is mapped into memory.
     ids : tuple or range
         The row names.
     metric : str or None
@@ -59,6 +65,8 @@ class Distances(ReadOnlyArrays):
         >>> dn.Distances.from_square([[0, 2, 7], [2, 0, 5], [7, 5, 0]]).condensed
         array([2., 7., 5.])
         """
+        if isinstance(m, CondensedTable):
+            return cls._from_pairs(m.pairs, ids)
         table = m if isinstance(m, Table) and ids is None else Table(m, ids=ids)
         n_rows, n_columns = table.values.shape
         if n_rows != n_columns or {"nominal", "ordinal"}.intersection(table.kinds):
@@ -74,10 +82,11 @@ class Distances(ReadOnlyArrays):
 
         Parameters
         ----------
-        v : one-dimensional array
-            n(n-1)/2 numbers that are not negative. They are copied.
+        v : one-dimensional array, or the path of a .npy file
+            n(n-1)/2 numbers that are not negative. An array is copied. A file, or a read-only
+            memory map, stays on disk and may be larger than memory; do not change it meanwhile.
         ids : sequence, optional
-            The row names.
+            The row names. By default those in a file that `distances` wrote.
 
         Examples
         --------
@@ -85,20 +94,32 @@ class Distances(ReadOnlyArrays):
         >>> dn.Distances.from_condensed([2, 7, 5], ids=["a", "b", "c"])
         <Distances between 3 rows (a, b, c)>
         """
+        if isinstance(v, str | os.PathLike):
+            if (pairs := open_pairs(Path(v).expanduser())) is None:
+                raise InputError(
+                    f"{v} is not a .npy file with one number for each pair of rows. "
+                    "For a matrix, use Distances.from_square(dendria.read_table(path))."
+                )
+            return cls._from_pairs(pairs, ids)
         values = np.asarray(v)
         if values.ndim != 1 or values.dtype.kind not in "biuf":
             raise InputError(
                 "Condensed distances are a flat list of numbers. "
                 "For a matrix, use Distances.from_square."
             )
-        n_rows = (1 + math.isqrt(1 + 8 * len(values))) // 2
-        if n_rows * (n_rows - 1) // 2 != len(values):
+        n_rows = most_rows_for(len(values))
+        if math.comb(n_rows, 2) != len(values):
             raise InputError(
                 f"{len(values)} values are not one for each pair: {n_rows} rows have "
                 f"{math.comb(n_rows, 2)} pairs, and {n_rows + 1} have {math.comb(n_rows + 1, 2)}."
             )
-        ids = Table(np.empty(n_rows), ids=ids).ids
-        return cls(checked_condensed(values, ids), ids)
+        return cls._from_pairs(Pairs(values, range(n_rows)), ids)
+
+    @classmethod
+    def _from_pairs(cls, pairs: Pairs, ids: Ids | None) -> Self:
+        ids = pairs.ids if ids is None else Table(np.empty(len(pairs.ids)), ids=ids).ids
+        condensed = checked_condensed(own_copy(pairs.condensed), ids)
+        return cls(condensed, ids, pairs.metric, pairs.euclidean)
 
     def square(self) -> Array:
         """The distances as a new symmetric matrix.
@@ -125,6 +146,8 @@ class Distances(ReadOnlyArrays):
         a  0.0  2.0
         b  2.0  0.0
         """
+        needed = 2 * len(self) ** 2 * self.condensed.itemsize  # the square, and the frame's copy
+        require_available(needed, f"A frame of {len(self):,} rows and columns", "Use condensed.")
         return data_frame(self.square(), self.ids, self.ids)
 
     def __len__(self) -> int:

@@ -5,12 +5,15 @@ from typing import Any, NoReturn
 import numpy as np
 
 from dendria._errors import InputError
+from dendria._memory import require_available
+from dendria._progress import stage
 from dendria._resources import spans
 from dendria._space.space import LARGEST_DISTANCE
 from dendria._space.tiles import row_offset
 from dendria._types import Array, Ids
 
 _STRIPE_CELLS = 2**18
+_BLOCK_CELLS = 2**20
 _SAMPLE = 10_000
 
 
@@ -28,7 +31,11 @@ def _tolerances(values: Array) -> tuple[float, float]:
     return epsilon ** (2 / 3), 256 * epsilon * typical
 
 
-def _refuse_entry(value: Any, first: Any, second: Any) -> NoReturn:
+def _refuse_entry(condensed: Array, place: int, ids: Ids) -> NoReturn:
+    numbers, value = np.arange(len(ids)), condensed[place]
+    offsets = row_offset(numbers, len(ids))
+    row = int(np.searchsorted(offsets + numbers + 1, place, side="right")) - 1
+    first, second = ids[row], ids[place - offsets[row]]
     fault = "is missing" if np.isnan(value) else f"is {'negative: ' if value < 0 else ''}{value}"
     raise InputError(
         f"The distance between rows {first!r} and {second!r} {fault}. "
@@ -36,19 +43,48 @@ def _refuse_entry(value: Any, first: Any, second: Any) -> NoReturn:
     )
 
 
-def checked_condensed(values: Array, ids: Ids) -> Array:
-    """A copy of condensed distances, with negative rounding errors set to 0."""
-    condensed: Array = np.array(values, float_type(values))
-    low, high = float(condensed.min(initial=0)), float(condensed.max(initial=0))
-    if not 0 <= low <= high <= LARGEST_DISTANCE:
-        _, slack = _tolerances(condensed)
-        valid = (condensed >= -slack) & (condensed <= np.float64(LARGEST_DISTANCE))
-        if not valid.all():
-            place, numbers = int(np.argmin(valid)), np.arange(len(ids))
-            offsets = row_offset(numbers, len(ids))
-            row = int(np.searchsorted(offsets + numbers + 1, place, side="right")) - 1
-            _refuse_entry(condensed[place], ids[row], ids[place - offsets[row]])
-        np.maximum(condensed, 0, out=condensed)
+def own_copy(values: Array) -> Array:
+    """Floats that nobody else will write to. A file that is mapped read-only is not copied."""
+    if (
+        values.dtype == float_type(values)
+        and values.flags.contiguous
+        and _is_read_only_file(values)
+    ):
+        return np.asarray(values)
+    return _copied(values)
+
+
+def _copied(values: Array) -> Array:
+    dtype = np.dtype(float_type(values))
+    remedy = "Save them with numpy.save as native floats from 0 up, and pass the file's name."
+    require_available(len(values) * dtype.itemsize, f"A copy of {len(values):,} distances", remedy)
+    copy = np.empty(len(values), dtype)
+    for start, stop in spans(0, len(values), _BLOCK_CELLS):
+        copy[start:stop] = values[start:stop]
+    return copy
+
+
+def _is_read_only_file(values: Any) -> bool:
+    while isinstance(values, np.ndarray) and not isinstance(values, np.memmap):
+        values = values.base
+    return isinstance(values, np.memmap) and values.mode == "r" and values.flags.aligned
+
+
+def checked_condensed(condensed: Array, ids: Ids) -> Array:
+    """Condensed distances with negative rounding errors set to 0, in place if that is possible."""
+    slack = None
+    with stage("Checking distances", len(condensed)) as report:
+        for start, stop in spans(0, len(condensed), _BLOCK_CELLS):
+            block = condensed[start:stop]
+            if not 0 <= float(block.min()) <= float(block.max()) <= LARGEST_DISTANCE:
+                slack = slack or _tolerances(condensed)[1]
+                valid = (block >= -slack) & (block <= np.float64(LARGEST_DISTANCE))
+                if not valid.all():
+                    _refuse_entry(condensed, start + int(np.argmin(valid)), ids)
+                if not condensed.flags.writeable:
+                    condensed = _copied(condensed)
+                np.maximum(block, 0, out=condensed[start:stop])
+            report(stop)
     return condensed
 
 
@@ -64,7 +100,10 @@ def upper_triangle(square: Array, ids: Ids) -> Array:
             f"Row {ids[row]!r} is at {diagonal[row]:g} from itself, not at 0. "
             + ("These look like similarities: pass 1 - matrix." if similar else "Set it to 0.")
         )
-    condensed: Array = np.empty(n_rows * (n_rows - 1) // 2, float_type(square))
+    n_pairs, dtype = n_rows * (n_rows - 1) // 2, np.dtype(float_type(square))
+    remedy = "Save them in condensed form with numpy.save, and give from_condensed the file's name."
+    require_available(n_pairs * dtype.itemsize, f"The distances of {n_rows:,} rows", remedy)
+    condensed: Array = np.empty(n_pairs, dtype)
     for top, bottom in spans(0, n_rows, 1 + _STRIPE_CELLS // n_rows):
         upper, lower = square[top:bottom, top:].astype(float), square[top:, top:bottom].T
         with np.errstate(invalid="ignore"):

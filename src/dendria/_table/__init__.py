@@ -1,8 +1,9 @@
 """Files, frames and arrays, turned into a `Table` of typed columns.
 
-A file's bytes become rows of text (`grid`), from which `header`, `layout` and `totals` cut the
-table, or `triangles` a distance matrix. Frames and lists skip those steps (`frames`). Either way
-the result is a `Sheet`, whose columns `interpret` gives a role (`roles`) and a kind (`kinds`).
+A file's bytes become rows of text (`text`, `workbook`), from which `header`, `layout` and `totals`
+cut the table, or `triangles` a distance matrix. Frames, lists, Parquet and .npy skip those steps
+(`frames`, `typed`). Either way the result is a `Sheet`, whose columns `interpret` gives a role
+(`roles`) and a kind (`kinds`).
 """
 
 from dendria._table.column import Column, Kind

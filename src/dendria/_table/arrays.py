@@ -43,13 +43,6 @@ def as_matrix(data: Data) -> Array:
     return matrix[:, np.newaxis] if matrix.ndim == 1 else matrix
 
 
-def require_cells(rows: int, columns: int) -> None:
-    """Refuse a table without rows or without columns."""
-    if rows == 0 or columns == 0:
-        lacking = "row" if rows == 0 else "column"
-        raise InputError(f"The data has no {lacking}s. Give at least one {lacking} to measure.")
-
-
 def _why_ragged(rows: Data) -> str:
     widths = [len(row) if hasattr(row, "__len__") else 1 for row in rows]
     for number, width in enumerate(widths):

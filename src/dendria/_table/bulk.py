@@ -12,19 +12,22 @@ from itertools import islice
 import numpy as np
 
 from dendria._errors import InputError
+from dendria._memory import require_available
 from dendria._table.cells import lacks_number
-from dendria._table.grid import decode, detect_encoding, split_separator, text_rows
 from dendria._table.header import HeaderRow, find_header
 from dendria._table.layout import columns_of, fields_of, headings_for
+from dendria._table.limits import READING_REMEDY
 from dendria._table.numerals import likely_decimal, plain_numbers
 from dendria._table.quantities import SAMPLE_ROWS, are_codes, note_marks
 from dendria._table.roles import may_head_ids
 from dendria._table.sheet import Conventions, Sheet
+from dendria._table.text import decode, detect_encoding, split_separator, text_rows
 from dendria._types import Array
 
 LONG_FILE_BYTES = 1_000_000
 _TOP_BYTES = 250_000
 _FEWEST_TOP_ROWS = 10
+_NUMBER_BYTES, _TEXT_BYTES = 24, 80  # for a cell as Arrow, the sheet and the table hold it
 
 
 def bulk_sheet(
@@ -59,6 +62,10 @@ def bulk_sheet(
     }
     if not marks or (stated.decimal or likely) != ".":
         return None
+
+    n_rows = len(content) * top_bytes.count(b"\n") // len(top_bytes)
+    row_bytes = _NUMBER_BYTES * len(marks) + _TEXT_BYTES * (len(samples) - len(marks))
+    require_available(n_rows * row_bytes, f"Reading about {n_rows:,} rows", READING_REMEDY)
 
     first = body[0].number
     blanks = {"", *(mark for found in marks.values() for mark in found)}

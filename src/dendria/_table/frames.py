@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from dendria._errors import InputError
-from dendria._table.arrays import NUMBER_DTYPES, require_cells
+from dendria._table.arrays import NUMBER_DTYPES
 from dendria._table.cells import cell_text, yes_or_no
 from dendria._table.column import Declared
+from dendria._table.limits import require_cells
 from dendria._table.numerals import likely_decimal
 from dendria._table.quantities import SAMPLE_ROWS
 from dendria._table.sheet import Conventions, Field, Sheet

@@ -6,10 +6,12 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from dendria._errors import InputError
+from dendria._memory import require_available
 from dendria._table.cells import trim_all
 from dendria._table.column import Column, Types
 from dendria._table.kinds import describe, encode
-from dendria._table.roles import Role, best_ids, role_of
+from dendria._table.limits import FEWER_CELLS
+from dendria._table.roles import Role, best_ids, may_number_rows, role_of
 from dendria._table.sheet import Field, Sheet, listed
 from dendria._types import Array, Ids
 
@@ -73,12 +75,13 @@ def interpret(
         id_field = best_ids(others)
     if id_field is not None:
         notes.append(f"Column {id_field.name!r} names the rows and is not measured.")
-    if chosen is None:
-        notes.extend(
-            f"Column {field.name!r} is left out: {_WHY_LEFT_OUT[role]}."
-            for field, role in others
-            if field is not id_field
+    elif id_column is None and chosen is None and may_number_rows(measured[0], sheet):
+        notes.append(
+            f"Column {measured[0].name!r} counts the rows, and is measured. If it only names "
+            "them, say so (id_column= or --id-column)."
         )
+    if chosen is None:
+        notes += _why_left_out([(field, role) for field, role in others if field is not id_field])
 
     described = tuple(
         describe(field, declared.get(field.name, field.declared), sheet.conventions, notes)
@@ -94,10 +97,21 @@ def encode_all(
     fields: Sequence[Field], columns: Sequence[Column], sheet: Sheet, notes: list[str]
 ) -> Array:
     """Rows by columns: each field as the numbers of its column."""
+    purpose = f"A table of {len(sheet):,} rows and {len(columns):,} columns"
+    require_available(8 * len(sheet) * len(columns), purpose, FEWER_CELLS)
     values = np.empty((len(sheet), len(columns)), order="F")
     for place, (field, column) in enumerate(zip(fields, columns, strict=True)):
         values[:, place] = encode(field, column, sheet.conventions, notes)
     return values
+
+
+def _why_left_out(left_out: Sequence[tuple[Field, Role]]) -> list[str]:
+    notes = [
+        f"Column {field.name!r} is left out: {_WHY_LEFT_OUT[role]}." for field, role in left_out
+    ]
+    if any(role in (Role.NAMES, Role.FREE_TEXT) for _, role in left_out):
+        notes.append("To measure a column that is left out, give its kind (types= or --type).")
+    return notes
 
 
 def _index_names_rows(sheet: Sheet) -> bool:

@@ -1,50 +1,56 @@
 """Reading a table from a file."""
 
+import contextlib
 import dataclasses
-import io
-import os
-import sys
-from collections.abc import Collection, Hashable, Sequence
-from pathlib import Path
-from typing import BinaryIO
-
-import numpy as np
+import gc
+from collections.abc import Collection, Hashable, Iterator, Sequence
 
 from dendria._errors import InputError
 from dendria._progress import job
-from dendria._table.arrays import as_matrix, require_cells
 from dendria._table.bulk import LONG_FILE_BYTES, bulk_sheet
 from dendria._table.cells import cell_text, spelling
-from dendria._table.column import Column, Types
-from dendria._table.frames import sheet_of_frame, sheet_of_matrix
-from dendria._table.grid import (
-    Grid,
-    decode,
-    detect_encoding,
-    split_separator,
-    text_rows,
-    workbook_grid,
-)
+from dendria._table.column import Types
+from dendria._table.content import Source, content_of, file_named
+from dendria._table.distance_tables import CondensedTable, SquareTable
+from dendria._table.grid import Grid
 from dendria._table.header import HeaderRow, find_header
-from dendria._table.interpret import Contents, IdColumn, interpret
+from dendria._table.interpret import IdColumn, interpret
 from dendria._table.layout import body_of, columns_of, fields_of, headings_for
+from dendria._table.limits import require_cells
 from dendria._table.numerals import likely_decimal
+from dendria._table.pair_file import NUMPY_START, open_pairs
 from dendria._table.quantities import SAMPLE_ROWS
-from dendria._table.sheet import Conventions, Field, Sheet
+from dendria._table.sheet import Conventions, Sheet
 from dendria._table.square import looks_like_distances
 from dendria._table.table import Table
+from dendria._table.text import text_grid
 from dendria._table.totals import without_totals
 from dendria._table.triangles import Square, find_distances
+from dendria._table.typed import PARQUET_START, typed_sheet
+from dendria._table.workbook import WORKBOOK_STARTS, workbook_grid
 
-# A file is known by its first bytes, so that standard input and misnamed files work too.
-_WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_PARQUET = b"PAR1\x15"
-_NUMPY = b"\x93NUMPY"
+_CONDENSED_HINT = (
+    "The numbers are read as one column. If they are the distances between {} rows, in condensed "
+    "form, say so (distances=True or --distances)."
+)
+
+
+@contextlib.contextmanager
+def _collection_paused() -> Iterator[None]:
+    """Searching millions of rows for cycles finds none, and ignores Ctrl-C for seconds."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 @job("Reading")
+@_collection_paused()
 def read_table(
-    path: str | os.PathLike[str] | BinaryIO,
+    path: Source,
     *,
     id_column: IdColumn = None,
     types: Types | None = None,
@@ -93,7 +99,8 @@ def read_table(
     keep_totals
         Keep rows that look like totals.
     distances
-        Whether the file is a distance matrix (True) or ordinary rows (False).
+        Whether the file is a distance matrix (True) or ordinary rows (False). Condensed distances
+        in a .npy file stay on disk.
     verbatim
         Keep the text of every number in `Table.sheet`, which is slower for long files.
 
@@ -101,6 +108,8 @@ def read_table(
     ------
     InputError
         If the file is ambiguous or faulty. The message names the cell and the remedy.
+    ResourceError
+        If it is too large for the memory at hand.
 
     Examples
     --------
@@ -118,24 +127,29 @@ def read_table(
     stated = Conventions(decimal=decimal, day_first=day_first, missing_marks=_marks(missing_marks))
     if distances is None and (columns or any(kind != "numeric" for kind in (types or {}).values())):
         distances = False
-    content = _content_of(path)
     notes: list[str] = []
+    file = file_named(path)
+    content = b"" if file else content_of(path)  # a file of distances may not fit in memory
+    if distances is not False and (pairs := open_pairs(file or content)):
+        if distances or pairs.is_marked:
+            return CondensedTable(pairs, notes)
+        notes.append(_CONDENSED_HINT.format(len(pairs.ids)))
+    content = content_of(file) if file else content
 
+    # A file is known by its first bytes, so that standard input and misnamed files work too.
     source: Sheet | Square | None = None
-    if content.startswith((_PARQUET, _NUMPY)):
-        source = _typed_sheet(content, stated)
-    elif content.startswith(_WORKBOOK):
+    if content.startswith((PARQUET_START, NUMPY_START)):
+        source = typed_sheet(content, stated)
+    elif content.startswith(WORKBOOK_STARTS):
         grid = workbook_grid(content, sheet, notes)
         source = _read_grid(grid, header_row, stated, distances, notes)
     elif len(content) > LONG_FILE_BYTES and not (verbatim or distances):
         source = bulk_sheet(content, encoding, separator, header_row, stated, notes)
     if source is None:
-        text = decode(content, encoding or detect_encoding(content, notes))
-        separator, text = split_separator(text, separator)
-        grid = Grid(list(text_rows(text, separator)), separator)
+        grid = text_grid(content, encoding, separator, notes)
         source = _read_grid(grid, header_row, stated, distances, notes)
     if isinstance(source, Square):
-        return _table_of_distances(source, notes)
+        return SquareTable(*source, notes)
 
     if source.untyped and not keep_totals:
         source = without_totals(source, notes)
@@ -144,13 +158,13 @@ def read_table(
     if not source.untyped and distances is not False:
         rows, width = contents.values.shape
         if looks_like_distances(contents.values) or (distances and rows == width):
-            return _table_of_distances(Square(contents.values, contents.ids), notes)
+            return SquareTable(contents.values, contents.ids, notes)
     if distances:
         raise InputError(
             "The file does not hold a square or triangular matrix of numbers. "
             "Give each row its distance to every other, or read it as ordinary rows."
         )
-    table = Table._of(contents, source, notes, holds_distances=False)
+    table = Table._of(contents, source, notes)
     marks = None if stated.missing_marks is None else sorted(stated.missing_marks)
     given = {"decimal": decimal, "day_first": day_first, "missing_marks": marks}
     given["keep_totals"] = keep_totals or None
@@ -164,45 +178,12 @@ def _marks(marks: Collection[str | float] | None) -> set[str] | None:
     return {spelling(cell_text(mark)) for mark in ([marks] if isinstance(marks, str) else marks)}
 
 
-def _content_of(path: str | os.PathLike[str] | BinaryIO) -> bytes:
-    if path == "-":
-        return sys.stdin.buffer.read()
-    if isinstance(path, str | os.PathLike):
-        return Path(path).expanduser().read_bytes()
-    content = path.read() if hasattr(path, "read") else None
-    if not isinstance(content, bytes):
-        raise InputError(
-            "read_table takes a file name or a file opened with 'rb'. "
-            "For data in memory, use dendria.Table."
-        )
-    return content
-
-
-def _typed_sheet(content: bytes, stated: Conventions) -> Sheet:
-    """Parquet and .npy say themselves what each column is."""
-    try:
-        if content.startswith(_NUMPY):
-            data = np.load(io.BytesIO(content), allow_pickle=False)
-        else:
-            import pyarrow.parquet
-
-            data = pyarrow.parquet.ParquetFile(io.BytesIO(content)).read()
-    except (ValueError, OSError, EOFError) as error:
-        raise InputError(f"The file cannot be read ({error}). Save it again.") from None
-    sheet = sheet_of_frame(data)
-    if sheet is None:
-        matrix = as_matrix(data)
-        require_cells(*matrix.shape)
-        sheet = sheet_of_matrix(matrix)
-    conventions = dataclasses.replace(stated, likely_decimal=sheet.conventions.likely_decimal)
-    return dataclasses.replace(sheet, conventions=conventions)
-
-
 def _read_grid(
     grid: Grid, header_row: HeaderRow, stated: Conventions, distances: bool | None, notes: list[str]
 ) -> Sheet | Square:
     if not grid.rows:
         raise InputError("The file is empty.")
+    require_cells(len(grid.rows), max(len(row.cells) for row in grid.rows))
     sample = (cell for row in grid.rows[:SAMPLE_ROWS] for cell in row.cells)
     likely = grid.decimal or likely_decimal(sample, grid.separator)
     conventions = dataclasses.replace(stated, likely_decimal=likely)
@@ -216,16 +197,3 @@ def _read_grid(
     headings = headings_for(body, header)
     fields = fields_of(columns_of(body, headings), headings, [row.number for row in body])
     return Sheet(fields, headings is not None, conventions, untyped=True, separator=grid.separator)
-
-
-def _table_of_distances(square: Square, notes: list[str]) -> Table:
-    notes.append(f"The file holds the distances between {len(square.ids)} rows.")
-    columns = tuple(Column(name, "numeric") for name in square.ids)
-    rows = range(len(columns))
-    fields = [
-        Field(name, cells, rows) for name, cells in zip(square.ids, square.values.T, strict=True)
-    ]
-    sheet = Sheet(fields, has_names=not isinstance(square.ids, range))
-    return Table._of(
-        Contents(square.values, square.ids, columns), sheet, notes, holds_distances=True
-    )

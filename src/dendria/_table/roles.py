@@ -34,7 +34,10 @@ _ID_HEADING = re.compile(
     r"|.*(编号|序号|学号|工号|账号|证号|单号|卡号|手机号|编码)"
 )
 _CODE_HEADING = re.compile(r"(?i)(.*[ _])?code|.+[ _](no|nr)\.?|(tele)?phone|.*(代码|电话)")
-_COUNTER_HEADING = re.compile(r"(?i)no\.?|nr\.?|#|index|row|number|obs")
+_COUNTER_HEADING = re.compile(
+    r"(?i)no\.?|nr\.?|#|index|row|number|obs|observation|point|item|case|sample|subject|object"
+    r"|点|样本|样品|对象"
+)
 _NAME_HEADING = re.compile(r"(?i)(.*[ _])?name|.*(姓名|名称|名字)")
 _SYMBOL = re.compile(r"[a-z]\d?")  # x = 1, 2, 3, ... is a variable
 _LABELS_HEADING = re.compile(r"cluster(_\d+)?")
@@ -67,6 +70,14 @@ def role_of(field: Field, sheet: Sheet) -> Role:
     if numeric:
         return Role.NAMES if sheet.untyped and _numbers_rows(field, sheet) else Role.FEATURE
     return _role_of_text(field, sheet)
+
+
+def may_number_rows(field: Field, sheet: Sheet) -> bool:
+    """Whether a measured column leads a file and counts its rows, too few to be sure why."""
+    leads = sheet.untyped and sheet.has_names and field is sheet.fields[0]
+    if not leads or len(sheet.fields) == 1 or not 2 < len(sheet) < _ENOUGH_ROWS:
+        return False
+    return not _SYMBOL.fullmatch(tidy(str(field.name))) and _counts_up(field)
 
 
 def best_ids(candidates: Sequence[tuple[Field, Role]]) -> Field | None:
@@ -104,10 +115,14 @@ def _numbers_rows(field: Field, sheet: Sheet) -> bool:
         return False
     if coded:
         return _all_differ(field)
-    numbers = _numbers(field, len(sheet))
-    if numbers is None or numbers[0] not in (0, 1) or not (np.diff(numbers) == 1).all():
-        return False
-    return bool(counted) or (len(sheet) >= _ENOUGH_ROWS and not _SYMBOL.fullmatch(heading))
+    return _counts_up(field) and bool(
+        counted or (len(sheet) >= _ENOUGH_ROWS and not _SYMBOL.fullmatch(heading))
+    )
+
+
+def _counts_up(field: Field) -> bool:
+    numbers = _numbers(field, len(field.cells))
+    return numbers is not None and numbers[0] in (0, 1) and bool((np.diff(numbers) == 1).all())
 
 
 def _numbers(field: Field, rows: int) -> Floats | None:

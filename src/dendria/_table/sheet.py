@@ -83,7 +83,10 @@ class Sheet:
             if len(matches) == 1:
                 return matches[0]
         names = listed(field.name for field in self.fields)
-        raise InputError(f"There is no column {wanted!r}. The columns are {names}.")
+        raise InputError(
+            f"There is no column {wanted!r}. The columns are {names}. Correct the name, or add "
+            "that column."
+        )
 
     def rows(self) -> Iterator[tuple[str, ...]]:
         """The text of each row."""

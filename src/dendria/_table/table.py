@@ -10,10 +10,12 @@ import numpy as np
 
 from dendria._display import excerpt, html_of, summary_of
 from dendria._errors import InputError
-from dendria._table.arrays import NUMBER_DTYPES, as_matrix, require_cells
+from dendria._memory import require_available
+from dendria._table.arrays import NUMBER_DTYPES, as_matrix
 from dendria._table.column import Column, Kind, Types
 from dendria._table.frames import sheet_of_frame, sheet_of_matrix
 from dendria._table.interpret import Contents, encode_all, interpret
+from dendria._table.limits import FEWER_CELLS, require_cells
 from dendria._table.numerals import parse_numeral
 from dendria._table.quantities import holds_dates
 from dendria._table.sheet import Field, Sheet
@@ -95,12 +97,9 @@ class Table:
             self.ids = _checked_ids(ids, len(self))
 
     @classmethod
-    def _of(
-        cls, contents: Contents, sheet: Sheet, notes: Sequence[str], holds_distances: bool
-    ) -> Self:
+    def _of(cls, contents: Contents, sheet: Sheet, notes: Sequence[str]) -> Self:
         table = cls.__new__(cls)
         table._hold(contents, sheet, notes)
-        table.holds_distances = holds_distances
         return table
 
     @classmethod
@@ -130,6 +129,7 @@ class Table:
         >>> dn.Table([[1, "blue"], [2, "red"]]).detached()
         <Table of 2 rows; columns: 1 numeric, 1 nominal>
         """
+        require_available(self.values.nbytes, "A copy of the cells", FEWER_CELLS)
         values = np.array(self.values)
         table = self.of_columns(values, self.columns, self.ids, has_names=self.has_names)
         table.notes, table.cell_options = self.notes, dict(self.cell_options)

@@ -1,0 +1,48 @@
+"""The bytes of a file or a stream."""
+
+import io
+import os
+import sys
+from pathlib import Path
+from typing import Any, BinaryIO, TypeAlias
+
+from dendria._errors import InputError
+from dendria._table.limits import require_file_size
+
+Source: TypeAlias = str | os.PathLike[str] | BinaryIO
+
+_PIECE_BYTES = 2**24
+
+
+def file_named(source: Source) -> Path | None:
+    """The path of `source`, unless it is a stream, a pipe or a device."""
+    if isinstance(source, str | os.PathLike) and source != "-":
+        path = Path(source).expanduser()
+        return path if path.is_file() else None
+    return None
+
+
+def content_of(source: Source) -> bytes:
+    """All that a file holds. "-" is standard input."""
+    if (path := file_named(source)) is not None:
+        require_file_size(path.stat().st_size)
+    if source == "-":
+        return _drained(sys.stdin.buffer)
+    if isinstance(source, str | os.PathLike):
+        with Path(source).expanduser().open("rb") as stream:
+            return _drained(stream)
+    if isinstance(source, io.TextIOBase) or not hasattr(source, "read"):
+        raise InputError(
+            "read_table takes a file name or a file opened with 'rb'. "
+            "For data in memory, use dendria.Table."
+        )
+    return _drained(source)
+
+
+def _drained(stream: Any) -> bytes:
+    """In pieces, so that Ctrl-C acts and a stream without end is refused."""
+    content = io.BytesIO()
+    while piece := stream.read(_PIECE_BYTES):
+        content.write(piece)
+        require_file_size(content.tell())  # its cells will take at least as much again
+    return content.getvalue()

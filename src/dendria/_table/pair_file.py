@@ -1,0 +1,83 @@
+"""Condensed distances in a .npy file, which is mapped into memory and not read.
+
+NumPy lets one file hold several arrays in a row, and `numpy.load` opens the first. Ours is followed
+by a second, the bytes of a JSON object, which marks the file as distances and names the rows.
+"""
+
+import io
+import json
+import math
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from dendria._errors import InputError
+from dendria._table.arrays import NUMBER_DTYPES
+from dendria._table.names import restored_name, stored_name
+from dendria._types import Array, Ids
+
+NUMPY_START = np.lib.format.MAGIC_PREFIX
+
+_FORMAT = "dendria distances"
+
+
+class Pairs(NamedTuple):
+    """One number for each pair of rows, as yet unchecked, and what is known about them."""
+
+    condensed: Array
+    ids: Ids
+    metric: str | None = None
+    euclidean: bool = True
+    is_marked: bool = False
+    """Whether their file says that they are distances."""
+
+
+def most_rows_for(n_pairs: int) -> int:
+    """The largest number of rows that have no more pairs than this."""
+    return (1 + math.isqrt(1 + 8 * n_pairs)) // 2
+
+
+def description_of(ids: Ids, metric: str | None, euclidean: bool) -> bytes:
+    """What follows the distances in their file."""
+    names = None if ids == range(len(ids)) else [stored_name(name) for name in ids]
+    text = json.dumps({"format": _FORMAT, "ids": names, "metric": metric, "euclidean": euclidean})
+    record = io.BytesIO()
+    np.save(record, np.frombuffer(text.encode(), np.uint8))
+    return record.getvalue()
+
+
+def open_pairs(source: Path | bytes) -> Pairs | None:
+    """The contents of a .npy file, if they can be condensed distances."""
+    with source.open("rb") if isinstance(source, Path) else io.BytesIO(source) as stream:
+        if stream.read(len(NUMPY_START)) != NUMPY_START:
+            return None
+        try:
+            stream.seek(0)
+            if np.lib.format.read_magic(stream) != (1, 0):  # later ones are for named columns
+                return None
+            shape, _, dtype = np.lib.format.read_array_header_1_0(stream)
+            n_rows = most_rows_for(math.prod(shape))
+            if shape != (math.comb(n_rows, 2),) or dtype.kind not in NUMBER_DTYPES:
+                return None
+            if isinstance(source, Path):
+                values: Array = np.memmap(source, dtype, "r", stream.tell(), shape)
+            else:
+                values = np.frombuffer(source, dtype, shape[0], stream.tell())
+            stream.seek(values.nbytes, io.SEEK_CUR)
+            return _described(Pairs(values, range(n_rows)), stream.read())
+        except OSError:
+            raise
+        except Exception as error:  # damage can surface as almost any error
+            raise InputError(f"The file cannot be read ({error}). Save it again.") from None
+
+
+def _described(pairs: Pairs, rest: bytes) -> Pairs:
+    if _FORMAT.encode() not in rest:
+        return pairs
+    stored: dict[str, Any] = json.loads(np.load(io.BytesIO(rest)).tobytes())
+    ids = pairs.ids if stored["ids"] is None else tuple(map(restored_name, stored["ids"]))
+    if len(ids) != len(pairs.ids):
+        raise ValueError("it has the wrong number of row names")
+    metric = None if stored["metric"] is None else str(stored["metric"])
+    return Pairs(pairs.condensed, ids, metric, bool(stored["euclidean"]), is_marked=True)

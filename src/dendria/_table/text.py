@@ -1,0 +1,101 @@
+"""Delimited text: its encoding, its separator and its rows."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+
+from dendria._errors import InputError
+from dendria._memory import require_available
+from dendria._table.grid import Grid, Row, is_blank
+from dendria._table.limits import READING_REMEDY
+from dendria._table.sheet import listed
+
+_ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
+_SEPARATORS = [",", ";", "\t"]
+_SAMPLE_CHARACTERS = 64_000
+_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?(?=[\r\n])')  # Excel's convention
+_BYTES_A_CELL, _BYTES_A_CHARACTER = 32, 8  # what reading takes, a little less than was measured
+
+
+def text_grid(
+    content: bytes, encoding: str | None, separator: str | None, notes: list[str]
+) -> Grid:
+    """The cells of a text file."""
+    require_available(_BYTES_A_CHARACTER // 2 * len(content), "Reading the text", READING_REMEDY)
+    text = decode(content, encoding or detect_encoding(content, notes))
+    separator, text = split_separator(text, separator)
+    n_cells = text.count(separator) + text.count("\n")
+    needed = _BYTES_A_CELL * n_cells + _BYTES_A_CHARACTER * len(text)
+    require_available(needed, f"Reading {n_cells:,} cells", READING_REMEDY)
+    return Grid(list(text_rows(text, separator)), separator)
+
+
+def detect_encoding(content: bytes, notes: list[str]) -> str:
+    """The encoding of a text file."""
+    import charset_normalizer
+
+    matches = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS)
+    # Text is never valid UTF-8 by chance, however much it may also resemble Chinese.
+    if any("utf_8" in match.could_be_from_charset for match in matches):
+        return "utf8"
+    if (match := matches.best()) is None:
+        raise InputError(
+            "The file is not text in UTF-8, UTF-16, GB18030 or Windows-1252, nor a workbook. "
+            "Name its encoding (encoding= or --encoding)."
+        )
+    if not match.encoding.startswith("utf"):
+        notes.append(f"The text is read as {match.encoding}.")
+    return match.encoding
+
+
+def decode(content: bytes, encoding: str) -> str:
+    """The text of a file, without its byte-order mark."""
+    try:
+        return content.decode(encoding).removeprefix("\ufeff")
+    except (LookupError, UnicodeDecodeError) as error:
+        raise InputError(f"The file cannot be read as {encoding!r}: {error}.") from None
+
+
+def split_separator(text: str, separator: str | None) -> tuple[str, str]:
+    """The separator of the cells, and the text without any line that announces it."""
+    if separator is not None and len(separator) != 1:
+        raise InputError(f"The separator must be one character, not {separator!r}.")
+    if announced := _SEPARATOR_LINE.match(text):
+        return separator or announced[1], text[announced.end() :]
+    return separator or _detect_separator(text[:_SAMPLE_CHARACTERS]), text
+
+
+def _detect_separator(sample: str) -> str:
+    present = [separator for separator in _SEPARATORS if separator in sample]
+    if not present:  # a single column, unless bars or (as NumPy writes) spaces part its numbers
+        spaced = re.search(r"(?m)\S +[-+]?[\d.]+([eE][-+]?\d+)? *\r?$", sample)
+        return "|" if "|" in sample else " " if spaced else ","
+    if len(present) == 1:  # nothing to choose, and CleverCSV takes 0.2 s to import
+        return present[0]
+    import clevercsv
+
+    dialect = clevercsv.Detector().detect(sample.replace("\0", ""), delimiters=present)
+    if dialect is None or not dialect.delimiter:
+        raise InputError(
+            f"The cells could be separated by any of {listed(present)}. "
+            "Say which (separator= or --separator)."
+        )
+    return str(dialect.delimiter)
+
+
+def text_rows(text: str, separator: str) -> Iterator[Row]:
+    """The rows of delimited text."""
+    lines = io.StringIO(text, newline="")
+    padded = separator == " " or f'{separator} "' in text  # otherwise cells stay as written
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=padded, strict=True)
+    number = 0
+    try:
+        for number, cells in enumerate(reader, start=1):
+            if not is_blank(cells):
+                yield Row(number, cells)
+    except csv.Error as error:
+        raise InputError(
+            f"Row {number + 1} cannot be split into cells ({error}). "
+            "Check that each quotation mark in it is closed."
+        ) from None

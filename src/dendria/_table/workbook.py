@@ -1,0 +1,97 @@
+"""The cells of an xlsx, xls or ods workbook."""
+
+import io
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from dendria._errors import DendriaError, InputError, ResourceError
+from dendria._interrupts import interruptibly
+from dendria._memory import require_available
+from dendria._table.cells import cell_text
+from dendria._table.extent import STRAY_REMEDY, ZIP_START, require_room_for
+from dendria._table.grid import Grid, Row, is_blank
+from dendria._table.sheet import listed
+
+if TYPE_CHECKING:
+    from python_calamine import CalamineSheet, CalamineWorkbook
+
+WORKBOOK_STARTS = (ZIP_START, b"\xd0\xcf\x11\xe0")
+
+_BYTES_A_CELL = 24  # even if it is blank: a place in each of three lists
+
+
+def workbook_grid(content: bytes, sheet: str | int | None, notes: list[str]) -> Grid:
+    """The cells of one sheet: the one asked for, or else the visible one that holds most."""
+    from python_calamine import CalamineWorkbook
+
+    try:
+        if content.startswith(ZIP_START):
+            require_room_for(content)
+        book = interruptibly(lambda: CalamineWorkbook.from_filelike(io.BytesIO(content)))
+        grids = {name: _sheet_grid(_load(book, name)) for name in _sheet_names(book, sheet)}
+    except (DendriaError, MemoryError, KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:  # damage can surface as any error; Rust's are not Exceptions
+        if "Cell limit exceeded" in str(error):
+            raise ResourceError(f"A sheet spans too many cells ({error}). {STRAY_REMEDY}") from None
+        raise InputError(
+            f"The file cannot be opened as a workbook ({error}). Save it again as .xlsx or CSV."
+        ) from None
+    sizes = {name: sum(len(row.cells) for row in grid.rows) for name, grid in grids.items()}
+    chosen = max(sizes, key=sizes.__getitem__, default=None)
+    if others := [name for name, size in sizes.items() if size and name != chosen]:
+        notes.append(f"Sheet {chosen!r} is read, as the largest. There is also {listed(others)}.")
+    return Grid([]) if chosen is None else grids[chosen]
+
+
+def _sheet_names(book: "CalamineWorkbook", sheet: str | int | None) -> list[str]:
+    from python_calamine import SheetTypeEnum, SheetVisibleEnum
+
+    if sheet is None:
+        return [
+            about.name
+            for about in book.sheets_metadata
+            if about.visible == SheetVisibleEnum.Visible and about.typ == SheetTypeEnum.WorkSheet
+        ]
+    for place, name in enumerate(book.sheet_names):
+        if sheet in (name, place):
+            return [name]
+    raise InputError(f"There is no sheet {sheet!r}. The sheets are {listed(book.sheet_names)}.")
+
+
+def _load(book: "CalamineWorkbook", name: str) -> "CalamineSheet":
+    from python_calamine import MergedCellsNotSupported
+
+    try:
+        return interruptibly(lambda: book.get_sheet_by_name(name, load_merged_cells=True))
+    except MergedCellsNotSupported:  # OpenDocument
+        return book.get_sheet_by_name(name, load_merged_cells=False)
+
+
+def _sheet_grid(sheet: "CalamineSheet") -> Grid:
+    from python_calamine import CellError, MergedCellsNotLoaded, MergedCellsNotSupported
+
+    height, width = (last + 1 for last in sheet.end or (0, 0))
+    purpose = f"Sheet {sheet.name!r}, which spans {height:,} rows and {width:,} columns,"
+    require_available(_BYTES_A_CELL * height * width, purpose, STRAY_REMEDY)
+    values = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    cells = [
+        [value.value if isinstance(value, CellError) else cell_text(value) for value in row]
+        for row in values
+    ]
+    with suppress(MergedCellsNotLoaded, MergedCellsNotSupported):
+        _fill_down(cells, sheet.merged_cell_ranges or [])
+    fractions = any(isinstance(value, float) and value % 1 for row in values for value in row)
+    rows = [Row(number, row) for number, row in enumerate(cells, start=1) if not is_blank(row)]
+    return Grid(rows, decimal="." if fractions else None)
+
+
+def _fill_down(
+    cells: list[list[str]], merged: Iterable[tuple[tuple[int, int], tuple[int, int]]]
+) -> None:
+    """A cell that is merged over several rows belongs to each of them."""
+    for (top, left), (bottom, right) in merged:
+        if left == right:
+            for row in cells[top + 1 : bottom + 1]:
+                row[left : left + 1] = cells[top][left : left + 1]

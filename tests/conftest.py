@@ -1,0 +1,61 @@
+import os
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import pytest
+
+import dendria
+
+
+@pytest.fixture
+def start_python(tmp_path):
+    """Start a program in a fresh interpreter, in the test's folder, with the same dendria."""
+    started = []
+
+    def start(program, *, before=(), **variables):
+        script = tmp_path / f"program{len(started)}.py"
+        script.write_text(textwrap.dedent(program), "utf-8")
+        environment = {**os.environ, "PYTHONPATH": str(Path(dendria.__file__).parents[1])}
+        environment |= variables
+        process = subprocess.Popen(
+            [*before, sys.executable, script],
+            cwd=tmp_path,
+            env={name: str(value) for name, value in environment.items() if value is not None},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+        started.append(process)
+        return process
+
+    yield start
+    for process in started:
+        with process:
+            process.kill()
+
+
+@pytest.fixture
+def run_python(start_python):
+    """Run such a program to its end, and return the lines that it printed."""
+
+    def run(program, **options):
+        process = start_python(program, **options)
+        printed, errors = process.communicate(timeout=600)
+        assert process.returncode == 0, errors
+        return printed.splitlines()
+
+    return run
+
+
+@pytest.fixture
+def memory_left(monkeypatch):
+    """Pretend that the system has only so many bytes, and that no need is too small to check."""
+
+    def pretend(n_bytes):
+        monkeypatch.setattr("dendria._memory.available_memory", lambda: n_bytes)
+        monkeypatch.setattr("dendria._memory._NEGLIGIBLE_BYTES", 0)
+
+    return pretend
