@@ -1,11 +1,14 @@
 """What is shown when, what is refused, and the command."""
 
+from typing import get_args
+
 import numpy as np
 import pytest
 from typer.testing import CliRunner
 
 import dendria as dn
 from dendria._cli import app
+from dendria._measures.scaling import Scale
 
 POINTS = "id,x,y\n1,10,5\n2,20,20\n3,30,10\n4,30,15\n5,5,10\n"
 TOPICS = ("The distance between row", "The ranking", "AGNES", "DIANA")
@@ -24,6 +27,7 @@ def command(*flags, stdin=POINTS, status=0):
         ([0, 1, 5], {"metric": "gower"}, ["The distance between row", "AGNES"]),
         ([0, 1, 5], {"ranking": True, "split": "gap"}, ["The ranking", "DIANA"]),
         (dn.Distances.from_condensed([1, 5, 4]), {}, ["AGNES"]),
+        ([0, 1], {}, ["The distance between row"]),
     ],
 )
 def test_topics(data, options, topics):
@@ -88,3 +92,14 @@ def test_the_command_takes_a_distance_matrix():
 def test_the_command_refuses_large_data_but_explains_a_pair_of_it():
     assert "--pair" in command("--example", "usarrests", status=2).stderr
     assert "= 37.1770" in command("--example", "usarrests", "--pair", "Alabama", "Alaska").stdout
+
+
+@pytest.mark.parametrize("scale", get_args(Scale))
+def test_a_ranking_under_every_scale(scale):
+    rows = [[60, 3.0], [65, 3.5], [63, 4.0]]
+    ranked = dn.explain(rows, ranking=True, scale=scale).tables[-1].rows
+    assert [line[3] for line in ranked] == dn.distances(rows, scale=scale).condensed.tolist()
+
+
+def test_the_command_names_the_columns_that_it_measures():
+    assert "measured columns: x, y\n" in command("-", "--linkage", "single").stderr

@@ -8,6 +8,9 @@ import dendria as dn
 from dendria._cli.choices import Linking, Measuring
 from dendria._cli.console import show, tell
 from dendria._cli.reading import Reading
+from dendria._display import first_few
+
+_MOST_NAMED = 12
 
 
 def explain(
@@ -34,6 +37,8 @@ def explain(
     if "metric" not in options and set(table.kinds) != {"numeric"}:
         options["metric"] = "gower"
         tell("metric: gower (not every column is numeric)")
+    if not table.holds_distances:  # a tree's steps never name them
+        tell(f"measured columns: {first_few(table.names, _MOST_NAMED)}")
     steps = dn.explain(
         table, pair=pair, ranking=ranking, k=k, height=height, decimals=decimals, **options
     )

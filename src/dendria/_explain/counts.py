@@ -6,8 +6,8 @@ import re
 from collections.abc import Mapping
 
 from dendria._display import Block, Grid
-from dendria._explain.shares import Pair
 from dendria._explain.subject import MOST_COLUMNS, titled
+from dendria._explain.two_rows import Pair
 from dendria._measures.catalogue import CATALOGUE
 from dendria._measures.measure import Measure
 
@@ -50,10 +50,8 @@ def work_counts(pair: Pair) -> list[Block]:
         if measure.similarity is None:
             steps = [pair.scaled_up(steps[0])]
         blocks.append(pair.result(" = ".join([measure.formula, *steps])))
-    if "0/0" in measure.note and 0 in (
-        counts["a"],
-        counts["d"],
-    ):  # only then can a denominator be 0
+    may_divide_by_zero = 0 in (counts["a"], counts["d"])
+    if may_divide_by_zero and "0/0" in measure.note:
         blocks.append(measure.note)
     others = [_comparison(pair, CATALOGUE[name], counts) for name in _USES]
     return [

@@ -90,7 +90,8 @@ def explain(
     if pair is None and not (ranking or wants_tree):
         rows = None if isinstance(subject.data, Distances) else [0, 1]
         has_units = subject.measure is not None and subject.measure.name in GAP_MEASURES
-        ranking, wants_tree = has_units and len(subject.data) > 2, True
+        is_one_pair = len(subject.data) == 2 and rows is not None
+        ranking, wants_tree = has_units and not is_one_pair, not is_one_pair
 
     space_of(subject.data, subject.encoder)  # warns once of what each step would warn of again
     blocks: list[Block] = []

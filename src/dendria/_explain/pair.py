@@ -6,6 +6,7 @@ from dendria._display import Block, Heading, Working
 from dendria._explain import shares
 from dendria._explain.counts import work_counts
 from dendria._explain.subject import MOST_COLUMNS, Subject
+from dendria._explain.two_rows import Pair
 
 _WORKERS = {
     **dict.fromkeys(shares.GAP_MEASURES, shares.work_gaps),
@@ -26,7 +27,7 @@ def explain_pair(subject: Subject, rows: list[int]) -> list[Block]:
         subject.require_few_columns()
     distance = subject.distance(rows)  # first, since it refuses what cannot be measured
     present = ~np.isnan(table.values[rows].astype(float)).any(axis=0)
-    pair = shares.Pair(subject, rows, np.flatnonzero(present), distance)
+    pair = Pair(subject, rows, np.flatnonzero(present), distance)
 
     first, second = pair.names
     blocks: list[Block] = [Heading(f"The distance between {first} and {second}")]

@@ -15,6 +15,7 @@ _CENTRES_AND_SPREADS = {
     "mean_deviation": ("mean", "mean absolute deviation"),
     "robust": ("median", "interquartile range"),
     "range": ("minimum", "range"),
+    "trimmed_range": ("minimum without wild cells", "range without wild cells"),
 }
 _TIE = 1e-12
 

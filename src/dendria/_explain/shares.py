@@ -4,21 +4,20 @@ Where it can be, a column's term is the library's own distance on that column al
 always the library's distance, and is never added up here.
 """
 
-import dataclasses
 import math
-from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
-from dendria._display import Block, Grid, Working
+from dendria._display import Block, Grid
 from dendria._explain.subject import Subject, titled
+from dendria._explain.two_rows import Pair
 from dendria._measures.encoder import Encoder
 from dendria._measures.families.gaps import Minkowski
-from dendria._results.compute import distances, space_of
+from dendria._results.compute import space_of
 from dendria._space.space import Space
 from dendria._table import Table
-from dendria._types import Floats, Ints
+from dendria._types import Floats
 
 _POWERS = {"manhattan": 1, "euclidean": 2, "sqeuclidean": 2, "chebyshev": math.inf}
 GAP_MEASURES = (*_POWERS, "minkowski")
@@ -31,59 +30,6 @@ _PREPARATIONS = {
     "spearman": "ranked, centred on its mean rank and scaled to length 1",
     "jensenshannon": "scaled to add up to 1",
 }
-
-
-@dataclasses.dataclass(frozen=True)
-class Pair:
-    """Two rows, the columns that both have, and their distance."""
-
-    subject: Subject
-    rows: list[int]
-    columns: Ints
-    distance: float
-
-    @property
-    def names(self) -> list[str]:
-        """The names of the two rows."""
-        prefix = "row " * isinstance(self.subject.data.ids, range)  # or they would pass for cells
-        return [prefix + self.subject.names[row] for row in self.rows]
-
-    @property
-    def cells(self) -> Floats:
-        """The two rows after any scaling, in the shared columns."""
-        return self.subject.scaled[self.rows][:, self.columns]
-
-    def by_column(self, metric: str) -> Floats:
-        """The distance on each column alone."""
-        return np.array([distances(cells, metric=metric).condensed[0] for cells in self.cells.T])
-
-    def weights(self) -> Floats:
-        """The weight of each shared column."""
-        return self.subject.weights[self.columns]
-
-    def grid(self, working: Mapping[str, Any], cells: Floats | None = None) -> Grid:
-        """A line for each column: its name, its two cells and the working."""
-        subject, lines = self.subject, []
-        for place, column in enumerate(self.columns.tolist()):
-            two = (self.cells if cells is None else cells)[:, place].tolist()
-            if cells is not None or subject.encoder.scale is None:
-                two = [subject.table.columns[column].shown(float(cell)) for cell in two]
-            steps = (step[place] for step in working.values())
-            lines.append([subject.column_names[column], *two, *steps])
-        return Grid(["column", *self.names, *working], lines)
-
-    def sum_text(self, terms: Iterable[float]) -> str:
-        """Such as ``100 + 9 + 1``."""
-        return " + ".join(map(self.subject.number, terms)).replace("+ -", "- ")
-
-    def scaled_up(self, total: str) -> str:
-        """A sum over the shared columns, made to stand for all columns."""
-        n_all, n_shared = np.count_nonzero(self.subject.weights), np.count_nonzero(self.weights())
-        return total if n_shared == n_all else f"({total}) × {n_all}/{n_shared}"
-
-    def result(self, formula: str, *before: str) -> Working:
-        """The last line of the working."""
-        return Working([*before, f"distance = {formula} = {self.subject.number(self.distance)}"])
 
 
 def work_gaps(pair: Pair) -> list[Block]:
