@@ -125,7 +125,7 @@ def test_advice():
     rng = np.random.default_rng(0)
     frame = pd.DataFrame({"height": rng.normal(size=200), "stroke": rng.random(200) < 0.05})
     frame["span"] = frame["height"] + 0.2 * rng.normal(size=200)
-    correlated, rare = dn.analyze(frame).choices.advice
+    correlated, rare = dn.analyze(frame, k=2).choices.advice
     assert all(word in correlated for word in ("'height' and 'span'", "mahalanobis"))
     assert all(word in rare for word in ("'stroke'", "Jaccard"))
     assert dn.analyze(rng.normal(size=(200, 3))).choices.advice == ()
@@ -330,3 +330,23 @@ def test_one_odd_category_does_not_split_clear_clusters():
     frame = pd.read_csv(FILES / "clean.csv", index_col=0)
     frame.iloc[0, -1] = "广州"
     assert_array_equal(dn.analyze(frame).clusters.labels[1:], np.arange(1, 24) % 3)
+
+
+def test_a_coarser_cut_is_offered_where_categories_make_many_clusters():
+    row = np.arange(240)
+    centres = np.array([[0, 0, 0], [50, 0, 50], [0, 50, 50]])[row % 3]
+    frame = pd.DataFrame(centres + np.random.default_rng(0).normal(size=(240, 3)))
+    analysis = dn.analyze(frame.assign(region=np.array(list("nsew"))[row % 4]))
+    assert analysis.clusters.k == 12
+    assert "If 12 clusters are too many to use, set k to 3," in analysis.choices.advice[-1]
+
+
+@pytest.mark.parametrize("most_scored", [1, 2000])
+def test_profiles_of_the_largest_clusters_are_those_of_the_whole(most_scored, monkeypatch):
+    rows = samples.scattered(80, 3)
+    whole = dn.analyze(rows, k=30, min_size=1).profile()
+    monkeypatch.setattr(result, "MOST_CLUSTERS_SCORED", most_scored)
+    analysis = dn.analyze(rows, k=30, min_size=1)
+    expected = sorted(whole, key=lambda cluster: -cluster.size)[:25]
+    assert repr(analysis.profile(largest=25)) == repr(dn.Profile(tuple(expected)))
+    assert ("quality" in vars(analysis)) == (most_scored == 2000)

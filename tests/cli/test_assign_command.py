@@ -36,3 +36,19 @@ def test_mistakes(dendria, model, tmp_path):
     assert "overwrite" in dendria("assign", model, clean, "--out", model, status=2).stderr
     assert "年收入" in dendria("assign", model, "-", stdin="id,x\na,1\n", status=2).stderr
     assert "overwrite" in dendria("cluster", clean, "--save", clean, status=2).stderr
+
+
+def test_swapped_arguments_are_put_right(dendria):
+    printed = dendria("assign", "new.csv", "model.dendria", status=2).stderr
+    assert "dendria assign model.dendria new.csv" in printed
+
+
+def test_cells_unlike_any_known_are_pointed_out(dendria, model):
+    text = (
+        "城市,会员,满意度,年龄,年收入,客户编号\n广州,是,4.4,40,180000,0098\n北京,是,4,4000,,0099\n"
+    )
+    printed = dendria("assign", model, "-", stdin=text).stderr
+    far, unseen = sorted((line for line in printed.splitlines() if "Warning" in line), reverse=True)
+    assert "1 row (0099), '年龄' has a value far outside the known" in far
+    assert "1 row (0098), '城市' has a category that was not seen before" in unseen
+    assert "Warning" not in dendria("assign", model, FILES / "clean.csv").stderr

@@ -178,3 +178,15 @@ def test_a_plot_and_a_report(dendria, tmp_path):
     assert "<b>a</b>" not in page
     for flags in (["--plot", tmp_path / "plot.jpg"], ["--save", report, "--report", report]):
         assert flags[-2] in dendria("cluster", "-", *flags, stdin=text, status=2).stderr
+
+
+def test_thousands_of_clusters_are_told_by_the_largest_and_not_scored(dendria):
+    values = [*range(0, 50_000, 10), 49_991, 49_992, 21]
+    text = "id,x\n" + "".join(f"r{value},{value}\n" for value in values)
+    arguments = ("cluster", "-", "--height", 2, "--scale", "none")
+    printed = dendria(*arguments, stdin=text).stdout
+    assert "40 largest of 5,000 clusters, which include 4,998 single rows" in printed
+    assert printed.index("r49990, r49991, r49992") < printed.index("r20, r21")
+    found = json.loads(dendria(*arguments, "--json", stdin=text).stdout)
+    assert (len(found["labels"]), len(found["profile"]), found["quality"]) == (5003, 2000, None)
+    assert (found["profile"][0]["cluster"], found["profile"][0]["typical"]) == (4999, "r49991")

@@ -8,6 +8,9 @@ import pandas as pd
 import polars as pl
 import pytest
 from matplotlib.colors import to_hex
+from matplotlib.text import Annotation
+from scipy.cluster import hierarchy
+from scipy.stats import zscore
 
 import dendria as dn
 from dendria.plot import cluster_colour
@@ -140,3 +143,38 @@ def test_bad_heatmaps_are_refused(data, options, message):
 def test_a_tree_of_other_rows_is_refused(line, tree):
     with pytest.raises(dn.InputError, match="same order"):
         dn.plot.heatmap(dn.Table(line, ids=list("edcba")), tree)
+
+
+def test_rows_as_z_scores_under_correlation(texts):
+    rng = np.random.default_rng(0)
+    cells = rng.normal(size=(9, 5)) * rng.uniform(1, 9, (9, 1)) + rng.uniform(0, 90, (9, 1))
+    ax = dn.plot.heatmap(cells, metric="correlation", scale="row")
+    shown = zscore(cells, axis=1, ddof=1)
+    rows, columns = (
+        hierarchy.leaves_list(hierarchy.linkage(side, "average", "correlation"))
+        for side in (cells, shown.T)
+    )
+    np.testing.assert_allclose(ax.images[0].get_array(), shown[np.ix_(rows, columns)])
+
+
+def test_a_flat_row_has_z_scores_of_zero():
+    ax = dn.plot.heatmap([[1, 1, 1], [1, 2, 3]], False, column_tree=False, scale="row")
+    assert ax.images[0].get_array().tolist() == [[0, 0, 0], [-1, 0, 1]]
+
+
+def test_support_is_written_on_the_rows_tree(line, tree):
+    ax = dn.plot.heatmap(line, tree, support=[0.97, 0.5, 0.25, 1])
+    ax.figure.draw_without_rendering()
+    written = {text.get_text(): text.xy for text in ax.findobj(Annotation) if text.get_visible()}
+    assert written == {"97": (1, 1.5), "50": (2, 3.5), "25": (9, 2.5)}
+
+
+def test_a_tree_in_the_tables_place_is_put_right(line, tree):
+    with pytest.raises(dn.InputError, match=r"heatmap\(data, tree\)"):
+        dn.plot.heatmap(tree, line)
+
+
+def test_a_heatmap_that_would_not_fit_is_refused(line, memory_left):
+    memory_left(100)
+    with pytest.raises(dn.ResourceError, match="A heatmap of 5 cells"):
+        dn.plot.heatmap(line)

@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 import dendria as dn
 from dendria._measures.catalogue import CATALOGUE
 from dendria._quality.cuts import each_cut_scored
+from dendria._quality.projection import projection_of
 from dendria._quality.tree_data import space_for
 
 
@@ -270,3 +271,11 @@ def test_swapped_arguments_are_named():
     rows = dn.Table([0, 1, 5, 9])
     with pytest.raises(dn.InputError, match="first argument must be a Tree"):
         dn.stability(rows, dn.agnes(rows), k=2, seed=0)
+
+
+@pytest.mark.parametrize(("room", "purpose"), [(100, "Projecting 10 rows"), (1000, "PCA of 10")])
+def test_a_projection_that_would_not_fit_is_refused(memory_left, room, purpose):
+    space = space_for(dn.agnes(rows := np.arange(80.0).reshape(10, 8)), rows)
+    memory_left(room)
+    with pytest.raises(dn.ResourceError, match=purpose):
+        projection_of(space, "pca", 2)

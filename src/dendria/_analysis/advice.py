@@ -1,9 +1,13 @@
-"""What in a table may call for another measure than the one in use."""
+"""What in the data deserves a second look, in sentences."""
+
+from collections.abc import Iterator
 
 import numpy as np
 
+from dendria._display import counted, first_few
 from dendria._measures.cells import LARGEST_CELL
 from dendria._measures.scaling import without_wild_cells
+from dendria._quality.k_choice import KChoice
 from dendria._table import Table
 from dendria._types import Data
 
@@ -12,6 +16,7 @@ _RARE = 0.15
 _MOST_COLUMNS = 200
 _SAMPLE = 20_000
 _NAMED = 4
+_MANY_CLUSTERS = 10
 
 
 def advice_for(data: Data, measure: str) -> tuple[str, ...]:
@@ -31,6 +36,42 @@ def advice_for(data: Data, measure: str) -> tuple[str, ...]:
     return tuple(sentence for sentence in found if sentence)
 
 
+def advice_on_k(choice: KChoice) -> tuple[str, ...]:
+    """Where many clusters were chosen, the best peak of the silhouette at half as many or fewer.
+
+    Categories in particular can score best with a cluster for each of their combinations.
+    """
+    if choice.k < _MANY_CLUSTERS or not choice.has_structure:
+        return ()
+    scores = np.pad(choice.silhouette, 1, constant_values=-1)
+    is_peak = (scores[1:-1] >= scores[:-2]) & (scores[1:-1] > scores[2:])
+    peaks = np.flatnonzero(is_peak & (choice.ks <= choice.k // 2))
+    if len(peaks) == 0:
+        return ()
+    best = peaks[choice.silhouette[peaks].argmax()]
+    return (
+        f"If {choice.k} clusters are too many to use, set k to {choice.ks[best]}, which stands "
+        f"out among the coarser cuts (silhouette {choice.silhouette[best]:.2f}).",
+    )
+
+
+def advice_on_new_rows(new: Table, known: Table) -> Iterator[str]:
+    """Cells unlike any that the clusters were found from, whose rows are assigned all the same."""
+    values = new.aligned_to(known.columns, known.has_names).astype(float)
+    for column, cells, seen in zip(known.columns, values.T, known.values.T, strict=True):
+        if column.kind == "numeric":
+            low, high = float(np.fmin.reduce(seen)), float(np.fmax.reduce(seen))
+            is_odd = (cells < 2 * low - high) | (cells > 2 * high - low)
+            span = " to ".join(column.format(end, high - low) for end in (low, high))
+            oddity = f"a value far outside the known {span}. Check it: it may decide the cluster"
+        else:
+            is_odd = cells >= len(column.levels)
+            oddity = "a category that was not seen before, which counts as unlike all others"
+        if names := [new.ids[row] for row in np.flatnonzero(is_odd).tolist()]:
+            rows = f"{counted(len(names), 'row')} ({first_few(names, _NAMED)})"
+            yield f"In {rows}, {column.name!r} has {oddity}."
+
+
 def wild_cell(table: Table) -> str | None:
     """The numeric cell that stretches its column's range most, in words; None if none is wild."""
     found, most = None, 1.0
@@ -41,10 +82,8 @@ def wild_cell(table: Table) -> str | None:
             stretch = float(np.ptp(ascending)) / float(np.ptp(tame))
             if stretch > most:
                 row = int(np.nanargmax(np.abs(cells - tame[len(tame) // 2])))
-                found, most = (
-                    f"Row {table.ids[row]!r} has {cells[row]:g} in column {name!r}",
-                    stretch,
-                )
+                found = f"Row {table.ids[row]!r} has {cells[row]:g} in column {name!r}"
+                most = stretch
     return found
 
 
@@ -63,11 +102,7 @@ def _correlated(table: Table) -> str | None:
         return None
     pair = np.unravel_index(np.abs(correlations).argmax(), correlations.shape)
     first, second = (table.names[numeric[place]] for place in pair)
-    others = (
-        f", as are {strong - 1} other pairs"
-        if strong > 2
-        else ", as is one other pair" * (strong - 1)
-    )
+    others = f", like {counted(int(strong) - 1, 'other pair')}" if strong > 1 else ""
     remedy = "metric='mahalanobis' corrects for that"
     if len(numeric) < len(table.kinds):
         remedy = "Leave one out, or use metric='mahalanobis' on the numeric columns"
@@ -80,15 +115,13 @@ def _correlated(table: Table) -> str | None:
 def _rare_events(table: Table) -> str | None:
     values = table.values[:: 1 + len(table) // _SAMPLE]
     ones, present = (values == 1).sum(axis=0), (values == values).sum(axis=0)
-    is_yes_no = (ones + (values == 0).sum(axis=0) == present) & np.isin(
-        table.kinds, ["numeric", "symmetric_binary"]
-    )
+    is_yes_no = np.isin(table.kinds, ["numeric", "symmetric_binary"])
+    is_yes_no &= ones + (values == 0).sum(axis=0) == present
     rare = np.flatnonzero(is_yes_no & (ones > 0) & (ones <= _RARE * present)).tolist()
     if not rare:
         return None
-    names = ", ".join(repr(table.names[place]) for place in rare[:_NAMED])
-    more = f" and {len(rare) - _NAMED} more" if len(rare) > _NAMED else ""
+    names = first_few([repr(table.names[place]) for place in rare], _NAMED)
     remedy = "declare the type asymmetric_binary, which skips it as Jaccard does"
     if is_yes_no.all():
         remedy = "use metric='jaccard', which skips it"
-    return f"Yes is rare in {names}{more}. If a shared no says nothing about two rows, {remedy}."
+    return f"Yes is rare in {names}. If a shared no says nothing about two rows, {remedy}."

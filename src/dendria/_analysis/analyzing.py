@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from dendria._analysis.advice import advice_for
+from dendria._analysis.advice import advice_for, advice_on_k
 from dendria._analysis.choices import Choices
 from dendria._analysis.defaults import AUTO, Choice, asked, choose_measure, choose_method
 from dendria._analysis.result import Analysis, scored_cuts
@@ -19,6 +19,7 @@ from dendria._measures.cells import cells_of
 from dendria._measures.packed import PackedBits
 from dendria._progress import job
 from dendria._quality.k_choice import MOST_LEFT_OUT
+from dendria._quality.tree_data import space_for
 from dendria._results import walks
 from dendria._results.condensed import Distances
 from dendria._results.recipe import Flexible
@@ -102,22 +103,21 @@ def analyze(
 
     plain_cut = height is not None or (k is not None and bool(rule))
     least = _min_size_for(tree, k or 2, plain_cut) if min_size == AUTO else asked(min_size)
-    k_choice = None
+    k_choice, advice = None, advice_for(data, tree.recipe.measure)
     if height is not None:
         chosen["height"] = asked(height)
     elif k is not None:
         chosen["k"] = asked(k)
     else:
-        k_choice = scored_cuts(tree, data, least.value)
+        k_choice = scored_cuts(tree, space_for(tree, data), least.value)
         chosen["k"] = Choice(k_choice.k, k_choice.verdict.rstrip("."))
+        advice += advice_on_k(k_choice)
     chosen["min_size"] = least
 
     settings, reasons = ({name: choice[part] for name, choice in chosen.items()} for part in (0, 1))
-    analysis = Analysis(
-        Choices(settings, reasons, advice_for(data, tree.recipe.measure)), tree, data
-    )
+    analysis = Analysis(Choices(settings, reasons, advice), tree, data)
     if k_choice is not None:
-        vars(analysis)["k_choice"] = k_choice
+        vars(analysis)["k_choice"] = k_choice  # fills the cached property
     _ = analysis.clusters  # a cut that cannot be made is refused here, not on first use
     return analysis
 

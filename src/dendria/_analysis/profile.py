@@ -1,7 +1,7 @@
 """Each cluster in a few facts: its size, its most central row and its traits."""
 
 import dataclasses
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from dendria._analysis.traits import Trait, traits_of
 from dendria._display import Block, counted, excerpt, html_of
 from dendria._results.common import data_frame
-from dendria._types import Data, Ids, Ints
+from dendria._types import Data, Ints
 
 
 class ClusterProfile(NamedTuple):
@@ -60,7 +60,8 @@ class Profile(Sequence[ClusterProfile]):
             _, size, typical, traits = self.clusters[cluster]
             return (size, str(typical), "; ".join(trait.text for trait in traits))[column]
 
-        return excerpt("cluster", range(len(self)), ("size", "typical row", "set apart by"), cell)
+        numbers = [each.cluster for each in self]
+        return excerpt("cluster", numbers, ("size", "typical row", "set apart by"), cell)
 
     def _repr_html_(self) -> str:
         return html_of(self._blocks())
@@ -73,8 +74,10 @@ class Profile(Sequence[ClusterProfile]):
         )
 
 
-def profile_of(data: Data, labels: Ints, medoids: Ids, n_traits: int) -> Profile:
-    """Describe the clusters."""
-    sizes = np.bincount(labels + 1)[1:]
-    described = zip(sizes.tolist(), medoids, traits_of(data, labels, n_traits), strict=True)
-    return Profile(tuple(ClusterProfile(number, *facts) for number, facts in enumerate(described)))
+def profile_of(data: Data, labels: Ints, medoids: Mapping[int, Hashable], n_traits: int) -> Profile:
+    """Describe the clusters that have a medoid, in that order."""
+    numbers = np.full(labels.max() + 2, -1)  # the last entry serves the label -1
+    numbers[list(medoids)] = range(len(medoids))
+    sizes = np.bincount(numbers[labels] + 1)[1:].tolist()
+    traits = traits_of(data, numbers[labels], n_traits)
+    return Profile(tuple(map(ClusterProfile, medoids, sizes, medoids.values(), traits)))

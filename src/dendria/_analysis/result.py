@@ -5,15 +5,17 @@ import functools
 import os
 from typing import Any
 
+import numpy as np
+
 from dendria._analysis.assignment import assign_rows
 from dendria._analysis.choices import Choices
 from dendria._analysis.profile import Profile, profile_of
 from dendria._analysis.storage import stored_choices, stored_data
 from dendria._display import counted, html_of, summary_of
-from dendria._errors import require_count
+from dendria._errors import InputError, require_count
 from dendria._quality.evaluation import Quality, quality_of
 from dendria._quality.k_choice import KChoice, compare_cuts, sample_of
-from dendria._quality.tree_data import space_for
+from dendria._quality.tree_data import measured_like
 from dendria._results.archive import FilePath, write_archive
 from dendria._results.clusters import Clusters
 from dendria._results.saving import stored_tree
@@ -23,14 +25,17 @@ from dendria._space.space import Space
 from dendria._table import Table, read_table
 from dendria._types import Data, Ids, Ints
 
+MOST_CLUSTERS_SCORED = 2000
+"""Scores compare each row with each cluster, so with more they are worked out only on request."""
+
 _MOST_SCORED = 20_000
 _MOST_CUTS = 20
-_CLUSTERS_SHOWN = 12
+_CLUSTERS_SHOWN = 20
 
 
-def scored_cuts(tree: Tree, data: Data, min_size: int) -> KChoice:
+def scored_cuts(tree: Tree, space: Space, min_size: int) -> KChoice:
     """The choice of k that an analysis makes."""
-    return compare_cuts(tree, space_for(tree, data), _MOST_CUTS, min_size, _MOST_SCORED)
+    return compare_cuts(tree, space, _MOST_CUTS, min_size, _MOST_SCORED)
 
 
 def scored_rows(space: Space, cuts: list[Ints]) -> Ints:
@@ -73,7 +78,7 @@ class Analysis:
     @functools.cached_property
     def k_choice(self) -> KChoice:
         """The scores of 2 to 20 clusters, and whether the data has real structure."""
-        return scored_cuts(self.tree, self.data, self.choices["min_size"])
+        return scored_cuts(self.tree, self._whole_space("k_choice"), self.choices["min_size"])
 
     @functools.cached_property
     def quality(self) -> Quality | None:
@@ -81,20 +86,31 @@ class Analysis:
 
         Above 20,000 rows they come from a sample, which `Quality.ids` lists.
         """
-        return quality_of(*self._sample(), range(self.clusters.k)) if self.clusters.k > 1 else None
+        if self.clusters.k < 2:
+            return None
+        space, labels, ids = (
+            measured_like(self.tree, self.data),
+            self.clusters.labels,
+            self.tree.ids,
+        )
+        if len(rows := scored_rows(space, [labels])) < len(space):
+            space, ids = space.take(rows), tuple(ids[row] for row in rows.tolist())
+        return quality_of(dataclasses.replace(space, ids=ids), labels[rows], range(self.clusters.k))
 
     @property
     def notes(self) -> tuple[str, ...]:
         """What was decided in reading the table, such as which columns are not measured."""
         return self.data.notes if isinstance(self.data, Table) else ()
 
-    def profile(self, n_traits: int = 3) -> Profile:
+    def profile(self, n_traits: int = 3, *, largest: int | None = None) -> Profile:
         """Describe each cluster: its size, its most central row, and what sets it apart.
 
         Parameters
         ----------
         n_traits : int
             The most columns to name for a cluster.
+        largest : int, optional
+            If there are more clusters than this, describe only so many, from the largest down.
 
         Examples
         --------
@@ -106,7 +122,13 @@ class Analysis:
           0: high, mean 22 (overall 12)
         """
         require_count("n_traits", n_traits, 0)
-        return profile_of(self.data, self.clusters.labels, self._medoids(), n_traits)
+        described = np.arange(self.clusters.k)
+        if largest is not None:
+            require_count("largest", largest, 1)
+            if len(described) > largest:
+                described = np.argsort(-self.clusters.sizes, kind="stable")[:largest]
+        medoids = dict(zip(described.tolist(), self._medoids(described), strict=True))
+        return profile_of(self.data, self.clusters.labels, medoids, n_traits)
 
     def assign(self, rows: Data) -> Ints:
         """Put each new row in the cluster that the linkage would merge it with.
@@ -188,29 +210,42 @@ class Analysis:
         analysis = {"choices": stored_choices(self.choices), "data": stored_data(self.data)}
         write_archive(path, {"tree": tree, "analysis": analysis})
 
-    def _sample(self) -> tuple[Space, Ints]:
-        """The rows that are scored, under the tree's names, and their labels."""
-        space, labels, ids = space_for(self.tree, self.data), self.clusters.labels, self.tree.ids
-        if len(rows := scored_rows(space, [labels])) < len(space):
-            space, ids = space.take(rows), tuple(ids[row] for row in rows.tolist())
-        return dataclasses.replace(space, ids=ids), labels[rows]
+    def _whole_space(self, user: str) -> Space:
+        """The measured rows, for a user that needs the tree above the cut too."""
+        if self.tree.is_partial:
+            raise InputError(
+                f"{user} needs the whole tree, and this analysis stopped at its height. "
+                "Analyse again with whole_tree=True."
+            )
+        return measured_like(self.tree, self.data)
 
-    def _medoids(self) -> Ids:
-        if self.quality is not None:
-            return self.quality.medoids
-        if self.clusters.k == 0:
-            return ()
-        space, labels = self._sample()  # of a single cluster, which has no scores
-        groups = grouped(space, labels)
-        sums = groups.for_each_query(lambda lines: lines[:, 0, SUM])
-        return (space.ids[groups.rows[sums.argmin()]],)
+    def _medoids(self, clusters: Ints) -> Ids:
+        if self.clusters.k <= MOST_CLUSTERS_SCORED and self.quality is not None:
+            return [self.quality.medoids[cluster] for cluster in clusters.tolist()]
+        space, labels = measured_like(self.tree, self.data), self.clusters.labels
+        members = np.split(np.argsort(labels, kind="stable"), np.bincount(labels + 1).cumsum())[1:]
+        return [self.tree.ids[_medoid(space, members[cluster])] for cluster in clusters.tolist()]
 
     def _repr_html_(self) -> str:
-        blocks = [*self.profile()._blocks(), *self.choices._blocks()]
-        return html_of([summary_of(self.clusters), *self.notes, *blocks])
+        profile = self.profile(largest=_CLUSTERS_SHOWN)
+        described = [*profile._blocks(), *self._others(), *self.choices._blocks()]
+        return html_of([summary_of(self.clusters), *self.notes, *described])
 
     def __repr__(self) -> str:
-        profile = Profile(self.profile().clusters[:_CLUSTERS_SHOWN])
-        more = self.clusters.k - len(profile)
+        profile = self.profile(largest=_CLUSTERS_SHOWN)
         parts = [self.clusters, *self.notes, self.choices, *self.choices.advice, profile]
-        return "\n".join([*map(str, parts), *[f"and {counted(more, 'more cluster')}"] * (more > 0)])
+        return "\n".join([*map(str, parts), *self._others()])
+
+    def _others(self) -> list[str]:
+        more = self.clusters.k - _CLUSTERS_SHOWN
+        return [f"and {counted(more, 'more cluster')}"] * (more > 0)
+
+
+def _medoid(space: Space, rows: Ints) -> int:
+    """Of these rows, the one with the least total distance to the others."""
+    if len(rows) <= 2:
+        return int(rows[0])
+    labels = np.zeros_like(rows)
+    rows = rows[scored_rows(space.take(rows), [labels])]
+    summary = grouped(space.take(rows), labels[: len(rows)])
+    return int(rows[summary.for_each_query(lambda lines: lines[:, 0, SUM]).argmin()])

@@ -24,12 +24,19 @@ def assign(
     """Put new rows into the clusters of a saved analysis, and print each row's cluster."""
     if out is not None:
         check_table_destination(out, reading.source, model, xlsx=True)
+    if reading.file is not None and Path(reading.file).suffix == ".dendria" != model.suffix:
+        raise InputError(f"The model comes first: dendria assign {reading.file} {model}")
     analysis = dn.load(model)
     if not isinstance(analysis, dn.Analysis):
         raise InputError(f"{model} holds a tree without its rows. Use 'dendria cluster --save'.")
     table = reading.read(verbatim=out is not None, **analysis.reading_options())
     check_room(table, out)
     labels = analysis.assign(table).tolist()
+    if isinstance(analysis.data, dn.Table):
+        from dendria._analysis.advice import advice_on_new_rows
+
+        for sentence in advice_on_new_rows(table, analysis.data):
+            tell(f"Warning: {sentence}")
     if out is not None:
         write_labelled(table, labels, out)
         tell(f"Wrote {out}.")

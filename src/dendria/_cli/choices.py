@@ -60,7 +60,7 @@ class Linking:
         ),
     ] = None
     beta: Annotated[
-        float | None, typer.Option(help="For flexible linkage.", show_default=str(_USUAL_BETA))
+        float | None, typer.Option(help=f"For flexible linkage; by default {_USUAL_BETA}.")
     ] = None
     by_size: Annotated[
         bool, typer.Option("--by-size", help="For flexible linkage: weigh clusters by their size.")

@@ -1,17 +1,14 @@
 """``dendria cluster``: from a file to clusters."""
 
 import json
-import math
-from collections import defaultdict
-from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 import typer
 
 import dendria as dn
 from dendria._cli.choices import Linking, Measuring
-from dendria._cli.console import as_flags, show, show_table, tell
+from dendria._cli.console import show, tell
 from dendria._cli.reading import Reading
 from dendria._cli.writing import (
     check_destination,
@@ -21,13 +18,8 @@ from dendria._cli.writing import (
 )
 from dendria._errors import InputError
 
-if TYPE_CHECKING:
-    from dendria import Analysis, Table
-
 _ENDINGS = {"--plot": (".png", ".svg", ".pdf"), "--report": (".html", ".htm")}
 _MANY_ROWS = 5000  # from here on, stopping at the height saves time
-_MOST_SHOWN = 40
-_MOST_NAMED = 8
 
 
 def cluster(
@@ -76,11 +68,13 @@ def cluster(
     if report is not None:
         analysis.report(report)
         tell(f"Wrote {report}.")
+    from dendria._cli import summary
+
     if as_json:
-        show(json.dumps(_summary(table, analysis)))
+        show(json.dumps(summary.as_object(table, analysis)))
     else:
-        _show_choices(table, analysis)
-        _show_clusters(analysis)
+        summary.show_choices(table, analysis)
+        summary.show_clusters(analysis)
 
 
 def _check_other_outputs(outputs: dict[str, Path | None], *taken: str | Path | None) -> None:
@@ -90,76 +84,3 @@ def _check_other_outputs(outputs: dict[str, Path | None], *taken: str | Path | N
                 raise InputError(f"{flag} needs a name ending in {' or '.join(_ENDINGS[flag])}.")
             check_destination(flag, path, *taken)
             taken += (path,)
-
-
-def _summary(table: "Table", analysis: "Analysis") -> dict[str, object]:
-    from dendria._analysis.choices import shown
-
-    clusters, choices, quality = analysis.clusters, analysis.choices, analysis.quality
-    plain = str | int | float | None
-    scores: Any = quality and {
-        "silhouette": quality.mean_silhouette,
-        "calinski_harabasz": quality.calinski_harabasz,
-        "dunn": quality.dunn,
-        "rows_scored": len(quality.ids),
-    }
-    return {
-        "ids": list(table.ids),
-        "labels": clusters.labels.tolist(),
-        "k": clusters.k,
-        "sizes": clusters.sizes.tolist(),
-        "unique": clusters.unique,
-        "choices": {
-            **{name: v if isinstance(v, plain) else shown(v) for name, v in choices.items()},
-            "reasons": choices.reasons,
-            "call": choices.call,
-        },
-        "advice": choices.advice,
-        "quality": scores and {name: None if math.isinf(v) else v for name, v in scores.items()},
-        "profile": [
-            profile._asdict() | {"traits": [trait._asdict() for trait in profile.traits]}
-            for profile in analysis.profile()
-        ],
-        "columns": [] if table.holds_distances else [column._asdict() for column in table.columns],
-        "notes": table.notes,
-    }
-
-
-def _show_choices(table: "Table", analysis: "Analysis") -> None:
-    show(f"rows: {len(table)}")
-    if table.holds_distances:
-        show("metric: none (the file holds distances)")
-    else:
-        for kind in dict.fromkeys(table.kinds):
-            names = [column.name for column in table.columns if column.kind == kind]
-            show(f"{kind} columns: {_first_few(names)}")
-    for line in repr(analysis.choices).splitlines():
-        show(line)
-    show(f"in Python: {analysis.choices.call}")
-    for sentence in analysis.choices.advice:
-        show(f"Note: {as_flags(sentence)}")
-    show()
-
-
-def _show_clusters(analysis: "Analysis") -> None:
-    clusters, quality = analysis.clusters, analysis.quality
-    members = defaultdict(list)
-    for name, label in zip(clusters.ids, clusters.labels.tolist(), strict=True):
-        members[label].append(name)
-    rows = [
-        (number, size, typical, [trait.text for trait in traits], _first_few(members[number]))
-        for number, size, typical, traits in analysis.profile()[:_MOST_SHOWN]
-    ]
-    show_table(("Cluster", "Size", "Typical row", "Set apart by", "Members"), rows)
-    if clusters.k > _MOST_SHOWN:
-        show(f"and {clusters.k - _MOST_SHOWN} more clusters. --out and --json give them all.")
-    if members[-1]:
-        show(f"\nIn no cluster, labelled -1: {_first_few(members[-1])}")
-    if quality is not None:
-        sample = f", on a sample of {len(quality.ids):,} rows" * (len(quality.ids) < len(clusters))
-        show(f"\nMean silhouette {quality.mean_silhouette:.2f}{sample} (1 is best, 0 is overlap).")
-
-
-def _first_few(names: Sequence[object]) -> str:
-    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
-    return ", ".join(map(str, names[:_MOST_NAMED])) + more

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dendria._interrupts import interruptibly
 from dendria._measures.ordering import canonical_order, scattered
 from dendria._resources import spans
 from dendria._space.groups import typical_unit
@@ -37,7 +38,8 @@ def classical_scaling(space: Space, dimensions: int, landmarks: Ints | None = No
     squares = (known.against(known, (0, n_known)) / unit) ** 2
     np.fill_diagonal(squares, 0)
     means = squares.mean(axis=0)
-    eigenvalues, axes = np.linalg.eigh((means + means[:, None] - means.mean() - squares) / 2)
+    products = (means + means[:, None] - means.mean() - squares) / 2
+    eigenvalues, axes = interruptibly(lambda: np.linalg.eigh(products))
     eigenvalues = np.where(eigenvalues > 1e-12 * eigenvalues[-1], eigenvalues, 0)[::-1]
     roots, axes = np.sqrt(eigenvalues[:dimensions]), axes[:, ::-1][:, :dimensions]
     if landmarks is None:

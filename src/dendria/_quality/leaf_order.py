@@ -153,7 +153,7 @@ def order_leaves(tree: Tree, data: Data) -> Tree:
     >>> [values[row] for row in order]
     [11, 10, 2, 1, 0]
     """
-    space = space_for(tree, data)
+    space = space_for(tree, data, "order_leaves")
     if len(tree) < 3:
         return tree
     purpose = f"Ordering {len(tree):,} leaves"

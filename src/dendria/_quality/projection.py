@@ -7,6 +7,7 @@ import numpy as np
 
 from dendria._display import excerpt, html_of, summary_of
 from dendria._errors import InputError, require_count
+from dendria._interrupts import interruptibly
 from dendria._measures.catalogue import Metric
 from dendria._measures.encoder import Encoder, Missing
 from dendria._measures.scaling import Scale
@@ -180,9 +181,10 @@ def _principal_components(rows: Floats, dimensions: int) -> tuple[Embedding, Flo
     rows /= unit
     # The rows' products have the same eigenvalues as the columns', so the smaller matrix serves.
     is_wide = rows.shape[1] > len(rows)
-    squares, vectors = np.linalg.eigh(rows @ rows.T if is_wide else rows.T @ rows)
+    tall = rows.T if is_wide else rows
+    squares, vectors = interruptibly(lambda: np.linalg.eigh(tall.T @ tall))
     squares, vectors = np.maximum(squares[::-1], 0), vectors[:, ::-1][:, :dimensions]
-    axes = np.linalg.qr(rows.T @ vectors).Q if is_wide else vectors
+    axes = np.linalg.qr(tall @ vectors).Q if is_wide else vectors
     shares = squares[:dimensions] / (squares.sum() or 1)
     with np.errstate(over="ignore"):
         variances = squares / max(len(rows) - 1, 1) * unit * unit

@@ -87,7 +87,7 @@ def stability(
     >>> dn.stability(dn.agnes(values), values, k=2, seed=0).clusters
     array([1., 1.])
     """
-    space = space_for(tree, data)
+    space = space_for(tree, data, "stability")
     require_count("seed", seed, 0)
     require_count("resamples", resamples, 1)
     if len(tree) < _FEWEST_ROWS:

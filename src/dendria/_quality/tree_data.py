@@ -4,15 +4,21 @@ from dendria._errors import InputError
 from dendria._measures.encoder import Encoder
 from dendria._measures.weights import require_same_order
 from dendria._results.compute import checked_space, holds_distances
-from dendria._results.tree import Tree
+from dendria._results.tree import Tree, whole_linkage
 from dendria._space.space import Space
 from dendria._types import Data
 
 
-def space_for(tree: Tree, data: Data) -> Space:
-    """The tree's rows under the tree's own measure, or their distances."""
+def space_for(tree: Tree, data: Data, user: str = "This function") -> Space:
+    """As `measured_like`, for a user that works on the whole tree."""
     if not isinstance(tree, Tree):
         raise InputError(f"The first argument must be a Tree, not a {type(tree).__name__}.")
+    whole_linkage(tree, user)
+    return measured_like(tree, data)
+
+
+def measured_like(tree: Tree, data: Data) -> Space:
+    """The tree's rows under the tree's own measure, or their distances."""
     encoder = Encoder() if holds_distances(data) else tree.recipe.encoder
     if encoder is None:
         raise InputError("This tree was built from Distances. Pass those as the data.")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dendria._analysis.choices import Choices
-from dendria._analysis.profile import ClusterProfile, Profile, profile_of
+from dendria._analysis.profile import Profile, profile_of
 from dendria._analysis.result import Analysis, scored_rows
 from dendria._quality.cuts import CutScores, each_cut_scored
 from dendria._quality.evaluation import Quality
@@ -45,7 +45,7 @@ class Cut(NamedTuple):
     choices: Choices
     clusters: Clusters
     assessment: Assessment | None
-    profiles: list[ClusterProfile]
+    profiles: Profile
     """Of every cluster in order or, if there are too many, of the largest."""
     has_traits: bool
 
@@ -72,7 +72,7 @@ def _own_cut(analysis: Analysis, space: Space) -> Cut:
         labels = clusters.labels[scored_rows(space, [clusters.labels])]
         silhouettes = np.bincount(labels + 1, quality.silhouette)[1:] / quality.sizes
         assessment = _assessment(quality, silhouettes, len(labels))
-    profiles = _largest(analysis.profile(_TRAITS))
+    profiles = analysis.profile(_TRAITS, largest=_MOST_DESCRIBED)
     has_traits = column_count(analysis.data) > 0
     return Cut(True, analysis.choices, clusters, assessment, profiles, has_traits)
 
@@ -89,7 +89,7 @@ def _other_cuts(analysis: Analysis, space: Space, ks: list[int]) -> Iterator[Cut
     scored = each_cut_scored(space.take(rows), [clusters.labels[rows] for clusters in cuts])
     for clusters, scores in zip(cuts, scored, strict=True):
         medoids = [tree.ids[row] for row in rows[scores.medoids].tolist()]
-        profiles = _largest(profile_of(data, clusters.labels, medoids, _TRAITS * has_traits))
+        profiles = profile_of(data, clusters.labels, dict(enumerate(medoids)), _TRAITS * has_traits)
         assessment = _assessment(scores, scores.cluster_silhouettes, len(rows))
         choices = _choices_at(analysis.choices, clusters.k)
         yield Cut(False, choices, clusters, assessment, profiles, has_traits)
@@ -105,9 +105,3 @@ def _assessment(scores: Quality | CutScores, silhouettes: Floats, n_rows: int) -
     mean = float(np.average(silhouettes, weights=scores.sizes))
     distances = (scores.average_distance, scores.diameter, scores.separation)
     return Assessment(n_rows, mean, scores.calinski_harabasz, scores.dunn, silhouettes, distances)
-
-
-def _largest(profile: Profile) -> list[ClusterProfile]:
-    if len(profile) <= _MOST_DESCRIBED:
-        return list(profile)
-    return sorted(profile, key=lambda cluster: -cluster.size)[:_MOST_DESCRIBED]

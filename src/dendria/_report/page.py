@@ -14,7 +14,6 @@ from dendria._files import write_whole
 from dendria._palette import cluster_colour
 from dendria._progress import job
 from dendria._quality.projection import flat_projection
-from dendria._quality.tree_data import space_for
 from dendria._report import columns, wording
 from dendria._report.cuts import cuts_of
 from dendria._report.method import method_paragraph
@@ -31,7 +30,7 @@ def write_report(analysis: Analysis, path: FilePath, title: str | None) -> None:
 
 
 def _render(analysis: Analysis, title: str) -> str:
-    space = space_for(analysis.tree, analysis.data)
+    space = analysis._whole_space("The report")
     cuts = cuts_of(analysis, space)
     # PCA overwrites the Space's rows, so it comes last.
     projection = flat_projection(space)

@@ -1,9 +1,13 @@
 """A tree as Newick text."""
 
+import math
 import re
+from typing import Any
 
 import numpy as np
 
+from dendria._errors import InputError
+from dendria._measures.weights import as_numbers
 from dendria._results.walks import HEIGHT
 from dendria._types import Floats, Ids
 
@@ -14,6 +18,17 @@ _PLAIN = re.compile(r"[A-Za-z0-9.+-]+")
 def _label(name: object) -> str:
     text = str(name)
     return text if _PLAIN.fullmatch(text) else "'" + text.replace("'", "''") + "'"
+
+
+def support_values(support: Any, n_merges: int) -> Floats:
+    """A number for each merge, from a `Stability` or a sequence."""
+    values = as_numbers(getattr(support, "support", support), "support")
+    if values.shape != (n_merges,):
+        raise InputError(
+            f"support needs one number for each of {n_merges:,} merges. "
+            "Get them from dn.stability on this tree."
+        )
+    return values
 
 
 def newick(linkage: Floats, ids: Ids, support: Floats | None) -> str:
@@ -33,6 +48,7 @@ def newick(linkage: Floats, ids: Ids, support: Floats | None) -> str:
         else:
             left, right = children[node - n_rows]
             lengths = [(heights[node] - heights[child]) / 2 for child in (left, right)]
-            note = "" if support is None else f"{support[node - n_rows]:.6g}"
+            value = math.nan if support is None else support[node - n_rows]
+            note = "" if math.isnan(value) else f"{value:.6g}"
             pending += [f":{lengths[1]!r}){note}", right, f":{lengths[0]!r},", left, "("]
     return "".join(parts)

@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.legend import Legend
 
 from dendria._errors import InputError
+from dendria._results.tree import Tree, whole_linkage
 from dendria.plot._lettering import typeset
 
 Direction: TypeAlias = Literal["x", "y"]
@@ -46,6 +47,12 @@ def require_type(name: str, given: Any, wanted: type, source: str) -> None:
             f"{name} must be of type {wanted.__name__}, not {type(given).__name__}. "
             f"Get one from {source}."
         )
+
+
+def require_whole_tree(name: str, tree: Any, view: str) -> None:
+    """Refuse what is no tree, or one whose clusters never join."""
+    require_type(name, tree, Tree, "dn.agnes or dn.diana")
+    whole_linkage(tree, view)
 
 
 def ink() -> Any:

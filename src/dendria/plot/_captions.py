@@ -53,6 +53,7 @@ class Captions(Artist):
         radius = renderer.points_to_pixels(self._clearance)
         centres = self._ax.transData.transform(self._points)
         taken = [Bbox([centre - radius, centre + radius]) for centre in centres]
+        taken += [text.get_window_extent(renderer).padded(4) for text in self._ax.texts]
         for text in self._texts:
             for x, y in self._spots:
                 across = "left" if x > 0 else "right" if x < 0 else "center"

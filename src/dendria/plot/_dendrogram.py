@@ -6,17 +6,13 @@ from typing import Any, Literal
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import PolyCollection
-from matplotlib.lines import Line2D
 
 from dendria._errors import InputError, require_count
-from dendria._measures.weights import as_numbers
-from dendria._palette import cluster_colour
 from dendria._results.tree import Tree
-from dendria._types import Floats, Ints
+from dendria._types import Ints
 from dendria.plot import _canvas as canvas
+from dendria.plot._branches import draw_branches, oriented, support_texts, write_support
 from dendria.plot._canvas import Direction
-from dendria.plot._captions import Captions
 from dendria.plot._grouping import MOST_MARKED, Grouping, grouping_for
 from dendria.plot._outline import MIXED, Outline, cut_height, node_labels
 
@@ -26,9 +22,7 @@ MOST_NAMED = 150
 """A new figure grows to name up to this many rows."""
 
 _FOLDED_TIPS, _MOST_UNFOLDED = 40, 200_000
-_MOST_SUPPORTS = 150
 _MARK_INCHES = 0.2
-_STROKES_PER_LINE = 20_000  # Agg refuses a path that covers too many pixels
 
 
 def dendrogram(
@@ -77,7 +71,7 @@ def dendrogram(
     >>> [name.get_text() for name in dn.plot.dendrogram(tree, k=2).get_xticklabels()]
     ['b', 'a', 'c']
     """
-    canvas.require_type("tree", tree, Tree, "dn.agnes or dn.diana")
+    canvas.require_whole_tree("tree", tree, "The dendrogram")
     if orientation not in ("vertical", "horizontal"):
         raise InputError(f"orientation must be 'vertical' or 'horizontal', not {orientation!r}.")
     if not (height is None or (isinstance(height, numbers.Real) and 0 <= float(height) < math.inf)):
@@ -86,11 +80,11 @@ def dendrogram(
     grouping, linkage = grouping_for(tree, clusters, k, height), tree.linkage_matrix
     labels = node_labels(linkage, None if grouping is None else grouping.labels)
     n_tips = _count_tips(len(tree), max_leaves, None if grouping is None else labels)
-    support_texts = [] if support is None else _support_texts(support, len(linkage))
+    supports = support_texts(support, tree)
 
     length = 1 + canvas.NAME_INCHES * n_tips if n_tips <= MOST_NAMED else 10
     depth = 5 if along == "x" else 7
-    ax = canvas.axes_for(ax, *_oriented(np.array([max(length, 5.5), depth]), along))
+    ax = canvas.axes_for(ax, *oriented(np.array([max(length, 5.5), depth]), along))
     named = canvas.names_fit(ax, along, n_tips) if names is None else names
     outline = Outline.of(linkage, labels, n_tips, to_scale=not named)
     draw_branches(ax, outline, along, reach=height or 0)
@@ -100,51 +94,8 @@ def dendrogram(
         if line is not None:
             _draw_cut(ax, along, line)
         _mark_clusters(ax, outline, along, grouping, line or 0)
-    _write_support(ax, outline, along, support_texts)
+    write_support(ax, outline, along, supports)
     return ax
-
-
-def draw_branches(ax: Axes, outline: Outline, along: Direction, reach: float = 0) -> None:
-    """Draw the lines and wedges, and fit the limits to them and to the height `reach`."""
-    ends, labels = outline.strokes()
-    width = float(np.clip(3 * outline.n_tips**-0.25, 0.5, 1.4))
-    # A few long lines with gaps draw many times faster than a line for each stroke.
-    gapped = np.pad(_oriented(ends, along), [(0, 0), (0, 1), (0, 0)], constant_values=np.nan)
-    colours, shades = _colours(labels)
-    for shade, colour in enumerate(colours):
-        strokes = gapped[shades == shade]
-        for start in range(0, len(strokes), _STROKES_PER_LINE):
-            x, y = strokes[start : start + _STROKES_PER_LINE].reshape(-1, 2).T
-            ax.add_artist(Line2D(x, y, color=colour, linewidth=width, snap=True))
-
-    corners, labels = outline.wedges()
-    if len(corners):
-        colours, shades = _colours(labels)
-        fills = [colours[shade] for shade in shades]
-        wedges = list(_oriented(corners, along))
-        ax.add_collection(PolyCollection(wedges, color=fills, linewidth=width / 2), autolim=False)
-
-    top, end = 1.04 * outline.heights.max(initial=reach) or 1, outline.widths.sum() - 0.5
-    if along == "x":
-        ax.set(xlim=(-0.5, end), ylim=(0, top))
-    else:
-        ax.set(ylim=(end, -0.5), xlim=(top, 0))
-
-
-def _colours(labels: Ints) -> tuple[list[Any], Ints]:
-    """The colours in use, and for each label which of them it has."""
-    present, which = np.unique(labels, return_inverse=True)
-    numbers: dict[Any, int] = {}
-    shades = [
-        numbers.setdefault(canvas.ink() if label == MIXED else cluster_colour(label), len(numbers))
-        for label in present.tolist()
-    ]
-    return list(numbers), np.array(shades, np.int64)[which]
-
-
-def _oriented(points: Floats, along: Direction) -> Floats:
-    """Points of (place, height) as (x, y)."""
-    return points if along == "x" else points[..., ::-1]
 
 
 def _count_tips(n_rows: int, max_leaves: Any, labels: Ints | None) -> int:
@@ -193,7 +144,7 @@ def _mark_clusters(
 ) -> None:
     """Number each cluster where the line meets it, or lower down if that spot is taken."""
     spans = np.abs([np.diff(ax.get_xlim())[0], np.diff(ax.get_ylim())[0]])
-    room = _oriented(spans * _MARK_INCHES / [canvas.inches(ax, "x"), canvas.inches(ax, "y")], along)
+    room = oriented(spans * _MARK_INCHES / [canvas.inches(ax, "x"), canvas.inches(ax, "y")], along)
     taken = np.empty((0, 2))
     for top in outline.cluster_tops() if len(grouping.names) <= MOST_MARKED else ():
         point = np.array([outline.places[top], max(outline.heights[top], line)])
@@ -201,22 +152,4 @@ def _mark_clusters(
             point[1] -= room[1] / 4
         if point[1] >= 0:
             taken = np.vstack([taken, point])
-            grouping.mark(ax, int(outline.labels[top]), _oriented(point, along))
-
-
-def _support_texts(support: Any, n_merges: int) -> list[str]:
-    """What to write at the last merges, from the root down."""
-    values = as_numbers(getattr(support, "support", support), "support")
-    if values.shape != (n_merges,):
-        raise InputError(f"support needs one number for each of {n_merges} merges.")
-    values = values * (1 if (values > 1).any() else 100)
-    return ["" if math.isnan(value) else f"{value:.0f}" for value in values[::-1][:_MOST_SUPPORTS]]
-
-
-def _write_support(ax: Axes, outline: Outline, along: Direction, texts: list[str]) -> None:
-    merges = np.column_stack([outline.places, outline.heights])[outline.n_tips :][::-1]
-    # The root is in every resample, so its support says nothing.
-    points = _oriented(merges[1 : len(texts)], along)
-    spots = [(1.5, 1), (-1.5, 1)] if along == "x" else [(-1.5, 1), (-1.5, -1.5)]
-    if len(points):
-        ax.add_artist(Captions(ax, texts[1 : len(points) + 1], points, size=6, spots=spots))
+            grouping.mark(ax, int(outline.labels[top]), oriented(point, along))

@@ -1,5 +1,6 @@
 """The clusters that a view shows, in whichever form they were given."""
 
+import numbers
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -46,6 +47,8 @@ def grouping_of(clusters: Any, ids: Ids) -> Grouping:
     """The grouping of these rows by a `Clusters`, or by a label for each row."""
     if isinstance(clusters, Clusters) and clusters.ids == ids:
         return Grouping(clusters.labels, range(clusters.k))
+    if isinstance(clusters, numbers.Integral) and len(ids) > 1:
+        raise InputError(f"clusters is a label for each row. Give tree.cut(k={clusters}).")
     return Grouping(*_numbered(clusters, ids))
 
 

@@ -18,12 +18,16 @@ from matplotlib.transforms import Bbox, ScaledTranslation, Transform, blended_tr
 from dendria._results.tree import Tree
 from dendria._types import Ids, Ints
 from dendria.plot import _canvas as canvas
+from dendria.plot._branches import draw_branches, write_support
 from dendria.plot._canvas import Direction, Entry
-from dendria.plot._dendrogram import MOST_NAMED, MOST_WHOLE, draw_branches
+from dendria.plot._dendrogram import MOST_NAMED, MOST_WHOLE
 from dendria.plot._grouping import MOST_MARKED, Grouping
 from dendria.plot._lettering import typeset
 from dendria.plot._outline import Outline, node_labels
 from dendria.plot._strips import MISSING_COLOUR, Strip, cluster_strip
+
+SUPPORT_INCHES = 1.2
+"""How much deeper a tree is drawn, to make room for its support values."""
 
 # All in inches.
 _GAP, _STRIP, _KEY = 0.04, 0.2, 0.17
@@ -40,6 +44,7 @@ class Side:
     grouping: Grouping | None = None
     strips: Sequence[Strip] = ()
     shows_tree: bool = True
+    supports: Sequence[str] = ()
 
     @property
     def order(self) -> Ints:
@@ -130,7 +135,9 @@ def _draw_side(ax: Axes, side: Side, along: Direction) -> None:
         linkage = side.tree.linkage_matrix
         labels = node_labels(linkage, side.grouping.labels if side.grouping else None)
         outline = Outline.of(linkage, labels, len(sample), to_scale=True)
-        draw_branches(_band(ax, along, offset, _TREE[along]), outline, along)
+        band = _band(ax, along, offset, _TREE[along] + SUPPORT_INCHES * bool(side.supports))
+        draw_branches(band, outline, along)
+        write_support(band, outline, along, side.supports)
 
 
 def show_cells(ax: Axes, cells: Any, extent: Any, **colouring: Any) -> AxesImage:

@@ -1,6 +1,7 @@
 """Cells and distances as colours, in the order of a tree."""
 
-from typing import Any
+import warnings
+from typing import Any, Literal
 
 import matplotlib as mpl
 import numpy as np
@@ -8,22 +9,26 @@ from matplotlib.axes import Axes
 from matplotlib.colors import Colormap, Normalize
 from matplotlib.patches import Rectangle
 
-from dendria._errors import InputError
+from dendria._errors import DendriaWarning, InputError
 from dendria._hierarchy.agglomerative import agnes
+from dendria._measures.catalogue import Metric
 from dendria._measures.cells import Cells, checked_numbers, is_table_like
+from dendria._measures.encoder import Missing
 from dendria._measures.scaling import Scale, Scaling
+from dendria._memory import require_available
 from dendria._quality.tree_data import space_for
 from dendria._results.compute import holds_distances
 from dendria._results.tree import Tree
 from dendria._table import Table, as_table
 from dendria._types import Data, Floats, Ids
 from dendria.plot import _canvas as canvas
+from dendria.plot._branches import support_texts
 from dendria.plot._dendrogram import MOST_WHOLE
 from dendria.plot._grouping import grouping_for, grouping_of
-from dendria.plot._margins import Side, show_cells, surround
+from dendria.plot._margins import SUPPORT_INCHES, Side, show_cells, surround
 from dendria.plot._strips import MISSING_COLOUR, Annotation, annotations_of, strips_of
 
-_QUANTITIES = {None: "Value", "zscore": "z-score"}
+_QUANTITIES = {None: "Value", "zscore": "z-score", "row": "Row z-score"}
 _OUTLYING = 1.25  # times the 99th percentile; a few such cells would turn all the others pale
 
 
@@ -34,7 +39,9 @@ def heatmap(
     *,
     k: int | None = None,
     column_tree: Tree | bool = True,
-    scale: Scale | None = None,
+    metric: Metric = "euclidean",
+    scale: Scale | Literal["row"] | None = None,
+    support: Any = None,
     annotations: Any = None,
     column_annotations: Any = None,
     cmap: str | Colormap | None = None,
@@ -50,13 +57,18 @@ def heatmap(
         columns become annotations. Above 1,000 rows or columns, neighbours are averaged.
     tree, column_tree : Tree or bool
         The tree of the rows, and of the columns that are cells. True builds one by average linkage
-        on the Euclidean distances of the cells as shown; False keeps the table's order.
+        on the cells as shown; False keeps the table's order.
     clusters : Clusters or sequence, optional
         Each row's cluster.
     k : int, optional
         Cut the rows' tree into this many clusters instead.
-    scale : {"zscore", "mean_deviation", "robust", "range"}, optional
-        Scale each column first, as in `standardize`.
+    metric
+        The measure of the trees that are built here, as in `distances`.
+    scale : {"zscore", "mean_deviation", "robust", "range", "trimmed_range", "row"}, optional
+        Scale each column first, as in `standardize`. "row" gives each row z-scores instead, which
+        shows what correlation distance compares, as for genes.
+    support : Stability or sequence, optional
+        Numbers for the merges of the rows' tree, as in `dendrogram`.
     annotations, column_annotations : mapping or frame, optional
         Named lists of a word or number for each row or column, in the table's order.
     cmap : str or Colormap, optional
@@ -79,30 +91,35 @@ def heatmap(
     >>> dn.plot.heatmap(rows, k=2).images[0].get_array().tolist()
     [[8.0, 9.0], [1.0, 2.0], [2.0, None]]
     """
+    if isinstance(data, Tree):
+        raise InputError("The table comes first: heatmap(data, tree).")
     if holds_distances(data) or not is_table_like(data):
         raise InputError(
             "A heatmap needs a table of cells. Make sparse rows dense first, "
             "and draw distances with distance_matrix."
         )
     table = as_table(data)
+    purpose = f"A heatmap of {table.values.size:,} cells"
+    require_available(3 * 8 * table.values.size, purpose, "Draw fewer rows or columns.")
     values, names, categories = _cells_and_categories(table, scale)
-    row_tree = _tree_for(tree, values, table.ids, "rows")
-    if row_tree is None and k is not None:
-        raise InputError("k cuts the tree of the rows, so tree cannot be False.")
+    row_tree = _tree_for(tree, values, table.ids, metric, "rows")
     if row_tree is not None:
-        grouping = grouping_for(row_tree, clusters, k)
+        grouping, supports = grouping_for(row_tree, clusters, k), support_texts(support, row_tree)
+    elif k is None and support is None:
+        grouping, supports = None if clusters is None else grouping_of(clusters, table.ids), []
     else:
-        grouping = None if clusters is None else grouping_of(clusters, table.ids)
+        raise InputError("k and support belong to the tree of the rows, so tree cannot be False.")
     of_rows = categories + annotations_of(annotations, len(table), "rows")
     strips = list(strips_of(of_rows + annotations_of(column_annotations, len(names), "columns")))
     ids = row_tree.ids if row_tree is not None and isinstance(table.ids, range) else table.ids
-    rows = Side(ids, row_tree, grouping, strips[: len(of_rows)])
-    column_tree_used = _tree_for(column_tree, values.T, names, "columns")
+    rows = Side(ids, row_tree, grouping, strips[: len(of_rows)], supports=supports)
+    column_tree_used = _tree_for(column_tree, values.T, names, metric, "columns")
     columns = Side(names, column_tree_used, None, strips[len(of_rows) :])
 
     cells = _averaged(_averaged(values[rows.order]).T[columns.order]).T
     colouring = _colouring(cells, cmap, limits)
-    ax = canvas.axes_for(ax, columns.inches(2.5) + 4 + len(of_rows) / 4, rows.inches(3.5) + 1.7)
+    margins = 4 + len(of_rows) / 4 + SUPPORT_INCHES * bool(supports)
+    ax = canvas.axes_for(ax, columns.inches(2.5) + margins, rows.inches(3.5) + 1.7)
     image = show_cells(ax, cells, (-0.5, len(names) - 0.5, len(table) - 0.5, -0.5), **colouring)
     for _, start, stop in rows.runs():
         for edge in {start, stop} - {0, len(table)}:
@@ -146,7 +163,7 @@ def distance_matrix(
     >>> dn.plot.distance_matrix(dn.agnes(values), values).images[0].get_array().tolist()
     [[0.0, 9.0, 8.0], [9.0, 0.0, 1.0], [8.0, 1.0, 0.0]]
     """
-    canvas.require_type("tree", tree, Tree, "dn.agnes or dn.diana")
+    canvas.require_whole_tree("tree", tree, "distance_matrix")
     rows = Side(tree.ids, tree, grouping_for(tree, clusters, k))
     space = space_for(tree, data).take(rows.sample)
     distances = space.against(space, (0, len(space)))
@@ -161,9 +178,7 @@ def distance_matrix(
     return ax
 
 
-def _cells_and_categories(
-    table: Table, scale: Scale | None
-) -> tuple[Floats, Ids, list[Annotation]]:
+def _cells_and_categories(table: Table, scale: str | None) -> tuple[Floats, Ids, list[Annotation]]:
     """The values to colour and the names of their columns; then the other columns as words."""
     is_category = np.isin(table.kinds, ("nominal", "ordinal"))
     if is_category.all():
@@ -171,7 +186,10 @@ def _cells_and_categories(
     names = tuple(table.names[place] for place in np.flatnonzero(~is_category))
     cells = Cells(table.values[:, ~is_category], table.ids, names)
     values, _ = checked_numbers(cells, missing_remedy=None)
-    if scale is not None:
+    if scale == "row":
+        with warnings.catch_warnings(action="ignore", category=DendriaWarning):  # of flat rows
+            values = Scaling.fit(values.T, "zscore", table.ids)(values.T).T
+    elif scale is not None:
         values = Scaling.fit(values, scale, names)(values)
     categories = []
     for place in np.flatnonzero(is_category):
@@ -181,10 +199,12 @@ def _cells_and_categories(
     return values, names if table.has_names else range(len(names)), categories
 
 
-def _tree_for(tree: Tree | bool, values: Floats, ids: Ids, unit: str) -> Tree | None:
+def _tree_for(
+    tree: Tree | bool, values: Floats, ids: Ids, metric: Metric, unit: str
+) -> Tree | None:
     if isinstance(tree, bool):
-        return _built_tree(Table(values, ids=ids), unit) if tree else None
-    canvas.require_type(f"The tree of the {unit}", tree, Tree, "dn.agnes or dn.diana")
+        return _built_tree(Table(values, ids=ids), metric, unit) if tree else None
+    canvas.require_whole_tree(f"The tree of the {unit}", tree, "A heatmap")
     both_named = not isinstance(ids, range) and not isinstance(tree.ids, range)
     if len(tree) != len(ids) or (both_named and list(map(str, ids)) != list(map(str, tree.ids))):
         raise InputError(
@@ -194,9 +214,10 @@ def _tree_for(tree: Tree | bool, values: Floats, ids: Ids, unit: str) -> Tree | 
     return tree
 
 
-def _built_tree(table: Table, unit: str) -> Tree:
+def _built_tree(table: Table, metric: Metric, unit: str) -> Tree:
+    missing: Missing = "pairwise" if np.isnan(table.values).any() else "raise"
     try:
-        return agnes(table, missing="pairwise" if np.isnan(table.values).any() else "raise")
+        return agnes(table, metric=metric, missing=missing)
     except InputError as error:
         argument = "tree" if unit == "rows" else "column_tree"
         raise InputError(
@@ -210,10 +231,8 @@ def _averaged(values: Floats) -> Floats:
         return values
     starts = np.arange(MOST_WHOLE) * len(values) // MOST_WHOLE
     counts = np.add.reduceat(~np.isnan(values), starts)
-    means: Floats = np.add.reduceat(np.nan_to_num(values), starts) / np.where(
-        counts, counts, np.nan
-    )
-    return means
+    sums: Floats = np.add.reduceat(np.nan_to_num(values), starts)
+    return sums / np.where(counts, counts, np.nan)
 
 
 def _colouring(cells: Floats, cmap: Any, limits: tuple[float, float] | None) -> dict[str, Any]:

@@ -7,13 +7,12 @@ from pathlib import Path
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from dendria._analysis.result import Analysis
+from dendria._analysis.result import Analysis, scored_rows
 from dendria._display import counted
 from dendria._errors import InputError
 from dendria._files import write_whole
 from dendria._progress import job
 from dendria._quality.projection import flat_projection
-from dendria._quality.tree_data import space_for
 from dendria.plot import _canvas as canvas
 from dendria.plot._dendrogram import dendrogram
 from dendria.plot._lettering import typeset
@@ -50,9 +49,10 @@ def overview(analysis: Analysis, *, figure: Figure | None = None) -> Figure:
     '2 clusters in 6 rows'
     """
     canvas.require_type("analysis", analysis, Analysis, "dn.analyze")
+    views = _rows_of(analysis)
     figure = canvas.new_figure(_WIDTH, _HEIGHT) if figure is None else figure
     figure.set_layout_engine("constrained", h_pad=0.08, w_pad=0.12)
-    rows = [(height, panels) for height, panels in _rows_of(analysis) if panels]
+    rows = [(height, panels) for height, panels in views if panels]
     # Each row is a subfigure, so that its margins do not depend on the other rows' labels.
     grid = figure.add_gridspec(len(rows), height_ratios=[height for height, _ in rows])
     for number, (_, panels) in enumerate(rows):
@@ -97,7 +97,9 @@ def save_overview(analysis: Analysis, path: str | os.PathLike[str]) -> None:
 
 def _rows_of(analysis: Analysis) -> list[tuple[float, _Panels]]:
     """Each row's share of the height, and its views by title."""
+    space = analysis._whole_space("The overview")
     tree, clusters, quality = analysis.tree, analysis.clusters, analysis.quality
+    labels = clusters.labels[scored_rows(space, [clusters.labels])]
     method, height = str(tree.recipe), analysis.choices.get("height")
     top: _Panels = {
         method[0].upper() + method[1:]: lambda ax: dendrogram(tree, clusters, height=height, ax=ax)
@@ -105,13 +107,12 @@ def _rows_of(analysis: Analysis) -> list[tuple[float, _Panels]]:
     middle: _Panels = {}
     bottom: _Panels = {}
     if len(tree) > 1:
-        projected = flat_projection(space_for(tree, analysis.data))
+        projected = flat_projection(space)
         middle["The rows in two dimensions"] = lambda ax: projection(projected, clusters, ax=ax)
     profile = analysis.profile()
     if any(cluster.traits for cluster in profile):
         middle["What sets each cluster apart"] = lambda ax: profiles(profile, ax=ax)
     if quality is not None:
-        labels = analysis._sample()[1]
         sample = f", in a sample of {len(labels):,}" * (len(labels) < len(tree))
         bottom[f"How well each row fits{sample}"] = lambda ax: silhouette(quality, labels, ax=ax)
     if len((choice := analysis.k_choice).ks):

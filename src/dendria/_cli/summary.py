@@ -1,0 +1,99 @@
+"""What ``dendria cluster`` prints: text for people, or one object for programs."""
+
+import math
+
+import numpy as np
+
+from dendria._analysis.choices import shown
+from dendria._analysis.result import MOST_CLUSTERS_SCORED, Analysis
+from dendria._cli.console import as_flags, show, show_table
+from dendria._display import counted, first_few
+from dendria._quality.evaluation import Quality
+from dendria._table import Table
+
+_MOST_SHOWN = 40
+_MOST_NAMED = 8
+
+
+def as_object(table: Table, analysis: Analysis) -> dict[str, object]:
+    """Everything, in values that JSON has."""
+    clusters, choices, quality = analysis.clusters, analysis.choices, _quality(analysis)
+    plain = str | int | float | None
+    return {
+        "ids": list(table.ids),
+        "labels": clusters.labels.tolist(),
+        "k": clusters.k,
+        "sizes": clusters.sizes.tolist(),
+        "unique": clusters.unique,
+        "choices": {
+            **{name: v if isinstance(v, plain) else shown(v) for name, v in choices.items()},
+            "reasons": choices.reasons,
+            "call": choices.call,
+        },
+        "advice": choices.advice,
+        "quality": None if quality is None else _scores(quality),
+        "profile": [
+            profile._asdict() | {"traits": [trait._asdict() for trait in profile.traits]}
+            for profile in analysis.profile(largest=MOST_CLUSTERS_SCORED)
+        ],
+        "columns": [] if table.holds_distances else [column._asdict() for column in table.columns],
+        "notes": table.notes,
+    }
+
+
+def show_choices(table: Table, analysis: Analysis) -> None:
+    """Print what was measured, and each setting with its reason."""
+    show(f"rows: {len(table)}")
+    if table.holds_distances:
+        show("metric: none (the file holds distances)")
+    else:
+        for kind in dict.fromkeys(table.kinds):
+            names = [column.name for column in table.columns if column.kind == kind]
+            show(f"{kind} columns: {first_few(names, _MOST_NAMED)}")
+    show(analysis.choices)
+    show(f"in Python: {analysis.choices.call}")
+    for sentence in analysis.choices.advice:
+        show(f"Note: {as_flags(sentence)}")
+    show()
+
+
+def show_clusters(analysis: Analysis) -> None:
+    """Print a line for each cluster, or for the largest, and the score."""
+    clusters, quality = analysis.clusters, _quality(analysis)
+
+    def members(label: int) -> str:
+        rows = np.flatnonzero(clusters.labels == label).tolist()
+        return first_few([clusters.ids[row] for row in rows], _MOST_NAMED)
+
+    lines = [
+        (number, size, typical, [trait.text for trait in traits], members(number))
+        for number, size, typical, traits in analysis.profile(largest=_MOST_SHOWN)
+    ]
+    show_table(("Cluster", "Size", "Typical row", "Set apart by", "Members"), lines)
+    if clusters.k > _MOST_SHOWN:
+        alone = counted(int(np.count_nonzero(clusters.sizes == 1)), "single row")
+        show(
+            f"These are the {_MOST_SHOWN} largest of {clusters.k:,} clusters, which include "
+            f"{alone}. --out and --json give every row's cluster."
+        )
+    if has_outliers := bool((clusters.labels < 0).any()):
+        show(f"\nIn no cluster, labelled -1: {members(-1)}")
+    if quality is not None:
+        scope = " without those" * has_outliers
+        sample = f", on a sample of {len(quality.ids):,} rows" * (len(quality.ids) < len(clusters))
+        score = f"{quality.mean_silhouette:.2f}{scope}{sample}"
+        show(f"\nMean silhouette {score} (1 is best, 0 is overlap).")
+
+
+def _quality(analysis: Analysis) -> Quality | None:
+    return analysis.quality if analysis.clusters.k <= MOST_CLUSTERS_SCORED else None
+
+
+def _scores(quality: Quality) -> dict[str, float | None]:
+    scores = {
+        "silhouette": quality.mean_silhouette,
+        "calinski_harabasz": quality.calinski_harabasz,
+        "dunn": quality.dunn,
+        "rows_scored": len(quality.ids),
+    }
+    return {name: None if math.isinf(score) else score for name, score in scores.items()}
