@@ -3,12 +3,14 @@
 Each subcommand imports the library only when it runs, so that help and mistakes answer at once.
 """
 
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
 
 from dendria._cli.assign import assign
 from dendria._cli.cluster import cluster
+from dendria._cli.computing import with_resources
 from dendria._cli.console import plain_speaking
 from dendria._cli.distances import distances
 from dendria._cli.explain import explain
@@ -17,7 +19,9 @@ from dendria._cli.measures import measures
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
-for command in (cluster, assign, distances, explain, measures):
+_COMPUTING: tuple[Callable[..., None], ...] = (cluster, assign, distances, explain)
+
+for command in (*map(with_resources, _COMPUTING), measures):
     app.command()(plain_speaking()(with_option_groups(command)))
 
 

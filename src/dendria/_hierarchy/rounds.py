@@ -6,13 +6,12 @@ certainly the nearest neighbour. A round makes the merges of mutual neighbours t
 and then renews the lists that ran out, all in one matrix product. Memory is linear.
 """
 
-import functools
 import math
 from typing import NamedTuple
 
 import numpy as np
-import threadpoolctl
 
+from dendria._blas import blas_threads
 from dendria._hierarchy.linkages import WARD, Rule
 from dendria._hierarchy.merges import NONE, Merges, raise_to_parts
 from dendria._jit import inline, kernel, subroutine
@@ -218,11 +217,6 @@ def _plan_round(lists: Shortlists, alive: Ints, blocking: Flags) -> tuple[Ints, 
     return alive[due & exhausted], alive[due]
 
 
-@functools.cache
-def _blas() -> threadpoolctl.ThreadpoolController:
-    return threadpoolctl.ThreadpoolController().select(user_api="blas")
-
-
 def _single_rows(rows: Floats, rule: Rule, weights: Floats) -> _Clusters:
     n_rows, lists = len(rows), Shortlists.empty(len(rows))
     return _Clusters(
@@ -245,7 +239,7 @@ def merge_in_rounds(rows: Floats, rule: Rule, weights: Floats) -> Merges:
     merges, n_merged = Merges.empty(n_rows), 0
     chain, links = np.empty(n_rows, np.int64), np.empty(n_rows)
     searched = starts = alive = np.arange(n_rows)
-    with _blas().limit(limits=1):  # the products already run side by side
+    with blas_threads(1):  # the products already run side by side
         screen.search_all(clusters.lists)
         with stage("Merging", n_rows - 1) as report:
             while True:

@@ -8,6 +8,8 @@ improve the tree with them. Only a few times n pairs pass in each batch.
 The sampling argument is that of Karger, Klein and Tarjan (1995), Journal of the ACM 42, 321-328.
 """
 
+import functools
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -26,7 +28,6 @@ from dendria._jit.lanes import LANES, first_lane, true_lanes
 from dendria._jit.memory import load, stack_array
 from dendria._measures.blocks import Comparer, make_panels
 from dendria._measures.ordering import scattered
-from dendria._resources import run_tasks
 from dendria._results.walks import leaf_places
 from dendria._space.space import Space
 from dendria._space.tiles import TILE_CELLS, TILE_COLUMNS, TILE_ROWS, fill_tile, stripes_of
@@ -115,21 +116,45 @@ def _sift(
     return count
 
 
-def _pairs_beating(
-    space: Space, batch: Ints, others: Ints, bottlenecks: _Bottlenecks
-) -> list[Merges]:
-    comparer = space.comparison.comparer
-    panels = make_panels(space.rows, others)
+class _Stripe(NamedTuple):
+    """Some rows of a batch, to be measured against the batch or else the rows after it."""
 
-    def sift(span: tuple[int, int]) -> Merges:
-        rows, first = batch[slice(*span)], span[0] if others is batch else -len(space)
-        arguments = (comparer, rows, space.rows[rows], others, panels, first, bottlenecks)
+    within: bool
+    start: int
+    stop: int
+
+
+def _sifter(tree: Merges, batch: Ints, rest: Ints, space: Space) -> Callable[[_Stripe], Merges]:
+    comparer, bottlenecks = space.comparison.comparer, _bottlenecks(tree, len(space))
+    batch, rest = (rows[np.argsort(bottlenecks.places[rows])] for rows in (batch, rest))
+    of_batch, of_rest = ((rows, make_panels(space.rows, rows)) for rows in (batch, rest))
+
+    def sift(stripe: _Stripe) -> Merges:
+        rows = batch[stripe.start : stripe.stop]
+        others, first = (of_batch, stripe.start) if stripe.within else (of_rest, -len(space))
+        arguments = (comparer, rows, space.rows[rows], *others, first, bottlenecks)
         room = 4 * _GROWTH * len(space) * len(rows) // len(batch) + len(space)
         while (count := _sift(*arguments, passed := Merges.empty(room + 1))) > room:
             room = count
         return leading(passed, count)
 
-    return run_tasks(sift, stripes_of(len(batch), len(others) * space.comparison.cost))
+    return sift
+
+
+def _pairs_beating(tree: Merges, batch: Ints, rest: Ints, space: Space) -> list[Merges]:
+    cost = space.comparison.cost
+    stripes = [
+        _Stripe(others is batch, *span)
+        for others in (batch, rest)
+        for span in stripes_of(len(batch), len(others) * cost)
+    ]
+    total, setup = (
+        len(batch) * (len(batch) / 2 + len(rest)) * cost,
+        functools.partial(_sifter, tree, batch, rest),
+    )
+    passed: list[Merges] = []
+    space.run(setup, stripes, total, passed.append)
+    return passed
 
 
 @kernel
@@ -144,6 +169,14 @@ def _flag_forest(edges: Merges, parents: Ints, in_forest: Flags) -> None:
         in_forest[edge] = first != second
 
 
+def spanning_forest(edges: Merges, n_rows: int) -> Merges:
+    """The edges of a minimum spanning forest, from shortest to longest."""
+    edges = by_height(edges)
+    in_forest = np.empty(len(edges.heights), bool)
+    _flag_forest(edges, np.arange(n_rows), in_forest)
+    return selected(edges, np.flatnonzero(in_forest))
+
+
 def spanning_tree_by_sieve(space: Space) -> Merges:
     """The edges of a minimum spanning tree, from shortest to longest."""
     n_rows = len(space)
@@ -151,14 +184,6 @@ def spanning_tree_by_sieve(space: Space) -> Merges:
     tree, start = Merges.empty(1), 0
     while start < n_rows - 1:
         stop = min(n_rows, _GROWTH * max(start, 1))
-        bottlenecks = _bottlenecks(tree, n_rows)
-        batch, rest = (
-            rows[np.argsort(bottlenecks.places[rows])]
-            for rows in (shuffled[start:stop], shuffled[stop:])
-        )
-        within = _pairs_beating(space, batch, batch, bottlenecks)
-        edges = by_height(joined(tree, *within, *_pairs_beating(space, batch, rest, bottlenecks)))
-        in_forest = np.empty(len(edges.heights), bool)
-        _flag_forest(edges, np.arange(n_rows), in_forest)
-        tree, start = selected(edges, np.flatnonzero(in_forest)), stop
+        passed = _pairs_beating(tree, shuffled[start:stop], shuffled[stop:], space)
+        tree, start = spanning_forest(joined(tree, *passed), n_rows), stop
     return tree

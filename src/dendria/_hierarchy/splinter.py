@@ -8,11 +8,15 @@ distances. What remains after a split inherits its sums and is split again in pl
 splinter is set aside as a cluster of its own. The moves measure every pair that a split separates,
 so the diameters come free: each is the farthest such pair, or the diameter of a part.
 
+With a cluster, workers make the sums of large groups, and split small groups all the way down.
+
 Kaufman and Rousseeuw (1990), Finding Groups in Data, chapter 6.
 """
 
+import functools
 import math
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -35,6 +39,9 @@ from dendria._space.space import Space
 from dendria._space.tiles import TASK_COST, TILE_ROWS, add_row_sums, stripes_of
 from dendria._types import Floats, Ints
 
+if TYPE_CHECKING:
+    from dendria._space.workers import Workers
+
 # Inherited sums lose digits relative to what they were when fresh. Within this share of that they
 # count as equal, so that rounding does not decide a tie; and below the next they are made afresh.
 _TIE = 2.0**-46
@@ -44,6 +51,7 @@ _CHUNK = 1024
 _BOOKKEEPING_COST = 8
 _WORK_PER_CALL = 2**29
 _PARTIAL_SUMS_AT_ONCE = 64
+_MOST_SUBTOTALS = 512
 
 
 class _Workbench(NamedTuple):
@@ -243,51 +251,118 @@ def _workbench(space: Space, splits: Merges, members: Ints, split: int) -> _Work
     )
 
 
-def _sum_on_all_threads(bench: _Workbench, cost: float) -> None:
+def _summer(members: Ints, space: Space) -> Callable[[list[tuple[int, int]]], Floats]:
+    bench = _workbench(space, Merges.empty(1), members, 0)
+    _clear_sums(bench)
+    return functools.partial(_subtotal, bench)
+
+
+def _subtotal(bench: _Workbench, stripes: list[tuple[int, int]]) -> Floats:
+    """What some stripes add to the sums, from their first row on."""
+
     def partial_sums(span: tuple[int, int]) -> Floats:
-        sums = np.zeros_like(bench.to_rest)
+        sums = np.zeros(length)
         _add_sums(bench, *span, np.empty_like(bench.queries), sums)
         return sums
+
+    length = panels_for(int(bench.now.n_members)) * LANES
+    total = np.zeros(length)
+    for start, stop in spans(0, len(stripes), _PARTIAL_SUMS_AT_ONCE):
+        for sums in run_tasks(partial_sums, stripes[start:stop]):
+            total += sums
+    return total[stripes[0][0] :]
+
+
+def _sum_in_parallel(space: Space, bench: _Workbench, cost: float) -> None:
+    """Sums are added in a fixed order, whatever the number of threads or workers."""
+
+    def add(stripes: list[tuple[int, int]], subtotal: Floats) -> None:
+        bench.to_rest[stripes[0][0] :][: len(subtotal)] += subtotal
 
     _clear_sums(bench)
     size = int(bench.now.n_members)
     stripes = stripes_of(size, size * cost / 2)
-    with stage("Summing distances", len(stripes)) as report:
-        for start, stop in spans(0, len(stripes), _PARTIAL_SUMS_AT_ONCE):
-            for sums in run_tasks(partial_sums, stripes[start:stop]):
-                bench.to_rest[:] += sums  # in a fixed order, whatever the number of threads
-            report(stop)
+    length = max(_PARTIAL_SUMS_AT_ONCE, math.ceil(len(stripes) / _MOST_SUBTOTALS))
+    parts = [stripes[slice(*span)] for span in spans(0, len(stripes), length)]
+    if (workers := space.workers_for(size * size * cost / 2)) is not None:
+        setup = functools.partial(_summer, bench.members[:size])
+        workers.run(space, setup, parts, add, "Summing distances")
+        return
+    with stage("Summing distances", len(parts)) as report:
+        for number, part in enumerate(parts, start=1):
+            add(part, _subtotal(bench, part))
+            report(number)
 
 
-def _hand_over_large_group(space: Space, bench: _Workbench, large: int) -> list[_Workbench]:
-    """A workbench of its own for the group that was just set aside, if that is large."""
+class _Group(NamedTuple):
+    """Rows that have yet to be split, and the number of their first split."""
+
+    members: Ints
+    split: int
+
+
+def _take_large_group(bench: _Workbench, large: int) -> list[_Group]:
+    """Take away the group that was just set aside, if that is large."""
     if bench.now.n_waiting == 0:
         return []
     start, stop, split = bench.waiting[bench.now.n_waiting - 1].tolist()
     if stop - start < large:
         return []
     bench.now.n_waiting -= 1
-    return [_workbench(space, bench.splits, bench.members[start:stop].copy(), split)]
+    return [_Group(bench.members[start:stop].copy(), split)]
+
+
+def _splits_of(
+    space: Space, members: Ints, left_out: range = range(0)
+) -> tuple[Merges, list[_Group]]:
+    """The splits of some rows, except within the splinter groups whose sizes are `left_out`."""
+    splits, cost = Merges.empty(len(members)), space.comparison.cost + _BOOKKEEPING_COST
+    large = max(TILE_ROWS, int(math.sqrt(TASK_COST / cost)))
+    benches, unsplit = [_workbench(space, splits, members, 0)], []
+    if len(members) >= large:
+        _sum_in_parallel(space, benches[0], cost)
+    with stage("Splitting", len(members) ** 2) as report:
+        while benches:
+            done = run_tasks(lambda bench: _split(bench, _WORK_PER_CALL / cost, large), benches)
+            benches = [bench for bench, finished in zip(benches, done, strict=True) if not finished]
+            for group in [group for bench in benches for group in _take_large_group(bench, large)]:
+                if len(group.members) in left_out:
+                    unsplit.append(group)
+                else:
+                    benches.append(_workbench(space, splits, *group))
+            for bench in benches:
+                if bench.now.needs_sums and bench.now.n_members >= large:
+                    _sum_in_parallel(space, bench, cost)
+            report(len(members) ** 2 - sum(int(bench.now.n_remaining) ** 2 for bench in benches))
+    return splits, unsplit
+
+
+def _subtree_splitter(space: Space) -> Callable[[_Group], Merges]:
+    return lambda group: _splits_of(space, group.members.copy())[0]
+
+
+def _splits_with(workers: "Workers", space: Space) -> Merges:
+    def place(group: _Group, subtree: Merges) -> None:
+        for whole, part in zip(splits, subtree, strict=True):
+            whole[group.split : group.split + len(part)] = part
+
+    # The work grows with the square of the size. No group gets over half of a thread's share.
+    least = len(space) / math.sqrt(workers.size)
+    sizes = range(int(least), int(len(space) / math.sqrt(2 * workers.n_threads)))
+    splits, groups = _splits_of(space, np.arange(len(space)), sizes)
+    if groups:
+        groups.sort(key=lambda group: -len(group.members))
+        workers.run(space, _subtree_splitter, groups, place, "Splitting")
+    return splits
 
 
 def split_by_splinters(space: Space) -> Merges:
     """All splits as merges, each after those of its parts."""
-    splits, cost = Merges.empty(len(space)), space.comparison.cost + _BOOKKEEPING_COST
-    large = max(TILE_ROWS, int(math.sqrt(TASK_COST / cost)))
-    benches = [_workbench(space, splits, np.arange(len(space)), 0)]
-    if len(space) >= large:
-        _sum_on_all_threads(benches[0], cost)
-    with stage("Splitting", len(space) ** 2) as report:
-        while benches:
-            done = run_tasks(lambda bench: _split(bench, _WORK_PER_CALL / cost, large), benches)
-            benches = [bench for bench, finished in zip(benches, done, strict=True) if not finished]
-            benches += [
-                new for bench in benches for new in _hand_over_large_group(space, bench, large)
-            ]
-            for bench in benches:
-                if bench.now.needs_sums and bench.now.n_members >= large:
-                    _sum_on_all_threads(bench, cost)
-            report(len(space) ** 2 - sum(int(bench.now.n_remaining) ** 2 for bench in benches))
+    workers = space.workers_for(len(space) ** 2 * (space.comparison.cost + _BOOKKEEPING_COST))
+    if workers is None:
+        splits, _ = _splits_of(space, np.arange(len(space)))
+    else:
+        splits = _splits_with(workers, space)
     bottom_up = selected(splits, np.arange(len(space) - 1)[::-1])
     raise_to_parts(bottom_up)
     return bottom_up

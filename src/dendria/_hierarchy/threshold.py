@@ -12,12 +12,12 @@ import math
 
 import numpy as np
 
+from dendria._blas import blas_threads
 from dendria._hierarchy.chain import merge_along_chain
 from dendria._hierarchy.choice import Route, choose_route, find_merges, finished, working_space
 from dendria._hierarchy.linkages import CENTRE, FLEXIBLE, RULES, SINGLE, WARD, Rule
 from dendria._hierarchy.merges import Merges, by_height, components, joined, leading, renamed
 from dendria._hierarchy.prim import spanning_tree_by_prim
-from dendria._hierarchy.rounds import _blas
 from dendria._hierarchy.row_keeper import RowCacheKeeper
 from dendria._progress import stage
 from dendria._space.screen import Screen
@@ -98,7 +98,7 @@ def _screened_groups(space: Space, reach: float) -> Ints:
     assert geometry is not None
     square = reach * reach if geometry.rooted else reach / geometry.factor
     lists = Shortlists.empty(len(space))
-    with _blas().limit(limits=1):
+    with blas_threads(1):
         Screen(space.rows, np.zeros(len(space)), False).search_all(lists)
     rows, entries = np.nonzero(lists.bounds <= square)
     first, second = [rows], [lists.candidates[rows, entries]]

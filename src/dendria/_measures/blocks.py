@@ -11,7 +11,7 @@ algorithm is compiled once, not once for every measure.
 
 import functools
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, ParamSpec, TypeAlias, cast
 
 import numpy as np
 from numba import types
@@ -30,6 +30,8 @@ from dendria._jit.memory import (
     store,
 )
 from dendria._types import Array, Floats
+
+_Recipe = ParamSpec("_Recipe")
 
 BLOCK_ARGUMENTS = 8
 
@@ -95,6 +97,27 @@ def compile_block(
     return callback(block, types.void(*[types.intp] * BLOCK_ARGUMENTS), allocates=allocates)
 
 
+class _Block:
+    """A compiled block function, which is pickled as the call that makes it."""
+
+    def __init__(self, compiled: Any, maker: Callable[[], Any]) -> None:
+        self.compiled, self.address, self.maker = compiled, compiled.address, maker
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.maker, ()
+
+
+def block_maker(compiler: Callable[_Recipe, Any]) -> Callable[_Recipe, Any]:
+    """Make each block function once in a process, from arguments that can be pickled."""
+
+    @functools.cache
+    @functools.wraps(compiler)
+    def make(*recipe: Any, **named: Any) -> _Block:
+        return _Block(compiler(*recipe, **named), functools.partial(make, *recipe, **named))
+
+    return cast(Callable[_Recipe, Any], make)
+
+
 @inline
 def _quarter(pairs: Pairs, k: int, column: int) -> tuple[Lanes, Lanes]:
     x = repeat(pairs.queries, (pairs.query_numbers[k], column))
@@ -133,7 +156,7 @@ def _store_results(out: Floats, pairs: Pairs, distances: Lanes) -> None:
         store(out, (pairs.query_numbers[k], pairs.panel_numbers[k] * LANES), parts[k])
 
 
-@functools.cache
+@block_maker
 def block_function(formula: Formula, pairwise: bool = False) -> Any:
     """Compile the loop around one formula."""
 

@@ -7,7 +7,6 @@ import ctypes
 import math
 import numbers
 import threading
-import types
 from collections.abc import Callable
 from typing import Any
 
@@ -29,12 +28,23 @@ def _floats_at(address: int, *shape: int) -> Floats:
 
 
 class _Caller:
-    """Fills blocks by calling the function, from one thread at a time."""
+    """A block function that calls the user's, from one thread at a time."""
 
-    def __init__(self, function: Callable[[Floats, Floats], Any], rows: Floats, ids: Ids) -> None:
-        self.function, self.rows, self.ids = function, rows, ids
-        self.failures: list[BaseException] = []
+    def __init__(
+        self,
+        function: Callable[[Floats, Floats], Any],
+        rows: Floats,
+        ids: Ids,
+        failures: list[BaseException],
+    ) -> None:
+        self.function, self.rows, self.ids, self.failures = function, rows, ids, failures
+        self.rows.flags.writeable = False
         self.lock = threading.Lock()
+        self.callback = _BlockFunction(self.fill)
+        self.address = ctypes.cast(self.callback, ctypes.c_void_p).value
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Caller, (self.function, self.rows, self.ids, self.failures)
 
     def distance(self, first: int, second: int) -> float:
         if first == second:
@@ -71,16 +81,7 @@ def encode_for_function(
 ) -> Encoded:
     """Encode each row as its place in the canonical order."""
     order, _ = canonical_order(rows)
-    ordered = rows[order]
-    ordered.flags.writeable = False
-    caller = _Caller(function, ordered, [ids[row] for row in order])
-    callback = _BlockFunction(caller.fill)
-    comparison = Comparison(
-        getattr(function, "__name__", "function"),
-        types.SimpleNamespace(address=ctypes.cast(callback, ctypes.c_void_p).value),
-        np.zeros(1),
-        _CALL_COST,
-        failures=caller.failures,
-        retained=callback,
-    )
+    caller = _Caller(function, rows[order], [ids[row] for row in order], [])
+    name = getattr(function, "__name__", "function")
+    comparison = Comparison(name, caller, np.zeros(1), _CALL_COST, failures=caller.failures)
     return Encoded(np.argsort(order).astype(float)[:, None], comparison)

@@ -3,7 +3,9 @@
 import dataclasses
 import math
 from collections.abc import Callable, Hashable, Sequence
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, Self, TypeAlias
+
+import numpy as np
 
 from dendria._measures.blocks import Comparer, Formula
 from dendria._types import Array, Floats, Ids
@@ -71,7 +73,7 @@ class Comparison:
 
     name: str
     block: Any
-    """The block function; anything with an ``address``."""
+    """The block function; anything with an ``address`` that can be pickled."""
     constants: Array
     cost: float
     """Roughly the work for one pair, in columns of a Euclidean distance."""
@@ -88,13 +90,37 @@ class Comparison:
     """If some pair may have no distance: the reason and the remedy."""
     failures: list[BaseException] = dataclasses.field(default_factory=list)
     """What a user's function raised. Compiled code cannot pass it on."""
-    retained: Any = None
-    """Whatever the constants point to, which has to stay alive."""
+    retained: tuple[Any, ...] = ()
+    """The comparison and the arrays whose addresses the constants begin with; see `within`."""
+    travels: bool = True
+    """Whether it is small enough to be sent to workers."""
 
     @property
     def comparer(self) -> Comparer:
         """The part that kernels need."""
         return Comparer(self.block.address, address_of(self.constants))
+
+    def within(
+        self, block: Any, arrays: Sequence[Array], numbers: Sequence[Any], **changes: Any
+    ) -> Self:
+        """The comparison of a block function that calls this one.
+
+        Its constants are integers: this `comparer`, the addresses of the arrays, and the numbers.
+        """
+        constants = np.array([*_addresses(self, *arrays), *numbers], np.int64)
+        return dataclasses.replace(
+            self, block=block, constants=constants, retained=(self, *arrays), **changes
+        )
+
+    def __setstate__(self, fields: dict[str, Any]) -> None:
+        vars(self).update(fields)
+        if self.retained:  # in this process they lie elsewhere
+            addresses = _addresses(*self.retained)
+            self.constants[: len(addresses)] = addresses
+
+
+def _addresses(inner: Comparison, *arrays: Array) -> list[int]:
+    return [*inner.comparer, *map(address_of, arrays)]
 
 
 class Encoded(NamedTuple):

@@ -8,8 +8,6 @@ Sums of squares have a shortcut, |x|² + |y|² - 2·x·y, which touches shared c
 digits where rows nearly coincide, and those pairs take the first way.
 """
 
-import dataclasses
-import functools
 import itertools
 from collections.abc import Callable
 from typing import Any
@@ -19,8 +17,8 @@ import numpy as np
 from dendria._jit import allocating
 from dendria._jit.lanes import LANES, minimum, multiply_add, sqrt, true_lanes, where
 from dendria._jit.memory import array_at, load, signed, spread, store, unsigned
-from dendria._measures.blocks import UNKNOWN_LENGTH, Comparer, compare, compile_block
-from dendria._measures.measure import Comparison, Encoded, address_of
+from dendria._measures.blocks import UNKNOWN_LENGTH, Comparer, block_maker, compare, compile_block
+from dendria._measures.measure import Comparison, Encoded
 from dendria._types import Array, Floats
 
 # Places in the header, an array of addresses and sizes that serves as the constants.
@@ -126,7 +124,7 @@ def _compare_by_products(header_at: int, queries: Floats, panels: Floats, out: F
                 store(out, (query, panel * LANES), values)
 
 
-@functools.cache
+@block_maker
 def _block(body: Callable[[int, Floats, Floats, Floats], None]) -> Any:
     return compile_block(body, allocates=True)
 
@@ -142,18 +140,11 @@ def encode_sparse(starts: Array, columns: Array, cells: Floats, dense: Compariso
     distinct = np.array([span_of[content] for content in rank_of], np.int64)
     with np.errstate(over="ignore", invalid="ignore"):
         squares = np.array([np.square(cells[a:b]).sum() for a, b in distinct.tolist()])
-    arrays = (distinct, columns, cells, squares)
-    layout = [*map(address_of, arrays), len(used), np.diff(starts).max()]
+    arrays, sizes = (distinct, columns, cells, squares), (len(used), np.diff(starts).max())
 
     def layered(inner: Comparison, body: Any, cell_cost: float, *flags: bool) -> Comparison:
-        return dataclasses.replace(
-            inner,
-            block=_block(body),
-            constants=np.array([*inner.comparer, *layout, *flags], np.int64),
-            cost=cell_cost * (1 + len(cells) / len(spans)),
-            geometry=None,
-            retained=(inner, arrays),
-        )
+        cost = cell_cost * (1 + len(cells) / len(spans))
+        return inner.within(_block(body), arrays, sizes + flags, cost=cost, geometry=None)
 
     comparison = layered(dense, _compare_sparse, 30)
     if (geometry := dense.geometry) and not dense.extreme:

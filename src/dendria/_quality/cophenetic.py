@@ -1,6 +1,8 @@
 """How faithfully a tree's heights keep the distances."""
 
+import functools
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -9,9 +11,9 @@ from dendria._jit import kernel
 from dendria._jit.memory import stack_array, unsigned
 from dendria._measures.blocks import Comparer
 from dendria._quality.tree_data import space_for
-from dendria._resources import run_tasks
 from dendria._results.tree import Tree
 from dendria._results.walks import HEIGHT, leaf_places
+from dendria._space.space import Space
 from dendria._space.tiles import TILE_CELLS, TILE_COLUMNS, TILE_ROWS, fill_tile, stripes_of
 from dendria._types import Data, Floats, Ints
 
@@ -56,6 +58,19 @@ def _add_moments(
                     moments[place] += moment
 
 
+def _moment_finder(
+    tables: tuple[Ints, Floats, float, float], space: Space
+) -> Callable[[tuple[int, int]], Floats]:
+    comparer, panels = space.comparison.comparer, space.new_panels()
+
+    def moments_of(span: tuple[int, int]) -> Floats:
+        moments = np.zeros(5)
+        _add_moments(comparer, space.rows, panels, span, *tables, moments)
+        return moments
+
+    return moments_of
+
+
 def cophenetic_correlation(tree: Tree, data: Data) -> float:
     """Correlate the distance of each pair with the height at which the tree joins it.
 
@@ -86,16 +101,11 @@ def cophenetic_correlation(tree: Tree, data: Data) -> float:
     # Measured from typical values and in units of the top height, the sums lose no digits.
     origin, factor = float(np.median(space.against(space, (0, 1))[0, 1:])), 1 / heights.max()
     tables = (leaf_places(linkage)[1], (heights - heights[-1]) * factor, origin, factor)
-    comparer, panels = space.comparison.comparer, space.new_panels()
-
-    def moments_of(span: tuple[int, int]) -> Floats:
-        moments = np.zeros(5)
-        _add_moments(comparer, space.rows, panels, span, *tables, moments)
-        return moments
-
-    stripes = stripes_of(len(tree), len(tree) * (space.comparison.cost + _MOMENTS_COST) / 2)
-    x, y, xx, yy, xy = np.sum(run_tasks(moments_of, stripes), axis=0) / n_pairs
-    space.raise_failure()
+    cost = len(tree) * (space.comparison.cost + _MOMENTS_COST) / 2
+    moments: list[Floats] = []
+    setup = functools.partial(_moment_finder, tables)
+    space.run(setup, stripes_of(len(tree), cost), len(tree) * cost, moments.append)
+    x, y, xx, yy, xy = np.sum(moments, axis=0) / n_pairs
     if not xx > x * x:
         raise InputError(undefined)
     return float(np.clip((xy - x * y) / math.sqrt((xx - x * x) * (yy - y * y)), -1, 1))

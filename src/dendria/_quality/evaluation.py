@@ -1,7 +1,8 @@
 """How good a clustering is."""
 
 import dataclasses
-from typing import Any, Literal
+import functools
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -176,11 +177,16 @@ def evaluate(
 
 def _numbered(labels: Any, ids: Ids) -> tuple[Ints, Ids]:
     """Labels as numbers from 0, or -1, and the label that each number stands for."""
-    given = np.asarray(labels.labels if isinstance(labels, Clusters) else labels, dtype=object)
+    plain = labels.labels if isinstance(labels, Clusters) else labels
+    is_whole = isinstance(plain, np.ndarray) and plain.dtype.kind in "iu" and not np.ma.isMA(plain)
+    given = np.asarray(plain, dtype=None if is_whole else object)
     given = given[:, 0] if given.shape == (len(ids), 1) else given
     if given.shape != (len(ids),):
         raise InputError(f"There are {len(ids)} rows but {given.size} labels. Give one for each.")
     require_same_order(labels, ids, "The list of labels")
+    rows: Ints | slice = slice(None)
+    if is_whole:  # then the loops below need only see each label once
+        given, rows = np.unique(given, return_inverse=True)
     values = [label.item() if isinstance(label, np.generic) else label for label in given]
     for row, label in enumerate(values):
         if label is None or str(label) in ("<NA>", "NaT") or label != label:
@@ -190,7 +196,7 @@ def _numbered(labels: Any, ids: Ids) -> tuple[Ints, Ids]:
     except TypeError:
         raise InputError("Labels must be numbers or text, one for each row.") from None
     number_of = {name: number for number, name in enumerate(names)} | {-1: -1}
-    numbers = np.array([number_of[label] for label in values])
+    numbers = np.array([number_of[label] for label in values])[rows]
     return numbers, range(len(names)) if names == list(range(len(names))) else tuple(names)
 
 
@@ -231,6 +237,28 @@ def quality_of(space: Space, labels: Ints, names: Ids) -> Quality:
     )
 
 
+class _Digest(NamedTuple):
+    """What `_one_pass` keeps of the summary of some rows."""
+
+    part: slice
+    per_row: tuple[Floats, Floats, Floats, Floats]
+    clusters: Ints
+    between: Floats
+    """The summaries of those clusters' rows, pooled; empty if there are too many clusters."""
+
+
+def _digest(labels: Ints, sizes: Ints, part: slice, summary: Floats) -> _Digest:
+    labels = labels[part]
+    here = np.arange(len(summary)), labels
+    nearest = summary[..., NEAREST].copy()
+    nearest[here] = np.inf
+    silhouettes = scores.silhouettes(summary[..., SUM], labels, sizes)
+    per_row = (summary[here], silhouettes, nearest.min(axis=1), summary[..., SQUARES].sum(axis=1))
+    starts = np.flatnonzero(np.diff(labels, prepend=-1))
+    between = pooled(summary, starts) if len(sizes) <= _MOST_COMPARED else np.empty(0)
+    return _Digest(part, per_row, labels[starts], between)
+
+
 def _one_pass(groups: Groups) -> tuple[Floats, Floats, Floats, float, Floats | None]:
     """Per row: the summary of its own cluster, its silhouette and its gap to the others.
 
@@ -240,22 +268,13 @@ def _one_pass(groups: Groups) -> tuple[Floats, Floats, Floats, float, Floats | N
     own, (silhouettes, gaps, squares) = np.empty((len(labels), 4)), np.empty((3, len(labels)))
     between = empty_summary(len(sizes), len(sizes)) if len(sizes) <= _MOST_COMPARED else None
 
-    def digest(part: slice, summary: Floats) -> tuple[Ints, Floats] | None:
-        here = np.arange(len(summary)), labels[part]
-        own[part] = summary[here]
-        silhouettes[part] = scores.silhouettes(summary[..., SUM], labels[part], sizes)
-        nearest = summary[..., NEAREST].copy()
-        nearest[here] = np.inf
-        gaps[part] = nearest.min(axis=1)
-        squares[part] = summary[..., SQUARES].sum(axis=1)
-        starts = np.flatnonzero(np.diff(labels[part], prepend=-1))
-        return None if between is None else (labels[part][starts], pooled(summary, starts))
+    def collect(found: _Digest) -> None:
+        part = found.part
+        own[part], silhouettes[part], gaps[part], squares[part] = found.per_row
+        if between is not None:
+            between[found.clusters] = combined(between[found.clusters], found.between)
 
-    def collect(found: tuple[Ints, Floats] | None) -> None:
-        if between is not None and found is not None:
-            between[found[0]] = combined(between[found[0]], found[1])
-
-    groups.summarise(digest, collect)
+    groups.summarise(functools.partial(_digest, labels, sizes), collect)
     return own, silhouettes, gaps, float(squares.sum()), between
 
 

@@ -1,5 +1,6 @@
 """Each row's distances to each group of rows, summed up as they are computed."""
 
+import functools
 import math
 from collections.abc import Callable
 from typing import NamedTuple, TypeVar
@@ -11,8 +12,8 @@ from dendria._jit.lanes import LANES, highest, lane_sum, lowest, maximum, minimu
 from dendria._jit.memory import load, positions_from, spread, stack_array
 from dendria._jit.powers import add_square
 from dendria._measures.blocks import Comparer
-from dendria._progress import stage
-from dendria._resources import run_tasks, spans, thread_count
+from dendria._memory import require_available
+from dendria._resources import thread_count
 from dendria._space.space import Space
 from dendria._space.tiles import TILE_CELLS, TILE_COLUMNS, TILE_ROWS, fill_tile, stripes_of
 from dendria._types import Array, Floats, Ints
@@ -102,32 +103,21 @@ class Groups(NamedTuple):
         collect: Callable[[_Result], None],
         queries: Space | None = None,
     ) -> None:
-        """Digest the queries' summaries a stripe at a time on all threads; collect them in order.
+        """Digest the queries' summaries a stripe at a time, and collect the digests in order.
 
         A summary has a line for each query and group. By default the queries are the groups' own
-        rows, and then a row's distance to itself is left out.
+        rows, and then a row's distance to itself is left out. `digest` may run on a worker.
         """
-        space, panels, n_groups = self.space, self.space.new_panels(), len(self.starts) - 1
-        rows = space.rows if queries is None else queries.rows
-        own_places = np.arange(len(rows)) if queries is None else np.full(len(rows), -LANES)
-
-        def work(span: tuple[int, int]) -> _Result:
-            part, summary = slice(*span), empty_summary(span[1] - span[0], n_groups)
-            own, factor = own_places[part], 1 / self.unit
-            comparer = space.comparison.comparer
-            _summarise_groups(comparer, rows[part], own, panels, self.starts, factor, summary)
-            return digest(part, summary)
-
-        cost = len(space) * (space.comparison.cost + _SUMMARY_COST) + n_groups * _GROUP_COST
+        space, rows = self.space, None if queries is None else queries.rows
+        n_queries = len(space if rows is None else rows)
+        cost = len(space) * (space.comparison.cost + _SUMMARY_COST) + len(self.sizes) * _GROUP_COST
         stripes = stripes_of(
-            len(rows), cost / 8
+            n_queries, cost / 8
         )  # long enough to outweigh the digest's NumPy calls
-        with stage("Summing distances", len(stripes)) as report:
-            for start, stop in spans(0, len(stripes), 16 * thread_count()):
-                for result in run_tasks(work, stripes[start:stop]):
-                    collect(result)
-                space.raise_failure()
-                report(stop)
+        setup = functools.partial(_summariser, self.starts, self.unit, digest, rows)
+        space.run(
+            setup, stripes, n_queries * cost, collect, "Summing distances", 16 * thread_count()
+        )
 
     def for_each_query(
         self, digest: Callable[[Floats], Array], queries: Space | None = None
@@ -136,6 +126,25 @@ class Groups(NamedTuple):
         parts: list[Array] = []
         self.summarise(lambda _, summary: digest(summary), parts.append, queries)
         return np.concatenate(parts)
+
+
+def _summariser(
+    starts: Ints,
+    unit: float,
+    digest: Callable[[slice, Floats], _Result],
+    queries: Floats | None,
+    space: Space,
+) -> Callable[[tuple[int, int]], _Result]:
+    comparer, panels = space.comparison.comparer, space.new_panels()
+    rows = space.rows if queries is None else queries
+    own_places = np.arange(len(rows)) if queries is None else np.full(len(rows), -LANES)
+
+    def summarise(span: tuple[int, int]) -> _Result:
+        part, summary = slice(*span), empty_summary(span[1] - span[0], len(starts) - 1)
+        _summarise_groups(comparer, rows[part], own_places[part], panels, starts, 1 / unit, summary)
+        return digest(part, summary)
+
+    return summarise
 
 
 def grouped(space: Space, labels: Ints) -> Groups:
@@ -157,6 +166,8 @@ _POOLING = {SUM: np.add, SQUARES: np.add, NEAREST: np.minimum, FARTHEST: np.maxi
 
 def empty_summary(n_lines: int, n_groups: int) -> Floats:
     """The summary of no distances."""
+    purpose = f"Summing distances to {n_groups:,} clusters"
+    require_available(32 * n_lines * n_groups, purpose, "Score fewer clusters.")
     summary = np.zeros((n_lines, n_groups, 4))
     summary[..., NEAREST] = np.inf
     return summary

@@ -2,12 +2,17 @@
 
 The product only screens. It gives a rigorous lower bound on every linkage value, so a query gets
 its most promising candidates together with a radius within which there is no other cluster.
+
+Workers multiply the same blocks as threads would, into lists of their own, which the driver merges.
 """
 
 import contextlib
+import functools
+import itertools
 import math
 import threading
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,7 +21,8 @@ from dendria._jit.lanes import LANES, first_lane, maximum, true_lanes
 from dendria._jit.memory import load, stack_array, store
 from dendria._resources import run_tasks, spans
 from dendria._space.centres import linkage_value
-from dendria._space.shortlists import Shortlists
+from dendria._space.executor import Changing, workers_for
+from dendria._space.shortlists import Findings, Shortlists
 from dendria._types import Array, Floats, Ints
 
 _BLOCK = 1024
@@ -24,6 +30,9 @@ _QUERIES_AT_ONCE = 8 * _BLOCK
 _TOP_EXPONENT = 40  # squares of float32 numbers up to 2^40 add up safely
 _UNDERFLOW = 2.0**-80  # more than one column can lose below the range of float32
 _CENTRE_SAMPLE = 255
+_PRODUCT_COST = 0.5  # of a column, relative to the Euclidean distance
+_ROUND_OVERHEAD = 8  # a search also has to send the centres that moved
+_LONG_PART = 256  # each further part fills its lists afresh, and sends them
 
 
 class _Side(NamedTuple):
@@ -38,6 +47,10 @@ class _Side(NamedTuple):
     def part(self, places: slice | Ints) -> "_Side":
         return _Side._make(array[places] for array in self)
 
+    @property
+    def present(self) -> Ints:
+        return self.clusters[~np.isnan(self.norms)]
+
 
 class _Block(NamedTuple):
     side: _Side
@@ -45,9 +58,26 @@ class _Block(NamedTuple):
     """Guards the shortlists of these clusters."""
 
 
-def _blocks(side: _Side, length: int = _BLOCK) -> list[_Block]:
-    parts = spans(0, len(side.points), length)
+_Tile = tuple[range, range]
+"""The pairs of a block from each range, the first block not after the second."""
+
+
+def _blocks(side: _Side) -> list[_Block]:
+    parts = spans(0, len(side.points), _BLOCK)
     return [_Block(side.part(slice(*span)), threading.Lock()) for span in parts]
+
+
+def _even_ranges(count: int, n_ranges: int) -> list[range]:
+    cuts = [count * number // n_ranges for number in range(n_ranges + 1)]
+    return list(itertools.starmap(range, itertools.pairwise(cuts)))
+
+
+def _tilings(n_blocks: int, n_parts: int) -> list[list[_Tile]]:
+    """All pairs of blocks in about so many equal parts. Squarish ones touch the fewest lists."""
+    bands = _even_ranges(n_blocks, min(2 * math.ceil(math.sqrt(n_parts / 2)), n_blocks))
+    triangles = [(band, band) for band in bands]
+    parts = [[square] for square in itertools.combinations(bands, 2)]
+    return parts + [triangles[at : at + 2] for at in range(0, len(bands), 2)]
 
 
 @kernel
@@ -107,12 +137,12 @@ def _round_centres(
         side.norms[place] = norm * discount - slack
 
 
-class Screen:
+class Screen(Changing):
     """Rounded copies of the clusters' centres."""
 
     def __init__(self, rows: Floats, traits: Floats, by_weight: bool) -> None:
         n_rows, width = rows.shape
-        self.by_weight = by_weight
+        self.by_weight, self.n_clusters = by_weight, n_rows
         # The error grows with the distance from the origin, so that is put amid the rows.
         self.origin = np.median(rows[:: 1 + n_rows // _CENTRE_SAMPLE], axis=0)
         extent = max(rows.max() - self.origin.min(), self.origin.max() - rows.min())
@@ -122,11 +152,26 @@ class Screen:
         self.side = _Side(points, np.zeros(size, np.int64), np.full(size, np.nan), np.ones(size))
         self.side.clusters[:n_rows] = self.place_of = np.arange(n_rows)
         self.scratch = threading.local()
+        self.changed_in = np.zeros(size, np.int64)  # for each place, a version
         self.move(self.place_of, rows, np.zeros((1, width)), traits)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: vars(self)[name] for name in ("by_weight", "unit", "side", "n_clusters")}
+
+    def __setstate__(self, fields: dict[str, Any]) -> None:
+        vars(self).update(fields, scratch=threading.local())
+
+    def changes_since(self, version: int) -> Callable[["Screen"], None]:
+        """What brings a copy up to date. Only the points of present clusters are sent."""
+        size = len(self.side.norms)
+        changed, absent = self.changed_in[:size] > version, np.isnan(self.side.norms)
+        moved, emptied = np.flatnonzero(changed & ~absent), np.flatnonzero(changed & absent)
+        return functools.partial(_update, size, emptied, moved, self.side.part(moved))
 
     def move(self, clusters: Ints, highs: Floats, lows: Floats, traits: Floats) -> None:
         """Take note of the present centres and traits of some clusters."""
         self.side.traits[self.place_of[clusters]] = traits[clusters]
+        self._note_change(self.place_of[clusters])
 
         def place_some(span: tuple[int, int]) -> None:
             some = clusters[slice(*span)]
@@ -137,6 +182,7 @@ class Screen:
     def remove(self, clusters: Ints) -> None:
         """Forget some clusters. Their places are closed up once there are many."""
         self.side.norms[self.place_of[clusters]] = np.nan
+        self._note_change(self.place_of[clusters])
         absent = np.isnan(self.side.norms)
         n_alive = len(absent) - np.count_nonzero(absent)
         if n_alive < len(absent) * 31 / 32 - LANES:
@@ -146,27 +192,61 @@ class Screen:
                 array[gaps] = array[last]
             self.place_of[self.side.clusters[gaps]] = gaps
             self.side.norms[n_alive:] = np.nan
+            self._note_change(np.concatenate([gaps, last]))
             self.side = self.side.part(slice(LANES * math.ceil(n_alive / LANES)))
 
     def search_all(self, lists: Shortlists) -> None:
         """Fill the list of every cluster, computing each product once for both of its clusters."""
         lists.reset(np.arange(len(lists.radii)))
-        blocks = _blocks(self.side)
-        # Going along diagonals, tasks that run at the same time seldom share a block.
-        firsts, seconds = np.triu_indices(len(blocks))
-        order = np.lexsort((firsts % 2, seconds - firsts))
-        pairs = list(zip(firsts[order].tolist(), seconds[order].tolist(), strict=True))
-        run_tasks(lambda at: self._offer(blocks[at[0]], blocks[at[1]], at[0] < at[1], lists), pairs)
+        numbers = range(math.ceil(len(self.side.points) / _BLOCK))
+        if (workers := workers_for(self._cost(len(self.side.points) / 2))) is None:
+            self._search_tile((numbers, numbers), lists)
+        else:
+            parts = _tilings(len(numbers), workers.count_parts(_LONG_PART))
+            workers.run(self, _tile_searcher, parts, lambda _, found: found.offer_to(lists))
 
     def search(self, clusters: Ints, lists: Shortlists) -> None:
         """Fill the lists of some clusters."""
         lists.reset(clusters)
-        for start, stop in spans(0, len(clusters), _QUERIES_AT_ONCE):
-            queries = self.side.part(self.place_of[clusters[start:stop]])
-            n_groups = math.ceil((stop - start) / (_BLOCK // 2))
-            groups = _blocks(queries, math.ceil((stop - start) / n_groups))
-            pairs = [(group, block) for block in _blocks(self.side) for group in groups]
-            run_tasks(lambda pair: self._offer(pair[0], pair[1], False, lists), pairs)
+        # The shape of a product can change its rounding, so these groups are the same everywhere.
+        waves = [
+            np.array_split(
+                self.place_of[clusters[start:stop]], math.ceil((stop - start) / (_BLOCK // 2))
+            )
+            for start, stop in spans(0, len(clusters), _QUERIES_AT_ONCE)
+        ]
+        blocks = _blocks(self.side)
+        if (workers := workers_for(self._cost(len(clusters)) / _ROUND_OVERHEAD)) is None:
+            for groups in waves:
+                self._search_groups(groups, blocks, lists)
+        else:
+            groups = list(itertools.chain(*waves))
+            n_parts = workers.count_parts(_LONG_PART / _ROUND_OVERHEAD)
+            parts = [part for part in _even_ranges(len(groups) * len(blocks), n_parts) if part]
+            setup = functools.partial(_group_searcher, groups)
+            workers.run(self, setup, parts, lambda _, found: found.offer_to(lists))
+
+    def _note_change(self, places: Ints) -> None:
+        self.version += 1
+        self.changed_in[places] = self.version
+
+    def _cost(self, n_queries: float) -> float:
+        n_others, width = self.side.points.shape
+        return float(n_queries * n_others * (width + 8) * _PRODUCT_COST)
+
+    def _search_tile(self, tile: _Tile, lists: Shortlists) -> None:
+        blocks = _blocks(self.side)
+        pairs = [(first, second) for first, second in itertools.product(*tile) if first <= second]
+        # Going along diagonals, tasks that run at the same time seldom share a block.
+        pairs.sort(key=lambda pair: (pair[1] - pair[0], pair[0] % 2))
+        run_tasks(lambda at: self._offer(blocks[at[0]], blocks[at[1]], at[0] < at[1], lists), pairs)
+
+    def _search_groups(
+        self, groups: Sequence[Ints], blocks: list[_Block], lists: Shortlists
+    ) -> None:
+        queries = [_Block(self.side.part(places), threading.Lock()) for places in groups]
+        pairs = [(group, block) for block in blocks for group in queries]
+        run_tasks(lambda pair: self._offer(pair[0], pair[1], False, lists), pairs)
 
     def _offer(self, queries: _Block, others: _Block, both_ways: bool, lists: Shortlists) -> None:
         if not hasattr(self.scratch, "products"):
@@ -177,3 +257,43 @@ class Screen:
         factor, sides = 2 * self.unit**2, (queries.side, others.side)
         with queries.lock, others.lock if both_ways else contextlib.nullcontext():
             _offer_products(products, factor, *sides, self.by_weight, both_ways, lists)
+
+
+def _update(size: int, emptied: Ints, moved: Ints, news: _Side, screen: Screen) -> None:
+    screen.side = screen.side.part(slice(size))
+    screen.side.norms[emptied] = np.nan
+    for array, lines in zip(screen.side, news, strict=True):
+        array[moved] = lines
+
+
+def _tile_searcher(screen: Screen) -> Callable[[list[_Tile]], Findings]:
+    blocks = _blocks(screen.side)
+
+    def search(tiles: list[_Tile]) -> Findings:
+        numbers = sorted({number for tile in tiles for band in tile for number in band})
+        clusters = np.concatenate([blocks[number].side.present for number in numbers])
+        lists = Shortlists.empty(screen.n_clusters)
+        lists.reset(clusters)
+        for tile in tiles:
+            screen._search_tile(tile, lists)
+        return Findings.of(lists, clusters)
+
+    return search
+
+
+def _group_searcher(groups: list[Ints], screen: Screen) -> Callable[[range], Findings]:
+    blocks = _blocks(screen.side)
+
+    def search(pairs: range) -> Findings:
+        """Search some of the pairs of a group and a block, which are numbered group by group."""
+        numbers = range(pairs[0] // len(blocks), pairs[-1] // len(blocks) + 1)
+        clusters = screen.side.clusters[np.concatenate([groups[number] for number in numbers])]
+        lists = Shortlists.empty(screen.n_clusters)
+        lists.reset(clusters)
+        for number in numbers:
+            first = number * len(blocks)
+            some = blocks[max(pairs.start - first, 0) : pairs.stop - first]
+            screen._search_groups([groups[number]], some, lists)
+        return Findings.of(lists, clusters)
+
+    return search

@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from dendria._jit import compiled_methods, inline
+from dendria._jit import compiled_methods, inline, kernel
 from dendria._jit.lanes import LANES, Lanes, first_lane, highest, lowest, true_lanes, where
 from dendria._jit.memory import halves, join, load, positions_from, store
 from dendria._types import Array, Floats, Ints
@@ -54,6 +54,34 @@ class Shortlists(NamedTuple):
         """The place on a cluster's list that has the lowest bound."""
         best = true_lanes(_bounds_of(self, cluster) == self.best_bound(cluster))
         return _entry_among(self.candidates[cluster], best, False)
+
+
+class Findings(NamedTuple):
+    """The lists of some clusters, from a search among only some of the others."""
+
+    clusters: Ints
+    candidates: Array
+    bounds: Floats
+
+    @classmethod
+    def of(cls, lists: Shortlists, clusters: Ints) -> Self:
+        """A copy of these clusters' lists."""
+        return cls(clusters, lists.candidates[clusters], lists.bounds[clusters])
+
+    def offer_to(self, lists: Shortlists) -> None:
+        """Leave the lists as if that search had been made on them."""
+        # Arrays that came over the network may be neither aligned nor writable.
+        arrays: list[Array] = [np.require(array, None, ["A", "W"]) for array in self]
+        _offer_all(Findings(*arrays), lists)
+
+
+@kernel
+def _offer_all(found: Findings, lists: Shortlists) -> None:
+    for line in range(len(found.clusters)):
+        cluster = found.clusters[line]
+        for entry in range(_LENGTH):
+            if found.bounds[line, entry] <= lists.radii[cluster]:
+                lists.offer(cluster, found.candidates[line, entry], found.bounds[line, entry])
 
 
 @inline

@@ -2,22 +2,23 @@
 
 A Space holds one short array for each row, and algorithms are free to copy and reorder those. For
 most measures it is the prepared row itself. For stored distances, sparse rows and users' functions
-it only says which row is meant. Work is cut into stateless blocks, which `run_tasks` executes.
+it only says which row is meant. Work is cut into stateless blocks, which `executor` runs.
 """
 
 import dataclasses
 import functools
+import itertools
 import math
-from collections.abc import Iterator
-from typing import Any, Self
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 
 from dendria._errors import InputError
 from dendria._measures.blocks import make_panels
 from dendria._measures.measure import Comparison
-from dendria._progress import stage
 from dendria._resources import require_memory, run_tasks, spans
+from dendria._space.executor import run_blocks, workers_for
 from dendria._space.tiles import (
     TILE_ROWS,
     find_nearest_later,
@@ -27,14 +28,25 @@ from dendria._space.tiles import (
 )
 from dendria._types import Array, Floats, Ids, Ints
 
+if TYPE_CHECKING:
+    from dendria._space.workers import Workers
+
+_Task = TypeVar("_Task")
+_Result = TypeVar("_Result")
+_Span = tuple[int, int]
+
 LARGEST_DISTANCE = 1e300
 """Sums of distances up to this stay finite."""
 
 _STRIPE_CELLS = 2**21
+_STORAGE_REMEDY = (
+    "agnes and diana need no stored distances: pass them the rows. "
+    "Or write them to a file with distances(..., out='distances.npy')."
+)
 _WRITING_COST = 8
 
 
-@dataclasses.dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True, eq=False)
 class Space:
     """Answers which distances lie between these rows and those."""
 
@@ -45,6 +57,9 @@ class Space:
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.rows, self.comparison, self.ids)
 
     def take(self, members: Ints) -> Self:
         """The listed rows, in that order."""
@@ -58,67 +73,114 @@ class Space:
     def _panels(self) -> Floats:
         return self.new_panels()
 
-    def condensed(self, dtype: Any = np.float64, span: tuple[int, int] | None = None) -> Array:
-        """The distance of every pair, each row with the rows after it.
+    def condensed(
+        self, dtype: Any = np.float64, span: _Span | None = None, out: Array | None = None
+    ) -> Array:
+        """The distance of every pair, each row with the rows after it, in `out` if that is given.
 
         A span of rows gives their part of that. Consecutive spans join up to the whole.
         """
         n_rows = len(self)
         start, stop = span or (0, n_rows)
         skipped = math.comb(n_rows, 2) - math.comb(n_rows - start, 2)
-        size = math.comb(n_rows - start, 2) - math.comb(n_rows - stop, 2)
-        remedy = "agnes and diana need no stored distances: pass them the rows."
-        require_memory(size * np.dtype(dtype).itemsize, f"The distances of {n_rows:,} rows", remedy)
-        out, numbers = np.empty(size, dtype), np.arange(start, stop)
+        if out is None:
+            size = math.comb(n_rows - start, 2) - math.comb(n_rows - stop, 2)
+            purpose = f"The distances of {n_rows:,} rows"
+            require_memory(size * np.dtype(dtype).itemsize, purpose, _STORAGE_REMEDY)
+            out = np.empty(size, dtype)
+        numbers = np.arange(start, stop)
         self._write(self, start, numbers + 1, row_offset(numbers, n_rows) - skipped, out)
         return out
 
-    def against(self, others: "Space", span: tuple[int, int], dtype: Any = np.float64) -> Array:
+    def against(
+        self, others: "Space", span: _Span, dtype: Any = np.float64, out: Array | None = None
+    ) -> Array:
         """The matrix of distances from a span of these rows to all rows of `others`."""
         shape = (span[1] - span[0], len(others))
-        purpose, remedy = f"A {shape[0]:,} × {shape[1]:,} matrix", "Work on fewer rows at a time."
-        require_memory(shape[0] * shape[1] * np.dtype(dtype).itemsize, purpose, remedy)
-        out, numbers = np.empty(shape, dtype), np.arange(shape[0])
+        if out is None:
+            purpose = f"A {shape[0]:,} × {shape[1]:,} matrix"
+            remedy = "Work on fewer rows at a time."
+            require_memory(shape[0] * shape[1] * np.dtype(dtype).itemsize, purpose, remedy)
+            out = np.empty(shape, dtype)
+        numbers = np.arange(shape[0])
         self._write(others, span[0], np.zeros_like(numbers), numbers * shape[1], out.reshape(-1))
         return out
 
     def stripes(self, others: "Space") -> Iterator[tuple[int, Floats]]:
         """The matrix against `others` a few rows at a time, each block with its first row."""
-        for span in spans(0, len(self), max(TILE_ROWS, _STRIPE_CELLS // len(others))):
-            yield span[0], self.against(others, span)
+        setup, parts, cost = self._stripes_against(others, _stripe)
+        if (workers := self.workers_for(cost)) is None:
+            yield from map(setup(others), parts)
+        else:
+            yield from workers.results(others, setup, parts)
 
     def nearest_later(self) -> tuple[Ints, Floats]:
         """For each row, the nearest of the rows after it and its distance."""
-        neighbours, distances = np.arange(len(self)), np.full(len(self), np.inf)
-        arguments = (self.comparison.comparer, self.rows, self.new_panels())
-        run_tasks(
-            lambda span: find_nearest_later(*arguments, span, neighbours, distances),
-            stripes_of(len(self), len(self) * self.comparison.cost / 2),
-        )
-        return neighbours, distances
+        cost = len(self) * self.comparison.cost / 2
+        found: list[tuple[Ints, Floats]] = []
+        self.run(_nearest_finder, stripes_of(len(self), cost), len(self) * cost, found.append)
+        neighbours, distances = zip(*found, strict=True)
+        return np.concatenate(neighbours), np.concatenate(distances)
 
     def require_defined(self, others: "Space") -> None:
         """Refuse rows of which some pair has no distance. Algorithms rely on finite distances."""
         if self.comparison.undefined is not None:
-            with stage("Checking pairs", len(self)) as report:
-                for first, _ in self.stripes(others):
-                    report(first)
+            job = self._stripes_against(others, _check_stripe)
+            others.run(*job, lambda _: None, "Checking pairs", wave=1)  # so the first fault is told
+
+    def run(
+        self,
+        setup: Callable[["Space"], Callable[[_Task], _Result]],
+        tasks: Sequence[_Task],
+        cost: float,
+        collect: Callable[[_Result], None],
+        description: str = "Comparing rows",
+        wave: int | None = None,
+    ) -> None:
+        """Collect, in order, what the block function ``setup(space)`` gives for each task.
+
+        This uses the cluster if there is one and the total `cost` is worth it. So `setup` must be
+        fit for pickling, and blocks must return their results. Threads take `wave` tasks at a time.
+        """
+        checked = functools.partial(_raising_failures, setup)
+        run_blocks(self.workers_for(cost), self, checked, tasks, collect, description, wave)
+
+    def workers_for(self, cost: float) -> "Workers | None":
+        """The workers to send a job of this cost on these rows to, if any."""
+        return workers_for(cost) if self.comparison.travels else None
 
     def raise_failure(self) -> None:
         """Raise what a user's function raised, if it did."""
         if self.comparison.failures:
             raise self.comparison.failures[0]
 
+    def _stripes_against(
+        self, others: "Space", block: Callable[["Space", "Space", _Span], _Result]
+    ) -> tuple[Callable[["Space"], Callable[[_Span], _Result]], list[_Span], float]:
+        """The setup, tasks and cost of applying ``block(self, others, span)`` to every stripe."""
+        parts = spans(0, len(self), max(TILE_ROWS, _STRIPE_CELLS // len(others)))
+        cost = len(self) * len(others) * (self.comparison.cost + _WRITING_COST)
+        return _facing(block, None if self is others else self), parts, cost
+
     def _write(self, others: "Space", first: int, firsts: Ints, offsets: Ints, out: Array) -> None:
         """Fill `out` for the rows from `first`, as `write_distances` does."""
-        comparer, panels, queries = self.comparison.comparer, others._panels, self.rows[first:]
+        cost = len(out) * (self.comparison.cost + _WRITING_COST)
+        if (workers := self.workers_for(cost)) is not None:
+            queries = None
+            if self is not others:
+                mine = slice(first, first + len(firsts))
+                queries, first = Space(self.rows[mine], self.comparison, self.ids[mine]), 0
+            layout = _Layout(first, firsts, offsets, out.dtype)
+            _write_on_workers(workers, queries, others, layout, out)
+            return
+        comparer, panels, rows = self.comparison.comparer, others._panels, self.rows[first:]
         limit = min(LARGEST_DISTANCE, float(np.finfo(out.dtype).max))
         checked = self.comparison.undefined is not None or limit < LARGEST_DISTANCE
 
-        def write(span: tuple[int, int]) -> int | None:
+        def write(span: _Span) -> int | None:
             part = slice(*span)
             write_distances(
-                comparer, queries[part], panels, len(others), firsts[part], offsets[part], out
+                comparer, rows[part], panels, len(others), firsts[part], offsets[part], out
             )
             start = offsets[span[0]] + firsts[span[0]]
             written = out[start : offsets[span[1] - 1] + len(others)]
@@ -126,8 +188,7 @@ class Space:
                 return int(start + np.argmin(written <= limit))
             return None
 
-        cost = (len(others) - firsts.mean()) * (self.comparison.cost + _WRITING_COST)
-        faults = run_tasks(write, stripes_of(len(firsts), cost))
+        faults = run_tasks(write, stripes_of(len(firsts), cost / len(firsts)))
         self.raise_failure()
         for place in faults:
             if place is not None:
@@ -141,3 +202,75 @@ class Space:
         raise InputError(
             f"Rows {first!r} and {second!r} have no {self.comparison.name} distance: {reason}"
         )
+
+
+def _raising_failures(setup: Callable[[Space], Any], space: Space) -> Callable[[Any], Any]:
+    work = setup(space)
+
+    def checked(task: Any) -> Any:
+        result = work(task)
+        space.raise_failure()
+        return result
+
+    return checked
+
+
+def _facing(
+    block: Callable[[Space, Space, _Span], _Result], queries: Space | None
+) -> Callable[[Space], Callable[[_Span], _Result]]:
+    """The setup for a block of two Spaces. None is the subject, which need not travel twice."""
+    return lambda others: functools.partial(block, others if queries is None else queries, others)
+
+
+def _stripe(queries: Space, others: Space, span: _Span) -> tuple[int, Floats]:
+    return span[0], queries.against(others, span)
+
+
+def _check_stripe(queries: Space, others: Space, span: _Span) -> None:
+    queries.against(others, span)
+
+
+def _nearest_finder(space: Space) -> Callable[[_Span], tuple[Ints, Floats]]:
+    neighbours, distances = np.arange(len(space)), np.full(len(space), np.inf)
+    arguments = (space.comparison.comparer, space.rows, space.new_panels())
+
+    def find(span: _Span) -> tuple[Ints, Floats]:
+        find_nearest_later(*arguments, span, neighbours, distances)
+        return neighbours[slice(*span)], distances[slice(*span)]
+
+    return find
+
+
+class _Layout(NamedTuple):
+    """Where the distances of some rows go in a flat array; see `write_distances`."""
+
+    first: int
+    firsts: Ints
+    offsets: Ints
+    dtype: Any
+
+    def places(self, span: _Span, n_columns: int) -> slice:
+        return slice(
+            self.offsets[span[0]] + self.firsts[span[0]], self.offsets[span[1] - 1] + n_columns
+        )
+
+    def piece(self, queries: Space, others: Space, span: _Span) -> Array:
+        part, places = slice(*span), self.places(span, len(others))
+        out, offsets = (
+            np.empty(places.stop - places.start, self.dtype),
+            self.offsets[part] - places.start,
+        )
+        queries._write(others, self.first + span[0], self.firsts[part], offsets, out)
+        return out
+
+
+def _write_on_workers(
+    workers: "Workers", queries: Space | None, others: Space, layout: _Layout, out: Array
+) -> None:
+    def collect(span: _Span, piece: Array) -> None:
+        out[layout.places(span, len(others))] = piece
+
+    n_parts = max(workers.count_parts(), len(out) // _STRIPE_CELLS)
+    cuts = np.searchsorted(layout.offsets + layout.firsts, np.linspace(0, len(out), n_parts, False))
+    parts = list(itertools.pairwise(np.union1d(cuts, [len(layout.firsts)]).tolist()))
+    workers.run(others, _facing(layout.piece, queries), parts, collect)

@@ -1,7 +1,6 @@
 """Squared Euclidean distances, in a unit in which they neither overflow nor underflow."""
 
 import dataclasses
-import functools
 import math
 from typing import Any
 
@@ -10,7 +9,7 @@ import numpy as np
 from dendria._jit import inline
 from dendria._jit.lanes import LANES
 from dendria._jit.memory import array_at, load, store
-from dendria._measures.blocks import Comparer, block_function, compare, compile_block
+from dendria._measures.blocks import Comparer, block_function, block_maker, compare, compile_block
 from dendria._measures.families.gaps import squared_euclidean
 from dendria._space.space import Space
 from dendria._types import Floats
@@ -34,7 +33,7 @@ def _square_results(header_at: int, queries: Floats, panels: Floats, out: Floats
             store(out, (query, at), scaled * scaled)
 
 
-@functools.cache
+@block_maker
 def _squaring_block() -> Any:
     return compile_block(_square_results)
 
@@ -44,10 +43,10 @@ def squared(space: Space) -> tuple[Space, float]:
     rows, comparison = space.rows, space.comparison
     shift = min(_TOP_EXPONENT - math.frexp(comparison.magnitude())[1], _LARGEST_SHIFT)
     if comparison.geometry is None:
-        header = np.array([*comparison.comparer, np.float64(2.0**shift).view(np.int64)])
-        changes = {"block": _squaring_block(), "constants": header, "retained": comparison}
+        factor_bits = np.float64(2.0**shift).view(np.int64)
+        comparison = comparison.within(_squaring_block(), [], [factor_bits])
     else:  # the rows are points, so the root need not be taken at all
         shift = shift if comparison.extreme else 0
         rows = np.ldexp(rows, shift) if shift else rows
-        changes = {"block": block_function(squared_euclidean, False)}
-    return Space(rows, dataclasses.replace(comparison, **changes)), 2.0**-shift
+        comparison = dataclasses.replace(comparison, block=block_function(squared_euclidean, False))
+    return Space(rows, comparison), 2.0**-shift

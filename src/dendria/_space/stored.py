@@ -12,12 +12,14 @@ from dendria._jit.lanes import LANES, bits_of, where
 from dendria._jit.memory import array_at, load, stack_array, store, unsigned
 from dendria._measures.blocks import UNKNOWN_LENGTH, compile_block
 from dendria._measures.measure import Comparison
+from dendria._resources import run_tasks, spans
 from dendria._space.space import Space
 from dendria._space.tiles import row_offset
 from dendria._types import Array, Floats, Ids
 
 _NUMBER, _OFFSET = range(2)
 _LOOKUP_COST = 80
+_CELLS_PER_SCAN = 2**23
 _CHUNK = 32  # panels
 _CHUNK_CELLS = _CHUNK * LANES
 _WHOLE, _WHOLE_BITS = (
@@ -63,6 +65,11 @@ def _lookup_block(dtype: Any) -> Any:
     return compile_block(inline(look_up))
 
 
+def _largest(condensed: Array) -> float:
+    parts = spans(0, len(condensed), _CELLS_PER_SCAN)  # it may be a file, and Ctrl-C must act
+    return float(max(run_tasks(lambda span: condensed[slice(*span)].max(), parts), default=0))
+
+
 def stored_space(condensed: Array, ids: Ids, euclidean: bool = True) -> Space:
     """The Space of some condensed distances."""
     # Compiled code reads them by address, without any check.
@@ -77,6 +84,7 @@ def stored_space(condensed: Array, ids: Ids, euclidean: bool = True) -> Space:
         condensed if len(condensed) else np.zeros(1, condensed.dtype),  # one cell is always read
         _LOOKUP_COST,
         euclidean=euclidean,
-        magnitude=lambda: float(condensed.max(initial=0)),
+        magnitude=lambda: _largest(condensed),
+        travels=False,
     )
     return Space(rows, comparison, ids)
