@@ -3,12 +3,14 @@
 import functools
 import io
 import tempfile
+import traceback
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import xlsxwriter
 from rich.cells import cell_len
+from xlsxwriter.exceptions import FileCreateError
 
 from dendria._cli.workbook_cells import Cell
 from dendria._errors import InputError
@@ -34,11 +36,15 @@ def require_room(n_rows: int, n_columns: int) -> None:
 def write_workbook(headings: Sequence[str], columns: Sequence[Sequence[Cell]], out: Path) -> None:
     """Write one sheet, whole or not at all, with headings that stay in view and filter."""
     require_room(len(columns[0]), len(columns))
-    content = io.BytesIO()  # so that a full disk is an OSError here, and not XlsxWriter's own
+    content = io.BytesIO()
     with tempfile.TemporaryDirectory() as scratch:
         options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
-        with xlsxwriter.Workbook(content, options) as book:
-            _fill(book, headings, columns)
+        try:
+            with xlsxwriter.Workbook(content, options) as book:
+                _fill(book, headings, columns)
+        except FileCreateError as error:  # it wraps the OSError of a full disk
+            traceback.clear_frames(error.__traceback__)  # closes its zip file while that still can
+            raise OSError(*error.args[0].args, scratch) from None
     with write_whole(out) as file:
         file.write(content.getbuffer())
 

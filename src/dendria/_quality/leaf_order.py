@@ -93,7 +93,7 @@ def _branches(linkage: Floats) -> list[_Branch]:
 
 
 def _shortest_paths(distances: Floats, halves: list[tuple[_Branch, _Branch]]) -> Floats:
-    paths, n_paths = np.zeros_like(distances), 0
+    paths, n_paths = np.zeros(distances.shape), 0  # zeros_like would touch every page at once
     with stage("Ordering leaves", len(paths) ** 2 / 2) as report:
         for left, right in halves:
 
