@@ -59,6 +59,7 @@ COEFFICIENTS = {
     "rogers_tanimoto": lambda a, b, c, d: (a + d, a + d + 2 * (b + c)),
     "jaccard": lambda a, b, c, d: (a, a + b + c),
     "dice": lambda a, b, c, d: (2 * a, 2 * a + b + c),
+    "anderberg": lambda a, b, c, d: (a, a + 2 * (b + c)),
     "ochiai": lambda a, b, c, d: (a, np.sqrt((a + b) * (a + c))),
     "kulczynski2": lambda a, b, c, d: (a * (2 * a + b + c), 2 * (a + b) * (a + c)),
     "yule": lambda a, b, c, d: (a * d - b * c, a * d + b * c),

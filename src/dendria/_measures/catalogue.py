@@ -10,7 +10,7 @@ from dendria._measures.measure import Measure
 from dendria._types import Floats
 
 _Parametric: TypeAlias = gaps.Minkowski | quadratic.Mahalanobis | quadratic.Quadratic | gower.Gower
-Metric: TypeAlias = str | _Parametric | Callable[[Floats, Floats], Any]
+Metric: TypeAlias = str | _Parametric | Callable[[Floats, Floats], Any] | Measure
 
 CATALOGUE: dict[str, Measure] = {
     measure.name: measure
@@ -26,12 +26,14 @@ _ADVICE = {
     "quadratic": "It needs a matrix: pass metric=dendria.Quadratic(A).",
     "seuclidean": "Pass metric='euclidean' with scale='zscore'.",
     "precomputed": "Pass dendria.Distances.from_square(matrix) as the data.",
-    "sokalsneath": "SciPy's sokalsneath is not in the catalogue, and sokal_sneath is different.",
+    "sokalsneath": "SciPy's sokalsneath is 'anderberg' here; 'sokal_sneath' is different.",
 }
 
 
 def find_measure(metric: Metric) -> Measure:
     """The entry for a name, an alias or a measure with parameters."""
+    if isinstance(metric, Measure):
+        return metric
     if isinstance(metric, _Parametric):
         return metric.measure()
     name = str(metric).strip().lower().replace("-", "_").replace(" ", "_")

@@ -20,6 +20,7 @@ from dendria._measures.cells import (
     survey,
 )
 from dendria._measures.families.gower import encode_mixed
+from dendria._measures.families.variants import PartialMeasure
 from dendria._measures.function import encode_for_function
 from dendria._measures.measure import Comparison, Encoded, Measure
 from dendria._measures.packed import PackedBits
@@ -140,6 +141,8 @@ def _comparison(measure: Measure, rows: Floats, found: Survey) -> Comparison:
     formula = (extreme and measure.compare_extremes) or measure.compare
     huge = found.largest > math.sqrt(LARGEST_CELL) / 2**40
     undefined = _TOO_FAR if huge or measure.may_overflow else None
+    if isinstance(measure, PartialMeasure):
+        undefined = measure.undefined
     if found.has_missing:
         formula = measure.compare_shared or formula
         unshared = _NO_SHARED_VARIATION if measure.prepare else no_shared_column(rows == rows)
@@ -153,5 +156,6 @@ def _comparison(measure: Measure, rows: Floats, found: Survey) -> Comparison:
         euclidean="euclidean" in measure.axioms and not found.has_missing,
         magnitude=lambda: found.largest,
         extreme=extreme,
+        zero_on_equal_rows="identity" in measure.axioms,
         undefined=undefined,
     )

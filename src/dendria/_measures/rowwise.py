@@ -13,6 +13,8 @@ from dendria._resources import run_tasks, spans
 from dendria._types import Array, Floats, Ids
 
 _CELLS_PER_TASK = 2**19
+_ALL_ZEROS = "is all zeros, so it has no direction"
+_CONSTANT = "is constant, so it has no correlation"
 
 
 @inline
@@ -72,8 +74,7 @@ def _normalise_or_refuse(
 
 def to_unit_length(cells: Floats, starts: Array, ids: Ids) -> None:
     """Scale rows to length 1."""
-    fault = "is all zeros, so it has no direction"
-    _normalise_or_refuse(cells, starts, ids, fault, centred=False, by_squares=True)
+    _normalise_or_refuse(cells, starts, ids, _ALL_ZEROS, centred=False, by_squares=True)
 
 
 def to_unit_sum(cells: Floats, starts: Array, ids: Ids) -> None:
@@ -84,8 +85,20 @@ def to_unit_sum(cells: Floats, starts: Array, ids: Ids) -> None:
 
 def to_centred_unit_length(cells: Floats, starts: Array, ids: Ids) -> None:
     """Give rows mean 0 and length 1."""
-    fault = "is constant, so it has no correlation"
-    _normalise_or_refuse(cells, starts, ids, fault, centred=True, by_squares=True)
+    _normalise_or_refuse(cells, starts, ids, _CONSTANT, centred=True, by_squares=True)
+
+
+def to_weighted_unit_length(
+    cells: Floats, starts: Array, ids: Ids, *, weights: Floats, centred: bool
+) -> None:
+    """Make the plain cosine of complete dense rows their weighted cosine or correlation."""
+    rows, shares = cells.reshape(len(ids), -1), weights / weights.sum()
+    if centred:
+        rows -= rows[:, [shares.argmax()]]  # as in `_centre`
+        rows -= (rows * shares).sum(axis=1, keepdims=True)
+    rows *= np.sqrt(shares)
+    fault = _CONSTANT if centred else _ALL_ZEROS
+    _normalise_or_refuse(cells, starts, ids, fault, centred=False, by_squares=True)
 
 
 @kernel

@@ -8,10 +8,16 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 
 from dendria._errors import InputError
+from dendria._jit import inline
+from dendria._jit.lanes import Lanes
+from dendria._measures.bits import WANTS_SIMILARITY
+from dendria._measures.blocks import Pairs, raw_cells
 from dendria._measures.scaling import typical_cells
 from dendria._types import Floats, Ints
 
 Weights: TypeAlias = Sequence[float] | Mapping[Any, float] | Floats | None
+
+_FIRST_WEIGHT = WANTS_SIMILARITY + 1  # the formulas of the yes/no family read the places before
 
 
 def as_numbers(given: Any, description: str) -> Floats:
@@ -60,6 +66,18 @@ def weights_for(weights: Weights, names: Sequence[Hashable]) -> Floats:
     if not values.any():
         raise InputError("Every weight is 0. Give at least one column a weight above 0.")
     return values
+
+
+def as_constants(weights: Floats) -> tuple[float, ...]:
+    """The constants of a formula that applies the weights itself, by `weighted_cells`."""
+    return (0.0,) * _FIRST_WEIGHT + tuple(weights.tolist())
+
+
+@inline
+def weighted_cells(pairs: Pairs, column: int) -> tuple[Lanes, Lanes, float]:
+    """Both sides' cells in one column, and its weight."""
+    x, y = raw_cells(pairs, column)
+    return x, y, pairs.constants[_FIRST_WEIGHT + column]
 
 
 @dataclasses.dataclass(frozen=True)

@@ -13,6 +13,7 @@ from dendria._measures.measure import Measure, Step
 from dendria._measures.ordering import canonical_order
 from dendria._measures.scaling import Scaling, typical_cells
 from dendria._measures.weights import as_numbers, require_same_order
+from dendria._memory import require_available
 from dendria._resources import run_tasks, spans
 from dendria._types import Floats
 
@@ -47,11 +48,18 @@ class _LinearMap:
         return out
 
 
+def _require_room(n_rows: int, n_columns: int) -> None:
+    needed = 8 * n_columns * (3 * n_rows + 6 * n_columns)  # LAPACK's copies and work space
+    purpose = f"Decorrelating {n_columns:,} columns"
+    require_available(needed, purpose, "Use scale='zscore' with the Euclidean distance.")
+
+
 def _eigen_decomposition(
     given: Any, description: str, names: Sequence[Hashable]
 ) -> tuple[Floats, Floats, Floats]:
     """The roots of a matrix's diagonal; and, with those divided out, its positive spectrum."""
     require_same_order(given, names, description)
+    _require_room(0, len(names))
     matrix, size = as_numbers(given, description), len(names)
     if matrix.shape != (size, size) or not np.isfinite(matrix).all():
         raise InputError(
@@ -86,6 +94,7 @@ def _whiten(values: Floats, names: Sequence[Hashable]) -> Step:
             f"{n_rows} rows and {n_columns} columns. Use scale='zscore' with the Euclidean "
             "distance, or give Mahalanobis(covariance)."
         )
+    _require_room(n_rows, n_columns)
     scaling = Scaling.fit(values, "zscore", names)
     scores = scaling(values[canonical_order(values)[0]])
     scores -= scores.mean(axis=0)

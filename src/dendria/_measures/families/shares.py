@@ -15,12 +15,17 @@ _DIVERGENCE_SERIES = tuple(1 / (k * (2 * k - 1)) for k in range(6, 0, -1))
 
 
 @inline
+def relative_gap(x: Lanes, y: Lanes) -> Lanes:
+    """|x-y| / (|x|+|y|), where 0/0 counts as 0."""
+    return where(x == y, 0.0, abs(x - y) / (abs(x) + abs(y)))
+
+
+@inline
 def canberra(pairs: Pairs) -> Lanes:
-    """Σ|x-y| / (|x|+|y|), where 0/0 counts as 0."""
+    """The sum of the relative gaps."""
     total: Lanes = 0.0
     for column in range(pairs.width):
-        x, y = usable_cells(pairs, column)
-        total += where(x == y, 0.0, abs(x - y) / (abs(x) + abs(y)))
+        total += relative_gap(*usable_cells(pairs, column))
     return for_all_columns(pairs, total)
 
 

@@ -14,18 +14,42 @@ from dendria._jit.lanes import Lanes, sqrt, where
 from dendria._measures.bits import N_BITS, WANTS_SIMILARITY, counts
 from dendria._measures.blocks import Formula, Pairs
 from dendria._measures.measure import METRIC_AXIOMS, Measure
+from dendria._measures.weights import weighted_cells
 
 _Ratio: TypeAlias = Callable[[Lanes, Lanes, Lanes, Lanes], tuple[Lanes, Lanes]]
+_Counter: TypeAlias = Callable[[Pairs], tuple[Lanes, Lanes, Lanes, Lanes]]
 
 _ZERO_OVER_ZERO = "At 0/0 the similarity is 1 for equal rows, and otherwise 0."
 
 
-def _formula_of(ratio: _Ratio) -> Formula:
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Coefficient(Measure):
+    """A measure that follows from the four counts."""
+
+    compare_weighted: Formula
+    """The formula for rows that are not packed, in which each column counts by its weight."""
+
+
+@inline
+def _weighted_counts(pairs: Pairs) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+    a: Lanes = 0.0
+    b: Lanes = 0.0
+    c: Lanes = 0.0
+    d: Lanes = 0.0
+    for column in range(pairs.width):
+        x, y, weight = weighted_cells(pairs, column)
+        a += weight * (x * y)
+        b += weight * (x * (1.0 - y))
+        c += weight * ((1.0 - x) * y)
+        d += weight * ((1.0 - x) * (1.0 - y))
+    return a, b, c, d
+
+
+def _formula_of(ratio: _Ratio, count: _Counter, field: str) -> Formula:
     """The formula whose similarity is the numerator and denominator that `ratio` returns."""
-    inline(ratio)
 
     def formula(pairs: Pairs) -> Lanes:
-        a, b, c, d = counts(pairs)
+        a, b, c, d = count(pairs)
         numerator, denominator = ratio(a, b, c, d)
         numerator = where(denominator > 0.0, numerator, where(b + c == 0.0, 1.0, 0.0))
         denominator = where(denominator > 0.0, denominator, 1.0)
@@ -35,17 +59,21 @@ def _formula_of(ratio: _Ratio) -> Formula:
         value = numerator / denominator
         return where(a + b + c + d > 0.0, value, math.nan) if pairs.pairwise else value
 
-    formula.__name__ = formula.__qualname__ = f"{ratio.__name__}_formula"
+    formula.__name__ = f"{ratio.__name__}_{field}"
+    # Under this path pickle finds it by name, as a worker must.
+    formula.__module__, formula.__qualname__ = ratio.__module__, f"{ratio.__name__}.{field}"
     return inline(formula)
 
 
-def _coefficient(similarity: str, term: str, **details: Any) -> Callable[[_Ratio], Measure]:
+def _coefficient(similarity: str, term: str, **details: Any) -> Callable[[_Ratio], Coefficient]:
     """Turn a function of the four counts into the catalogue entry of its name."""
 
-    def entry(ratio: _Ratio) -> Measure:
-        return Measure(
+    def entry(ratio: _Ratio) -> Coefficient:
+        inline(ratio)
+        return Coefficient(
             ratio.__name__,
-            _formula_of(ratio),
+            _formula_of(ratio, counts, "compare"),
+            compare_weighted=_formula_of(ratio, _weighted_counts, "compare_weighted"),
             **{"formula": f"1 - {similarity}", "range": (0.0, 1.0), **details},
             term=term,
             takes="yes/no",
@@ -73,7 +101,7 @@ def russell_rao(a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> tuple[Lanes, Lanes]:
     return a, a + b + c + d
 
 
-@_coefficient("2(a+d)/(2(a+d)+b+c)", "索卡尔-斯尼思系数", note="Not SciPy's sokalsneath.")
+@_coefficient("2(a+d)/(2(a+d)+b+c)", "索卡尔-斯尼思系数", note="SciPy's sokalsneath is anderberg.")
 def sokal_sneath(a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> tuple[Lanes, Lanes]:
     """Matches count double."""
     return 2.0 * (a + d), 2.0 * (a + d) + b + c
@@ -101,6 +129,12 @@ def dice(a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> tuple[Lanes, Lanes]:
     return 2.0 * a, 2.0 * a + b + c
 
 
+@_coefficient("a/(a+2(b+c))", "安德伯格系数", axioms=METRIC_AXIOMS, note=_ZERO_OVER_ZERO)
+def anderberg(a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> tuple[Lanes, Lanes]:
+    """Jaccard with mismatches counting double."""
+    return a, a + 2.0 * (b + c)
+
+
 @_coefficient("a/√((a+b)(a+c))", "落合系数", note=_ZERO_OVER_ZERO)
 def ochiai(a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> tuple[Lanes, Lanes]:
     """The cosine of yes/no rows."""
@@ -117,6 +151,13 @@ def kulczynski2(a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> tuple[Lanes, Lanes]:
 def yule(a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> tuple[Lanes, Lanes]:
     """The odds ratio, mapped to -1..1."""
     return a * d - b * c, a * d + b * c
+
+
+@_coefficient("(ad-bc)/(ad+bc)", "尤尔系数", range=(0.0, 2.0))
+def lenient_yule(a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> tuple[Lanes, Lanes]:
+    """Yule's with SciPy's rule, that the similarity at 0/0 is always 1. Not in the catalogue."""
+    agreeing = where(b * c == 0.0, 1.0, a * d)
+    return agreeing - b * c, agreeing + b * c
 
 
 @_coefficient("(a+d-b-c)/T", "哈曼系数", range=(0.0, 2.0), axioms=METRIC_AXIOMS)
@@ -155,6 +196,7 @@ MEASURES = (
     rogers_tanimoto,
     jaccard,
     dice,
+    anderberg,
     ochiai,
     kulczynski2,
     yule,

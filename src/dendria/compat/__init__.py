@@ -1,0 +1,1 @@
+"""Other libraries' interfaces to dendria: `dendria.compat.scipy` and `dendria.compat.sklearn`."""
