@@ -23,6 +23,7 @@ def agnes(
     missing: Missing = "raise",
     row_weights: Any = None,
     max_height: float | None = None,
+    connectivity: Any = None,
 ) -> Tree:
     """Build the hierarchy from the bottom up, merging the two closest clusters again and again.
 
@@ -42,6 +43,10 @@ def agnes(
     max_height : float, optional
         Stop at this height, which is far quicker where few pairs of rows lie within it. Cuts at or
         below it are those of the whole tree, and cuts above it are refused.
+    connectivity : square array or sparse matrix, optional
+        Links two rows wherever it is not 0, and only clusters with a link between them merge.
+        Ward, centroid and median still compare whole clusters; the other linkages see only the
+        links. Groups with no link between them are never joined, and a warning counts them.
 
     Returns
     -------
@@ -65,4 +70,5 @@ def agnes(
     if max_height is not None:
         require_height("max_height", max_height)
         max_height = None if math.isinf(max_height) else float(max_height)
-    return tree_of(data, linkage, Encoder(metric, scale, missing), row_weights, max_height)
+    encoder = Encoder(metric, scale, missing)
+    return tree_of(data, linkage, encoder, row_weights, max_height, connectivity)

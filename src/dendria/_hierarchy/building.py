@@ -1,17 +1,21 @@
 """From rows and a recipe to a linkage matrix: all that `agnes` and `diana` share."""
 
 import functools
+import math
+import warnings
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from dendria._errors import InputError
+from dendria._errors import DendriaWarning, InputError
 from dendria._hierarchy.choice import find_merges
 from dendria._hierarchy.linkages import CENTRE, FLEXIBLE, RULES, WARD, Rule, find_rule
+from dendria._hierarchy.linked import merge_along_links
+from dendria._hierarchy.links import links_of, ordered_links
 from dendria._hierarchy.merges import Merges, by_height, joined, linkage_matrix, renamed
 from dendria._hierarchy.splinter import split_by_splinters
-from dendria._hierarchy.threshold import merges_up_to
+from dendria._hierarchy.threshold import _up_to, merges_up_to
 from dendria._measures.cells import is_table_like
 from dendria._measures.encoder import Encoder
 from dendria._measures.ordering import canonical_order
@@ -64,6 +68,7 @@ def tree_of(
     encoder: Encoder,
     row_weights: Any = None,
     max_height: float | None = None,
+    connectivity: Any = None,
 ) -> Tree:
     """Build the tree by a linkage or a split rule."""
     data = as_rows(data)
@@ -72,12 +77,19 @@ def tree_of(
     del space  # its rows may be a large share of the memory
     measure = (isinstance(data, Distances) and data.metric) or source.space.comparison.name
     weights = None if row_weights is None else _checked_weights(row_weights, ids)
-    recipe = Recipe(rule, measure, None if holds_distances(data) else encoder, weights, max_height)
-    return Tree(build(source, recipe), ids, recipe)
+    links = None if connectivity is None else links_of(connectivity, ids)
+    recorded = None if holds_distances(data) else encoder
+    recipe = Recipe(rule, measure, recorded, weights, max_height, is_linked=links is not None)
+    return Tree(build(source, recipe, links), ids, recipe)
 
 
-def build(source: Source, recipe: Recipe) -> Floats:
+def build(source: Source, recipe: Recipe, links: Ints | None = None) -> Floats:
     """The linkage matrix. The source's rows may be overwritten."""
+    if recipe.is_linked and links is None:
+        raise InputError(
+            "A tree with connectivity cannot be built again from a sample of its rows, because "
+            "leaving rows out breaks the links. Judge its clusters with evaluate."
+        )
     if recipe.rule == "splinter":
         merges, order = by_height(split_by_splinters(source.space)), source.order
     else:
@@ -88,10 +100,13 @@ def build(source: Source, recipe: Recipe) -> Floats:
                 f"with no missing cell, and these {recipe.measure} distances are not such. Use "
                 "metric='euclidean' on complete rows, or linkage='average'."
             )
-        find: _Finder = find_merges
-        if recipe.max_height is not None:
-            find = functools.partial(merges_up_to, recipe.with_rounding(recipe.max_height))
-        merges, order = _agglomerate(source, rule, recipe.row_weights, find)
+        top = math.inf if recipe.max_height is None else recipe.with_rounding(recipe.max_height)
+        if links is None:
+            find = find_merges if top == math.inf else functools.partial(merges_up_to, top)
+            merges, order = _agglomerate(source, rule, recipe.row_weights, find)
+        else:
+            merges = _agglomerate_linked(source, rule, recipe.row_weights, links)
+            merges, order = _up_to(merges, top), source.order
     source.space.raise_failure()
     return linkage_matrix(merges, order)
 
@@ -112,6 +127,21 @@ def _agglomerate(
     return joined(
         Merges(copies - 1, copies, np.zeros(len(copies))), renamed(merges, distinct)
     ), order
+
+
+def _agglomerate_linked(source: Source, rule: Rule, weights: Floats | None, links: Ints) -> Merges:
+    """Equal rows stay apart here, since they need not be linked."""
+    space, order, _ = source
+    weights = np.ones(len(order)) if weights is None else weights[order]
+    merges = merge_along_links(space, rule, weights, ordered_links(np.argsort(order)[links]))
+    if (n_groups := len(order) - len(merges.heights)) > 1:
+        warnings.warn(
+            f"connectivity leaves {n_groups:,} groups of rows with no link between them. They are "
+            f"never joined, so no cut has fewer than {n_groups:,} clusters.",
+            DendriaWarning,
+            stacklevel=5,
+        )
+    return merges
 
 
 def _checked_weights(row_weights: Any, ids: Ids) -> Floats:

@@ -49,6 +49,8 @@ class Recipe:
     """None if it was."""
     row_weights: Floats | None = None
     max_height: float | None = None
+    is_linked: bool = False
+    """Whether `connectivity` was given. The links are data, so they are not kept."""
 
     @property
     def is_divisive(self) -> bool:
@@ -66,4 +68,6 @@ class Recipe:
         rule = self.rule
         if isinstance(rule, Flexible):
             rule = f"flexible (beta={rule.beta:g}{', by size' if rule.by_size else ''})"
-        return f"{rule} {'splits' if self.is_divisive else 'linkage'} on {self.measure} distances"
+        method = "splits" if self.is_divisive else "linkage"
+        links = " with connectivity" if self.is_linked else ""
+        return f"{rule} {method} on {self.measure} distances{links}"

@@ -94,6 +94,7 @@ def stored_tree(linkage: Floats, ids: Ids, recipe: Recipe) -> dict[str, Any]:
         "row_weights": recipe.row_weights,
         "n_rows": len(ids),
         "max_height": recipe.max_height,
+        "is_linked": recipe.is_linked,
     }
 
 
@@ -117,4 +118,5 @@ def restored_tree(stored: dict[str, Any]) -> tuple[Floats, Ids, Recipe]:
     rule = Flexible(**stored["rule"]) if isinstance(stored["rule"], dict) else str(stored["rule"])
     if encoder is not None:
         encoder = Encoder(_restored_metric(encoder["metric"]), encoder["scale"], encoder["missing"])
-    return linkage, ids, Recipe(rule, str(stored["measure"]), encoder, weights, max_height)
+    measure, is_linked = str(stored["measure"]), bool(stored.get("is_linked"))
+    return linkage, ids, Recipe(rule, measure, encoder, weights, max_height, is_linked)
