@@ -8,10 +8,14 @@ from dendria._errors import InputError
 from dendria._measures.cells import is_table_like
 from dendria._measures.packed import PackedBits
 from dendria._results.compute import cross_spaces, holds_distances
-from dendria._results.recipe import Recipe
+from dendria._results.recipe import Flexible, Recipe
 from dendria._space.groups import FARTHEST, NEAREST, SUM, grouped
+from dendria._space.nearest import nearest_labels, tree_pays
 from dendria._table import Table, as_table
-from dendria._types import Data, Ints
+from dendria._types import Data, Floats, Ints
+
+_STATISTICS: dict[object, int] = {"single": NEAREST, "gap": NEAREST, "complete": FARTHEST}
+"""What a rule takes from a row's distances to a cluster, where that is not their mean."""
 
 
 def assign_rows(rows: Data, known: Data, labels: Ints, recipe: Recipe) -> Ints:
@@ -34,21 +38,42 @@ def assign_rows(rows: Data, known: Data, labels: Ints, recipe: Recipe) -> Ints:
     return assigned
 
 
+def assign_by_distances(distances: Floats, labels: Ints, rule: str | Flexible) -> Ints:
+    """Label each new row, given its distance to each known row. The rule must need no centres."""
+    if not (valid := distances >= 0).all():
+        row, known = np.argwhere(~valid)[0]
+        raise InputError(
+            f"The distance from new row {row} to row {known} is {distances[row, known]}. "
+            "Give a number from 0 up for every pair."
+        )
+    statistic, sizes = _STATISTICS.get(rule, SUM), np.bincount(labels)
+    pool = {NEAREST: np.minimum, FARTHEST: np.maximum, SUM: np.add}[statistic]
+    arranged = distances[:, np.argsort(labels, kind="stable")]
+    pooled = pool.reduceat(arranged, np.cumsum(sizes) - sizes, axis=1, dtype=np.float64)
+    return np.asarray((pooled / sizes if statistic == SUM else pooled).argmin(axis=1))
+
+
 def _nearest_clusters(rows: Data, known: Data, labels: Ints, recipe: Recipe) -> Ints:
     assert recipe.encoder is not None
+    sizes, statistic = np.bincount(labels[labels >= 0]), _STATISTICS.get(recipe.rule, SUM)
+    factors = 1 / sizes if statistic == SUM else np.ones(len(sizes))
+    if by_centres := recipe.rule in ("ward", "centroid", "median"):
+        factors = np.sqrt(sizes / (sizes + 1)) if recipe.rule == "ward" else np.ones(len(sizes))
+        if not isinstance(known, Table):  # encoded sparse rows are no points to take means of
+            known, labels = _sparse_means(known, labels, sizes), np.arange(len(sizes))
     new, old = cross_spaces(rows, known, dataclasses.replace(recipe.encoder, missing="pairwise"))
     new.require_defined(old)
-    groups, statistic = grouped(old, labels), SUM
-    factors = 1 / groups.sizes
-    if recipe.rule in ("ward", "centroid", "median") and isinstance(known, Table):
-        sizes = groups.sizes
-        factors = np.sqrt(sizes / (sizes + 1)) if recipe.rule == "ward" else np.ones(len(sizes))
+    groups = grouped(old, labels)
+    if statistic == NEAREST and tree_pays(new, groups.space):
+        return nearest_labels(new, groups.space, groups.labels)
+    if by_centres and isinstance(known, Table):
         groups = grouped(groups.means(), np.arange(len(sizes)))
-    elif recipe.rule in ("single", "gap", "complete"):
-        statistic, factors = (
-            FARTHEST if recipe.rule == "complete" else NEAREST,
-            np.ones_like(factors),
-        )
     return groups.for_each_query(
         lambda lines: (lines[..., statistic] * factors).argmin(axis=1), new
     )
+
+
+def _sparse_means(known: Data, labels: Ints, sizes: Ints) -> Data:
+    matrix, members = known.tocsr(), np.flatnonzero(labels >= 0)
+    shares = 1 / sizes[labels[members]], (labels[members], members)
+    return type(matrix)(shares, shape=(len(sizes), len(labels))) @ matrix
