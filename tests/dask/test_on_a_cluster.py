@@ -5,6 +5,7 @@ Starting it is most of the cost, so the tests are few and long.
 
 import collections
 import os
+import pickle
 import threading
 import time
 
@@ -119,6 +120,15 @@ def test_distances_under_every_kind_of_measure(agrees, monkeypatch):
     space = space_of(rows, Encoder())
     agrees(lambda: [space.condensed(span=span) for span in [(0, 9), (9, 69), (69, 70)]])
     agrees(lambda: space.against(space, (5, 41)))
+
+
+def test_formulas_travel_by_name():
+    """Sent by value, they would load from a warm compile cache but fail to compile."""
+    for measure in CATALOGUE.values():
+        for formula in filter(
+            None, (measure.compare, measure.compare_shared, measure.compare_extremes)
+        ):
+            assert pickle.loads(pickle.dumps(formula)) is formula
 
 
 def test_trees_and_scores(agrees, client, monkeypatch):

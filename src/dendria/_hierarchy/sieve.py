@@ -136,7 +136,7 @@ def _sifter(tree: Merges, batch: Ints, rest: Ints, space: Space) -> Callable[[_S
         room = 4 * _GROWTH * len(space) * len(rows) // len(batch) + len(space)
         while (count := _sift(*arguments, passed := Merges.empty(room + 1))) > room:
             room = count
-        return leading(passed, count)
+        return joined(leading(passed, count))  # a copy, or all the room would stay allocated
 
     return sift
 

@@ -324,6 +324,7 @@ def _splits_of(
     with stage("Splitting", len(members) ** 2) as report:
         while benches:
             done = run_tasks(lambda bench: _split(bench, _WORK_PER_CALL / cost, large), benches)
+            space.raise_failure()
             benches = [bench for bench, finished in zip(benches, done, strict=True) if not finished]
             for group in [group for bench in benches for group in _take_large_group(bench, large)]:
                 if len(group.members) in left_out:

@@ -29,6 +29,7 @@ from dendria._jit.memory import (
     spread,
     store,
 )
+from dendria._resources import run_tasks, spans
 from dendria._types import Array, Floats
 
 _Recipe = ParamSpec("_Recipe")
@@ -37,6 +38,9 @@ BLOCK_ARGUMENTS = 8
 
 UNKNOWN_LENGTH = (2**56,)
 """The shape of an array that is known only by its address."""
+
+CELLS_PER_COPY = 2**21
+"""Rows are copied in pieces of this size, between which Ctrl-C acts."""
 
 _CACHED_CELLS = 2**14  # panels that stay in the second-level cache while queries pass over them
 
@@ -214,5 +218,11 @@ def aligned_empty(*shape: int) -> Floats:
 def make_panels(rows: Floats, members: Array) -> Floats:
     """The listed rows as new panels."""
     panels = aligned_empty(panels_for(len(members)), rows.shape[1], LANES)
-    fill_panels(rows, members, panels)
+    if panels.size <= CELLS_PER_COPY:
+        fill_panels(rows, members, panels)
+        return panels
+    run_tasks(
+        lambda span: fill_panels(rows, members[slice(*span)], panels[span[0] // LANES :]),
+        spans(0, len(members), LANES * (1 + CELLS_PER_COPY // panels[0].size)),
+    )
     return panels

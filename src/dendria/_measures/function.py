@@ -4,6 +4,7 @@ Compiled algorithms call back into Python for each block, so they need no stored
 """
 
 import ctypes
+import functools
 import math
 import numbers
 import threading
@@ -13,14 +14,37 @@ from typing import Any
 import numpy as np
 
 from dendria._errors import InputError
+from dendria._jit import inline
 from dendria._jit.lanes import LANES
-from dendria._measures.blocks import BLOCK_ARGUMENTS
+from dendria._jit.memory import array_at
+from dendria._measures.blocks import BLOCK_ARGUMENTS, Comparer, compare, compile_block
 from dendria._measures.measure import Comparison, Encoded
 from dendria._measures.ordering import canonical_order
-from dendria._types import Floats, Ids
+from dendria._types import Floats, Ids, Ints
 
 _BlockFunction = ctypes.CFUNCTYPE(None, *[ctypes.c_ssize_t] * BLOCK_ARGUMENTS)
 _CALL_COST = 50_000
+_CALLBACK, _FAILED = range(2)  # places in the constants
+_UNFILLED = -1.0
+
+
+@inline
+def _call_until_failure(state_at: int, queries: Floats, panels: Floats, out: Floats) -> None:
+    """Call Python. Once that leaves a block unfinished, give zeros, so the algorithm soon ends."""
+    state, n_others = array_at(state_at, (2,), np.int64), len(panels) * LANES
+    if len(queries) and n_others and not state[_FAILED]:
+        out[len(queries) - 1, n_others - 1] = _UNFILLED
+        compare(Comparer(state[_CALLBACK], state_at), queries, panels, out)
+        if out[len(queries) - 1, n_others - 1] == _UNFILLED:
+            state[_FAILED] = 1
+    for query in range(len(queries) if state[_FAILED] else 0):
+        for other in range(n_others):
+            out[query, other] = 0.0
+
+
+@functools.cache
+def _guard() -> Any:
+    return compile_block(_call_until_failure)
 
 
 def _floats_at(address: int, *shape: int) -> Floats:
@@ -31,20 +55,23 @@ class _Caller:
     """A block function that calls the user's, from one thread at a time."""
 
     def __init__(
-        self,
-        function: Callable[[Floats, Floats], Any],
-        rows: Floats,
-        ids: Ids,
-        failures: list[BaseException],
+        self, function: Callable[[Floats, Floats], Any], rows: Floats, ids: Ids, state: Ints
     ) -> None:
-        self.function, self.rows, self.ids, self.failures = function, rows, ids, failures
+        self.function, self.rows, self.ids, self.state = function, rows, ids, state
         self.rows.flags.writeable = False
+        self.failures: list[BaseException] = []
         self.lock = threading.Lock()
-        self.callback = _BlockFunction(self.fill)
-        self.address = ctypes.cast(self.callback, ctypes.c_void_p).value
+        self.callback, self.address = _BlockFunction(self.fill), _guard().address
+        state[_CALLBACK] = ctypes.cast(self.callback, ctypes.c_void_p).value or 0
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _Caller, (self.function, self.rows, self.ids, self.failures)
+        return _Caller, (self.function, self.rows, self.ids, self.state)
+
+    def raise_failure(self) -> None:
+        if self.failures:
+            raise self.failures[0]
+        if self.state[_FAILED]:  # ctypes swallows a Ctrl-C that strikes as `fill` is entered
+            raise KeyboardInterrupt
 
     def distance(self, first: int, second: int) -> float:
         if first == second:
@@ -65,15 +92,13 @@ class _Caller:
             with self.lock:
                 others = _floats_at(panels, n_others).astype(int).tolist()
                 for number, query in enumerate(_floats_at(queries, n_queries).astype(int).tolist()):
-                    row = _floats_at(out + 8 * number * stride, n_others)
-                    if self.failures:
-                        row[:] = 0  # lets the algorithm end quickly; the caller then raises
-                        continue
+                    if self.failures or self.state[_FAILED]:
+                        return
                     found = {other: self.distance(query, other) for other in dict.fromkeys(others)}
+                    row = _floats_at(out + 8 * number * stride, n_others)
                     row[:] = [found[other] for other in others]
         except BaseException as failure:
             self.failures.append(failure)
-            self.fill(_, queries, panels, out, *sizes)
 
 
 def encode_for_function(
@@ -81,7 +106,9 @@ def encode_for_function(
 ) -> Encoded:
     """Encode each row as its place in the canonical order."""
     order, _ = canonical_order(rows)
-    caller = _Caller(function, rows[order], [ids[row] for row in order], [])
+    caller = _Caller(function, rows[order], [ids[row] for row in order], np.zeros(2, np.int64))
     name = getattr(function, "__name__", "function")
-    comparison = Comparison(name, caller, np.zeros(1), _CALL_COST, failures=caller.failures)
+    comparison = Comparison(
+        name, caller, caller.state, _CALL_COST, raise_failure=caller.raise_failure
+    )
     return Encoded(np.argsort(order).astype(float)[:, None], comparison)

@@ -67,6 +67,10 @@ class Measure:
     may_overflow: bool = False
 
 
+def _never_fails() -> None:
+    pass
+
+
 @dataclasses.dataclass(frozen=True)
 class Comparison:
     """A compiled measure, and what algorithms may assume about it on one set of rows."""
@@ -88,8 +92,8 @@ class Comparison:
     zero_on_equal_rows: bool = True
     undefined: str | None = None
     """If some pair may have no distance: the reason and the remedy."""
-    failures: list[BaseException] = dataclasses.field(default_factory=list)
-    """What a user's function raised. Compiled code cannot pass it on."""
+    raise_failure: Callable[[], None] = _never_fails
+    """Raises what a user's function raised, if it did. Compiled code cannot pass it on."""
     retained: tuple[Any, ...] = ()
     """The comparison and the arrays whose addresses the constants begin with; see `within`."""
     travels: bool = True

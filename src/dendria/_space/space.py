@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 import numpy as np
 
 from dendria._errors import InputError
-from dendria._measures.blocks import make_panels
+from dendria._measures.blocks import CELLS_PER_COPY, make_panels
 from dendria._measures.measure import Comparison
 from dendria._resources import require_memory, run_tasks, spans
 from dendria._space.executor import run_blocks, workers_for
@@ -63,7 +63,13 @@ class Space:
 
     def take(self, members: Ints) -> Self:
         """The listed rows, in that order."""
-        return type(self)(np.take(self.rows, members, axis=0), self.comparison)
+        if len(members) * self.rows.shape[1] <= CELLS_PER_COPY:
+            return type(self)(np.take(self.rows, members, axis=0), self.comparison)
+        rows = np.empty((len(members), self.rows.shape[1]))
+        parts = [slice(*span) for span in spans(0, len(rows), 1 + CELLS_PER_COPY // rows.shape[1])]
+        # In the default mode, NumPy would write to a buffer first.
+        run_tasks(lambda part: self.rows.take(members[part], 0, rows[part], mode="wrap"), parts)
+        return type(self)(rows, self.comparison)
 
     def new_panels(self) -> Floats:
         """All rows, laid out for being compared with."""
@@ -151,8 +157,7 @@ class Space:
 
     def raise_failure(self) -> None:
         """Raise what a user's function raised, if it did."""
-        if self.comparison.failures:
-            raise self.comparison.failures[0]
+        self.comparison.raise_failure()
 
     def _stripes_against(
         self, others: "Space", block: Callable[["Space", "Space", _Span], _Result]
@@ -182,6 +187,7 @@ class Space:
             write_distances(
                 comparer, rows[part], panels, len(others), firsts[part], offsets[part], out
             )
+            self.raise_failure()
             start = offsets[span[0]] + firsts[span[0]]
             written = out[start : offsets[span[1] - 1] + len(others)]
             if checked and not written.max(initial=0) <= limit:
@@ -189,7 +195,6 @@ class Space:
             return None
 
         faults = run_tasks(write, stripes_of(len(firsts), cost / len(firsts)))
-        self.raise_failure()
         for place in faults:
             if place is not None:
                 row = int(np.searchsorted(offsets + firsts, place, side="right")) - 1

@@ -18,9 +18,13 @@ TILE_CELLS = TILE_ROWS * TILE_COLUMNS
 TASK_COST = 2**23
 """The least work worth handing to another thread, in columns of a Euclidean distance."""
 
+_LONG_TASK = 2**32
+
 
 def stripes_of(n_queries: int, cost_per_query: float) -> list[tuple[int, int]]:
     """Cut the queries into tasks of whole tiles. The cuts do not depend on the thread count."""
+    if TILE_ROWS * cost_per_query > _LONG_TASK:  # thinner tiles are slower, but Ctrl-C must act
+        return spans(0, n_queries, LANES * max(1, int(_LONG_TASK / (LANES * cost_per_query))))
     return spans(0, n_queries, TILE_ROWS * math.ceil(TASK_COST / (TILE_ROWS * cost_per_query + 1)))
 
 
