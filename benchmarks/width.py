@@ -4,6 +4,7 @@ No job may be slower than its peer from 1,000 rows up. Where there is no peer, t
 show how the time grows.
 """
 
+import re
 import subprocess
 import sys
 import tempfile
@@ -12,12 +13,13 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import fastcluster
 import numpy as np
 import pandas as pd
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from scipy.cluster import hierarchy
-from scipy.spatial.distance import pdist
+from scipy.spatial.distance import pdist, squareform
 from sklearn.decomposition import PCA
 from sklearn.metrics import pairwise_distances, silhouette_score
 from sklearn.neighbors import KNeighborsClassifier
@@ -98,15 +100,20 @@ def _with_model(kind, n):
     return case
 
 
-def _jobs(name, usual, kinds, run, peer=None, *, digest=None, make=_case):
+def _job(name, kind, n, make, ours, peers, verify=None):
+    target = Target(speedup=1 if peers and n >= 1000 else None)
+    return Job(
+        f"width/{name}/{kind}-{n}", n, partial(make, kind), ours, peers, target, None, verify
+    )
+
+
+def _jobs(name, usual, kinds, run, peer=None, *, digest=None, verify=None, make=_case):
     """One feature at each size. `peer` is a name and a function; nobody else takes mixed rows."""
     for kind in kinds.split():
         has_peer = peer is not None and (kind != "mixed" or name.startswith("read"))
         peers = (Contender(*peer, digest),) if has_peer else ()
         for n in (100, usual, 10 * usual):
-            target = Target(speedup=1 if peers and n >= 1000 else None)
-            ours = Contender("dendria", run, digest)
-            yield Job(f"width/{name}/{kind}-{n}", n, partial(make, kind), ours, peers, target)
+            yield _job(name, kind, n, make, Contender("dendria", run, digest), peers, verify)
 
 
 def _in_scratch(write):
@@ -120,15 +127,18 @@ def _in_scratch(write):
 
 
 def _drawn(draw):
+    """A job that draws, as far as the pixels. It answers the number of dendria's strokes."""
+
     def run(case):
         canvas = FigureCanvasAgg(Figure((10, 7), dpi=100))
-        draw(case, canvas.figure.add_subplot())
+        draw(case, ax := canvas.figure.add_subplot())
         canvas.draw()
+        return sum(len(line.get_xydata()) // 3 for line in ax.lines)
 
     return run
 
 
-def _program(name, *arguments):
+def _program(name, digest, *arguments):
     """Python with these arguments, in which FILE and MODEL stand for the case's files."""
 
     def run(case):
@@ -137,13 +147,40 @@ def _program(name, *arguments):
         with tempfile.TemporaryDirectory() as folder:
             start = time.perf_counter()
             subprocess.run(command, cwd=folder, capture_output=True, check=True)
-            return Outcome(None, time.perf_counter() - start)
+            seconds = time.perf_counter() - start
+            return Outcome(digest and pd.read_csv(Path(folder, "out.csv"), index_col=0), seconds)
 
-    return Contender(name, run, None, is_other_program=True)
+    return Contender(name, run, digest, is_other_program=True)
 
 
 def _by_first_row(labels):
     return pd.factorize(labels)[0]
+
+
+def _first_numbers(table):
+    return np.nan_to_num(table.values[:, :6].astype(float))
+
+
+def _branch_lengths(newick):
+    return np.sort(np.array(re.findall(r":([^,)]+)", newick), float))
+
+
+def _rows_and_clusters(frame):
+    """Ties may be broken differently, so the labels themselves need not agree."""
+    return np.array([len(frame), frame["cluster"].nunique()])
+
+
+def _has_every_stroke(case, n_strokes):
+    assert n_strokes == 3 * (len(case.tree) - 1), f"there are {n_strokes} strokes"
+
+
+def _agnes(case):
+    return dn.agnes(case.rows, metric=case.metric, linkage=case.linkage).linkage_matrix
+
+
+def _by_stored_distances(case):
+    square = pairwise_distances(case.rows, metric=case.metric)
+    return fastcluster.linkage(squareform(square, checks=False), case.linkage)
 
 
 def _scipy_newick(case):
@@ -164,25 +201,30 @@ def _reading_jobs():
     ]:
         peer = ("pandas", lambda case, read=read: read(case.path))
         make, name = partial(_with_file, suffix), f"read-{suffix[1:]}"
-        yield from _jobs(name, usual, kinds, lambda c: dn.read_table(c.path), peer, make=make)
+        yield from _jobs(
+            name,
+            usual,
+            kinds,
+            lambda c: dn.read_table(c.path),
+            peer,
+            digest=_first_numbers,
+            make=make,
+        )
     make = partial(_with_file, ".dendria")
     yield from _jobs("load", 1000, "mixed", lambda c: dn.load(c.path), make=make)
     yield from _jobs("save", 1000, "mixed", _in_scratch(lambda c, out: c.analysis.save(out)))
 
 
 def _tree_jobs():
+    peer = ("scikit-learn and fastcluster", _by_stored_distances)
+    yield from _jobs("agnes", 500, "wide sparse mixed", _agnes, peer, digest=checks.tree_digest)
     yield from _jobs(
         "agnes",
         1000,
-        "mixed sparse",
-        lambda c: dn.agnes(c.rows, metric=c.metric, linkage=c.linkage),
-    )
-    yield from _jobs(
-        "agnes",
-        1000,
-        "tied",  # so the trees may differ
-        lambda c: dn.agnes(c.rows, metric=c.metric, linkage=c.linkage),
-        ("SciPy", lambda c: hierarchy.linkage(c.rows, c.linkage, c.metric)),
+        "tied",
+        _agnes,
+        ("fastcluster", lambda c: fastcluster.linkage_vector(c.rows, c.linkage)),
+        verify=lambda c, merges: checks.ward_adds_up(c.rows, merges),
     )
     yield from _jobs("diana", 1000, "tied", lambda c: dn.diana(c.rows, metric=c.metric))
     yield from _jobs(
@@ -202,7 +244,9 @@ def _tree_jobs():
         digest=checks.condensed_digest,
     )
     peer = ("SciPy", _scipy_newick)
-    yield from _jobs("newick", 10_000, "tied", lambda c: c.tree.to_newick(), peer)
+    yield from _jobs(
+        "newick", 10_000, "tied", lambda c: c.tree.to_newick(), peer, digest=_branch_lengths
+    )
 
 
 def _judging_jobs():
@@ -267,6 +311,7 @@ def _showing_jobs():
         "tied",
         _drawn(lambda c, ax: c.tree.plot(k=K, max_leaves=None, ax=ax)),
         ("SciPy", _drawn(lambda c, ax: hierarchy.dendrogram(c.merges, no_labels=True, ax=ax))),
+        verify=_has_every_stroke,
     )
     heatmap = _drawn(lambda c, ax: dn.plot.heatmap(c.rows, c.tree, k=K, ax=ax))
     yield from _jobs("heatmap", 1000, "wide", heatmap)
@@ -277,21 +322,24 @@ def _showing_jobs():
 
 
 def _command_jobs():
+    # What the script writes, and what of it must agree with the command's file.
     labelled = f"rows.assign(cluster=fcluster(linkage(rows, 'ward'), {K}, 'maxclust'))"
-    square = "pd.DataFrame(squareform(pdist(rows)))"
-    for name, kind, usual, arguments, script in [
-        ("cluster", "tied", 1000, f"cluster FILE --k {K} --out out.csv", labelled),
-        ("cluster", "mixed", 1000, "cluster FILE --out out.xlsx", None),
-        ("assign", "mixed", 1000, "assign MODEL FILE", None),
-        ("distances", "tied", 200, "distances FILE --metric euclidean --out out.csv", square),
-        ("explain", "mixed", 1000, "explain FILE --pair 0 1", None),
+    labels, square = (
+        (labelled, _rows_and_clusters),
+        ("pd.DataFrame(squareform(pdist(rows)))", _first_numbers),
+    )
+    for kind, usual, line, (result, digest) in [
+        ("tied", 1000, f"cluster FILE --k {K} --out out.csv", labels),
+        ("mixed", 1000, "cluster FILE --out out.xlsx", (None, None)),
+        ("mixed", 1000, "assign MODEL FILE", (None, None)),
+        ("tied", 200, "distances FILE --metric euclidean --out out.csv", square),
+        ("mixed", 1000, "explain FILE --pair 0 1", (None, None)),
     ]:
-        ours = _program("dendria", "-m", "dendria", *arguments.split())
-        peer = _program("pandas and SciPy", "-c", f"{SCRIPT}{script}.to_csv('out.csv')", "FILE")
-        peers, make = (peer,) if script else (), partial(_with_model, kind)
+        ours = _program("dendria", digest, "-m", "dendria", *line.split())
+        script = f"{SCRIPT}{result}.to_csv('out.csv')"
+        peers = (_program("pandas and SciPy", digest, "-c", script, "FILE"),) if result else ()
         for n in (100, usual, 10 * usual):
-            target = Target(speedup=1 if peers and n >= 1000 else None)
-            yield Job(f"width/dendria-{name}/{kind}-{n}", n, make, ours, peers, target)
+            yield _job(f"dendria-{line.split()[0]}", kind, n, _with_model, ours, peers)
 
 
 def jobs():
