@@ -10,8 +10,8 @@ import numpy as np
 
 from dendria._report.cuts import Cut
 from dendria._results import walks
+from dendria._results.branches import cut_height, node_labels
 from dendria._results.tree import Tree
-from dendria._types import Ints
 
 _MOST_MERGES = 160
 
@@ -39,7 +39,12 @@ def cut_outline(tree: Tree, cut: Cut) -> dict[str, Any]:
     """A cut's labels as runs along the drawn order, and the height of its line."""
     labels = cut.clusters.labels[tree.order]
     starts = np.flatnonzero(np.diff(labels, prepend=-2))
-    height = float(cut.choices["height"]) if "height" in cut.choices else _line_height(tree, labels)
+    if "height" in cut.choices:
+        height: float | None = float(cut.choices["height"])
+    else:
+        height = cut_height(
+            tree.linkage_matrix, node_labels(tree.linkage_matrix, cut.clusters.labels)
+        )
     return {
         "k": cut.k,
         "starts": starts.tolist(),
@@ -47,13 +52,3 @@ def cut_outline(tree: Tree, cut: Cut) -> dict[str, Any]:
         "height": height,
         "described": [profile.cluster for profile in cut.profiles],
     }
-
-
-def _line_height(tree: Tree, labels: Ints) -> float | None:
-    """Midway between the merges inside clusters and those between them, if a line parts them."""
-    separators = walks.leaf_places(tree.linkage_matrix)[1]
-    heights = tree.linkage_matrix[separators, walks.HEIGHT]
-    differ = labels[1:] != labels[:-1]
-    inside = float(heights[~differ & (labels[1:] >= 0)].max(initial=0))
-    between = float(heights[differ].min(initial=np.inf))
-    return inside / 2 + between / 2 if inside <= between < np.inf else None

@@ -10,13 +10,14 @@ from matplotlib.collections import PolyCollection
 from matplotlib.lines import Line2D
 
 from dendria._palette import cluster_colour
+from dendria._results.branches import MIXED
 from dendria._results.newick import support_values
 from dendria._results.tree import Tree
 from dendria._types import Floats, Ints
 from dendria.plot import _canvas as canvas
 from dendria.plot._canvas import Direction
 from dendria.plot._captions import Captions
-from dendria.plot._outline import MIXED, Outline
+from dendria.plot._outline import Outline
 
 _MOST_SUPPORTS = 150
 _STROKES_PER_LINE = 20_000  # Agg refuses a path that covers too many pixels

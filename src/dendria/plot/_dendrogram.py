@@ -8,13 +8,14 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from dendria._errors import InputError, require_count
+from dendria._results.branches import MIXED, cut_height, node_labels
 from dendria._results.tree import Tree
 from dendria._types import Ints
 from dendria.plot import _canvas as canvas
 from dendria.plot._branches import draw_branches, oriented, support_texts, write_support
 from dendria.plot._canvas import Direction
 from dendria.plot._grouping import MOST_MARKED, Grouping, grouping_for
-from dendria.plot._outline import MIXED, Outline, cut_height, node_labels
+from dendria.plot._outline import Outline
 
 MOST_WHOLE = 1000
 """More leaves than this are finer than a page can show."""

@@ -15,6 +15,7 @@ from matplotlib.image import AxesImage
 from matplotlib.patches import Patch
 from matplotlib.transforms import Bbox, ScaledTranslation, Transform, blended_transform_factory
 
+from dendria._results.branches import node_labels
 from dendria._results.tree import Tree
 from dendria._types import Ids, Ints
 from dendria.plot import _canvas as canvas
@@ -23,7 +24,7 @@ from dendria.plot._canvas import Direction, Entry
 from dendria.plot._dendrogram import MOST_NAMED, MOST_WHOLE
 from dendria.plot._grouping import MOST_MARKED, Grouping
 from dendria.plot._lettering import typeset
-from dendria.plot._outline import Outline, node_labels
+from dendria.plot._outline import Outline
 from dendria.plot._strips import MISSING_COLOUR, Strip, cluster_strip
 
 SUPPORT_INCHES = 1.2
