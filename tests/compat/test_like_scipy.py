@@ -101,6 +101,14 @@ def test_given_variances_and_inverse_covariance():
     assert_like_scipy(ROWS[:, :1], "mahalanobis", VI=[[4]])
 
 
+def test_mahalanobis_on_many_columns():
+    rows = np.random.default_rng(0).normal(size=(600, 260))
+    inverse = np.linalg.inv(np.cov(rows.T))
+    expected = distance.cdist(rows[:1], rows[1:], "mahalanobis", VI=inverse)
+    assert_allclose(cdist(rows[:1], rows[1:], "mahalanobis"), expected, rtol=1e-11)
+    assert_allclose(cdist(rows[:1], rows[1:], "mahalanobis", VI=inverse), expected, rtol=1e-11)
+
+
 @pytest.mark.parametrize("w", [None, [1, 2, 0.5, 4]])
 @pytest.mark.parametrize("name", [*YES_NO, "hamming"])
 def test_every_pattern_of_counts(name, w):

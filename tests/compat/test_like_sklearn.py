@@ -179,6 +179,13 @@ def test_a_search_over_precomputed_distances():
     assert search.fit(cdist(rows, rows), blobs).best_score_ == 1
 
 
+def test_predict_takes_only_rounding_errors_below_zero():
+    model = AgglomerativeClustering(metric="precomputed", linkage="single").fit([[0, 1], [1, 0]])
+    assert_array_equal(model.predict([[1, -2e-16]]), [1])
+    with pytest.raises(dn.InputError, match="new row 1 to row 0"):
+        model.predict([[1, 0], [-0.1, 1]])
+
+
 def test_memory_builds_a_tree_once(tmp_path, monkeypatch):
     expected = AgglomerativeClustering(5).fit_predict(ROWS)
     AgglomerativeClustering(2, memory=str(tmp_path)).fit(ROWS)

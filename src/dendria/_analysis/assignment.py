@@ -9,6 +9,7 @@ from dendria._measures.cells import is_table_like
 from dendria._measures.packed import PackedBits
 from dendria._results.compute import cross_spaces, holds_distances
 from dendria._results.recipe import Flexible, Recipe
+from dendria._results.validation import float_type
 from dendria._space.groups import FARTHEST, NEAREST, SUM, grouped
 from dendria._space.nearest import nearest_labels, tree_pays
 from dendria._table import Table, as_table
@@ -40,7 +41,8 @@ def assign_rows(rows: Data, known: Data, labels: Ints, recipe: Recipe) -> Ints:
 
 def assign_by_distances(distances: Floats, labels: Ints, rule: str | Flexible) -> Ints:
     """Label each new row, given its distance to each known row. The rule must need no centres."""
-    if not (valid := distances >= 0).all():
+    rounding = 256 * np.finfo(float_type(distances)).eps * max(1.0, np.nanmax(distances))
+    if not (valid := distances >= -rounding).all():
         row, known = np.argwhere(~valid)[0]
         raise InputError(
             f"The distance from new row {row} to row {known} is {distances[row, known]}. "

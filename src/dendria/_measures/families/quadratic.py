@@ -1,12 +1,13 @@
 """Distances √((x-y)ᵀA(x-y)). With A = LLᵀ they are Euclidean distances between the rows times L."""
 
 import dataclasses
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
 import numpy as np
 
 from dendria._errors import InputError
+from dendria._interrupts import interruptibly
 from dendria._jit import kernel
 from dendria._measures.families.gaps import EUCLIDEAN
 from dendria._measures.measure import Measure, Step
@@ -54,6 +55,13 @@ def _require_room(n_rows: int, n_columns: int) -> None:
     require_available(needed, purpose, "Use scale='zscore' with the Euclidean distance.")
 
 
+def _decomposed(decompose: Callable[[Floats], Any], matrix: Floats) -> Any:
+    """LAPACK ignores Ctrl-C, so a long decomposition runs on a thread of its own."""
+    if matrix.size * matrix.shape[1] < _PRODUCTS_PER_TASK:
+        return decompose(matrix)
+    return interruptibly(lambda: decompose(matrix))
+
+
 def _eigen_decomposition(
     given: Any, description: str, names: Sequence[Hashable]
 ) -> tuple[Floats, Floats, Floats]:
@@ -75,7 +83,7 @@ def _eigen_decomposition(
             f"{description} differs between [{row}, {column}] and [{column}, {row}]. "
             "Give a symmetric matrix."
         )
-    eigenvalues, eigenvectors = np.linalg.eigh((matrix + matrix.T) / 2)
+    eigenvalues, eigenvectors = _decomposed(np.linalg.eigh, (matrix + matrix.T) / 2)
     if eigenvalues[0] < -_ROUNDING * eigenvalues[-1]:
         raise InputError(
             f"{description} is not positive semi-definite, so some squared distances would be "
@@ -98,7 +106,8 @@ def _whiten(values: Floats, names: Sequence[Hashable]) -> Step:
     scaling = Scaling.fit(values, "zscore", names)
     scores = scaling(values[canonical_order(values)[0]])
     scores -= scores.mean(axis=0)
-    _, lengths, directions = np.linalg.svd(np.linalg.qr(scores, mode="r"))
+    triangle = _decomposed(lambda matrix: np.linalg.qr(matrix, mode="r"), scores)
+    _, lengths, directions = _decomposed(np.linalg.svd, triangle)
     spreads = lengths / np.sqrt(n_rows - 1)
     # A direction is spanned if the rows vary along it by more than their cells were rounded.
     rounding = _EPSILON * (np.abs(values).max(axis=0) / scaling.spreads + n_columns)

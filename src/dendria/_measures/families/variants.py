@@ -142,7 +142,13 @@ def angle(plain: Measure, weights: Floats) -> Measure:
     prepare = functools.partial(
         to_weighted_unit_length, weights=_at_most_one(weights), centred=plain.name == "correlation"
     )
-    return dataclasses.replace(plain, prepare=prepare, allows_missing=False, keeps_zeros=False)
+    return dataclasses.replace(
+        plain,
+        name=f"weighted {plain.name}",
+        prepare=prepare,
+        allows_missing=False,
+        keeps_zeros=False,
+    )
 
 
 def squared_euclidean(weights: Floats) -> Measure:
