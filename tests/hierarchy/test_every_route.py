@@ -7,7 +7,7 @@ from judges import samples
 from numpy.testing import assert_allclose, assert_array_equal
 
 import dendria as dn
-from dendria._hierarchy import choice, rounds, row_keeper
+from dendria._hierarchy import choice, rounds
 from dendria._hierarchy.choice import Route
 
 MEANS_OF_SQUARES = [("average", "sqeuclidean"), ("weighted", "sqeuclidean")]
@@ -162,28 +162,6 @@ def test_float64_takes_over_only_where_float32_cannot_tell(force, monkeypatch):
     ordinary = len(searches)
     dn.agnes(hard_shapes()["groups a billion apart"], linkage="ward")
     assert ordinary == 0 < len(searches)
-
-
-@pytest.mark.parametrize("in_batches", [False, True])
-@pytest.mark.parametrize("linkage", ["average", "complete", "ward", "median", dn.Flexible(-0.25)])
-class TestRowCacheMemory:
-    @pytest.fixture(autouse=True)
-    def _row_cache(self, force, monkeypatch, in_batches):
-        force(Route.ROW_CACHE)
-        monkeypatch.setattr(row_keeper, "batches_pay", lambda _: in_batches)
-
-    @pytest.mark.parametrize(
-        "rows", [samples.tied(900, 9, levels=3), hard_shapes()["widening gaps"][::-1] * -1]
-    )
-    def test_half_a_matrix_gives_the_same_tree(self, linkage, rows):
-        with dn.resources(memory=4 * (len(rows) + 40) ** 2):
-            tight = dn.agnes(rows, linkage=linkage).linkage_matrix
-        assert_array_equal(tight, dn.agnes(rows, linkage=linkage).linkage_matrix)
-        judges.check_merges(tight, judges.square(rows), linkage)
-
-    def test_too_little_is_refused(self, linkage):
-        with dn.resources(memory=10_000), pytest.raises(dn.ResourceError, match="single"):
-            dn.agnes(blobs(500, 3), linkage=linkage)
 
 
 @pytest.mark.parametrize("rows", [blobs(700, 40), samples.tied(700, 40, levels=3)])

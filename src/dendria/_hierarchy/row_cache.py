@@ -2,9 +2,10 @@
 
 A row of data has no matrix row until a search starts from it. A union takes over one part's matrix
 row and frees the other's. A chain works in one neighbourhood at a time, so few matrix rows exist at
-once, and never more than n/2 have to: the size of the condensed matrix.
+once, and never more than n/2 have to: the size of the condensed matrix. Where there is no room for
+so many, the keeper drops some, and works them out again when they are needed.
 
-Nothing is ever written down a column. A union's values stand in its own matrix row, and any other
+A merge writes nothing down a column. A union's values stand in its own matrix row, and any other
 row copies those that it has missed when it is next read.
 """
 
@@ -14,31 +15,27 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dendria._errors import ResourceError
 from dendria._hierarchy.linkages import Rule
 from dendria._hierarchy.merges import NONE
-from dendria._jit import compiled_methods, inline, subroutine
+from dendria._hierarchy.replay import History
+from dendria._jit import compiled_methods, inline, kernel
 from dendria._jit.lanes import LANES, first_lane, lowest, minimum, true_lanes, where
-from dendria._jit.memory import array_at, load, spread, store, unsigned
+from dendria._jit.memory import array_at, load, signed, spread, store, unsigned
 from dendria._jit.variables import Variables
 from dendria._measures.blocks import UNKNOWN_LENGTH, Comparer, compare, fill_panels, panels_for
 from dendria._results.ties import highest_tie
 from dendria._space.centres import linkage_value
-from dendria._types import Array, Flags, Floats, Ints
+from dendria._types import Array, Floats, Ints
 
 SEARCH_STEP = 4 * LANES
 """A matrix row is read in steps of this many columns."""
 SPARE = 0
 """The column that holds no cluster, and takes writes that nobody wants."""
 
-_START, _COLUMN, _MADE_AT = range(3)  # the lines of `RowCache.unions`
+START, _COLUMN, _MADE_AT = range(3)  # the lines of `RowCache.unions`
 _LARGEST = sys.float_info.max
 _WORK_PER_CALL = 2**26
 _SQUEEZE_BELOW = 0.7  # the share of columns that are still in use
-_FULL = (
-    "The distances between clusters do not fit in the memory available. Allow more memory, or use "
-    "single or Ward linkage, or diana, which need far less."
-)
 
 
 @compiled_methods
@@ -55,7 +52,7 @@ class RowCache(NamedTuple):
     slot_of: Ints
     column_of: Ints
     """`SPARE` for a cluster that was absorbed."""
-    is_union: Flags
+    history: History
 
     cluster_at: Ints
     weight_at: Floats
@@ -66,32 +63,38 @@ class RowCache(NamedTuple):
     """The cluster in each slot."""
     caught_up: Ints
     """For each slot, when its row last copied what it had missed."""
+    used_at: Ints
+    """For each slot, the number of searches made when it was last of use."""
     free_slots: Ints
 
     unions: Ints
-    """The unions from oldest to newest: where the matrix row starts, the column, and when made."""
+    """The unions that have a slot, oldest first: where the row starts, its column, when made."""
     requests: Ints
     """Clusters that have a slot which the keeper is to fill."""
     now: Variables
 
     def needs_keeper(self) -> bool:
         """See `Forest`."""
-        return bool(self.now.work > _WORK_PER_CALL)
+        return bool(self.now.work > _WORK_PER_CALL or is_due_for_squeezing(self))
 
     def has_ready(self, cluster: int, partner: int) -> bool:
         """See `Forest`."""
+        now = self.now
         if self.slot_of[cluster] != NONE:
+            self.used_at[self.slot_of[cluster]] = now.n_searches
             return True
-        _make_room(self, partner)
-        if self.now.in_batches:
+        now.wanted, now.guide = cluster, partner
+        if now.in_batches or now.n_free == 0:
             self.expect(cluster)
-            self.now.guide = partner
             return False
         row, panels = self.matrix[_take_slot(self, cluster)], panels_for(self.now.width - 1)
         out = array_at(np.intp(row[1:].ctypes.data), (1, len(row) - 1), np.float64)
         compare(self.comparer, self.rows[cluster : cluster + 1], self.panels[:panels], out)
+        for at in range(0, now.width if now.weighs_rows else 0, LANES):
+            weight, weights = self.weight_at[self.column_of[cluster]], load(self.weight_at, at)
+            store(row, at, linkage_value(True, load(row, at), weight, weights))
         finish_row(self, cluster)
-        self.now.work += self.now.width * self.rows.shape[1]
+        now.work += self.now.width * self.rows.shape[1]
         return True
 
     def expect(self, cluster: int) -> None:
@@ -111,7 +114,7 @@ class RowCache(NamedTuple):
         """See `Forest`. Of values that agree but for rounding, the lowest name wins."""
         _catch_up(self, cluster)
         now, row = self.now, self.matrix[self.slot_of[cluster]]
-        now.work += now.width
+        now.work, now.n_searches = now.work + now.width, now.n_searches + 1
         rounding, best_step, best, tied = self.rule.tie_share(), NONE, math.inf, False
         bar = min(highest_tie(limit, 2 * rounding), _LARGEST)
         for step in range(0, now.width, SEARCH_STEP):
@@ -146,14 +149,24 @@ class RowCache(NamedTuple):
             store(row, at, self.rule.to_union(a, b, between, weight, other_weight, thirds))
         row[column], weights[column], weights[other_column] = math.inf, weight + other_weight, 0.0
         for part in (kept, absorbed):
-            if self.is_union[part]:
+            if _is_union(self, part):
                 _strike_union(self, self.column_of[part])
+        self.history.note_merge(
+            len(self.rows) - now.n_alive, (kept, absorbed), (weight, other_weight), between
+        )
         _enter_union(self, kept)
         _release(self, absorbed)
-        self.column_of[absorbed] = SPARE
+        self.column_of[absorbed], now.newest = SPARE, kept
         now.n_alive -= 1
-        if now.n_alive < _SQUEEZE_BELOW * now.width - SEARCH_STEP:
-            _squeeze(self)
+        if is_due_for_squeezing(self) and not now.in_batches:
+            squeeze_columns(self)
+            squeeze_rows(self, signed(0), len(self.holders))
+            fill_panels(self.rows, self.cluster_at[1 : now.width], self.panels)
+
+
+@inline
+def _is_union(cache: RowCache, cluster: int) -> bool:
+    return bool(cache.history.membership.sizes[cluster] > 1)
 
 
 @inline
@@ -169,12 +182,8 @@ def _least_alive(cache: RowCache, row: Floats, step: int) -> float:
 
 @inline
 def finish_row(cache: RowCache, cluster: int) -> None:
-    """Turn a new row of distances to the single rows into the cluster's matrix row."""
-    row, column = cache.matrix[cache.slot_of[cluster]], cache.column_of[cluster]
-    for at in range(0, cache.now.width if cache.now.weighs_rows else 0, LANES):
-        weights = load(cache.weight_at, at)
-        store(row, at, linkage_value(True, load(row, at), cache.weight_at[column], weights))
-    row[column] = math.inf
+    """Complete a new matrix row, which has the values to all clusters but the listed unions."""
+    cache.matrix[cache.slot_of[cluster], cache.column_of[cluster]] = math.inf
     _catch_up(cache, cluster)
 
 
@@ -183,7 +192,7 @@ def _catch_up(cache: RowCache, cluster: int) -> None:
     """Copy into a cluster's matrix row its values to the unions made since it was last read."""
     slot, column = cache.slot_of[cluster], cache.column_of[cluster]
     cells = array_at(np.intp(cache.matrix.ctypes.data), UNKNOWN_LENGTH, np.float64)
-    row, starts, columns = cache.matrix[slot], cache.unions[_START], cache.unions[_COLUMN]
+    row, starts, columns = cache.matrix[slot], cache.unions[START], cache.unions[_COLUMN]
     first = cache.now.n_unions if cache.caught_up[slot] else 0
     while first > 0 and cache.unions[_MADE_AT, unsigned(first - 1)] > cache.caught_up[slot]:
         first -= 1
@@ -196,27 +205,57 @@ def _catch_up(cache: RowCache, cluster: int) -> None:
 def _enter_union(cache: RowCache, cluster: int) -> None:
     now, slot = cache.now, cache.slot_of[cluster]
     now.clock += 1
-    cache.unions[_START, now.n_unions] = slot * cache.matrix.shape[1]
+    cache.unions[START, now.n_unions] = slot * cache.matrix.shape[1]
     cache.unions[_COLUMN, now.n_unions] = cache.column_of[cluster]
     cache.unions[_MADE_AT, now.n_unions] = cache.caught_up[slot] = now.clock
     now.n_unions += 1
-    now.newest, cache.is_union[cluster] = cluster, True
+
+
+@kernel
+def enter_refilled(cache: RowCache, clusters: Ints) -> None:
+    """List the unions among some clusters whose matrix rows are new."""
+    for cluster in clusters:
+        if _is_union(cache, cluster):
+            _enter_union(cache, cluster)
+
+
+@kernel
+def drop_rows(cache: RowCache, clusters: Ints) -> None:
+    """Free some clusters' slots. A union first hands its values to the rows that lack them."""
+    for cluster in clusters:
+        if _is_union(cache, cluster):
+            _catch_up(cache, cluster)
+            row, column = cache.matrix[cache.slot_of[cluster]], cache.column_of[cluster]
+            made_at = _strike_union(cache, column)
+            for slot, holder in enumerate(cache.holders):
+                if holder != NONE and cache.caught_up[slot] < made_at:
+                    cache.matrix[slot, column] = row[cache.column_of[holder]]
+        _release(cache, cluster)
 
 
 @inline
-def _strike_union(cache: RowCache, column: int) -> None:
+def _strike_union(cache: RowCache, column: int) -> int:
+    """Take a union off the list, and return when it was made."""
     cache.now.n_unions -= 1
     entry = cache.now.n_unions
     while cache.unions[_COLUMN, unsigned(entry)] != column:
         entry -= 1
+    made_at = cache.unions[_MADE_AT, entry]
     for number in range(len(cache.unions)):
         line = cache.unions[number]
         for later in range(unsigned(entry), unsigned(cache.now.n_unions)):
             line[later] = line[later + unsigned(1)]
+    return int(made_at)
 
 
-@subroutine
-def _squeeze(cache: RowCache) -> None:
+@inline
+def is_due_for_squeezing(cache: RowCache) -> bool:
+    """Whether many columns are those of absorbed clusters."""
+    return bool(cache.now.n_alive < _SQUEEZE_BELOW * cache.now.width - SEARCH_STEP)
+
+
+@kernel
+def squeeze_columns(cache: RowCache) -> None:
     """Drop the columns of absorbed clusters. The others keep their order, which settles ties."""
     moved_from, union_columns, width = cache.moved_from, cache.unions[_COLUMN], 1
     for column in range(1, cache.now.width):
@@ -229,13 +268,16 @@ def _squeeze(cache: RowCache) -> None:
         union_columns[entry] = cache.column_of[cache.cluster_at[union_columns[entry]]]
     for column in range(1, width):
         cache.cluster_at[column] = cache.cluster_at[moved_from[column]]
-    for slot in range(len(cache.holders)):
-        row = cache.matrix[slot]
-        for column in range(unsigned(1), unsigned(0 if cache.holders[slot] == NONE else width)):
-            row[column] = row[moved_from[column]]
     cache.now.width = width
-    if not cache.now.in_batches:
-        fill_panels(cache.rows, cache.cluster_at[1:width], cache.panels)
+
+
+@kernel
+def squeeze_rows(cache: RowCache, start: int, stop: int) -> None:
+    """Move the values in some slots to the columns that `squeeze_columns` has settled."""
+    for slot in range(start, stop):
+        row, width = cache.matrix[slot], 0 if cache.holders[slot] == NONE else cache.now.width
+        for column in range(unsigned(1), unsigned(width)):
+            row[column] = row[cache.moved_from[column]]
 
 
 @inline
@@ -243,6 +285,7 @@ def _take_slot(cache: RowCache, cluster: int) -> int:
     cache.now.n_free -= 1
     slot = cache.slot_of[cluster] = cache.free_slots[cache.now.n_free]
     cache.holders[slot], cache.caught_up[slot] = cluster, 0
+    cache.used_at[slot] = cache.now.n_searches
     return int(slot)
 
 
@@ -251,16 +294,3 @@ def _release(cache: RowCache, cluster: int) -> None:
     slot = cache.free_slots[cache.now.n_free] = cache.slot_of[cluster]
     cache.slot_of[cluster] = cache.holders[slot] = NONE
     cache.now.n_free += 1
-
-
-@inline
-def _make_room(cache: RowCache, partner: int) -> None:
-    """See to it that a slot is free. Unlike a union's, a single row's can be computed again."""
-    now, n_tried = cache.now, 0
-    while now.n_free == 0:
-        if n_tried == len(cache.holders):
-            raise ResourceError(_FULL)
-        now.last_freed, n_tried = (now.last_freed + 1) % len(cache.holders), n_tried + 1
-        holder = cache.holders[now.last_freed]
-        if not cache.is_union[holder] and holder != partner:
-            _release(cache, holder)

@@ -13,7 +13,14 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import lower_builtin, lower_cast, models, register_model, type_callable
+from numba.extending import (
+    lower_builtin,
+    lower_cast,
+    models,
+    overload,
+    register_model,
+    type_callable,
+)
 
 from dendria._jit.decorators import intrinsic
 
@@ -134,6 +141,11 @@ def _function(
     return function
 
 
+def _also_on_floats(function: _Emit, on_floats: Callable[[float, float], float]) -> None:
+    """Let a formula that is written for lanes take two lone floats as well."""
+    overload(function)(lambda a, b: on_floats if a == b == types.float64 else None)
+
+
 def _pick(comparison: str, name: str) -> _Emit:
     # One instruction on x86, where LLVM's minimum and maximum take three to handle NaN.
     return lambda builder, a, b: builder.select(getattr(builder, name)(comparison, a, b), a, b)
@@ -183,6 +195,8 @@ minimum = _function("minimum", 2, _pick("<", "fcmp_ordered"), _pick("<", "icmp_s
 """The smaller in each lane; the second argument where either is NaN."""
 maximum = _function("maximum", 2, _pick(">", "fcmp_ordered"), _pick(">", "icmp_signed"))
 """The larger in each lane; the second argument where either is NaN."""
+_also_on_floats(minimum, lambda a, b: a if a < b else b)
+_also_on_floats(maximum, lambda a, b: a if a > b else b)
 count_bits = _function("count_bits", 1, None, _llvm("ctpop"))
 to_float = _function("to_float", 1, None, _small_integers_to_floats, gives=types.float64)
 """Integers of up to 31 bits as floats of the same value."""
