@@ -21,6 +21,10 @@ JOBS = {
         *MEANS_OF_SQUARES,
     ],
     Route.ROUNDS: [("ward", "euclidean"), *MEANS_OF_SQUARES],
+    Route.BUNCHING: [
+        *((name, "euclidean") for name in ["complete", "average", "weighted"]),
+        ("complete", "sqeuclidean"),
+    ],
 }
 EVERY_JOB = pytest.mark.parametrize(
     ("route", "linkage", "metric"),
@@ -134,6 +138,7 @@ def test_ward_refuses_gaps_that_no_square_can_hold():
         (Route.CENTRE_TREE, (3000, 2), "ward", "euclidean"),
         (Route.CENTRE_TREE, (3000, 3), "centroid", "euclidean"),
         (Route.CENTRE_TREE, (3000, 3), "average", "cosine"),
+        (Route.BUNCHING, (5500, 2), "average", "euclidean"),
         (Route.ROUNDS, (3000, 100), "ward", "euclidean"),
         (Route.ROUNDS, (3000, 100), "average", "cosine"),
         (Route.ROUNDS, (3000, 100), "weighted", "correlation"),
@@ -145,6 +150,21 @@ def test_routes_at_sizes_that_take_them(routes_taken, route, shape, linkage, met
     assert routes_taken == [route]
     square = dn.distances(rows, metric=metric).square()
     judges.check_merges(tree.linkage_matrix, square, linkage)
+
+
+@pytest.mark.parametrize(
+    ("linkage", "metric"), [*JOBS[Route.BUNCHING], ("complete", "cosine")]
+)
+def test_bunching_settles_ties_as_the_row_cache_does_in_any_memory(force, linkage, metric):
+    rows, trees = 1 + samples.tied(1500, 3, levels=14), []
+    if metric == "cosine":
+        rows = blobs(1500, 3)
+    for route, memory in [(Route.ROW_CACHE, None), (Route.BUNCHING, None), (Route.BUNCHING, 5000)]:
+        force(route)
+        with dn.resources(memory=memory):
+            trees.append(dn.agnes(rows, linkage=linkage, metric=metric))
+    assert_allclose(trees[1].cophenetic().condensed, trees[0].cophenetic().condensed, rtol=1e-12)
+    assert_array_equal(trees[2].linkage_matrix, trees[1].linkage_matrix)
 
 
 def test_a_tree_is_used_where_many_columns_hide_few_dimensions(routes_taken):

@@ -6,7 +6,7 @@ built anew as it empties.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -89,9 +89,30 @@ class CentreTree(NamedTuple):
 
     def nearest_below(self, cluster: int, limit: float) -> tuple[int, float]:
         """See `Forest`."""
-        place, value, visits = _search(self, self.place_of[cluster], limit)
+        place, value, visits = search(self, self, self.place_of[cluster], limit)
         self.now.work += visits * self.remainders.shape[1]
         return (NONE if place == NONE else self.clusters[place]), value
+
+    def scan_leaf(
+        self, place: int, leaf: int, slack: float, nearest: int, limit: float
+    ) -> tuple[int, float]:
+        """Improve the nearest place and its value with the clusters of a leaf."""
+        by_weight, trait = self.rule.kind == WARD, self.traits[place]
+        bounds = lower_bounds(self, place, leaf, slack)
+        for half in range(LEAF_PANELS):
+            panel = leaf * LEAF_PANELS + half
+            if true_lanes(bounds[half] < limit):
+                squares, traits = (
+                    _exact_squares(self, place, panel),
+                    load(self.traits, panel * LANES),
+                )
+                values = linkage_value(by_weight, squares, trait, traits)
+                is_other = positions_from(panel * LANES) != place
+                values = where(is_other & (values < limit), values, limit)
+                least = lowest(values)
+                closest = panel * LANES + first_lane(true_lanes(values == least))
+                nearest, limit = closest if least < limit else nearest, least
+        return nearest, limit
 
     def unite(self, kept: int, absorbed: int) -> None:
         """See `Forest`."""
@@ -155,31 +176,24 @@ def _exact_squares(forest: CentreTree, place: int, panel: int) -> Lanes:
 
 
 @inline
-def _scan(
-    forest: CentreTree, place: int, leaf: int, slack: float, nearest: int, limit: float
-) -> tuple[int, float]:
-    """Improve the nearest place and its value with the clusters of a leaf."""
-    by_weight, trait = forest.rule.kind == WARD, forest.traits[place]
-    rounded = forest.tree.to_leaf(place, leaf)
-    for half in range(LEAF_PANELS):
-        panel = leaf * LEAF_PANELS + half
-        traits, rough = load(forest.traits, panel * LANES), rounded[half] * _DISCOUNT - slack
-        if true_lanes(linkage_value(by_weight, rough, trait, traits) < limit):
-            values = linkage_value(by_weight, _exact_squares(forest, place, panel), trait, traits)
-            values = where(
-                (positions_from(panel * LANES) != place) & (values < limit), values, limit
-            )
-            least = lowest(values)
-            closest = panel * LANES + first_lane(true_lanes(values == least))
-            nearest, limit = closest if least < limit else nearest, least
-    return nearest, limit
+def lower_bounds(forest: CentreTree, place: int, leaf: int, slack: float) -> tuple[Lanes, Lanes]:
+    """Bounds on the values to a leaf's two panels of clusters, from their rounded centres."""
+    by_weight, trait, first = forest.rule.kind == WARD, forest.traits[place], leaf * LEAF_SIZE
+    low, high = forest.tree.to_leaf(place, leaf)
+    return (
+        linkage_value(by_weight, low * _DISCOUNT - slack, trait, load(forest.traits, first)),
+        linkage_value(
+            by_weight, high * _DISCOUNT - slack, trait, load(forest.traits, first + LANES)
+        ),
+    )
 
 
 @inline
-def _search(forest: CentreTree, place: int, limit: float) -> tuple[int, float, int]:
+def search(forest: CentreTree, scanner: Any, place: int, limit: float) -> tuple[int, float, int]:
     """The place and value of the nearest cluster below the limit, and the number of boxes opened.
 
-    It starts in the cluster's own leaf and climbs, opening the other boxes of each level.
+    It starts in the cluster's own leaf and climbs, opening the other boxes of each level. The
+    scanner, which may be the forest itself, has a ``scan_leaf`` that judges the clusters in reach.
     """
     tree, by_weight, trait = forest.tree, forest.rule.kind == WARD, forest.traits[place]
     boxes, bounds = stack_array(STACK_DEPTH, np.int64), stack_array(STACK_DEPTH, np.float64)
@@ -198,7 +212,9 @@ def _search(forest: CentreTree, place: int, limit: float) -> tuple[int, float, i
             if not bounds[depth] < limit:
                 continue
             if box >= tree.first_leaf:
-                nearest, limit = _scan(forest, place, box - tree.first_leaf, slack, nearest, limit)
+                nearest, limit = scanner.scan_leaf(
+                    place, box - tree.first_leaf, slack, nearest, limit
+                )
                 continue
             panel, wanted = box + 1, -1
         rough = tree.to_boxes(place, panel) * _DISCOUNT - slack
@@ -219,12 +235,12 @@ def _fit_traits(forest: CentreTree) -> None:
 def _search_span(forest: CentreTree, span: tuple[int, int], nearest: Ints, values: Floats) -> None:
     for place in range(span[0], span[1]):
         cluster = forest.clusters[place]
-        found, values[cluster], _ = _search(forest, place, math.inf)
+        found, values[cluster], _ = search(forest, forest, place, math.inf)
         nearest[cluster] = forest.clusters[found]
 
 
 class CentreTreeKeeper:
-    """The `ForestKeeper` that builds and rebuilds a `CentreTree`."""
+    """The `QueueKeeper` that builds and rebuilds a `CentreTree`."""
 
     def __init__(self, rows: Floats, rule: Rule, weights: Floats) -> None:
         self.rule, self.place_of = rule, np.empty(len(rows), np.int64)
@@ -232,7 +248,7 @@ class CentreTreeKeeper:
         self._plant(np.arange(len(rows)), rows, None, weights, traits)
 
     def first_neighbours(self) -> tuple[Ints, Floats]:
-        """See `ForestKeeper`."""
+        """See `QueueKeeper`."""
         nearest, values = np.empty_like(self.place_of), np.empty(len(self.place_of))
         run_tasks(
             lambda span: _search_span(self.forest, span, nearest, values),
@@ -241,7 +257,7 @@ class CentreTreeKeeper:
         return nearest, values
 
     def serve(self) -> CentreTree:
-        """See `ForestKeeper`."""
+        """See `QueueKeeper`."""
         old = self.forest
         old.now.work = 0
         if old.now.n_alive < old.now.rebuild_at:

@@ -15,8 +15,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dendria._hierarchy.forest import Forest, ForestKeeper
-from dendria._hierarchy.merges import NONE, Merges, raise_to_parts
+from dendria._hierarchy.forest import STUCK, Forest, ForestKeeper
+from dendria._hierarchy.merges import NONE, Merges, leading, raise_to_parts
 from dendria._jit import kernel
 from dendria._progress import stage
 from dendria._types import Flags, Floats, Ints
@@ -33,17 +33,24 @@ class _Chain(NamedTuple):
 def _extend_and_merge(
     forest: Forest, merges: Merges, chain: _Chain, length: int, n_merged: int
 ) -> tuple[int, int]:
-    """Work until the forest needs its keeper. Return the chain's length and the merges made."""
+    """Work until the forest needs its keeper. Return the chain's length and the merges made.
+
+    The length is `NONE` once there is nowhere left to start.
+    """
     while n_merged < len(merges.heights) and not forest.needs_keeper():
         if length == 0:
             chain.clusters[0], chain.links[0], length = forest.next_start(), math.inf, 1
+            if chain.clusters[0] == NONE:
+                return NONE, n_merged
         tip, link = chain.clusters[length - 1], chain.links[length - 1]
         previous = chain.clusters[length - 2] if length > 1 else NONE
         if not forest.has_ready(tip, previous):
             break
         nearest, value = forest.nearest_below(tip, link)
+        if nearest == STUCK:
+            length -= 1
         # A cluster farther back on the chain can beat the previous one by rounding only.
-        if nearest != NONE and not chain.holds[nearest]:
+        elif nearest != NONE and not chain.holds[nearest]:
             chain.holds[tip] = True
             chain.clusters[length], chain.links[length] = nearest, value
             length += 1
@@ -60,12 +67,13 @@ def _extend_and_merge(
 
 
 def merge_along_chain(keeper: ForestKeeper, n_rows: int) -> Merges:
-    """All merges, with each after those of its parts but otherwise in no order of height."""
+    """All merges that the forest allows, each after those of its parts but in no other order."""
     chain = _Chain(np.empty(n_rows, np.int64), np.empty(n_rows), np.zeros(n_rows, bool))
     merges, length, n_merged = Merges.empty(n_rows), 0, 0
     with stage("Merging", n_rows - 1) as report:
-        while n_merged < n_rows - 1:
+        while n_merged < n_rows - 1 and length != NONE:
             length, n_merged = _extend_and_merge(keeper.serve(), merges, chain, length, n_merged)
             report(n_merged)
+    merges = leading(merges, n_merged)
     raise_to_parts(merges)
     return merges

@@ -11,9 +11,10 @@ import numpy as np
 
 from dendria._errors import InputError
 from dendria._hierarchy.boruvka import spanning_tree_by_boruvka
+from dendria._hierarchy.bunching import merge_in_bunches
 from dendria._hierarchy.centre_tree import CentreTreeKeeper
 from dendria._hierarchy.chain import merge_along_chain
-from dendria._hierarchy.forest import ForestKeeper
+from dendria._hierarchy.forest import QueueKeeper
 from dendria._hierarchy.linkages import (
     CEILING,
     CENTRE,
@@ -51,6 +52,7 @@ class Route(enum.Enum):
     ROW_CACHE = enum.auto()
     CENTRE_TREE = enum.auto()
     ROUNDS = enum.auto()
+    BUNCHING = enum.auto()
 
 
 def choose_route(space: Space, rule: Rule) -> Route:
@@ -68,6 +70,8 @@ def choose_route(space: Space, rule: Rule) -> Route:
             rule.kind in (WARD, CENTRE)
             or (rule.kind == MEAN and not geometry.rooted and not comparison.extreme)
         )
+        if not has_points and _bunching_pays(space, rule):
+            return Route.BUNCHING
         if has_points and rule.kind != CENTRE:
             times[Route.ROUNDS] = 7000 + n_rows * (0.3 + 0.02 * cost)
         elif has_points and n_rows > _MOST_CACHED_CENTRES:
@@ -76,6 +80,13 @@ def choose_route(space: Space, rule: Rule) -> Route:
     if has_points and _tree_beats(space, times[best], time_per_cell):
         return tree
     return best
+
+
+def _bunching_pays(space: Space, rule: Rule) -> bool:
+    if rule.kind not in (COMPLETE, MEAN) or not space.comparison.geometry or space.comparison.extreme:
+        return False
+    saved = len(space) * (0.2 + min(len(space) / 9000, 3)) - 2500
+    return _tree_beats(space, saved, time_per_cell=55)
 
 
 def _tree_beats(space: Space, time: float, time_per_cell: float) -> bool:
@@ -132,7 +143,7 @@ def finished(merges: Merges, rule: Rule, to_heights: _Conversion) -> Merges:
 
 def _follow(route: Route, space: Space, rule: Rule, weights: Floats) -> Merges:
     """Heights are the Space's own distances, or squared gaps on the routes that use points."""
-    keeper: ForestKeeper
+    keeper: QueueKeeper
     match route:
         case Route.PRIM:
             return spanning_tree_by_prim(space)
@@ -142,6 +153,8 @@ def _follow(route: Route, space: Space, rule: Rule, weights: Floats) -> Merges:
             return spanning_tree_by_boruvka(space.rows)
         case Route.ROUNDS:
             return by_height(merge_in_rounds(space.rows, rule, weights))
+        case Route.BUNCHING:
+            return by_height(merge_in_bunches(space, rule, weights))
         case Route.CENTRE_TREE:
             keeper = CentreTreeKeeper(space.rows, rule, weights)
         case Route.ROW_CACHE:

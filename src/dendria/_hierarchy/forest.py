@@ -4,6 +4,9 @@ from typing import Protocol
 
 from dendria._types import Floats, Ints
 
+STUCK = -2
+"""In place of a nearest neighbour: the cluster has been set aside, and will not merge here."""
+
 
 class Forest(Protocol):
     """The current clusters, as compiled code sees them. Each is named by one of its rows."""
@@ -21,7 +24,7 @@ class Forest(Protocol):
         """After `has_ready` has failed: hint that this cluster is due soon, too."""
 
     def next_start(self) -> int:
-        """A good cluster to start a chain from."""
+        """A good cluster to start a chain from; `NONE` if all have been set aside."""
 
     def nearest_below(self, cluster: int, limit: float) -> tuple[int, float]:
         """The nearest other cluster and its value, if that is below the limit; or else `NONE`.
@@ -38,6 +41,10 @@ class ForestKeeper(Protocol):
 
     def serve(self) -> Forest:
         """Do what the forest has asked for, and hand it over."""
+
+
+class QueueKeeper(ForestKeeper, Protocol):
+    """A keeper whose forest can also merge in order of height."""
 
     def first_neighbours(self) -> tuple[Ints, Floats]:
         """A neighbour and its value for each row, such that no pair is below both of its rows'."""

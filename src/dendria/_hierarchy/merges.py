@@ -76,7 +76,9 @@ def _raise_to_parts(merges: Merges, tops: Floats) -> None:
 
 def raise_to_parts(merges: Merges) -> None:
     """Lift each merge to the heights of its parts, which must be listed before it."""
-    _raise_to_parts(merges, np.zeros(len(merges.heights) + 1))
+    _raise_to_parts(
+        merges, np.zeros(1 + max(merges.kept.max(initial=0), merges.absorbed.max(initial=0)))
+    )
 
 
 def by_height(merges: Merges) -> Merges:

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dendria._hierarchy.forest import Forest, ForestKeeper
+from dendria._hierarchy.forest import Forest, QueueKeeper
 from dendria._hierarchy.merges import NONE, Merges
 from dendria._jit import compiled_methods, kernel
 from dendria._measures.ordering import canonical_order
@@ -81,7 +81,7 @@ def _merge_from_top(
     return length, n_merged
 
 
-def merge_in_order(keeper: ForestKeeper, n_rows: int) -> Merges:
+def merge_in_order(keeper: QueueKeeper, n_rows: int) -> Merges:
     """All merges, each of the closest pair at its time."""
     neighbours, values = keeper.first_neighbours()
     ascending, _ = canonical_order(values.reshape(-1, 1))  # a sorted list is a heap

@@ -99,7 +99,7 @@ def _fill_rows(
 
 
 class RowCacheKeeper:
-    """The `ForestKeeper` of a `RowCache`."""
+    """The `QueueKeeper` of a `RowCache`."""
 
     def __init__(self, space: Space, rule: Rule, weights: Floats) -> None:
         self.space, self.cache = space, empty_cache(space, rule, weights)
@@ -113,11 +113,11 @@ class RowCacheKeeper:
         return float(self.cache.now["lowest_tie"])
 
     def first_neighbours(self) -> tuple[Ints, Floats]:
-        """See `ForestKeeper`."""
+        """See `QueueKeeper`."""
         return self.space.nearest_later()
 
     def serve(self) -> RowCache:
-        """See `ForestKeeper`."""
+        """See `QueueKeeper`."""
         cache, now = self.cache, self.cache.now
         if now["n_requested"]:
             if now["guide"] != NONE and cache.slot_of[now["guide"]] != NONE:

@@ -145,4 +145,4 @@ def least_useful(cache: RowCache) -> Ints:
     else:
         is_recent = np.arange(len(holders)) >= len(holders) - n_slots // 8
         holders = holders[np.lexsort((sizes, is_recent))]
-    return holders[: n_lacking + n_slots // 16]
+    return holders[: int(n_lacking) + n_slots // 16]
