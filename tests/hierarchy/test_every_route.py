@@ -138,7 +138,7 @@ def test_ward_refuses_gaps_that_no_square_can_hold():
         (Route.CENTRE_TREE, (3000, 2), "ward", "euclidean"),
         (Route.CENTRE_TREE, (3000, 3), "centroid", "euclidean"),
         (Route.CENTRE_TREE, (3000, 3), "average", "cosine"),
-        (Route.BUNCHING, (5500, 2), "average", "euclidean"),
+        (Route.BUNCHING, (6000, 2), "average", "euclidean"),
         (Route.ROUNDS, (3000, 100), "ward", "euclidean"),
         (Route.ROUNDS, (3000, 100), "average", "cosine"),
         (Route.ROUNDS, (3000, 100), "weighted", "correlation"),
@@ -152,9 +152,7 @@ def test_routes_at_sizes_that_take_them(routes_taken, route, shape, linkage, met
     judges.check_merges(tree.linkage_matrix, square, linkage)
 
 
-@pytest.mark.parametrize(
-    ("linkage", "metric"), [*JOBS[Route.BUNCHING], ("complete", "cosine")]
-)
+@pytest.mark.parametrize(("linkage", "metric"), [*JOBS[Route.BUNCHING], ("complete", "cosine")])
 def test_bunching_settles_ties_as_the_row_cache_does_in_any_memory(force, linkage, metric):
     rows, trees = 1 + samples.tied(1500, 3, levels=14), []
     if metric == "cosine":

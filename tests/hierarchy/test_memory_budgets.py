@@ -78,7 +78,7 @@ def test_other_measures(dropped_unions, data, metric):
 
 
 def test_unions_larger_than_a_block_are_replayed_in_several_calls(dropped_unions, monkeypatch):
-    monkeypatch.setattr(row_keeper, "_WORK_PER_CALL", 10**4)
+    monkeypatch.setattr(row_keeper, "_WORK_PER_TASK", 10**4)
     monkeypatch.setattr(replay, "TILE_COLUMNS", 8)
     rows = samples.scattered(300, 2)
     assert_array_equal(within(4, rows), dn.agnes(rows).linkage_matrix)

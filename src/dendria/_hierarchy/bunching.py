@@ -13,7 +13,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dendria._hierarchy.centre_tree import CentreTree, CentreTreeKeeper, lower_bounds, search
+from dendria._hierarchy.centre_tree import (
+    VISIT_COST,
+    CentreTree,
+    CentreTreeKeeper,
+    lower_bounds,
+    search,
+)
 from dendria._hierarchy.chain import merge_along_chain
 from dendria._hierarchy.forest import STUCK
 from dendria._hierarchy.linkages import CENTRE, COMPLETE, MEAN, Rule
@@ -95,7 +101,7 @@ class _Bunches(NamedTuple):
         now.n_columns, now.nearest, now.value = size, _NAMELESS, limit
         now.least = highest_tie(limit, self.rule.tie_share())
         visits = search(self.centres, self, self.centres.place_of[cluster], _reach(self))[2]
-        self.centres.now.work += visits * self.rows.shape[1]
+        self.centres.now.work += visits * (self.rows.shape[1] + VISIT_COST)
         if now.nearest == _NAMELESS:
             return NONE, limit
         self.set_aside[cluster] = self.set_aside[now.nearest]

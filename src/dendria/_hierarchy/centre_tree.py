@@ -39,6 +39,9 @@ from dendria._space.box_tree import (
 from dendria._space.centres import exact_gap, linkage_value, shifted
 from dendria._types import Floats, Ints
 
+VISIT_COST = 16
+"""The work of opening a box, beside that for its columns."""
+
 _WORK_PER_CALL = 2**24
 _SEARCHES_PER_TASK = 2**11
 
@@ -90,7 +93,7 @@ class CentreTree(NamedTuple):
     def nearest_below(self, cluster: int, limit: float) -> tuple[int, float]:
         """See `Forest`."""
         place, value, visits = search(self, self, self.place_of[cluster], limit)
-        self.now.work += visits * self.remainders.shape[1]
+        self.now.work += visits * (self.remainders.shape[1] + VISIT_COST)
         return (NONE if place == NONE else self.clusters[place]), value
 
     def scan_leaf(
@@ -133,6 +136,7 @@ class CentreTree(NamedTuple):
         self.weights[place] += self.weights[other]
         self.traits[other], self.clusters[place], self.place_of[kept] = math.inf, kept, place
         self.now.n_alive -= 1
+        self.now.work += 4 * VISIT_COST
         _refit_above(self, place)
         if other // LEAF_SIZE != place // LEAF_SIZE:
             _refit_above(self, other)
@@ -252,7 +256,9 @@ class CentreTreeKeeper:
         nearest, values = np.empty_like(self.place_of), np.empty(len(self.place_of))
         run_tasks(
             lambda span: _search_span(self.forest, span, nearest, values),
-            spans(0, len(values), 1 + 4 * _SEARCHES_PER_TASK // self.forest.remainders.shape[1]),
+            spans(
+                0, len(values), 1 + 8 * _SEARCHES_PER_TASK // self.forest.remainders.shape[1] ** 2
+            ),
         )
         return nearest, values
 

@@ -83,7 +83,11 @@ def choose_route(space: Space, rule: Rule) -> Route:
 
 
 def _bunching_pays(space: Space, rule: Rule) -> bool:
-    if rule.kind not in (COMPLETE, MEAN) or not space.comparison.geometry or space.comparison.extreme:
+    if (
+        rule.kind not in (COMPLETE, MEAN)
+        or not space.comparison.geometry
+        or space.comparison.extreme
+    ):
         return False
     saved = len(space) * (0.2 + min(len(space) / 9000, 3)) - 2500
     return _tree_beats(space, saved, time_per_cell=55)

@@ -93,14 +93,14 @@ class RowCache(NamedTuple):
         for at in range(0, now.width if now.weighs_rows else 0, LANES):
             weight, weights = self.weight_at[self.column_of[cluster]], load(self.weight_at, at)
             store(row, at, linkage_value(True, load(row, at), weight, weights))
-        finish_row(self, cluster)
+        _finish_row(self, cluster)
         now.work += self.now.width * self.rows.shape[1]
         return True
 
     def expect(self, cluster: int) -> None:
         """See `Forest`."""
         now = self.now
-        has_room = now.n_free > 0 and now.n_requested < len(self.requests)
+        has_room = now.n_free > 0 and now.n_requested < now.batch_size
         if has_room and self.slot_of[cluster] == NONE and self.column_of[cluster] != SPARE:
             _take_slot(self, cluster)
             self.requests[now.n_requested] = cluster
@@ -181,10 +181,17 @@ def _least_alive(cache: RowCache, row: Floats, step: int) -> float:
 
 
 @inline
-def finish_row(cache: RowCache, cluster: int) -> None:
+def _finish_row(cache: RowCache, cluster: int) -> None:
     """Complete a new matrix row, which has the values to all clusters but the listed unions."""
     cache.matrix[cache.slot_of[cluster], cache.column_of[cluster]] = math.inf
     _catch_up(cache, cluster)
+
+
+@kernel
+def finish_rows(cache: RowCache, clusters: Ints) -> None:
+    """Complete the matrix rows that the keeper has filled."""
+    for cluster in clusters:
+        _finish_row(cache, cluster)
 
 
 @inline

@@ -4,8 +4,6 @@ A batch is the row that is needed now, and the rows likely to be needed next. Ba
 when a value is computed, never its bits, so the tree does not depend on them.
 """
 
-import functools
-import itertools
 import math
 
 import numpy as np
@@ -19,12 +17,12 @@ from dendria._hierarchy.row_cache import (
     RowCache,
     drop_rows,
     enter_refilled,
-    finish_row,
+    finish_rows,
     is_due_for_squeezing,
     squeeze_columns,
     squeeze_rows,
 )
-from dendria._hierarchy.row_slots import BATCH, empty_cache, least_useful, narrowed
+from dendria._hierarchy.row_slots import BATCH, empty_cache, largest_batch, least_useful, narrowed
 from dendria._jit import kernel
 from dendria._jit.lanes import LANES, first_lane, true_lanes
 from dendria._jit.memory import load, stack_array, unsigned
@@ -34,8 +32,8 @@ from dendria._space.space import Space
 from dendria._space.tiles import TASK_COST, TILE_ROWS
 from dendria._types import Array, Floats, Ints
 
-_STORING_COST = 16
-_WORK_PER_CALL = 2**7 * TASK_COST
+_STORING_COST, _COPYING_COST = 16, 200
+_WORK_PER_TASK = 2**7 * TASK_COST
 _CELLS_PER_SQUEEZE = 2**21
 _LARGEST_GUESS = 8  # rows; a larger union's matrix row is too dear to work out on a guess
 
@@ -43,8 +41,8 @@ _LARGEST_GUESS = 8  # rows; a larger union's matrix row is too dear to work out 
 @kernel
 def _request_neighbours(cache: RowCache, guide: int) -> None:
     """Fill up the batch with the small clusters nearest to the guide."""
-    wanted = min(BATCH - cache.now.n_requested, cache.now.n_free)
-    if wanted == 0:
+    wanted = min(cache.now.batch_size - cache.now.n_requested, cache.now.n_free)
+    if wanted <= 0:
         return
     row = cache.matrix[cache.slot_of[guide]]
     nearest, values = stack_array(BATCH, np.int64), stack_array(BATCH, np.float64)
@@ -94,8 +92,6 @@ def _fill_rows(
                 row, values = cache.matrix[cache.slot_of[cluster]], replay.values[0]
                 for at in range(unsigned(width)):
                     row[columns[at]] = values[at]
-    for cluster in batch[: len(batch) if blocks[1] == len(targets.starts) - 1 else 0]:
-        finish_row(cache, cluster)
 
 
 class RowCacheKeeper:
@@ -105,7 +101,8 @@ class RowCacheKeeper:
         self.space, self.cache = space, empty_cache(space, rule, weights)
         self.targets: Targets | None = None
         """The clusters that the panels hold: all but the unions that had a slot."""
-        self.packed_at = len(space)
+        self.packed_at = self.judged_at = len(space)
+        self.n_filled = 0
 
     @property
     def lowest_tie(self) -> float:
@@ -127,10 +124,21 @@ class RowCacheKeeper:
         if is_due_for_squeezing(cache):
             self._squeeze()
         if len(dropped := least_useful(self.cache)):
-            drop_rows(self.cache, dropped)
-            if cache.history.membership.sizes[dropped].max() > 1:
-                self.targets = None
+            self._drop(dropped)
         return self.cache
+
+    def _drop(self, clusters: Ints) -> None:
+        cache, now = self.cache, self.cache.now
+        drop_rows(cache, clusters)
+        if cache.history.membership.sizes[clusters].max() > 1:
+            self.targets = None
+        # A merge needs about one new row. Far more means that guesses are dropped unused.
+        rows_per_merge = self.n_filled / (1 + self.judged_at - now["n_alive"])
+        change = 0.25 if rows_per_merge > 3 else 2 if rows_per_merge < 1.5 else 1
+        now["batch_size"] = max(
+            1, min(change * now["batch_size"], largest_batch(len(cache.holders)))
+        )
+        self.judged_at, self.n_filled = int(now["n_alive"]), 0
 
     def _squeeze(self) -> None:
         cache = self.cache
@@ -153,23 +161,24 @@ class RowCacheKeeper:
 
     def _fill(self, batch: Ints) -> None:
         cache, targets = self.cache, self._current_targets()
-        members, starts = rows_of(cache.history.membership, batch)
+        members, _ = rows_of(cache.history.membership, batch)
         queries, n_blocks = self.space.rows[members], len(targets.starts) - 1
-        work = len(members) * len(targets.rows) * (self.space.comparison.cost + _STORING_COST)
-        n_tasks = min(thread_count(), 1 + int(4 * work / TASK_COST))
-        cuts = np.searchsorted(
-            starts, range(0, len(members), 4 * math.ceil(len(members) / n_tasks / 4))
-        )
-        parts = list(itertools.pairwise(sorted({*cuts.tolist(), len(batch)})))
 
-        def fill(blocks: tuple[int, int], part: tuple[int, int]) -> None:
-            some = slice(starts[part[0]], starts[part[1]])
+        def fill(blocks: tuple[int, int]) -> None:
             replay = new_replay(cache.rule, cache.history, targets, len(members))
             scratch = aligned_empty(TILE_ROWS, targets.widest), np.empty(targets.widest, np.uint64)
-            clusters = batch[slice(*part)]
-            _fill_rows(cache, replay, clusters, members[some], queries[some], blocks, scratch)
+            _fill_rows(cache, replay, batch, members, queries, blocks, scratch)
 
-        for blocks in spans(0, n_blocks, math.ceil(n_blocks * _WORK_PER_CALL / work)):
-            run_tasks(functools.partial(fill, blocks), parts)
+        cost = (len(members) + 2) * (self.space.comparison.cost + _STORING_COST)
+        run_tasks(fill, _shares(n_blocks, cost * len(targets.rows)))
+        parts = _shares(len(batch), len(batch) * int(cache.now["n_unions"]) * _COPYING_COST)
+        run_tasks(lambda part: finish_rows(cache, batch[slice(*part)]), parts)
         if len(members) > len(batch):
             enter_refilled(cache, batch)
+        self.n_filled += len(batch)
+
+
+def _shares(count: int, work: float) -> list[tuple[int, int]]:
+    """Equal tasks: one for each thread that pays, or more if Ctrl-C would have to wait."""
+    n_tasks = max(min(thread_count(), 1 + int(4 * work / TASK_COST)), work / _WORK_PER_TASK)
+    return spans(0, count, math.ceil(count / n_tasks))

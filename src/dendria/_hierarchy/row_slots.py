@@ -40,8 +40,9 @@ def _enough_slots(n_clusters: int) -> int:
     return min(n_clusters, n_clusters // 2 + 2)
 
 
-def _room_for_requests(n_slots: int) -> Ints:
-    return np.empty(max(1, min(BATCH, n_slots // 8)), np.int64)
+def largest_batch(n_slots: int) -> int:
+    """The most matrix rows to compute at once."""
+    return max(1, min(BATCH, n_slots // 8))
 
 
 def _slot_count(space: Space) -> int:
@@ -84,7 +85,7 @@ def empty_cache(space: Space, rule: Rule, weights: Floats) -> RowCache:
         used_at=np.empty(n_rows, np.int64),
         free_slots=np.arange(n_slots - 1, n_slots - 1 - n_rows, -1),
         unions=np.empty((3, n_rows // 2 + 1), np.int64),
-        requests=_room_for_requests(n_slots),
+        requests=np.empty(BATCH, np.int64),
         now=variables(
             in_batches=is_tight or bool(batches_pay(space)),
             weighs_rows=rule.kind == WARD and bool((weights != 1).any()),
@@ -93,6 +94,7 @@ def empty_cache(space: Space, rule: Rule, weights: Floats) -> RowCache:
             n_free=n_slots,
             n_unions=0,
             n_requested=0,
+            batch_size=largest_batch(n_slots),
             n_searches=0,
             wanted=NONE,
             guide=NONE,
@@ -122,7 +124,6 @@ def narrowed(cache: RowCache) -> RowCache:
     return cache._replace(
         matrix=matrix,
         holders=np.append(cache.holders, np.full(n_slots - n_before, NONE)),
-        requests=_room_for_requests(n_slots),
     )
 
 
@@ -134,10 +135,10 @@ def least_useful(cache: RowCache) -> Ints:
     """
     now, n_slots = cache.now, len(cache.holders)
     n_without = now["n_alive"] - (n_slots - now["n_free"])
-    n_lacking = min(len(cache.requests) if now["in_batches"] else 1, n_without) - now["n_free"]
+    n_lacking = min(now["batch_size"] if now["in_batches"] else 1, n_without) - now["n_free"]
     if n_lacking <= 0:
         return _NOTHING
-    holders: Ints = cache.holders[np.argsort(cache.used_at[:n_slots], kind="stable")]
+    holders = cache.holders[np.argsort(cache.used_at[:n_slots], kind="stable")]
     holders = holders[(holders != NONE) & (holders != now["guide"]) & (holders != now["wanted"])]
     sizes = cache.history.membership.sizes[holders]
     if n_slots >= _enough_slots(len(cache.rows)):
@@ -145,4 +146,5 @@ def least_useful(cache: RowCache) -> Ints:
     else:
         is_recent = np.arange(len(holders)) >= len(holders) - n_slots // 8
         holders = holders[np.lexsort((sizes, is_recent))]
-    return holders[: int(n_lacking) + n_slots // 16]
+    dropped: Ints = holders[: n_lacking + n_slots // 16]
+    return dropped

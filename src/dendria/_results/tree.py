@@ -9,14 +9,13 @@ import numpy as np
 
 from dendria._display import MOST_SHOWN, excerpt_of_columns, html_of, summary_of
 from dendria._errors import InputError, require_count, require_height
-from dendria._measures.weights import as_numbers
 from dendria._resources import require_memory
 from dendria._results import walks
 from dendria._results.archive import FilePath, write_archive
 from dendria._results.clusters import Clusters
 from dendria._results.common import ReadOnlyArrays, describe_rows
 from dendria._results.condensed import Distances
-from dendria._results.newick import newick
+from dendria._results.newick import newick, support_values
 from dendria._results.recipe import Recipe
 from dendria._results.saving import stored_tree
 from dendria._types import Floats, Ids, Ints
@@ -146,11 +145,9 @@ class Tree(ReadOnlyArrays):
         >>> dn.agnes(dn.Table([0, 2, 7], ids=["a", "b c", "d"])).to_newick()
         "(d:3.0,(a:1.0,'b c':1.0):2.0);"
         """
-        if support is not None:
-            support = as_numbers(getattr(support, "support", support), "support")
-            if support.shape != (len(self) - 1,):
-                raise InputError(f"support needs one number for each of {len(self) - 1} merges.")
-        return newick(whole_linkage(self, "Newick"), self.ids, support)
+        linkage = whole_linkage(self, "Newick")
+        values = None if support is None else support_values(support, len(linkage))
+        return newick(linkage, self.ids, values)
 
     def save(self, path: FilePath) -> None:
         """Write the tree to one file, whole or not at all, for `load`. It holds the row names.
@@ -213,8 +210,7 @@ class Tree(ReadOnlyArrays):
 
     def _repr_html_(self) -> str:
         top, fewest = self.linkage_matrix[::-1][:MOST_SHOWN], len(self) - len(self.linkage_matrix)
-        node_sizes = np.append(np.ones(len(self)), self.linkage_matrix[:, -1]).astype(int)
-        parts = node_sizes[top[:, :2].astype(int)].tolist()
+        parts = walks.node_sizes(self.linkage_matrix, len(self))[top[:, :2].astype(int)].tolist()
         columns = {
             "height": top[:, walks.HEIGHT],
             "rows that part": [f"{max(sizes):,} + {min(sizes):,}" for sizes in parts],

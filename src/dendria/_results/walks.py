@@ -21,11 +21,17 @@ def _size(linkage: Floats, node: int) -> int:
     return 1 if node <= len(linkage) else int(linkage[node - len(linkage) - 1, SIZE])
 
 
+def node_sizes(linkage: Floats, n_rows: int | None = None) -> Ints:
+    """The number of rows under each node. A partial tree's matrix does not show `n_rows`."""
+    leaves = np.ones(len(linkage) + 1 if n_rows is None else n_rows, np.int64)
+    return np.concatenate([leaves, linkage[:, SIZE].astype(np.int64)])
+
+
 def closed(linkage: Floats, n_rows: int) -> Floats:
     """A partial tree's matrix, with its clusters joined one by one at an infinite height."""
     if len(linkage) == n_rows - 1:
         return linkage
-    sizes = np.concatenate([np.ones(n_rows), linkage[:, SIZE]])
+    sizes = node_sizes(linkage, n_rows)
     roots = np.delete(np.arange(len(sizes)), linkage[:, :2].astype(np.int64).ravel())
     so_far = np.append(roots[0], len(sizes) + np.arange(len(roots) - 2))
     joins = [so_far, roots[1:], np.full(len(so_far), np.inf), np.cumsum(sizes[roots])[1:]]
@@ -73,7 +79,7 @@ def labels_after(linkage: Floats, made: Flags, min_size: int) -> Ints:
 def large_cluster_counts(linkage: Floats, min_size: int) -> Ints:
     """How many clusters have `min_size` rows after 0, 1, 2, ... merges."""
     n_rows = len(linkage) + 1
-    large = (np.concatenate([np.ones(n_rows), linkage[:, SIZE]]) >= min_size).astype(np.int64)
+    large = (node_sizes(linkage) >= min_size).astype(np.int64)
     changes = large[n_rows:] - large[linkage[:, :2].astype(np.int64)].sum(axis=1)
     return np.cumsum(np.concatenate([[large[:n_rows].sum()], changes]))
 
