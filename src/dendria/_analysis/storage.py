@@ -8,9 +8,9 @@ from dendria._analysis.choices import Choices
 from dendria._measures.packed import PackedBits
 from dendria._results.archive import require
 from dendria._results.condensed import Distances
-from dendria._results.saving import restored_name, stored_name
 from dendria._results.tree import Tree
 from dendria._table import Column, Kind, Table
+from dendria._table.names import restored_name, stored_name
 from dendria._types import Data, Ids
 
 _CELL_OPTIONS = {"decimal", "day_first", "missing_marks", "keep_totals"}

@@ -1,8 +1,7 @@
 """The parts of a tree as they stand in a saved file, and back."""
 
 import dataclasses
-import math
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -16,28 +15,11 @@ from dendria._measures.families.quadratic import Mahalanobis, Quadratic
 from dendria._results.archive import require
 from dendria._results.recipe import Flexible, Recipe
 from dendria._results.walks import SIZE
+from dendria._table.names import restored_name, stored_name
 from dendria._types import Floats, Ids
 
 _WITH_PARAMETERS = {kind.__name__: kind for kind in (Minkowski, Mahalanobis, Quadratic, Gower)}
 _MOST_ROWS = 2**30
-
-
-def stored_name(name: Hashable) -> Any:
-    """A row's or column's name as JSON. What JSON cannot hold, such as a date, becomes text."""
-    if isinstance(name, tuple):
-        return [stored_name(part) for part in name]
-    if isinstance(name, np.bool_ | np.number):
-        name = name.item()
-    is_plain = isinstance(name, str | int | None) or (
-        isinstance(name, float) and math.isfinite(name)
-    )
-    return name if is_plain else str(name)
-
-
-def restored_name(stored: Any) -> Hashable:
-    """Undo `stored_name`."""
-    require(not isinstance(stored, dict))
-    return tuple(map(restored_name, stored)) if isinstance(stored, list) else stored
 
 
 def _stored_parameter(value: Any) -> Any:
