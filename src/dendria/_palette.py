@@ -22,6 +22,8 @@ _HUES = (
 # Each round through the hues is mixed with a grey level by a share.
 _SHADES = ((0, 0.0), (255, 0.4), (0, 0.35))
 
+N_COLOURS = len(_HUES) * len(_SHADES)
+
 
 def cluster_colour(label: int) -> str:
     """The colour of a cluster as ``#rrggbb``: grey for -1, and repeating after 30 clusters.

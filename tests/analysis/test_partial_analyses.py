@@ -6,6 +6,7 @@ import pytest
 import dendria as dn
 
 ROWS = [[0], [1], [3], [50], [51], [53], [100]]
+EVEN = list(range(10))
 
 
 @pytest.fixture
@@ -56,3 +57,9 @@ def test_what_needs_the_whole_analysis_says_so(analysis, use, tmp_path):
 def test_what_needs_the_whole_tree_says_so(analysis, use):
     with pytest.raises(dn.InputError, match="stops at 3 clusters, because it ends at max_height=5"):
         use(analysis.tree)
+
+
+def test_resamples_may_rise_above_a_height_that_the_tree_stayed_under():
+    whole, stopped = (dn.agnes(EVEN, linkage="single", max_height=top) for top in (None, 1))
+    found, expected = (dn.stability(tree, EVEN, k=2, seed=0) for tree in (stopped, whole))
+    assert found.support.tolist() == expected.support.tolist()

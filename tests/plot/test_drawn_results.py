@@ -134,3 +134,10 @@ def test_a_wrong_result_is_refused_with_the_source_of_the_right_one(view):
 def test_plot_loads_on_first_use_and_without_pyplot():
     script = "import sys, dendria; dendria.plot.heatmap; print('matplotlib.pyplot' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "False\n"
+
+
+def test_points_of_very_many_clusters_keep_their_colours():
+    projected = dn.project(np.arange(500.0))
+    ax = dn.plot.projection(projected, range(500))
+    drawn = {x: line.get_color() for line in ax.lines for x in line.get_xdata()}
+    assert [drawn[x] for x in projected.points[:, 0]] == list(map(cluster_colour, range(500)))

@@ -124,3 +124,10 @@ def test_a_failure_leaves_the_earlier_file(tmp_path):
         dn.load(tmp_path / "saved").report(tmp_path / "report.html")
     assert (tmp_path / "report.html").read_text() == "earlier"
     assert len(list(tmp_path.iterdir())) == 2
+
+
+def test_very_many_clusters_are_not_scored(written, monkeypatch):
+    monkeypatch.setattr("dendria._analysis.result.MOST_CLUSTERS_SCORED", 2)
+    analysis = dn.analyze(PAIRS, k=3)
+    assert written(analysis).count("take long to score") == 1
+    assert "quality" not in vars(analysis)

@@ -210,6 +210,11 @@ class Analysis:
         analysis = {"choices": stored_choices(self.choices), "data": stored_data(self.data)}
         write_archive(path, {"tree": tree, "analysis": analysis})
 
+    @property
+    def _cheap_quality(self) -> Quality | None:
+        """The scores, for a summary that nobody should have to wait for."""
+        return self.quality if self.clusters.k <= MOST_CLUSTERS_SCORED else None
+
     def _whole_space(self, user: str) -> Space:
         """The measured rows, for a user that needs the tree above the cut too."""
         if self.tree.is_partial:
@@ -220,8 +225,8 @@ class Analysis:
         return measured_like(self.tree, self.data)
 
     def _medoids(self, clusters: Ints) -> Ids:
-        if self.clusters.k <= MOST_CLUSTERS_SCORED and self.quality is not None:
-            return [self.quality.medoids[cluster] for cluster in clusters.tolist()]
+        if (quality := self._cheap_quality) is not None:
+            return [quality.medoids[cluster] for cluster in clusters.tolist()]
         space, labels = measured_like(self.tree, self.data), self.clusters.labels
         members = np.split(np.argsort(labels, kind="stable"), np.bincount(labels + 1).cumsum())[1:]
         return [self.tree.ids[_medoid(space, members[cluster])] for cluster in clusters.tolist()]

@@ -17,7 +17,7 @@ _MOST_NAMED = 8
 
 def as_object(table: Table, analysis: Analysis) -> dict[str, object]:
     """Everything, in values that JSON has."""
-    clusters, choices, quality = analysis.clusters, analysis.choices, _quality(analysis)
+    clusters, choices, quality = analysis.clusters, analysis.choices, analysis._cheap_quality
     plain = str | int | float | None
     return {
         "ids": list(table.ids),
@@ -59,7 +59,7 @@ def show_choices(table: Table, analysis: Analysis) -> None:
 
 def show_clusters(analysis: Analysis) -> None:
     """Print a line for each cluster, or for the largest, and the score."""
-    clusters, quality = analysis.clusters, _quality(analysis)
+    clusters, quality = analysis.clusters, analysis._cheap_quality
 
     def members(label: int) -> str:
         rows = np.flatnonzero(clusters.labels == label).tolist()
@@ -83,10 +83,6 @@ def show_clusters(analysis: Analysis) -> None:
         sample = f", on a sample of {len(quality.ids):,} rows" * (len(quality.ids) < len(clusters))
         score = f"{quality.mean_silhouette:.2f}{scope}{sample}"
         show(f"\nMean silhouette {score} (1 is best, 0 is overlap).")
-
-
-def _quality(analysis: Analysis) -> Quality | None:
-    return analysis.quality if analysis.clusters.k <= MOST_CLUSTERS_SCORED else None
 
 
 def _scores(quality: Quality) -> dict[str, float | None]:

@@ -101,9 +101,9 @@ def stability(
         for done in range(resamples):
             kept = random.permutation(len(tree)) < round(_SHARE_KEPT * len(tree))
             rows = np.flatnonzero(kept)
-            recipe = dataclasses.replace(
-                tree.recipe, row_weights=None if weights is None else weights[rows]
-            )
+            # A resample may rise above a max_height that the whole tree stayed under.
+            some_weights = None if weights is None else weights[rows]
+            recipe = dataclasses.replace(tree.recipe, row_weights=some_weights, max_height=None)
             linkage = build(sorted_source(space.take(rows)), recipe)
 
             counted = _branch_sums(tree.linkage_matrix, kept.astype(np.uint64)) >= 2

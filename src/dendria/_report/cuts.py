@@ -67,7 +67,7 @@ def cuts_of(analysis: Analysis, space: Space) -> list[Cut]:
 
 
 def _own_cut(analysis: Analysis, space: Space) -> Cut:
-    clusters, quality, assessment = analysis.clusters, analysis.quality, None
+    clusters, quality, assessment = analysis.clusters, analysis._cheap_quality, None
     if quality is not None:
         labels = clusters.labels[scored_rows(space, [clusters.labels])]
         silhouettes = np.bincount(labels + 1, quality.silhouette)[1:] / quality.sizes

@@ -82,9 +82,14 @@ def text_size(ax: Axes, direction: Direction, n_lines: float) -> float:
     return min(SMALL_TEXT, inches(ax, direction) * _POINTS_PER_INCH / n_lines / _LINE_SPACING)
 
 
+def most_lines(ax: Axes, direction: Direction) -> float:
+    """How many lines of text could still be read side by side along an axis."""
+    return inches(ax, direction) * _POINTS_PER_INCH / _SMALLEST_TEXT / _LINE_SPACING
+
+
 def names_fit(ax: Axes, direction: Direction, n_names: int) -> bool:
     """Whether so many names along an axis could be read."""
-    return text_size(ax, direction, n_names) >= _SMALLEST_TEXT
+    return n_names <= most_lines(ax, direction)
 
 
 def write_names(ax: Axes, direction: Direction, names: Sequence[Any], **options: Any) -> None:

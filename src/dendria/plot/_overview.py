@@ -30,7 +30,8 @@ _Panels = dict[str, Callable[[Axes], Axes]]
 def overview(analysis: Analysis, *, figure: Figure | None = None) -> Figure:
     """Draw the dendrogram, projection, profiles, silhouettes and scores of an analysis.
 
-    Views that have nothing to show, such as the silhouettes of one cluster, are left out.
+    Views that have nothing to show, such as the silhouettes of one cluster, are left out. So
+    are the silhouettes of over 2,000.
 
     Parameters
     ----------
@@ -98,7 +99,7 @@ def save_overview(analysis: Analysis, path: str | os.PathLike[str]) -> None:
 def _rows_of(analysis: Analysis) -> list[tuple[float, _Panels]]:
     """Each row's share of the height, and its views by title."""
     space = analysis._whole_space("The overview")
-    tree, clusters, quality = analysis.tree, analysis.clusters, analysis.quality
+    tree, clusters, quality = analysis.tree, analysis.clusters, analysis._cheap_quality
     labels = clusters.labels[scored_rows(space, [clusters.labels])]
     method, height = str(tree.recipe), analysis.choices.get("height")
     top: _Panels = {

@@ -42,8 +42,7 @@ def profiles(profile: Profile, *, ax: Axes | None = None) -> Axes:
     lines_each = 1 + _GAP + max(len(cluster.traits) for cluster in profile)
     ax = canvas.axes_for(ax, 7.5, min(1 + _LINE_INCHES * lines_each * len(profile), _TALLEST))
     shown = sorted(profile, key=lambda cluster: -cluster.size)
-    while len(shown) > 1 and not canvas.names_fit(ax, "y", round(lines_each * len(shown))):
-        shown.pop()
+    del shown[max(1, int(canvas.most_lines(ax, "y") / lines_each)) :]
 
     words: dict[float, str] = {}
     headings = []

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from dendria._palette import cluster_colour
+from dendria._palette import N_COLOURS, cluster_colour
 from dendria._quality.projection import Projection
 from dendria._types import Floats
 from dendria.plot import _canvas as canvas
@@ -85,22 +85,28 @@ def _draw_points(ax: Axes, points: Floats, n_rows: int, colour: Any, marker: str
 
 def _draw_clusters(ax: Axes, points: Floats, grouping: Grouping) -> None:
     labels, sizes = np.unique(grouping.labels, return_counts=True)
-    members = np.split(points[np.argsort(grouping.labels, kind="stable")], np.cumsum(sizes)[:-1])
-    entries: list[canvas.Entry] = []
-    for label, own in zip(labels.tolist(), members, strict=True):
-        colour, marker = cluster_colour(label), _MARKERS[label % len(_MARKERS)]
+    # Clusters that look alike are drawn together, since each line costs Matplotlib a millisecond.
+    looks = np.where(grouping.labels < 0, -1, grouping.labels % (N_COLOURS * len(_MARKERS)))
+    for look in np.unique(looks).tolist():
+        own, (colour, marker) = points[looks == look], _look_of(look)
         _draw_points(ax, own, len(points), colour, marker)
-        if label >= 0 and len(labels) <= MOST_MARKED:
+        if look >= 0 and len(labels) <= MOST_MARKED:
             ax.fill(*_hull(own).T, facecolor=(colour, 0.1), edgecolor=(colour, 0.6), linewidth=0.7)
-        if len(entries) < _MOST_LISTED:
-            key = Line2D([], [], linestyle="none", marker=marker, color=colour)
-            entries.append((key, f"{grouping.name(label)} ({len(own):,})"))
+    entries: list[canvas.Entry] = []
+    for label, size in zip(labels[:_MOST_LISTED].tolist(), sizes.tolist(), strict=False):
+        colour, marker = _look_of(label)
+        key = Line2D([], [], linestyle="none", marker=marker, color=colour)
+        entries.append((key, f"{grouping.name(label)} ({size:,})"))
     if n_unlisted := len(labels) - len(entries):
         entries.append((Line2D([], [], visible=False), f"{n_unlisted:,} more"))
     place = {"loc": "upper left", "bbox_to_anchor": (1, 1), "alignment": "left"}
     canvas.add_legend(
         ax, entries, title="Cluster (rows)", title_fontsize=canvas.SMALL_TEXT, **place
     )
+
+
+def _look_of(label: int) -> tuple[str, str]:
+    return cluster_colour(label), _MARKERS[label % len(_MARKERS)]
 
 
 def _hull(points: Floats) -> Floats:
