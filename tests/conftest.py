@@ -14,13 +14,13 @@ def start_python(tmp_path):
     """Start a program in a fresh interpreter, in the test's folder, with the same dendria."""
     started = []
 
-    def start(program, *, before=(), **variables):
+    def start(program, **variables):
         script = tmp_path / f"program{len(started)}.py"
         script.write_text(textwrap.dedent(program), "utf-8")
         environment = {**os.environ, "PYTHONPATH": str(Path(dendria.__file__).parents[1])}
         environment |= variables
         process = subprocess.Popen(
-            [*before, sys.executable, script],
+            [sys.executable, script],
             cwd=tmp_path,
             env={name: str(value) for name, value in environment.items() if value is not None},
             stdin=subprocess.PIPE,

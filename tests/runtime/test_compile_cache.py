@@ -1,39 +1,73 @@
 """The disk cache of compiled code, seen from fresh processes."""
 
-import os
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
+import pytest
+
 import dendria
+from dendria._jit import cache
 
 PROGRAM = """
-import logging, dendria as dn
-logging.basicConfig(level=logging.INFO)
-print(dn.distances([[0, 0], [3, 4]], metric="manhattan").condensed[0])
+    import logging, sys, dendria as dn
+    logging.basicConfig(level=logging.INFO, stream=sys.stdout, format="%(message).9s")
+    print(dn.distances([[0, 0], [3, 4]], metric="manhattan", dtype="{}").condensed[0])
 """
 
 
-def run(source, cache):
-    environment = {**os.environ, "PYTHONPATH": str(source), "DENDRIA_CACHE_DIR": str(cache)}
-    done = subprocess.run(
-        [sys.executable, "-c", PROGRAM], env=environment, capture_output=True, text=True, check=True
-    )
-    return float(done.stdout), "Compiling" in done.stderr
+@pytest.fixture
+def package(tmp_path):
+    source = Path(dendria.__file__).parent
+    return shutil.copytree(source, tmp_path / "src" / "dendria")
 
 
-def test_code_is_compiled_once_and_again_after_an_edit_to_a_callee(tmp_path):
-    package = shutil.copytree(Path(dendria.__file__).parent, tmp_path / "src" / "dendria")
-    assert run(package.parent, tmp_path / "cache") == (7, True)
-    assert run(package.parent, tmp_path / "cache") == (7, False)
+def test_four_first_runs_at_once_fill_one_cache(tmp_path, start_python, run_python):
+    # Two types, so that the runs store different code for one kernel.
+    programs = [PROGRAM.format(dtype) for dtype in ("float64", "float32")]
+    shared = {"DENDRIA_CACHE_DIR": tmp_path / "cache"}
+    for process in [start_python(program, **shared) for program in 2 * programs]:
+        printed, errors = process.communicate(timeout=600)
+        assert (printed.split()[-1:], errors) == (["7.0"], "")
+    assert run_python("".join(programs), **shared) == ["7.0", "7.0"]
+
+
+def test_code_is_compiled_again_after_damage_or_an_edit_to_a_callee(tmp_path, package, run_python):
+    def run():
+        variables = {"PYTHONPATH": package.parent, "DENDRIA_CACHE_DIR": tmp_path / "cache"}
+        return run_python(PROGRAM.format("float64"), **variables)
+
+    assert run() == ["Compiling", "7.0"]
+    for pattern in ("*survey*.nbi", "*fill_panels*.nbc"):
+        (stored,) = (tmp_path / "cache").rglob(pattern)
+        stored.write_bytes(stored.read_bytes()[:40])
+    assert run() == ["Compiling", "7.0"]
+    assert run() == ["7.0"]
     callee = package / "_measures" / "missing.py"
     callee.write_text(
         callee.read_text("utf-8").replace("return x - y", "return x - y - y"), "utf-8"
     )
-    assert run(package.parent, tmp_path / "cache") == (14, True)
+    assert run() == ["Compiling", "14.0"]
 
 
-def test_it_runs_where_the_cache_cannot_be_written(tmp_path):
-    (tmp_path / "file").touch()
-    assert run(Path(dendria.__file__).parent.parent, tmp_path / "file" / "cache") == (7, True)
+def test_a_read_only_install_with_no_writable_home(tmp_path, package, run_python):
+    (home := tmp_path / "home").touch()  # not even root can make a folder inside a file
+    variables = dict.fromkeys(["HOME", "LOCALAPPDATA"], home)
+    variables |= dict.fromkeys(["DENDRIA_CACHE_DIR", "XDG_CACHE_HOME"])
+    before = set(tmp_path.rglob("*"))
+    folders = [package, *(path for path in package.rglob("*") if path.is_dir())]
+    for folder in folders:
+        folder.chmod(0o555)
+    variables |= {"PYTHONPATH": package.parent, "PYTHONDONTWRITEBYTECODE": 1}
+    assert run_python(PROGRAM.format("float64"), **variables)[-1] == "7.0"
+    assert set(tmp_path.rglob("*")) - before == {tmp_path / "program0.py"}
+    for folder in folders:
+        folder.chmod(0o755)
+
+
+def test_a_user_whom_the_system_does_not_know(monkeypatch, tmp_path):
+    monkeypatch.setattr(pytest.importorskip("pwd"), "getpwuid", {}.__getitem__)
+    for name in ("HOME", "XDG_CACHE_HOME", "DENDRIA_CACHE_DIR"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(NotADirectoryError):  # which loading and saving pass over
+        cache._folder.__wrapped__().mkdir(parents=True)

@@ -10,10 +10,12 @@ import functools
 import hashlib
 import logging
 import os
+import pickle
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import numba
 import platformdirs
 from numba.core import caching, config
 
@@ -32,8 +34,12 @@ def fingerprint(package: Path) -> str:
 
 @functools.cache
 def _folder() -> Path:
-    root = os.environ.get("DENDRIA_CACHE_DIR") or platformdirs.user_cache_dir("dendria")
-    return Path(root, fingerprint(_PACKAGE))
+    try:
+        root = os.environ.get("DENDRIA_CACHE_DIR") or platformdirs.user_cache_dir("dendria")
+    except RuntimeError:  # a user without a home, as in some containers
+        root = os.devnull
+    # Two releases of Numba would overwrite each other's files, even as the other reads them.
+    return Path(root, f"{fingerprint(_PACKAGE)}-{numba.__version__}")
 
 
 @functools.cache
@@ -61,14 +67,19 @@ class KernelCache(caching.FunctionCache):  # type: ignore[misc]
 
     def _index_key(self, signature: Any, codegen: Any) -> Any:
         # Numba adds a pickle of the closure, which differs between processes. The folder stands
-        # for the code, and a closure is given a name that stands for its variables.
-        return signature, codegen.magic_tuple(), bool(config.BOUNDSCHECK)
+        # for the code, also where NUMBA_CACHE_LOCATOR_CLASSES moves the files elsewhere, and a
+        # closure is given a name that stands for its variables.
+        return _folder().name, signature, codegen.magic_tuple(), bool(config.BOUNDSCHECK)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         """Return the stored code for these argument types, or None."""
         with contextlib.suppress(OSError):
-            if (compiled := super().load_overload(signature, context)) is not None:
-                return compiled
+            try:
+                if (compiled := super().load_overload(signature, context)) is not None:
+                    return compiled
+            except (EOFError, pickle.UnpicklingError):  # cut short, as by a power failure
+                for file in _folder().glob(f"{self._impl.filename_base}.*"):
+                    file.unlink()
         _announce_compilation()
         return None
 
