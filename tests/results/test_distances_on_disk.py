@@ -149,6 +149,12 @@ class TestCommand:
         found = json.loads(self.run("cluster", path, "-k", 2, "--json").stdout)
         assert (found["ids"], found["labels"]) == ([*"abcd"], [0, 0, 1, 1])
 
+    def test_writing_the_clusters_never_makes_the_square(self, path, memory_left):
+        dn.distances(np.arange(1000), out=path)
+        memory_left(7_000_000)
+        self.run("cluster", path, "-k", 2, "--linkage", "single", "--out", path.with_suffix(".csv"))
+        assert len(path.with_suffix(".csv").read_text("utf-8-sig").splitlines()) == 1001
+
     def test_a_bare_vector_is_rows_unless_told(self, path):
         np.save(path, [1.0, 10, 12, 9, 11, 2])
         as_rows = self.run("cluster", path, "-k", 2, "--json")

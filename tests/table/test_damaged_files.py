@@ -105,6 +105,13 @@ def test_long_text_files(tmp_path, monkeypatch):
     assert count_refusals(samples(tmp_path)["clean.csv"], read_fully, tmp_path) > 0
 
 
+def test_damage_at_which_calamine_panics():
+    content = bytearray((DATA / "files" / "excel-97.xls").read_bytes())
+    content[1693] = 255
+    with pytest.raises(dn.InputError, match="cannot be opened"):
+        dn.read_table(io.BytesIO(content))
+
+
 def load_and_cut(path):
     loaded = dn.load(path)
     tree = loaded if isinstance(loaded, dn.Tree) else loaded.tree

@@ -230,3 +230,10 @@ class TestAlignment:
 def test_looks_like_distances(matrix, expected):
     assert looks_like_distances(np.array(matrix)) is expected
     assert not Table(matrix).holds_distances
+
+
+def test_a_masked_dask_array_keeps_its_mask():
+    import dask.array as da
+
+    masked = da.ma.masked_equal(da.from_array(np.array([[1.0, 2], [3, -9]])), -9)
+    assert_array_equal(Table(masked).values, [[1, 2], [3, np.nan]])

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from dendria._table.sheet import Field
 
 _NOT_TEXT = {".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".npy", ".json", ".html"}
+_WIDEST_ARRAY = 100
+_ROWS_AT_ONCE = 1000
 
 
 def check_destination(flag: str, out: Path, *others: str | Path | None) -> None:
@@ -64,9 +66,9 @@ def write_labelled(table: "Table", labels: Sequence[int], out: Path) -> None:
         columns = [typed_cells(field, table) for field in fields]
         write_workbook(headings, [*columns, [Cell(label) for label in labels]], out)
         return
-    rows = zip(*(map(as_inert, field.texts()) for field in fields), labels, strict=True)
+    rows = zip(*map(_inert_texts, fields), labels, strict=True)
     # Whoever saved the input with semicolons has a spreadsheet that expects them.
-    separator = ";" if table.sheet.separator == ";" else ","
+    separator = ";" if not table.holds_distances and table.sheet.separator == ";" else ","
     write_csv(itertools.chain([[*map(as_inert, headings)]], rows), out, separator)
 
 
@@ -88,12 +90,28 @@ def _is_workbook(out: Path) -> bool:
 
 
 def _fields_of(table: "Table") -> Sequence["Field"]:
-    """The columns to write. Of a distance matrix, that is only the names."""
+    """The columns to write. Of a distance matrix or an array of embeddings, only the names."""
     from dendria._table.sheet import Field
 
-    if table.holds_distances:
+    if table.holds_distances or _is_wide_array(table):
         return [Field("id", [str(name) for name in table.ids], range(len(table)))]
     return table.sheet.fields
+
+
+def _is_wide_array(table: "Table") -> bool:
+    is_array = not table.has_names and not table.sheet.untyped
+    return is_array and len(table.sheet.fields) > _WIDEST_ARRAY
+
+
+def _inert_texts(field: "Field") -> Iterator[str]:
+    from dendria._table.cells import cell_text
+
+    for start in range(0, len(field.cells), _ROWS_AT_ONCE):
+        cells = field.cells[start : start + _ROWS_AT_ONCE]
+        if isinstance(cells, Sequence):
+            yield from map(as_inert, cells)
+        else:  # numbers, which are never formulas
+            yield from map(cell_text, cells.tolist())
 
 
 def _is_same(out: Path, other: str | Path) -> bool:

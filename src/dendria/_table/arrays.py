@@ -16,6 +16,8 @@ def as_matrix(data: Data) -> Array:
         raise InputError(
             f"{data!r:.80} is a file name or text, not data. Read a file with dendria.read_table."
         )
+    if hasattr(data, "__dask_graph__"):  # np.asarray would drop the mask of a masked Dask array
+        data = data.compute()
     try:
         matrix = np.asarray(data)
     except ValueError:

@@ -42,7 +42,7 @@ def cell_text(value: object) -> str:
         case bool() | np.bool_():
             return "TRUE" if value else "FALSE"
         case float() | np.floating():
-            return "" if np.isnan(value) else str(value).removesuffix(".0")
+            return "" if value != value else str(value).removesuffix(".0")
         case int() | np.integer() | decimal.Decimal() | datetime.time():
             return str(value)
         case datetime.date():

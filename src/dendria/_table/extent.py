@@ -9,6 +9,7 @@ import re
 import zipfile
 from collections.abc import Iterable, Iterator
 
+from dendria._errors import ResourceError
 from dendria._memory import available_of, require_available
 from dendria._table.limits import READING_REMEDY, require_unpacked_size
 
@@ -24,6 +25,11 @@ _ODS_TAG = re.compile(rb"<table:(?:covered-)?table(|-row|-cell)(?=[\s/>])([^<>]*
 _ODS_REPEATS = re.compile(rb'-repeated="(\d+)"')
 
 
+def too_many_cells() -> ResourceError:
+    """The error for a sheet that Calamine will not load."""
+    return ResourceError(f"A sheet spans more than {_MOST_CELLS:,} cells. {STRAY_REMEDY}")
+
+
 def require_room_for(content: bytes) -> None:
     """Refuse an xlsx or ods file that unpacks to too much."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
@@ -34,8 +40,12 @@ def require_room_for(content: bytes) -> None:
         is_tight = available_of(_CELL_BYTES * _MOST_CELLS) < _CELL_BYTES * _MOST_CELLS
         for part in parts:
             pieces = _pieces_of(archive, part)
-            if is_tight:
-                n_cells = (_ods_cells if part.filename == "content.xml" else _xlsx_cells)(pieces)
+            if part.filename == "content.xml":  # of ods, Calamine says only that it cannot open it
+                if (n_cells := _ods_cells(pieces)) > _MOST_CELLS:
+                    raise too_many_cells()
+            else:
+                n_cells = _xlsx_cells(pieces) if is_tight else 0
+            if n_cells <= _MOST_CELLS:  # a larger sheet does no harm unless it is the one to read
                 require_available(_CELL_BYTES * n_cells, f"{n_cells:,} cells", STRAY_REMEDY)
             for _ in pieces:  # a part that is longer than it claims fails its checksum
                 pass

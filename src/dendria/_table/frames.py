@@ -72,8 +72,11 @@ def _field_of(name: Hashable, series: Any) -> Field:
         cells = series.to_numpy()
         if cells.dtype.kind in NUMBER_DTYPES:
             return Field(name, cells, rows)
-    nulls = series.is_null().to_list()
-    values = [None if null else value for value, null in zip(series.to_list(), nulls, strict=True)]
+    # Arrow lists a column of categories many times more slowly than one of text.
+    is_slow = dtype == nw.Categorical and series.implementation.is_pyarrow()
+    values = (series.cast(nw.String) if is_slow else series).to_list()
+    for row in np.flatnonzero(series.is_null().to_numpy()).tolist():
+        values[row] = None
     declared: Declared | None = None
     if nw.is_ordered_categorical(series):
         declared = series.cat.get_categories().to_list()
@@ -93,6 +96,8 @@ def _objects(cells: Array) -> list[object]:
 def _cells_of(name: Hashable, values: Sequence[object]) -> Array | list[str]:
     """Numbers stay numbers; a column with anything else in it is read as a file's would be."""
     kinds = set(map(type, values)) - {type(None)}
+    if kinds == {str}:
+        return [str(value or "") for value in values]
     if bool not in kinds and all(issubclass(kind, numbers.Real) for kind in kinds):
         exact = None not in values and all(issubclass(kind, numbers.Integral) for kind in kinds)
         cells = np.array(values, dtype=None if exact else np.float64)

@@ -13,11 +13,14 @@ from dendria._types import Floats
 
 SAMPLE_ROWS = 200
 _EXACT_DIGITS = 15  # a float64 holds this many
+_SIMPLE_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")  # most cells, and quick to tell
 _DIGIT = re.compile(r"\d")
 
 
 def is_quantity(text: str) -> bool:
     """Whether a cell holds a number or a date."""
+    if _SIMPLE_NUMBER.fullmatch(text):
+        return True
     return bool(parse_numeral(text) or (_DIGIT.search(text) and parse_date(text)))
 
 

@@ -42,6 +42,8 @@ def find_distances(rows: Sequence[Row], conventions: Conventions, forced: bool) 
         len(rows[0].cells), len(rows[-1].cells), len(rows[:_MOST_TITLES][-1].cells)
     ):
         return None
+    if sum(bool(cell.strip()) for cell in rows[-1].cells) > len(rows) + _MOST_TITLES:
+        return None
     rows = _without_margin(rows)
     titles = next((place for place, row in enumerate(rows) if any(row.cells[1:])), 0)
     # A lone cell at the top is a title, or else the tip of a lower triangle.

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from dendria._errors import DendriaError, InputError, ResourceError
+from dendria._errors import DendriaError, InputError
 from dendria._interrupts import interruptibly
 from dendria._memory import require_available
 from dendria._table.cells import cell_text
-from dendria._table.extent import STRAY_REMEDY, ZIP_START, require_room_for
+from dendria._table.extent import STRAY_REMEDY, ZIP_START, require_room_for, too_many_cells
 from dendria._table.grid import Grid, Row, is_blank
 from dendria._table.sheet import listed
 
@@ -34,7 +34,7 @@ def workbook_grid(content: bytes, sheet: str | int | None, notes: list[str]) -> 
         raise
     except BaseException as error:  # damage can surface as any error; Rust's are not Exceptions
         if "Cell limit exceeded" in str(error):
-            raise ResourceError(f"A sheet spans too many cells ({error}). {STRAY_REMEDY}") from None
+            raise too_many_cells() from None
         raise InputError(
             f"The file cannot be opened as a workbook ({error}). Save it again as .xlsx or CSV."
         ) from None
