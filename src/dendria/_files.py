@@ -1,5 +1,6 @@
 """Writing a file whole or not at all."""
 
+import functools
 import os
 import shutil
 import uuid
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from dendria._errors import ResourceError
+from dendria._interrupts import interruptibly
 from dendria._memory import size_text
 
 _NAME_KEPT = 40  # characters, so that the draft's name is not too long for the file system
@@ -34,7 +36,8 @@ def write_whole(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
                 shutil.copymode(target, draft)
             yield stream
             stream.flush()
-            os.fsync(stream.fileno())  # some file systems report a full disk only now
+            # Some file systems report a full disk only now, and gigabytes take seconds.
+            interruptibly(functools.partial(os.fsync, stream.fileno()))
         draft.replace(target)
     except OSError as error:
         if error.errno and error.filename in (None, str(draft)):
