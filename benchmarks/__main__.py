@@ -11,7 +11,7 @@ from . import report
 from .jobs import groups
 from .race import race
 
-SLOW_GROUPS = ("other-data", "linear-memory")
+SLOW_GROUPS = ("other-data", "linear-memory", "bounded-memory", "adapters", "width")
 
 
 def parse_arguments():
@@ -21,7 +21,7 @@ def parse_arguments():
         "patterns",
         nargs="*",
         help="groups, 'all', or the starts of job names, in which * matches anything "
-        f"(default: every group but {' and '.join(SLOW_GROUPS)})",
+        f"(default: every group but {', '.join(SLOW_GROUPS)})",
     )
     add("--list", action="store_true", help="list the jobs without running them")
     add("--repeats", type=int, help="timed runs of each contender (default: fewer if it is slow)")

@@ -2,8 +2,10 @@
 
 import numpy as np
 from numpy.testing import assert_allclose
-from scipy.spatial.distance import pdist, squareform
+from scipy.cluster import hierarchy
+from scipy.spatial.distance import cdist, pdist, squareform
 
+import dendria as dn
 from tests import judges
 from tests.judges.trees import joining_heights
 
@@ -59,6 +61,32 @@ def heights_are_diameters(rows, merges):
     clusters = judges.members(merges)[len(rows) :]
     for step in np.flatnonzero(merges[:, 3] <= 2000)[-200:]:
         assert_allclose(merges[step, 2], pdist(rows[clusters[step]]).max(), rtol=1e-9)
+
+
+def sampled_merges_are_right(rows, merges, linkage):
+    """SciPy, given only the rows of a branch, finds that branch's heights. Ten are tried."""
+    _check_order(merges, len(rows))
+    nodes = hierarchy.to_tree(merges, rd=True)[1][len(rows) :]
+    branches = [node for node in nodes if min(len(rows), 500) <= node.count <= 3000]
+    for branch in branches[:: 1 + len(branches) // 10]:
+        theirs = hierarchy.linkage(rows[branch.pre_order()], linkage)[:, 2]
+        assert_allclose(theirs[-1], branch.dist, rtol=1e-9)
+        assert np.isin(theirs.astype("float32"), merges[:, 2].astype("float32")).mean() > 0.999
+    assert branches, "there was no branch to try"
+
+
+def sampled_groups_match_scipy(rows, merges, metric, height):
+    """SciPy finds the same clusters among the family of each of 20 sampled rows."""
+    tree = dn.Tree(merges, range(len(rows)), dn.agnes([0], max_height=height).recipe)
+    labels = tree.cut(height=height).labels
+    points = rows if metric == "jaccard" else rows.astype(float)
+    for start in range(0, len(rows), 1 + len(rows) // 20):
+        near = np.flatnonzero(cdist(points[[start]], points, metric)[0] <= 2 * height)
+        if len(near) > 1:
+            theirs = hierarchy.linkage(points[near], "average", metric)
+            theirs = hierarchy.fcluster(theirs, height, "distance")
+            n_pairings = len(set(zip(theirs, labels[near], strict=True)))
+            assert n_pairings == theirs.max() == len(set(labels[near])), f"around row {start}"
 
 
 def says_it_compiles(_, notes):

@@ -7,7 +7,17 @@ import numpy as np
 
 import dendria as dn
 
-from . import checks, datasets, peers, plot_jobs, programs, quality_jobs
+from . import (
+    checks,
+    compat_jobs,
+    datasets,
+    memory_jobs,
+    peers,
+    plot_jobs,
+    programs,
+    quality_jobs,
+    width,
+)
 from .job import Contender, Job, Target, unchanged
 
 LINKAGES = ("single", "complete", "average", "weighted", "centroid", "median", "ward")
@@ -186,4 +196,7 @@ def groups():
         "startup": list(_startup_jobs()),
         "other-data": list(_other_data_jobs()),
         "linear-memory": list(_linear_memory_jobs()),
+        "bounded-memory": list(memory_jobs.jobs()),
+        "adapters": list(compat_jobs.jobs()),
+        "width": list(width.jobs()),
     }

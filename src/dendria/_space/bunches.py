@@ -1,7 +1,5 @@
 """Small groups of rows as a Space: two are at the greatest or the mean of their distances."""
 
-import dataclasses
-import functools
 from typing import Any
 
 import numpy as np
@@ -12,12 +10,12 @@ from dendria._jit.memory import array_at, load, spread, stack_array
 from dendria._measures.blocks import (
     UNKNOWN_LENGTH,
     Comparer,
+    block_maker,
     compare,
     compile_block,
     make_panels,
     panels_for,
 )
-from dendria._measures.measure import address_of
 from dendria._space.space import Space
 from dendria._space.tiles import TILE_ROWS
 from dendria._types import Floats, Ints
@@ -82,7 +80,7 @@ def _compare_bunches(header_at: int, queries: Floats, others: Floats, out: Float
             )
 
 
-@functools.cache
+@block_maker
 def _bunch_block() -> Any:
     return compile_block(_compare_bunches)
 
@@ -103,14 +101,11 @@ def bunch_space(
         make_panels(space.rows, listed),
         np.where(place < sizes[bunch], shares[listed], 0.0),
     )
-    inner = space.comparison
-    header = [*inner.comparer, *map(address_of, arrays), space.rows.shape[1], takes_greatest]
-    comparison = dataclasses.replace(
-        inner,
-        block=_bunch_block(),
-        constants=np.array(header, np.int64),
-        cost=_CALL_COST + inner.cost * float(sizes.mean()) ** 2,
+    comparison = space.comparison.within(
+        _bunch_block(),
+        arrays,
+        [space.rows.shape[1], takes_greatest],
+        cost=_CALL_COST + space.comparison.cost * float(sizes.mean()) ** 2,
         geometry=None,
-        retained=(inner, *arrays),
     )
     return Space(np.arange(len(sizes), dtype=float)[:, None], comparison, range(len(sizes)))
