@@ -60,8 +60,9 @@ def resources(
         The number of threads in this process. By default one for each core that it may run on, or
         ``OMP_NUM_THREADS`` if that is lower.
     memory : int, optional
-        The most bytes for stored distances. By default what the system has available. A job that
-        needs more raises `ResourceError`.
+        The most bytes for stored distances. By default what the system has available. `agnes`
+        keeps within it by computing some distances again. A result that would be larger raises
+        `ResourceError`.
     progress : bool, optional
         Whether work that lasts over two seconds shows a bar on standard error. By default it does
         on a terminal and in a notebook.

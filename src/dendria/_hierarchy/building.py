@@ -13,9 +13,9 @@ from dendria._hierarchy.choice import find_merges
 from dendria._hierarchy.linkages import CENTRE, FLEXIBLE, RULES, WARD, Rule, find_rule
 from dendria._hierarchy.linked import merge_along_links
 from dendria._hierarchy.links import links_of, ordered_links
-from dendria._hierarchy.merges import Merges, by_height, joined, linkage_matrix, renamed
+from dendria._hierarchy.merges import Merges, by_height, joined, linkage_matrix, renamed, up_to
 from dendria._hierarchy.splinter import split_by_splinters
-from dendria._hierarchy.threshold import _up_to, merges_up_to
+from dendria._hierarchy.threshold import merges_up_to
 from dendria._measures.cells import is_table_like
 from dendria._measures.encoder import Encoder
 from dendria._measures.ordering import canonical_order
@@ -106,7 +106,7 @@ def build(source: Source, recipe: Recipe, links: Ints | None = None) -> Floats:
             merges, order = _agglomerate(source, rule, recipe.row_weights, find)
         else:
             merges = _agglomerate_linked(source, rule, recipe.row_weights, links)
-            merges, order = _up_to(merges, top), source.order
+            merges, order = up_to(merges, top), source.order
     source.space.raise_failure()
     return linkage_matrix(merges, order)
 

@@ -60,6 +60,11 @@ def leading(merges: Merges, count: int) -> Merges:
     return Merges(merges.kept[:count], merges.absorbed[:count], merges.heights[:count])
 
 
+def up_to(merges: Merges, height: float) -> Merges:
+    """The merges before the first that is above the height."""
+    return leading(merges, int(np.argmax(np.append(merges.heights > height, True))))
+
+
 def joined(*lists: Merges) -> Merges:
     """Several lists of merges, one after the other."""
     return Merges(*map(np.concatenate, zip(*lists, strict=True)))

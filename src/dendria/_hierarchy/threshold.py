@@ -16,12 +16,12 @@ from dendria._blas import blas_threads
 from dendria._hierarchy.chain import merge_along_chain
 from dendria._hierarchy.choice import Route, choose_route, find_merges, finished, working_space
 from dendria._hierarchy.linkages import CENTRE, FLEXIBLE, RULES, SINGLE, WARD, Rule
-from dendria._hierarchy.merges import Merges, by_height, components, joined, leading, renamed
+from dendria._hierarchy.merges import Merges, by_height, components, joined, renamed, up_to
 from dendria._hierarchy.prim import spanning_tree_by_prim
 from dendria._hierarchy.row_keeper import RowCacheKeeper
 from dendria._progress import stage
 from dendria._space.screen import Screen
-from dendria._space.shortlists import Shortlists
+from dendria._space.shortlists import LIST_LENGTH, Shortlists
 from dendria._space.space import Space
 from dendria._types import Floats, Ints
 
@@ -38,11 +38,7 @@ def merges_up_to(height: float, space: Space, rule: Rule, weights: Floats) -> Me
         merges = _merges_of_groups(height, space, rule, weights)
     if merges is None:
         merges = find_merges(space, rule, weights)
-    return _up_to(merges, height)
-
-
-def _up_to(merges: Merges, height: float) -> Merges:
-    return leading(merges, int(np.argmax(np.append(merges.heights > height, True))))
+    return up_to(merges, height)
 
 
 def _merges_of_groups(height: float, space: Space, rule: Rule, weights: Floats) -> Merges | None:
@@ -52,7 +48,10 @@ def _merges_of_groups(height: float, space: Space, rule: Rule, weights: Floats) 
     if route in (Route.BORUVKA, Route.CENTRE_TREE) or (rule.kind == SINGLE and not can_screen):
         return None
     reach = _MARGIN * (height / math.sqrt(weights.min()) if rule.kind == WARD else height)
-    if _share_within(space, reach) > 0.1:
+    counts = _neighbour_counts(space, reach)
+    if counts.mean() > len(space) / 10:
+        return None
+    if route == Route.ROUNDS and np.median(counts) > LIST_LENGTH:  # then screening finds too few
         return None
     groups = _screened_groups(space, reach) if can_screen else _linked_groups(space, reach)
     if np.bincount(groups).max() > len(space) / 2:
@@ -75,16 +74,16 @@ def _merges_of_groups(height: float, space: Space, rule: Rule, weights: Floats) 
     return finished(by_height(joined(*parts)), rule, to_heights)
 
 
-def _share_within(space: Space, reach: float) -> float:
-    """An estimate of the share of all pairs that are within reach."""
+def _neighbour_counts(space: Space, reach: float) -> Ints:
+    """For a sample of the rows, how many are within reach."""
     sample = space.take(np.linspace(0, len(space) - 1, _SAMPLE).astype(np.int64))
-    others = space.take(np.arange(0, len(space), 1 + len(space) // _SAMPLE**2))
-    return float((sample.against(others, (0, _SAMPLE)) <= reach).mean())
+    counts: Ints = (space.against(sample, (0, len(space))) <= reach).sum(axis=0)
+    return counts
 
 
 def _near_edges(space: Space, reach: float) -> Merges:
     """Enough of the pairs within reach to link all rows that are."""
-    return _up_to(find_merges(space, RULES["single"], np.ones(len(space))), reach)
+    return up_to(find_merges(space, RULES["single"], np.ones(len(space))), reach)
 
 
 def _linked_groups(space: Space, reach: float) -> Ints:

@@ -9,7 +9,7 @@ from dendria._jit.lanes import LANES, Lanes, first_lane, highest, lowest, true_l
 from dendria._jit.memory import halves, join, load, positions_from, store
 from dendria._types import Array, Floats, Ints
 
-_LENGTH = 2 * LANES
+LIST_LENGTH = 2 * LANES
 
 
 @compiled_methods
@@ -27,7 +27,7 @@ class Shortlists(NamedTuple):
     @classmethod
     def empty(cls, n_clusters: int) -> Self:
         """Room for the lists of this many clusters."""
-        shape = (n_clusters, _LENGTH)
+        shape = (n_clusters, LIST_LENGTH)
         return cls(np.empty(shape, np.int32), np.empty(shape), np.empty(n_clusters))
 
     def reset(self, clusters: Ints) -> None:
@@ -79,7 +79,7 @@ class Findings(NamedTuple):
 def _offer_all(found: Findings, lists: Shortlists) -> None:
     for line in range(len(found.clusters)):
         cluster = found.clusters[line]
-        for entry in range(_LENGTH):
+        for entry in range(LIST_LENGTH):
             if found.bounds[line, entry] <= lists.radii[cluster]:
                 lists.offer(cluster, found.candidates[line, entry], found.bounds[line, entry])
 
