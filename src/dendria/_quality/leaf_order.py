@@ -20,7 +20,6 @@ from dendria._progress import stage
 from dendria._quality.tree_data import space_for
 from dendria._resources import require_memory, run_tasks, spans
 from dendria._results import walks
-from dendria._results.branches import node_sizes
 from dendria._results.tree import Tree
 from dendria._types import Data, Floats, Ints
 
@@ -88,7 +87,7 @@ def _join_paths(
 
 def _branches(linkage: Floats) -> list[_Branch]:
     starts, n_rows = walks.node_starts(linkage), len(linkage) + 1
-    stops = starts + node_sizes(linkage)
+    stops = starts + walks.node_sizes(linkage)
     middles = np.concatenate([stops[:n_rows], starts[linkage[:, 1].astype(np.int64)]])
     return list(zip(starts.tolist(), middles.tolist(), stops.tolist(), strict=True))
 

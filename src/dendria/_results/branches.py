@@ -9,11 +9,6 @@ MIXED = -2
 """The label of a branch that holds rows of several clusters."""
 
 
-def node_sizes(linkage: Floats) -> Ints:
-    """The number of rows under each node."""
-    return np.concatenate([np.ones(len(linkage) + 1), linkage[:, walks.SIZE]]).astype(np.int64)
-
-
 def node_labels(linkage: Floats, labels: Ints | None) -> Ints:
     """The label that all rows under each node share, or else MIXED."""
     if labels is None:
@@ -22,7 +17,9 @@ def node_labels(linkage: Floats, labels: Ints | None) -> Ints:
     in_order = np.empty_like(labels)
     in_order[starts[: len(labels)]] = labels
     runs = np.cumsum(np.diff(in_order, prepend=in_order[0]) != 0)
-    return np.where(runs[starts] == runs[starts + node_sizes(linkage) - 1], in_order[starts], MIXED)
+    return np.where(
+        runs[starts] == runs[starts + walks.node_sizes(linkage) - 1], in_order[starts], MIXED
+    )
 
 
 def cut_height(linkage: Floats, labels: Ints) -> float | None:

@@ -10,7 +10,6 @@ from typing import Self
 import numpy as np
 
 from dendria._results import walks
-from dendria._results.branches import node_sizes
 from dendria._types import Floats, Ints
 
 
@@ -32,7 +31,7 @@ class Outline:
     @classmethod
     def of(cls, linkage: Floats, labels: Ints, n_tips: int, *, to_scale: bool) -> Self:
         """Lay out a tree with these node labels. Tips are 1 wide, or `to_scale` 1 for each row."""
-        n_nodes, sizes = len(labels), node_sizes(linkage)
+        n_nodes, sizes = len(labels), walks.node_sizes(linkage)
         first_merge = n_nodes - (n_tips - 1)
         joined = linkage[len(linkage) - (n_tips - 1) :, :2].astype(np.int64)
         tips = joined[joined < first_merge] if n_tips > 1 else np.array([n_nodes - 1])
