@@ -75,5 +75,5 @@ def merge_along_chain(keeper: ForestKeeper, n_rows: int) -> Merges:
             length, n_merged = _extend_and_merge(keeper.serve(), merges, chain, length, n_merged)
             report(n_merged)
     merges = leading(merges, n_merged)
-    raise_to_parts(merges)
+    raise_to_parts(merges, n_rows)
     return merges

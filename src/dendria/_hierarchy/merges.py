@@ -79,11 +79,12 @@ def _raise_to_parts(merges: Merges, tops: Floats) -> None:
         )
 
 
-def raise_to_parts(merges: Merges) -> None:
-    """Lift each merge to the heights of its parts, which must be listed before it."""
-    _raise_to_parts(
-        merges, np.zeros(1 + max(merges.kept.max(initial=0), merges.absorbed.max(initial=0)))
-    )
+def raise_to_parts(merges: Merges, n_rows: int | None = None) -> None:
+    """Lift each merge to the heights of its parts, which must be listed before it.
+
+    `n_rows` is needed if these are not all merges.
+    """
+    _raise_to_parts(merges, np.zeros(n_rows or len(merges.heights) + 1))
 
 
 def by_height(merges: Merges) -> Merges:

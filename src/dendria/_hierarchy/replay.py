@@ -43,7 +43,7 @@ class History(NamedTuple):
     def empty(cls, row_weights: Floats) -> Self:
         """No merges yet."""
         n_rows = len(row_weights)
-        links = np.full(n_rows, NEVER), np.full(n_rows, NONE)
+        links = np.full(n_rows, NEVER), np.empty(n_rows, np.int64)
         return cls(Membership.of_single_rows(n_rows), row_weights, *links, np.empty((n_rows, 3)))
 
     def note_merge(

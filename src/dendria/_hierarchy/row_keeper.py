@@ -116,6 +116,8 @@ class RowCacheKeeper:
     def serve(self) -> RowCache:
         """See `QueueKeeper`."""
         cache, now = self.cache, self.cache.now
+        if now["wanted"] == NONE:  # it has not started, and on few rows it never comes back
+            return cache
         if now["n_requested"]:
             if now["guide"] != NONE and cache.slot_of[now["guide"]] != NONE:
                 _request_neighbours(cache, now["guide"])
