@@ -5,8 +5,9 @@ import numbers
 
 from dendria._errors import InputError
 from dendria._measures.encoder import Encoder
-from dendria._results.ties import ROUNDING, highest_tie
 from dendria._types import Floats
+
+_LAST_DIGIT = 2.0**-48
 
 
 @dataclasses.dataclass(frozen=True)
@@ -62,7 +63,8 @@ class Recipe:
 
         Such a tree sums in another order than the whole one, so its means can round the other way.
         """
-        return highest_tie(height, ROUNDING * (self.rule in ("average", "weighted", "ward")))
+        is_mean = self.rule in ("average", "weighted", "ward")
+        return height * (1 + _LAST_DIGIT) if is_mean else height
 
     def __str__(self) -> str:
         rule = self.rule

@@ -11,7 +11,7 @@ import numpy as np
 from dendria._jit import inline, kernel
 from dendria._types import Floats
 
-ROUNDING = 2.0**-44
+ROUNDING = 2.0**-41
 """Linkage values that agree to this share are tied."""
 
 _FINEST_DECIMAL, _ROUND_DIGITS = 1e20, 1e7
