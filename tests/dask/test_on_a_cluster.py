@@ -34,7 +34,13 @@ PATIENCE = 300  # seconds
 
 @pytest.fixture(scope="module")
 def client():
-    options = {"host": "127.0.0.1", "dashboard_address": None, "memory_limit": 0}
+    # Without an address, the scheduler's HTTP server takes a fixed port, and warns if it is in use.
+    options = {
+        "host": "127.0.0.1",
+        "dashboard_address": "127.0.0.1:0",
+        "scheduler_kwargs": {"dashboard": False},
+        "memory_limit": 0,
+    }
     with (
         LocalCluster(n_workers=2, threads_per_worker=1, silence_logs=50, **options) as cluster,
         Client(cluster, set_as_default=False, timeout=PATIENCE) as client,
@@ -287,6 +293,15 @@ def test_workers_that_lost_their_rows_get_them_again(agrees, client, monkeypatch
     monkeypatch.setattr(Screen, "remove", remove_and_lose)
     with dn.resources(client=client):
         assert_array_equal(ward(rows), expected)
+
+
+def test_rows_that_never_arrive_end_in_an_error(client, monkeypatch):
+    def broken(*_):
+        raise ConnectionResetError
+
+    monkeypatch.setattr(workers._Run, "_scatter", broken)
+    with dn.resources(client=client), pytest.raises(dn.ResourceError, match="workers"):
+        dn.distances(np.arange(80))
 
 
 def test_bytes_grow_about_linearly(client, monkeypatch):

@@ -15,7 +15,7 @@ import pickle
 import uuid
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import CancelledError
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, cast
 
 from distributed import KilledWorker
 
@@ -23,7 +23,7 @@ from dendria._errors import InputError, ResourceError
 from dendria._progress import stage
 from dendria._resources import Cluster, spans
 from dendria._space.executor import Changing
-from dendria._space.parcels import Job, Parcel, Refusal
+from dendria._space.parcels import Job, Parcel, Refusal, Reply
 from dendria._space.replicas import installed_release, perform, receive
 
 _Part = TypeVar("_Part")
@@ -32,7 +32,7 @@ _Result = TypeVar("_Result")
 _PARTS_PER_THREAD = 4
 _MOST_ENCLOSED = 2**23  # bytes in all parts together; Dask warns of graphs beyond 10 MB
 _PIECES_AT_ONCE = 8  # they pass through the scheduler's memory
-_MOST_ATTEMPTS = 8
+_MOST_SETBACKS = 4  # for one part; Dask's own count starts afresh when it is submitted again
 _PATIENCE = 1.0  # seconds between checks that a worker is still there
 
 _KEPT_DYING = (
@@ -142,12 +142,7 @@ class _Run:
         self.running += self._submit(parts[:window])
         for number in range(len(parts)):
             self.running += self._submit(parts[number + window : number + window + 1])
-            for _ in range(_MOST_ATTEMPTS):
-                if not isinstance(reply := self.running[0].future.result(), Refusal):
-                    break
-                self._catch_up(reply)
-            else:
-                raise ResourceError(_KEPT_DYING)
+            reply = self._first_reply()
             self.sent.versions[reply.address] = self.job.version
             self.running.popleft()
             yield reply.result
@@ -166,13 +161,23 @@ class _Run:
         futures = self.client.map(operator.call, calls, key="dendria-part", pure=False)
         return [_Submitted(*pair, self.n_deliveries) for pair in zip(parts, futures, strict=True)]
 
-    def _catch_up(self, refusal: Refusal) -> None:
+    def _first_reply(self) -> Reply:
+        n_setbacks = most_workers = 0
+        while isinstance(reply := self.running[0].future.result(), Refusal):
+            addresses = set(_threads_by_worker(self.client))
+            n_setbacks += len(addresses) <= most_workers  # a growing cluster refuses often
+            most_workers = max(most_workers, len(addresses))
+            if n_setbacks == _MOST_SETBACKS:
+                raise ResourceError(_KEPT_DYING)
+            self._catch_up(reply, addresses)
+        return cast(Reply, reply)
+
+    def _catch_up(self, refusal: Refusal, addresses: set[str]) -> None:
         """Supply the workers that are not ready, and submit again all that has been refused."""
         if self.running[0].n_deliveries == self.n_deliveries:  # or else the refusal is out of date
             self.sent.versions[refusal.address] = refusal.version
             self.supplied.discard(refusal.address)
-        unready = _threads_by_worker(self.client).keys() - self.supplied
-        for parcel, receivers in self._parcels_for(sorted(unready)):
+        for parcel, receivers in self._parcels_for(sorted(addresses - self.supplied)):
             self._deliver(parcel, receivers)
         for place, submitted in enumerate(list(self.running)):
             if place == 0 or submitted.future.type is Refusal:
