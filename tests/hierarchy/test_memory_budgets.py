@@ -91,6 +91,7 @@ def test_half_a_matrix_never_drops_a_union(dropped_unions, monkeypatch, in_batch
     ordinary = dn.agnes(rows).linkage_matrix
     monkeypatch.setattr(row_slots, "batches_pay", lambda _: in_batches)
     monkeypatch.setattr(row_slots, "_SMALL_MATRIX", 0)
+    monkeypatch.setattr(row_slots, "_SMALL_MATRIX_IN_BATCHES", 0)
     assert_array_equal(dn.agnes(rows).linkage_matrix, ordinary)
     assert not dropped_unions
 

@@ -22,7 +22,7 @@ from dendria._hierarchy.row_cache import (
     squeeze_columns,
     squeeze_rows,
 )
-from dendria._hierarchy.row_slots import BATCH, empty_cache, largest_batch, least_useful, narrowed
+from dendria._hierarchy.row_slots import BATCH, batch_limits, empty_cache, least_useful, narrowed
 from dendria._jit import kernel
 from dendria._jit.lanes import LANES, first_lane, true_lanes
 from dendria._jit.memory import load, stack_array, unsigned
@@ -137,8 +137,8 @@ class RowCacheKeeper:
         # A merge needs about one new row. Far more means that guesses are dropped unused.
         rows_per_merge = self.n_filled / (1 + self.judged_at - now["n_alive"])
         change = 0.25 if rows_per_merge > 3 else 2 if rows_per_merge < 1.5 else 1
-        now["batch_size"] = max(
-            1, min(change * now["batch_size"], largest_batch(len(cache.holders)))
+        now["batch_size"] = np.clip(
+            change * now["batch_size"], *batch_limits(len(cache.holders), len(cache.rows))
         )
         self.judged_at, self.n_filled = int(now["n_alive"]), 0
 

@@ -17,7 +17,8 @@ from dendria._types import Floats, Ints
 
 BATCH = 64
 
-_SMALL_MATRIX = 2**23  # bytes; up to here, every row may have a slot
+# Up to so many bytes every row may have a slot. That matters more in batches, which guess ahead.
+_SMALL_MATRIX, _SMALL_MATRIX_IN_BATCHES = 2**23, 2**30
 _FEWEST_SLOTS = 4
 _MOST_ROWS_PER_SLOT = 1000  # with fewer slots, nearly all of the time would go to replays
 _BOOKKEEPING = 400  # bytes for each row, beside its cells
@@ -40,14 +41,16 @@ def _enough_slots(n_clusters: int) -> int:
     return min(n_clusters, n_clusters // 2 + 2)
 
 
-def largest_batch(n_slots: int) -> int:
-    """The most matrix rows to compute at once."""
-    return max(1, min(BATCH, n_slots // 8))
+def batch_limits(n_slots: int, n_rows: int) -> tuple[int, int]:
+    """The fewest and the most matrix rows to compute at once. A few cost little more than one."""
+    most = max(1, min(BATCH, n_slots // 8))
+    return min(most, LANES if n_slots >= _enough_slots(n_rows) else 1), most
 
 
 def _slot_count(space: Space) -> int:
     n_rows, row_bytes = len(space), 8 * _stride(len(space))
-    wanted = min(n_rows, max(_enough_slots(n_rows), _SMALL_MATRIX // row_bytes))
+    small = _SMALL_MATRIX_IN_BATCHES if batches_pay(space) else _SMALL_MATRIX
+    wanted = min(n_rows, max(_enough_slots(n_rows), small // row_bytes))
     overhead = 3 * space.rows.nbytes + _BOOKKEEPING * n_rows
     needed = (wanted * row_bytes + overhead) * 8 // 7
     if (granted := memory_for(needed)) == needed:
@@ -94,7 +97,7 @@ def empty_cache(space: Space, rule: Rule, weights: Floats) -> RowCache:
             n_free=n_slots,
             n_unions=0,
             n_requested=0,
-            batch_size=largest_batch(n_slots),
+            batch_size=batch_limits(n_slots, n_rows)[1],
             n_searches=0,
             wanted=NONE,
             guide=NONE,

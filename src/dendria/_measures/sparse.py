@@ -8,18 +8,17 @@ Sums of squares have a shortcut, |x|² + |y|² - 2·x·y, which touches shared c
 digits where rows nearly coincide, and those pairs take the first way.
 """
 
-import itertools
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from dendria._jit import allocating
+from dendria._jit import allocating, kernel
 from dendria._jit.lanes import LANES, minimum, multiply_add, sqrt, true_lanes, where
 from dendria._jit.memory import array_at, load, signed, spread, store, unsigned
 from dendria._measures.blocks import UNKNOWN_LENGTH, Comparer, block_maker, compare, compile_block
 from dendria._measures.measure import Comparison, Encoded
-from dendria._types import Array, Floats
+from dendria._types import Array, Floats, Ints
 
 # Places in the header, an array of addresses and sizes that serves as the constants.
 _FUNCTION, _CONSTANTS, _SPANS, _COLUMNS, _CELLS, _SQUARES, _N_COLUMNS, _LONGEST = range(8)
@@ -27,6 +26,8 @@ _ROOTED, _HALVED = 8, 9
 
 _NEARLY_EQUAL = 2.0**-8  # above this share of |x|² + |y|², the shortcut keeps 13 digits
 _PANELS_AT_ONCE = 4
+_QUERIES_AT_ONCE = 2 * LANES
+_MIXER = 0x2545F4914F6CDD1D  # odd, with bits that are as good as random
 
 
 @allocating
@@ -82,13 +83,12 @@ def _compare_by_products(header_at: int, queries: Floats, panels: Floats, out: F
     cells = array_at(header[_CELLS], UNKNOWN_LENGTH, np.float64)
     squares = array_at(header[_SQUARES], UNKNOWN_LENGTH, np.float64)
     line_of = np.zeros(header[_N_COLUMNS], np.uint32)
-    table = np.empty(
-        (LANES * header[_LONGEST] + 1, LANES)
-    )  # a line for each column, a lane each query
-    products = np.empty(LANES)
+    # A line for each column that the queries have, and a lane for each query.
+    table = np.empty((_QUERIES_AT_ONCE * header[_LONGEST] + 1, _QUERIES_AT_ONCE))
+    products = np.empty(_QUERIES_AT_ONCE)
     table[0] = 0.0
-    for top in range(0, len(queries), LANES):
-        n_queries, n_lines = min(LANES, len(queries) - top), 0
+    for top in range(0, len(queries), _QUERIES_AT_ONCE):
+        n_queries, n_lines = min(_QUERIES_AT_ONCE, len(queries) - top), 0
         for lane in range(n_queries):
             start, stop = spans[int(queries[top + lane, 0])]
             for cell in range(start, stop):
@@ -96,13 +96,17 @@ def _compare_by_products(header_at: int, queries: Floats, panels: Floats, out: F
                     n_lines += 1
                     line_of[columns[cell]] = n_lines
                     store(table, (n_lines, 0), 0.0)
+                    store(table, (n_lines, LANES), 0.0)
                 table[line_of[columns[cell]], lane] = cells[cell]
         for other in range(len(panels) * LANES):
             start, stop = spans[int(panels[other >> 3, 0, other & 7])]
-            totals = spread(0.0)
+            low = high = spread(0.0)
             for cell in range(unsigned(start), unsigned(stop)):
-                totals = multiply_add(load(table, (line_of[columns[cell]], 0)), cells[cell], totals)
-            store(products, 0, totals)
+                line = line_of[columns[cell]]
+                low = multiply_add(load(table, (line, 0)), cells[cell], low)
+                high = multiply_add(load(table, (line, LANES)), cells[cell], high)
+            store(products, 0, low)
+            store(products, LANES, high)
             for lane in range(n_queries):
                 out[top + lane, other] = products[lane]
         for query in range(top, top + n_queries):
@@ -118,7 +122,7 @@ def _compare_by_products(header_at: int, queries: Floats, panels: Floats, out: F
                 values = minimum(2.0, 0.5 * values) if header[_HALVED] else values
                 near = totals < _NEARLY_EQUAL * lengths
                 if true_lanes(near):
-                    single = products.reshape(1, LANES)
+                    single = products.reshape(1, _QUERIES_AT_ONCE)
                     compare(careful, queries[query : query + 1], panels[panel : panel + 1], single)
                     values = where(near, load(products, 0), values)
                 store(out, (query, panel * LANES), values)
@@ -129,26 +133,74 @@ def _block(body: Callable[[int, Floats, Floats, Floats], None]) -> Any:
     return compile_block(body, allocates=True)
 
 
+class _Rows(NamedTuple):
+    spans: Ints
+    columns: Array
+    bits: Ints
+    """The cells as bit patterns, since some are packed yes/no columns."""
+
+
+@kernel
+def _digest_rows(starts: Ints, columns: Array, cells: Floats, keys: Ints, squares: Floats) -> None:
+    """Give each row a hash of its contents, and its sum of squares."""
+    bits = cells.view(np.int64)
+    for row in range(len(keys)):
+        key, total = 0, 0.0
+        for cell in range(unsigned(starts[row]), unsigned(starts[row + 1])):
+            key = ((key ^ (key >> 29)) + signed(columns[cell]) + 1) * _MIXER
+            key = ((key ^ (key >> 32)) + bits[cell]) * _MIXER
+            total += cells[cell] * cells[cell]
+        keys[row], squares[row] = key, total
+
+
+@kernel
+def _copy_distinct(source: _Rows, order: Ints, target: _Rows, ranks: Floats) -> int:
+    """Copy the rows in this order, but none that equals the one before. Return how many."""
+    rank, end = -1, 0
+    for row in order:
+        start, length = source.spans[row, 0], source.spans[row, 1] - source.spans[row, 0]
+        same = rank >= 0 and length == end - target.spans[rank, 0]
+        for place in range(length):
+            column, bits = source.columns[start + place], source.bits[start + place]
+            before = end - length + place
+            same = same and target.columns[before] == column and target.bits[before] == bits
+            target.columns[end + place], target.bits[end + place] = column, bits
+        if not same:
+            rank, end = rank + 1, end + length
+            target.spans[rank, 0], target.spans[rank, 1] = end - length, end
+        ranks[row] = rank
+    return rank + 1
+
+
+def _renumbered(columns: Array) -> Array:
+    """The columns, counted among those in use if most are not, since kernels keep a list of all."""
+    if columns.max(initial=0) > len(columns) // 16:
+        columns = np.unique(columns, return_inverse=True)[1]
+    return columns.astype(np.uint32)
+
+
 def encode_sparse(starts: Array, columns: Array, cells: Floats, dense: Comparison) -> Encoded:
-    """Encode the arrays of a sparse matrix. A row becomes its rank among the distinct rows."""
-    used, columns = np.unique(columns, return_inverse=True)
-    columns = columns.astype(np.uint32)
-    spans = list(itertools.pairwise(starts.tolist()))
-    contents = [columns[a:b].tobytes() + cells[a:b].tobytes() for a, b in spans]
-    span_of = dict(zip(contents, spans, strict=True))
-    rank_of = {content: rank for rank, content in enumerate(sorted(span_of))}
-    distinct = np.array([span_of[content] for content in rank_of], np.int64)
-    with np.errstate(over="ignore", invalid="ignore"):
-        squares = np.array([np.square(cells[a:b]).sum() for a, b in distinct.tolist()])
-    arrays, sizes = (distinct, columns, cells, squares), (len(used), np.diff(starts).max())
+    """Encode the arrays of a sparse matrix. A row becomes its rank among the distinct rows.
+
+    They are ranked by a hash, which does not depend on their order.
+    """
+    starts, columns, n_rows = starts.astype(np.int64), _renumbered(columns), len(starts) - 1
+    keys, squares, ranks = np.empty(n_rows, np.int64), np.empty(n_rows), np.empty(n_rows)
+    _digest_rows(starts, columns, cells, keys, squares)
+    given = _Rows(np.column_stack([starts[:-1], starts[1:]]), columns, cells.view(np.int64))
+    distinct = _Rows._make(map(np.zeros_like, given))  # in their order, kernels read them faster
+    n_distinct = _copy_distinct(given, np.argsort(keys), distinct, ranks)
+    squares[ranks.astype(np.int64)] = squares.copy()
+    arrays = (distinct.spans[:n_distinct], distinct.columns, distinct.bits, squares)
+    sizes = (int(columns.max(initial=0)) + 1, np.diff(starts).max())
 
     def layered(inner: Comparison, body: Any, cell_cost: float, *flags: bool) -> Comparison:
-        cost = cell_cost * (1 + len(cells) / len(spans))
+        cost = cell_cost * (1 + len(cells) / n_rows)
         return inner.within(_block(body), arrays, sizes + flags, cost=cost, geometry=None)
 
     comparison = layered(dense, _compare_sparse, 30)
     if (geometry := dense.geometry) and not dense.extreme:
         comparison = layered(
-            comparison, _compare_by_products, 3, geometry.rooted, geometry.factor < 1
+            comparison, _compare_by_products, 2, geometry.rooted, geometry.factor < 1
         )
-    return Encoded(np.array([[rank_of[content]] for content in contents], float), comparison)
+    return Encoded(ranks[:, None], comparison)
