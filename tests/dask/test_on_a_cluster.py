@@ -29,7 +29,7 @@ from dendria._results.compute import space_of, stripes
 from dendria._space import executor, parcels, replicas, workers
 from dendria._space.screen import Screen
 
-PATIENCE = 300  # seconds
+PATIENCE = 120  # seconds
 
 
 @pytest.fixture(scope="module")
@@ -216,7 +216,7 @@ def test_faults_are_told_as_they_are_here(client):
                 call(np.arange(80), metric=lambda x, y: 1 // 0)
         with pytest.raises(dn.InputError, match="cannot be sent"):
             dn.distances(np.arange(80), metric=lambda x, y: float(lock.locked()))
-        eventually(lambda: is_empty(client))
+    eventually(lambda: is_empty(client))
 
 
 def test_another_version_on_the_workers_is_refused(client, monkeypatch):

@@ -23,7 +23,7 @@ SCIPY_NAMES = {
         "correlation": "correlation",
     },
     "amounts": {name: name for name in ["canberra", "braycurtis", "jensenshannon"]},
-    "yes/no": {"hamming": "hamming"},
+    "yes/no": {"hamming": "hamming", "anderberg": "sokalsneath"},
 }
 TREES_WITH_ALL_DISTANCES = [
     (data_set, name)
@@ -40,7 +40,7 @@ def test_formulas_agree_with_scipy(takes):
         assert_allclose(actual, pdist(rows, theirs), rtol=1e-9, err_msg=ours)
 
 
-@pytest.mark.parametrize("name", COEFFICIENTS)
+@pytest.mark.parametrize("name", sorted(COEFFICIENTS.keys() - {"anderberg"}))
 def test_coefficients_agree_with_r(name):
     actual = 1 - judges.condense(judges.square(reference.frame("sipoo"), name))
     assert_allclose(actual, reference.values("sipoo", "similarities", name), atol=1e-14)

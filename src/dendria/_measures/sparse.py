@@ -188,7 +188,7 @@ def encode_sparse(starts: Array, columns: Array, cells: Floats, dense: Compariso
     keys, squares, ranks = np.empty(n_rows, np.int64), np.empty(n_rows), np.empty(n_rows)
     _digest_rows(starts, columns, cells, keys, squares)
     given = _Rows(np.column_stack([starts[:-1], starts[1:]]), columns, cells.view(np.int64))
-    distinct = _Rows._make(map(np.zeros_like, given))  # in their order, kernels read them faster
+    distinct = _Rows._make(map(np.empty_like, given))  # in their order, kernels read them faster
     n_distinct = _copy_distinct(given, np.argsort(keys), distinct, ranks)
     squares[ranks.astype(np.int64)] = squares.copy()
     arrays = (distinct.spans[:n_distinct], distinct.columns, distinct.bits, squares)
