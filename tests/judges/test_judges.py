@@ -23,7 +23,7 @@ SCIPY_NAMES = {
         "correlation": "correlation",
     },
     "amounts": {name: name for name in ["canberra", "braycurtis", "jensenshannon"]},
-    "yes/no": {"hamming": "hamming", "anderberg": "sokalsneath"},
+    "yes/no": {"hamming": "hamming"},
 }
 TREES_WITH_ALL_DISTANCES = [
     (data_set, name)
@@ -38,6 +38,11 @@ def test_formulas_agree_with_scipy(takes):
     for ours, theirs in SCIPY_NAMES[takes].items():
         actual = judges.condense(judges.square(rows, ours))
         assert_allclose(actual, pdist(rows, theirs), rtol=1e-9, err_msg=ours)
+
+
+def test_anderberg_is_scipys_sokalsneath():
+    rows = reference.frame("sipoo").to_numpy(bool)
+    assert_allclose(judges.condense(judges.square(rows, "anderberg")), pdist(rows, "sokalsneath"))
 
 
 @pytest.mark.parametrize("name", sorted(COEFFICIENTS.keys() - {"anderberg"}))

@@ -75,7 +75,8 @@ class RowCache(NamedTuple):
 
     def needs_keeper(self) -> bool:
         """See `Forest`."""
-        return bool(self.now.work > _WORK_PER_CALL or is_due_for_squeezing(self))
+        now = self.now
+        return bool(now.work > _WORK_PER_CALL or is_due_for_squeezing(now.n_alive, now.width))
 
     def has_ready(self, cluster: int, partner: int) -> bool:
         """See `Forest`."""
@@ -158,7 +159,7 @@ class RowCache(NamedTuple):
         _release(self, absorbed)
         self.column_of[absorbed], now.newest = SPARE, kept
         now.n_alive -= 1
-        if is_due_for_squeezing(self) and not now.in_batches:
+        if is_due_for_squeezing(now.n_alive, now.width) and not now.in_batches:
             squeeze_columns(self)
             squeeze_rows(self, signed(0), len(self.holders))
             fill_panels(self.rows, self.cluster_at[1 : now.width], self.panels)
@@ -256,9 +257,9 @@ def _strike_union(cache: RowCache, column: int) -> int:
 
 
 @inline
-def is_due_for_squeezing(cache: RowCache) -> bool:
+def is_due_for_squeezing(n_alive: int, width: int) -> bool:
     """Whether many columns are those of absorbed clusters."""
-    return bool(cache.now.n_alive < _SQUEEZE_BELOW * cache.now.width - SEARCH_STEP)
+    return n_alive < _SQUEEZE_BELOW * width - SEARCH_STEP
 
 
 @kernel

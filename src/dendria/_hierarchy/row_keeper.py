@@ -118,12 +118,13 @@ class RowCacheKeeper:
         cache, now = self.cache, self.cache.now
         if now["wanted"] == NONE:  # it has not started, and on few rows it never comes back
             return cache
-        if now["n_requested"]:
-            if now["guide"] != NONE and cache.slot_of[now["guide"]] != NONE:
-                _request_neighbours(cache, now["guide"])
+        if n_requested := now["n_requested"]:
+            guide = now["guide"]
+            if n_requested < now["batch_size"] and guide != NONE and cache.slot_of[guide] != NONE:
+                _request_neighbours(cache, guide)
             self._fill(cache.requests[: now["n_requested"]])
         now["n_requested"] = now["work"] = 0
-        if is_due_for_squeezing(cache):
+        if is_due_for_squeezing(now["n_alive"], now["width"]):
             self._squeeze()
         if len(dropped := least_useful(self.cache)):
             self._drop(dropped)
