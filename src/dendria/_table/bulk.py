@@ -8,21 +8,22 @@ for a footnote or a stray word, goes the ordinary way, so the quick way changes 
 import dataclasses
 from collections.abc import Collection, Sequence
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
 from dendria._errors import InputError
 from dendria._memory import require_available
-from dendria._table.cells import lacks_number
+from dendria._table.cells import lacks_number, plain_numbers
 from dendria._table.header import HeaderRow, find_header
 from dendria._table.layout import columns_of, fields_of, headings_for
 from dendria._table.limits import READING_REMEDY
-from dendria._table.numerals import likely_decimal, plain_numbers
+from dendria._table.numerals import likely_decimal
 from dendria._table.quantities import SAMPLE_ROWS, are_codes, note_marks
 from dendria._table.roles import may_head_ids
 from dendria._table.sheet import Conventions, Sheet
 from dendria._table.text import decode, detect_encoding, split_separator, text_rows
-from dendria._types import Array
+from dendria._types import Array, Floats
 
 LONG_FILE_BYTES = 1_000_000
 _TOP_BYTES = 250_000
@@ -122,10 +123,17 @@ def _load(
         )
     except ValueError:
         return None
-    return [
-        column.to_numpy() if at in numeric else column.to_pylist()
-        for at, column in enumerate(table.columns)
-    ]
+    numbers = iter(_numbers_of(table.select(list(numeric))).T)
+    return [next(numbers) if at in numeric else table[at].to_pylist() for at in range(width)]
+
+
+def _numbers_of(table: Any) -> Floats:
+    """By way of tensors, since a column's own `to_numpy` takes 0.3 s to import pandas."""
+    numbers, start = np.empty(table.shape, order="F"), 0
+    for batch in table.to_batches():
+        numbers[start : start + len(batch)] = batch.to_tensor(null_to_nan=True, row_major=False)
+        start += len(batch)
+    return numbers
 
 
 def _needs_a_closer_look(columns: Sequence[Array | Sequence[str]]) -> bool:

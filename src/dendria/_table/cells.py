@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterable, Sequence
 import numpy as np
 
 from dendria._errors import InputError
+from dendria._types import Floats
 
 # Not NFKC, which would also turn 10² into 102.
 _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {
@@ -17,6 +18,7 @@ _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {
 }
 _INVISIBLE = dict.fromkeys(map(ord, "\0\u200b\u200e\u200f\ufeff"))
 _WHOLE_NUMBER_WITH_POINT = re.compile(r"(-?\d+)\.0+")
+_PLAIN_CHARACTERS = b"-+.0123456789eE "
 
 _YES = {"1", "yes", "y", "true", "t", "是", "有", "真", "对", "✓", "✔", "√", "ja", "oui"}
 _NO = {"0", "no", "n", "false", "f", "否", "无", "假", "错", "✗", "✘", "×", "nein", "non"}
@@ -35,14 +37,14 @@ _NO_NUMBER = {mark.casefold() for mark in _NEVER_A_CATEGORY} | {
 def cell_text(value: object) -> str:
     """A value from a workbook, a frame or a list, as a CSV file would hold it."""
     match value:
+        case float() | np.floating():
+            return "" if value != value else str(value).removesuffix(".0")
         case str():
             return str(value)
         case None:
             return ""
         case bool() | np.bool_():
             return "TRUE" if value else "FALSE"
-        case float() | np.floating():
-            return "" if value != value else str(value).removesuffix(".0")
         case int() | np.integer() | decimal.Decimal() | datetime.time():
             return str(value)
         case datetime.date():
@@ -85,6 +87,17 @@ def spelling(text: str) -> str:
     return whole[1] if whole else text
 
 
+def plain_numbers(cells: Sequence[str]) -> Floats | None:
+    """The quick way for a column that holds only numbers as programs write them, and blanks."""
+    if "".join(cells).encode("ascii", "replace").translate(None, _PLAIN_CHARACTERS):
+        return None
+    filled = cells if all(cells) else [cell or "nan" for cell in cells]
+    try:
+        return np.fromiter(map(float, filled), np.float64, len(cells))
+    except ValueError:
+        return None
+
+
 def loosely(text: str) -> str:
     """What two spellings share when they differ only in letter case or a closing full stop."""
     return text.casefold().rstrip(".。")
@@ -98,6 +111,8 @@ def yes_or_no(text: str) -> int | None:
 
 def lacks_number(text: str, marks: Collection[str] | None = None) -> bool:
     """Whether a cell among numbers says "missing". `marks` replaces the usual ways to say so."""
+    if marks is None and text[-1:].isdigit():  # most cells, and none of the usual marks
+        return False
     text = spelling(text)
     return text.casefold() in _NO_NUMBER if marks is None else not text or text in marks
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, BinaryIO, TypeAlias
 
 from dendria._errors import InputError
+from dendria._interrupts import interruptibly
 from dendria._table.limits import require_file_size
 
 Source: TypeAlias = str | os.PathLike[str] | BinaryIO
@@ -26,6 +27,7 @@ def content_of(source: Source) -> bytes:
     """All that a file holds. "-" is standard input."""
     if (path := file_named(source)) is not None:
         require_file_size(path.stat().st_size)
+        return interruptibly(path.read_bytes)
     if source == "-":
         return _drained(sys.stdin.buffer)
     if isinstance(source, str | os.PathLike):

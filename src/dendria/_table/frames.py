@@ -2,7 +2,7 @@
 
 import numbers
 from collections.abc import Hashable, Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -97,7 +97,7 @@ def _cells_of(name: Hashable, values: Sequence[object]) -> Array | list[str]:
     """Numbers stay numbers; a column with anything else in it is read as a file's would be."""
     kinds = set(map(type, values)) - {type(None)}
     if kinds == {str}:
-        return [str(value or "") for value in values]
+        return [value or "" for value in cast(Sequence[str | None], values)]
     if bool not in kinds and all(issubclass(kind, numbers.Real) for kind in kinds):
         exact = None not in values and all(issubclass(kind, numbers.Integral) for kind in kinds)
         cells = np.array(values, dtype=None if exact else np.float64)

@@ -22,4 +22,4 @@ class Grid(NamedTuple):
 
 def is_blank(cells: list[str]) -> bool:
     """Whether a row holds nothing but spaces."""
-    return not "".join(cells).strip()
+    return not any(map(str.strip, cells))

@@ -5,17 +5,18 @@ The evidence is the numeric columns: a heading is a word where the rows below ha
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import chain, filterfalse, pairwise
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
 from dendria._errors import InputError
-from dendria._table.cells import lacks_number, tidy, trim
+from dendria._table.cells import lacks_number, plain_numbers, tidy, trim, trim_all
 from dendria._table.grid import Row
-from dendria._table.numerals import UNIT, parse_numeral, plain_numbers
+from dendria._table.numerals import UNIT, parse_numeral
 from dendria._table.quantities import is_quantity
 from dendria._table.roles import may_head_ids
+from dendria._types import Flags
 
 HeaderRow: TypeAlias = int | Literal[False] | None
 """The row of column names counted from 1, False if there is none, or None to find it."""
@@ -42,12 +43,13 @@ class _Top:
         self.width = max(len(row.cells) for row in rows[:TOP_ROWS])
         self.rows = rows[: min(TOP_ROWS, max(_FEWEST_TOP_ROWS, _TOP_CELLS // self.width))]
         self.cells = [
-            [*map(trim, row.cells), *[""] * (self.width - len(row.cells))] for row in self.rows
+            [*trim_all(row.cells), *[""] * (self.width - len(row.cells))] for row in self.rows
         ]
-        self.filled = np.array([[bool(cell) for cell in row] for row in self.cells])
-        self.numbers = np.array([[is_quantity(cell) for cell in row] for row in self.cells])
-        marks = np.array([[lacks_number(cell) for cell in row] for row in self.cells])
-        self.words = ~self.numbers & ~marks
+        texts = set(chain.from_iterable(self.cells))
+        others = set(filterfalse(is_quantity, texts))
+        self.filled = ~self._holds({""})
+        self.numbers = ~self._holds(others)
+        self.words = self._holds(set(filterfalse(lacks_number, others)))
         # The lower half is data, however many titles there are.
         lower = slice(len(self.rows) // 2, None)
         self.numeric = self.numbers[lower].any(axis=0) & (
@@ -55,11 +57,13 @@ class _Top:
             | (self.numbers.sum(axis=0) >= self.words.sum(axis=0))
         )
         self.usual_count = float(np.median(self.filled[lower].sum(axis=1)))
+        # The rows that have words, and no numbers, where the data has numbers.
+        words, numbers = self.words[:, self.numeric], self.numbers[:, self.numeric]
+        self.wordy = np.any(words, axis=1) & ~np.any(numbers, axis=1)
 
-    def is_wordy(self, place: int) -> bool:
-        """Whether a row has words, and no numbers, where the data has numbers."""
-        words, numbers = self.words[place, self.numeric], self.numbers[place, self.numeric]
-        return bool(words.any() and not numbers.any())
+    def _holds(self, texts: set[str]) -> Flags:
+        found = map(texts.__contains__, chain.from_iterable(self.cells))
+        return np.fromiter(found, bool).reshape(-1, self.width)
 
     def is_full(self, place: int) -> bool:
         """Whether a row has about as many cells as the data has."""
@@ -112,7 +116,7 @@ def find_header(rows: Sequence[Row], header_row: HeaderRow, notes: list[str]) ->
 
 
 def _row_of_words(top: _Top) -> int | None:
-    wordy = [place for place in range(len(top.rows) - 1) if top.is_wordy(place)]
+    wordy: list[int] = np.flatnonzero(top.wordy[:-1]).tolist()
     if not wordy:
         return None
     comments = {place for place, row in enumerate(top.cells) if row[0].startswith("# ")}
@@ -174,7 +178,7 @@ def _holds_units(top: _Top, place: int) -> bool:
     cells = [tidy(cell) for cell in top.cells[place]]
     if top.width > 1 and all(re.fullmatch("-*", cell) for cell in cells):  # none, or a ruled line
         return True
-    if not top.is_wordy(place):
+    if not top.wordy[place]:
         return False
     above_numbers = [
         cell for cell, word in zip(cells, top.words[place] & top.numeric, strict=True) if word

@@ -7,9 +7,15 @@ from typing import cast, get_args
 import numpy as np
 
 from dendria._errors import InputError
-from dendria._table.cells import category_marks, cell_text, loosely, spelling, yes_or_no
+from dendria._table.cells import (
+    category_marks,
+    cell_text,
+    loosely,
+    plain_numbers,
+    spelling,
+    yes_or_no,
+)
 from dendria._table.column import BINARY_KINDS, Column, Declared, Kind
-from dendria._table.numerals import plain_numbers
 from dendria._table.quantities import holds_dates, holds_quantities, note_marks, read_quantities
 from dendria._table.sheet import Conventions, Field, listed
 from dendria._types import Floats

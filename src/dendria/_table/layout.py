@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable, Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -49,7 +50,8 @@ def columns_of(body: Sequence[Row], headings: Sequence[str] | None) -> list[Sequ
     else:
         width, needed = len(headings), _span(headings)
     rows = [row.cells if len(row.cells) == width else _fitted(row, needed, width) for row in body]
-    return [[cells[place] for cells in rows] for place in range(width)]
+    cells = list(chain.from_iterable(rows))
+    return [cells[place::width] for place in range(width)]
 
 
 def fields_of(

@@ -1,15 +1,14 @@
 """Numbers as people write them: 1,234.5 and 1.234,5, 12%, $3, (40) and 25 kg."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import islice
+from collections.abc import Iterable, Mapping
+from itertools import filterfalse, islice
 from typing import NamedTuple
 
 import numpy as np
 
 from dendria._table.cells import tidy
 from dendria._table.sheet import Conventions, Field
-from dendria._types import Floats
 
 _CURRENCY = r"(?:US|HK|R|A|C)?\$|[€£¥₹₩₽]|USD|EUR|GBP|CNY|RMB|CHF|元"
 UNIT = r"[%‰]|[mk]?g|lbs?|[mck]?m|m[lL]|°[CF]?|℃|min|years?|days?|[万亿]元?|岁|天|分|次|人|米|公斤"
@@ -20,7 +19,7 @@ _NUMERAL = re.compile(
     re.ASCII,
 )
 _INFINITY = re.compile(r"[-+]?(inf|infinity|∞)", re.IGNORECASE)
-_NOT_PLAIN = re.compile(r"[^-+.0-9eE ]")
+_CLEAR_POINT = re.compile(r"-?[0-9]+\.(?:[0-9]{4,}|[0-9][0-9]?)")  # cannot be parting thousands
 _SAMPLE_CELLS = 5000
 _FRACTIONS = {"%": 100, "‰": 1000}
 _UNGROUP = str.maketrans("", "", ".,'’ ")
@@ -51,6 +50,8 @@ class Numeral(NamedTuple):
 
 def parse_numeral(text: str) -> Numeral | None:
     """The number in a cell, or None if it holds something else."""
+    if _CLEAR_POINT.fullmatch(text):
+        return Numeral({".": float(text)})
     text = tidy(text)
     if _INFINITY.fullmatch(text):
         return Numeral(dict.fromkeys(_DIGITS, np.inf))
@@ -73,21 +74,13 @@ def parse_numeral(text: str) -> Numeral | None:
     return Numeral(readings, parts["before"] or parts["after"] or "", parts["unit"] or "")
 
 
-def plain_numbers(cells: Sequence[str]) -> Floats | None:
-    """The quick way for a column that holds only numbers as programs write them, and blanks."""
-    if _NOT_PLAIN.search("".join(cells)):
-        return None
-    try:
-        return np.array([cell or "nan" for cell in cells], dtype=np.float64)
-    except ValueError:
-        return None
-
-
 def likely_decimal(sample: Iterable[str], separator: str | None) -> str | None:
     """The decimal mark that cells from all over a source point to, if they point to one."""
-    numerals = [
-        numeral for text in set(islice(sample, _SAMPLE_CELLS)) if (numeral := parse_numeral(text))
-    ]
+    texts = set(islice(sample, _SAMPLE_CELLS))
+    unclear = list(filterfalse(_CLEAR_POINT.fullmatch, texts))
+    # Whole numbers show no mark, and one number with a clear point speaks for all of them.
+    telling = [*filterfalse(str.isdigit, unclear), *islice(texts.difference(unclear), 1)]
+    numerals = list(filter(None, map(parse_numeral, telling)))
     shown = {
         mark for numeral in numerals if len(numeral.readings) == 1 for mark in numeral.readings
     }

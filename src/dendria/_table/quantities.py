@@ -1,13 +1,14 @@
 """Whole columns of numbers or dates."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 
-from dendria._table.cells import lacks_number, spelling, yes_or_no
+from dendria._table.cells import lacks_number, plain_numbers, spelling, yes_or_no
 from dendria._table.dates import parse_date, settle_dates
-from dendria._table.numerals import parse_numeral, plain_numbers, settle_numerals
+from dendria._table.numerals import parse_numeral, settle_numerals
 from dendria._table.sheet import Conventions, Field, listed
 from dendria._types import Floats
 
@@ -41,31 +42,31 @@ def holds_quantities(field: Field, conventions: Conventions) -> bool:
     if isinstance(field.cells, np.ndarray):
         return field.cells.dtype.kind != "b"
     # A spread of rows is enough to tell: reading the column then checks every cell.
-    filled = list(filter(None, field.cells))
-    sample = filled[:: max(1, len(filled) // (5 * SAMPLE_ROWS))]
+    sample = field.spread
     if are_codes(sample):
         return False
-    if sample and plain_numbers(sample) is not None:
+    if sample and (field.plain is not None or plain_numbers(sample) is not None):
         return True
-    present = [text for text in sample if not lacks_number(text, conventions.missing_marks)]
-    if not present:
+    counts = Counter(sample)
+    different = {text for text in counts if not lacks_number(text, conventions.missing_marks)}
+    if not different:
         return False
-    different = set(present)
     quantities = set(filter(is_quantity, different))
     if quantities != different and all(yes_or_no(text) is not None for text in different):
         return False
-    most_cells = 2 * sum(text in quantities for text in present) >= len(present)
+    most_cells = 2 * sum(counts[text] for text in quantities) >= sum(
+        counts[text] for text in different
+    )
     return most_cells or len(quantities) > max(5, 2 * len(different - quantities))
 
 
 def read_quantities(field: Field, conventions: Conventions, notes: list[str]) -> Floats:
     """A numeric column's values, with NaN for missing cells. Any other cell is an error."""
-    values = None
-    if conventions.missing_marks is None:
-        if isinstance(field.cells, np.ndarray):
-            values = field.cells.astype(np.float64, copy=False)
-        elif (conventions.decimal or conventions.likely_decimal) == ".":
-            values = plain_numbers(field.cells)
+    mark = conventions.decimal or conventions.likely_decimal
+    is_usual = conventions.missing_marks is None and (
+        mark == "." or isinstance(field.cells, np.ndarray)
+    )
+    values = field.plain if is_usual else None
     if values is None:
         values = _read_cell_by_cell(field, conventions, notes)
     if (infinite := np.isinf(values)).any():

@@ -1,5 +1,6 @@
 """Telling the columns that name or comment on rows from those that describe them."""
 
+import dataclasses
 import re
 from collections.abc import Sequence
 from enum import Enum, auto
@@ -8,10 +9,8 @@ import numpy as np
 
 from dendria._table.cells import tidy, yes_or_no
 from dendria._table.kinds import count_categories
-from dendria._table.numerals import plain_numbers
 from dendria._table.quantities import SAMPLE_ROWS, holds_quantities
 from dendria._table.sheet import Field, Sheet
-from dendria._types import Floats
 
 
 class Role(Enum):
@@ -55,7 +54,8 @@ def is_id_heading(heading: object) -> bool:
 def may_head_ids(heading: object) -> bool:
     """Whether a column of this name may turn out to hold ids, so that its text matters."""
     patterns = (_ID_HEADING, _CODE_HEADING, _COUNTER_HEADING, _NAME_HEADING)
-    return any(pattern.fullmatch(tidy(str(heading))) for pattern in patterns)
+    text = tidy(str(heading))
+    return any(pattern.fullmatch(text) for pattern in patterns)
 
 
 def role_of(field: Field, sheet: Sheet) -> Role:
@@ -121,17 +121,12 @@ def _numbers_rows(field: Field, sheet: Sheet) -> bool:
 
 
 def _counts_up(field: Field) -> bool:
-    numbers = _numbers(field, len(field.cells))
+    numbers = field.plain
     return numbers is not None and numbers[0] in (0, 1) and bool((np.diff(numbers) == 1).all())
 
 
-def _numbers(field: Field, rows: int) -> Floats | None:
-    cells = field.cells[:rows]
-    return cells.astype(np.float64) if isinstance(cells, np.ndarray) else plain_numbers(cells)
-
-
 def _has_fractions(field: Field) -> bool:
-    numbers = _numbers(field, SAMPLE_ROWS)
+    numbers = dataclasses.replace(field, cells=field.cells[:SAMPLE_ROWS]).plain
     return numbers is not None and bool((np.modf(numbers)[0] > 0).any())
 
 

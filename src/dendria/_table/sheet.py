@@ -9,9 +9,11 @@ from typing import NoReturn
 import numpy as np
 
 from dendria._errors import InputError
-from dendria._table.cells import cell_text, spelling
+from dendria._table.cells import cell_text, plain_numbers, spelling
 from dendria._table.column import Declared
-from dendria._types import Array, Ids, Ints
+from dendria._types import Array, Floats, Ids, Ints
+
+_SPREAD_CELLS = 1000
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,23 @@ class Field:
             return [cell_text(number) for number in numbers], which
         place = {text: number for number, text in enumerate(dict.fromkeys(self.cells))}
         return list(place), np.fromiter(map(place.__getitem__, self.cells), np.int64)
+
+    @cached_property
+    def spread(self) -> list[str]:
+        """A sample of the filled cells, from top to bottom."""
+        filled = list(filter(None, self.texts()))
+        return filled[:: max(1, len(filled) // _SPREAD_CELLS)]
+
+    @property
+    def plain(self) -> Floats | None:
+        """The cells as numbers, if each is blank or written as programs write numbers."""
+        if isinstance(self.cells, np.ndarray):
+            return self.cells.astype(np.float64, copy=False)
+        return self._parsed
+
+    @cached_property
+    def _parsed(self) -> Floats | None:
+        return plain_numbers(self.texts())
 
     def refuse(self, text: str, problem: str) -> NoReturn:
         """Raise an error about the first cell that holds `text`."""

@@ -24,7 +24,8 @@ def names_a_total(text: str) -> bool:
 
 def without_totals(sheet: Sheet, notes: list[str]) -> Sheet:
     """`sheet` without its rows of totals, subtotals and means."""
-    labels = [field.cells for field in sheet.fields if not isinstance(field.cells, np.ndarray)]
+    texts = [field for field in sheet.fields if not isinstance(field.cells, np.ndarray)]
+    labels = [field.texts() for field in texts]
     end = len(sheet)
     while end > 1 and _is_labelled(labels, end - 1):
         end -= 1
@@ -33,8 +34,8 @@ def without_totals(sheet: Sheet, notes: list[str]) -> Sheet:
     dropped = set(range(end, len(sheet)))
     if end > 1 and labels and _TOTAL.fullmatch(tidy(labels[0][0])) and _is_labelled(labels, 0):
         dropped.add(0)
-    for cells in labels:
-        if not _SUBTOTALS.isdisjoint(cells):
+    for field, cells in zip(texts, labels, strict=True):
+        if field.plain is None and not _SUBTOTALS.isdisjoint(cells):
             dropped.update(row for row, cell in enumerate(cells) if cell in _SUBTOTALS)
     if not dropped or len(dropped) == len(sheet):
         return sheet
