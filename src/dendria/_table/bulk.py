@@ -6,6 +6,8 @@ for a footnote or a stray word, goes the ordinary way, so the quick way changes 
 """
 
 import dataclasses
+import re
+from codecs import BOM_UTF8
 from collections.abc import Collection, Sequence
 from itertools import islice
 from typing import Any
@@ -70,6 +72,8 @@ def bulk_sheet(
 
     first = body[0].number
     blanks = {"", *(mark for found in marks.values() for mark in found)}
+    if stated.missing_marks is None:
+        blanks |= {"nan", "NaN"}  # too common to send a file the slow way when they come late
     columns = _load(content, encoding, separator, first - 1, len(samples), marks.keys(), blanks)
     if columns is None or _needs_a_closer_look(columns):
         return None
@@ -107,15 +111,17 @@ def _load(
     from pyarrow import csv
 
     quoted = b'"' in content
-    # Arrow lets an unclosed quotation mark swallow rows, and misses one that follows a space.
-    if quoted and (content.count(b'"') % 2 or f'{separator} "'.encode() in content):
+    if quoted and not _is_well_quoted(content, separator):
         return None
     end = len(content) - len(content[-100:]) + len(content[-100:].rstrip(b"\r\n"))
     types = {str(at): pa.float64() if at in numeric else pa.string() for at in range(width)}
     try:
         table = csv.read_csv(
             pa.py_buffer(content).slice(0, end),
-            csv.ReadOptions(column_names=list(types), skip_rows=skipped, encoding=encoding),
+            # Not skip_rows, which counts the lines of a heading that has several.
+            csv.ReadOptions(
+                column_names=list(types), skip_rows_after_names=skipped, encoding=encoding
+            ),
             csv.ParseOptions(
                 delimiter=separator, newlines_in_values=quoted, ignore_empty_lines=False
             ),
@@ -123,8 +129,23 @@ def _load(
         )
     except ValueError:
         return None
-    numbers = iter(_numbers_of(table.select(list(numeric))).T)
-    return [next(numbers) if at in numeric else table[at].to_pylist() for at in range(width)]
+    numbers = dict(zip(numeric, _numbers_of(table.select(list(numeric))).T, strict=True))
+    # Arrow takes "nan" and "-nan" for numbers, whatever the missing marks are.
+    if any(np.count_nonzero(np.isnan(numbers[at])) > table[at].null_count for at in numeric):
+        return None
+    return [numbers[at] if at in numeric else table[at].to_pylist() for at in range(width)]
+
+
+def _is_well_quoted(content: bytes, separator: str) -> bool:
+    """Arrow lets an unclosed quotation mark swallow rows, and misses one that follows a space."""
+    if content.count(b'"') % 2 or f'{separator} "'.encode() in content:
+        return False
+    edge = re.escape(separator) + r"\r\n"
+    within_cell = rf'(?<=[^{edge}])"'
+    quoted_cell = rf'"[^"]*+(?:""[^"]*+)*+"(?![^{edge}])'
+    pattern = re.compile(rf'(?:[^"]++|{within_cell}|{quoted_cell})*+'.encode())
+    start = len(BOM_UTF8) if content.startswith(BOM_UTF8) else 0
+    return bool(pattern.fullmatch(memoryview(content)[start:]))
 
 
 def _numbers_of(table: Any) -> Floats:

@@ -13,6 +13,7 @@ from dendria._table.column import Declared
 from dendria._table.limits import require_cells
 from dendria._table.numerals import likely_decimal
 from dendria._table.quantities import SAMPLE_ROWS
+from dendria._table.roles import is_id_heading
 from dendria._table.sheet import Conventions, Field, Sheet
 from dendria._types import Array, Data
 
@@ -32,7 +33,11 @@ def sheet_of_frame(data: Data) -> Sheet | None:
     elif isinstance(frame, nw.LazyFrame):
         frame = frame.collect()
     elif not isinstance(frame, nw.DataFrame):
-        return None
+        if not hasattr(data, "__arrow_c_stream__"):
+            return None
+        import pyarrow
+
+        return sheet_of_frame(pyarrow.table(data))  # such as a record batch, unknown to Narwhals
     require_cells(*frame.shape)
 
     names: list[Hashable] = list(frame.columns)
@@ -68,15 +73,20 @@ def _field_of(name: Hashable, series: Any) -> Field:
     import narwhals.stable.v2 as nw
 
     rows, dtype = range(len(series)), series.dtype
-    if dtype.is_integer() or dtype.is_float() or dtype == nw.Boolean:
+    # NumPy holds whole numbers with gaps as floats, which would round long ids.
+    if dtype.is_integer() and is_id_heading(name) and series.null_count():
+        return Field(name, [cell_text(value) for value in _values_of(series)], rows)
+    if (dtype.is_integer() and dtype != nw.Int128) or dtype.is_float() or dtype == nw.Boolean:
         cells = series.to_numpy()
         if cells.dtype.kind in NUMBER_DTYPES:
             return Field(name, cells, rows)
-    # Arrow lists a column of categories many times more slowly than one of text.
-    is_slow = dtype == nw.Categorical and series.implementation.is_pyarrow()
-    values = (series.cast(nw.String) if is_slow else series).to_list()
-    for row in np.flatnonzero(series.is_null().to_numpy()).tolist():
-        values[row] = None
+    is_pandas = series.implementation.is_pandas()
+    if dtype == nw.Categorical and is_pandas and not hasattr(series.to_native(), "cat"):
+        import pyarrow
+
+        # Narwhals cannot ask pandas about categories that Arrow holds for it.
+        series = nw.from_native(pyarrow.chunked_array(series.to_arrow()), series_only=True)
+    values = _values_of(series)
     declared: Declared | None = None
     if nw.is_ordered_categorical(series):
         declared = series.cat.get_categories().to_list()
@@ -85,6 +95,20 @@ def _field_of(name: Hashable, series: Any) -> Field:
     ):
         declared = "nominal"
     return Field(name, _cells_of(name, values), rows, declared)
+
+
+def _values_of(series: Any) -> list[object]:
+    """Each cell as a Python object, with None for all the ways to be missing."""
+    import narwhals.stable.v2 as nw
+
+    if series.dtype == nw.Categorical and series.implementation.is_pyarrow():
+        coded = series.to_native()  # which Arrow lists many times more slowly than its values
+        values = coded.cast(coded.type.value_type).to_pylist()
+    else:
+        values = series.to_list()
+    for row in np.flatnonzero(series.is_null().to_numpy()).tolist():
+        values[row] = None
+    return cast(list[object], values)
 
 
 def _objects(cells: Array) -> list[object]:

@@ -60,6 +60,8 @@ def may_head_ids(heading: object) -> bool:
 
 def role_of(field: Field, sheet: Sheet) -> Role:
     """What a column is for, judged by its heading, its place and its cells."""
+    if field.is_index:
+        return Role.ID
     if field.declared is not None:
         return Role.FEATURE
     if sheet.untyped and _LABELS_HEADING.fullmatch(str(field.name)):

@@ -26,6 +26,8 @@ class Field:
     """How messages count the rows: from the top of a file, or from 0 in memory."""
     declared: Declared | None = None
     """The kind that the source itself gives it, as an ordered category does."""
+    is_index: bool = False
+    """Whether the source says that it names the rows."""
 
     def texts(self) -> Sequence[str]:
         """Every cell as text."""

@@ -35,7 +35,10 @@ def detect_encoding(content: bytes, notes: list[str]) -> str:
     """The encoding of a text file."""
     import charset_normalizer
 
-    matches = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS)
+    # Left to itself, it would obey a cell that reads "charset=windows-1252".
+    matches = charset_normalizer.from_bytes(
+        content, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+    )
     # Text is never valid UTF-8 by chance, however much it may also resemble Chinese.
     if any("utf_8" in match.could_be_from_charset for match in matches):
         return "utf8"
@@ -75,6 +78,8 @@ def _detect_separator(sample: str) -> str:
         return present[0]
     import clevercsv
 
+    if len(sample) == _SAMPLE_CHARACTERS:
+        sample = _whole_rows(sample) or sample
     dialect = clevercsv.Detector().detect(sample.replace("\0", ""), delimiters=present)
     if dialect is None or not dialect.delimiter:
         raise InputError(
@@ -82,6 +87,14 @@ def _detect_separator(sample: str) -> str:
             "Say which (separator= or --separator)."
         )
     return str(dialect.delimiter)
+
+
+def _whole_rows(sample: str) -> str:
+    """CleverCSV takes a sample for the whole file, and one row that is cut short can sway it."""
+    rows = sample.rpartition("\n")[0]
+    if rows.count('"') % 2:  # the cut is in a cell of several lines
+        rows = rows.rpartition('"')[0].rpartition("\n")[0]
+    return rows
 
 
 def text_rows(text: str, separator: str) -> Iterator[Row]:

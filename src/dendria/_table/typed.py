@@ -57,9 +57,13 @@ def _parquet(content: bytes) -> Sheet:
     require_cells(n_rows, n_columns)
     purpose = f"Unpacking {n_rows:,} rows of {n_columns:,} columns"
     require_available(_unpacked_bytes(file), purpose, FEWER_CELLS)
-    sheet = sheet_of_frame(interruptibly(file.read))
+    table = interruptibly(file.read)
+    sheet = sheet_of_frame(table)
     assert sheet is not None
-    return sheet
+    # pandas saves its index as ordinary columns, and lists them in the schema.
+    index = (table.schema.pandas_metadata or {}).get("index_columns", [])
+    fields = [dataclasses.replace(field, is_index=field.name in index) for field in sheet.fields]
+    return dataclasses.replace(sheet, fields=fields)
 
 
 def _unpacked_bytes(file: Any) -> int:
