@@ -49,6 +49,17 @@ def test_code_is_compiled_again_after_damage_or_an_edit_to_a_callee(tmp_path, pa
     assert run() == ["Compiling", "14.0"]
 
 
+def test_stored_code_runs_without_the_compilers_libraries(run_python):
+    """Sparse rows allocate in compiled code, which needs Numba's runtime even so."""
+    program = """
+        import sys, scipy.sparse, dendria as dn
+        print(dn.distances(scipy.sparse.csr_array([[0, 0], [3, 4]]), metric="manhattan").condensed)
+        print("numba.np.arraymath" in sys.modules)
+    """
+    run_python(program)
+    assert run_python(program) == ["[7.]", "False"]
+
+
 def test_a_read_only_install_with_no_writable_home(tmp_path, package, run_python):
     (home := tmp_path / "home").touch()  # not even root can make a folder inside a file
     variables = dict.fromkeys(["HOME", "LOCALAPPDATA"], home)

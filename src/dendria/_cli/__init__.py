@@ -3,6 +3,7 @@
 Each subcommand imports the library only when it runs, so that help and mistakes answer at once.
 """
 
+import gc
 from collections.abc import Callable
 from typing import Annotated
 
@@ -19,6 +20,7 @@ from dendria._cli.measures import measures
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 _COMPUTING: tuple[Callable[..., None], ...] = (cluster, assign, distances, explain)
 
 for command in (*map(with_resources, _COMPUTING), measures):
@@ -44,4 +46,10 @@ def _options(
 
 def main() -> None:
     """Run the command with the process's arguments."""
-    app(prog_name="dendria")
+    # Imports make many objects and little garbage. Searching them for it, as they come and again
+    # on exit, would take a quarter of a small job's time.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        app(prog_name="dendria")
+    finally:
+        gc.freeze()

@@ -18,6 +18,7 @@ from typing import Any
 import numba
 import platformdirs
 from numba.core import caching, config
+from numba.core.runtime import rtsys
 
 _PACKAGE = Path(__file__).parent.parent
 
@@ -73,9 +74,12 @@ class KernelCache(caching.FunctionCache):  # type: ignore[misc]
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         """Return the stored code for these argument types, or None."""
+        # Numba's own method first readies the whole compiler, which imports SciPy and takes longer
+        # than a small job. Stored code needs only the allocator.
+        rtsys.initialize(context)
         with contextlib.suppress(OSError):
             try:
-                if (compiled := super().load_overload(signature, context)) is not None:
+                if (compiled := self._load_overload(signature, context)) is not None:
                     return compiled
             except (EOFError, pickle.UnpicklingError):  # cut short, as by a power failure
                 for file in _folder().glob(f"{self._impl.filename_base}.*"):
