@@ -37,6 +37,11 @@ def test_thin_stripes_and_piecewise_copies(monkeypatch):
     assert_allclose(correlation, expected[-1], rtol=1e-12)
 
 
+@pytest.mark.parametrize(("cost", "length"), [(2**18, 32), (2**28, 16), (2**30, 4), (2**40, 1)])
+def test_the_costlier_a_row_the_fewer_in_a_task(cost, length):
+    assert tiles.stripes_of(100, cost)[:2] == [(0, length), (length, 2 * length)]
+
+
 def test_spans_of_the_condensed_form_join_up():
     rows = samples.scattered(70)
     some = space_of(rows, Encoder())

@@ -30,7 +30,14 @@ from dendria._measures.blocks import Comparer, make_panels
 from dendria._measures.ordering import scattered
 from dendria._results.walks import leaf_places
 from dendria._space.space import Space
-from dendria._space.tiles import TILE_CELLS, TILE_COLUMNS, TILE_ROWS, fill_tile, stripes_of
+from dendria._space.tiles import (
+    TILE_CELLS,
+    TILE_COLUMNS,
+    TILE_ROWS,
+    fill_tile,
+    panel_start,
+    stripes_of,
+)
 from dendria._types import Flags, Floats, Ints
 
 _GROWTH = 4
@@ -92,7 +99,7 @@ def _sift(
     tile = stack_array(TILE_CELLS, np.float64).reshape(TILE_ROWS, TILE_COLUMNS)
     count = 0
     for top in range(0, len(batch), TILE_ROWS):
-        for left in range(max(first + top, 0), len(others), TILE_COLUMNS):
+        for left in range(panel_start(max(first + top, 0)), len(others), TILE_COLUMNS):
             fill_tile(comparer, queries[top:], panels, left, tile)
             stop = min(left + TILE_COLUMNS, len(others))
             for query in range(top, min(top + TILE_ROWS, len(batch))):

@@ -20,7 +20,6 @@ from dendria._measures.cells import (
     survey,
 )
 from dendria._measures.families.gower import encode_mixed
-from dendria._measures.families.variants import PartialMeasure
 from dendria._measures.function import encode_for_function
 from dendria._measures.measure import Comparison, Encoded, Measure
 from dendria._measures.packed import PackedBits
@@ -140,10 +139,10 @@ def _comparison(measure: Measure, rows: Floats, found: Survey) -> Comparison:
     extreme = found.extreme and measure.prepare is None
     formula = (extreme and measure.compare_extremes) or measure.compare
     huge = found.largest > math.sqrt(LARGEST_CELL) / 2**40
-    undefined = _TOO_FAR if huge or measure.may_overflow else None
-    if isinstance(measure, PartialMeasure):
-        undefined = measure.undefined
+    undefined = measure.undefined or (_TOO_FAR if huge or measure.may_overflow else None)
+    cost = (rows.shape[-1] + 8) * measure.column_cost
     if found.has_missing:
+        cost *= 4 * (rows.shape[-1] if measure.shared_is_quadratic else 1)
         formula = measure.compare_shared or formula
         unshared = _NO_SHARED_VARIATION if measure.prepare else no_shared_column(rows == rows)
         undefined = unshared or undefined
@@ -151,7 +150,7 @@ def _comparison(measure: Measure, rows: Floats, found: Survey) -> Comparison:
         measure.name,
         block_function(formula, found.has_missing),
         np.array([*measure.constants, 0.0]),
-        (rows.shape[-1] + 8) * measure.column_cost * (4 if found.has_missing else 1),
+        cost,
         geometry=None if found.has_missing else measure.geometry,
         euclidean="euclidean" in measure.axioms and not found.has_missing,
         magnitude=lambda: found.largest,

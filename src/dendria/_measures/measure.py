@@ -59,12 +59,16 @@ class Measure:
     geometry: Geometry | None = None
     compare_shared: Formula | None = None
     """The formula for rows with missing cells, if `compare` cannot serve."""
+    shared_is_quadratic: bool = False
+    """Whether that formula passes over all columns once for each of them."""
     compare_extremes: Formula | None = None
     """The formula for cells whose squares leave the range of float64, if `compare` cannot serve."""
     allows_missing: bool = True
     keeps_zeros: bool = True
     """Whether a column of two zeros can be skipped, so that sparse rows can stay sparse."""
     may_overflow: bool = False
+    undefined: str | None = None
+    """If some complete rows have no distance: the reason and the remedy."""
 
 
 def _never_fails() -> None:

@@ -14,7 +14,14 @@ from dendria._quality.tree_data import space_for
 from dendria._results.tree import Tree
 from dendria._results.walks import HEIGHT, leaf_places
 from dendria._space.space import Space
-from dendria._space.tiles import TILE_CELLS, TILE_COLUMNS, TILE_ROWS, fill_tile, stripes_of
+from dendria._space.tiles import (
+    TILE_CELLS,
+    TILE_COLUMNS,
+    TILE_ROWS,
+    fill_tile,
+    panel_start,
+    stripes_of,
+)
 from dendria._types import Data, Floats, Ints
 
 _MOMENTS_COST = 40
@@ -38,7 +45,7 @@ def _add_moments(
     for top in range(span[0], span[1], TILE_ROWS):
         for query in range(TILE_ROWS):
             joins[query] = 0
-        for left in range(top, len(rows), TILE_COLUMNS):
+        for left in range(panel_start(top), len(rows), TILE_COLUMNS):
             fill_tile(comparer, rows[top : span[1]], panels, left, tile)
             for query in range(min(TILE_ROWS, span[1] - top)):
                 latest, x_sum, y_sum, xx, yy, xy = joins[query], 0.0, 0.0, 0.0, 0.0, 0.0

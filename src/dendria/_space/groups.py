@@ -15,7 +15,14 @@ from dendria._measures.blocks import Comparer
 from dendria._memory import require_available
 from dendria._resources import thread_count
 from dendria._space.space import Space
-from dendria._space.tiles import TILE_CELLS, TILE_COLUMNS, TILE_ROWS, fill_tile, stripes_of
+from dendria._space.tiles import (
+    TASK_COST,
+    TILE_CELLS,
+    TILE_COLUMNS,
+    TILE_ROWS,
+    fill_tile,
+    stripes_of,
+)
 from dendria._types import Array, Floats, Ints
 
 SUM, SQUARES, NEAREST, FARTHEST = range(4)
@@ -111,9 +118,7 @@ class Groups(NamedTuple):
         space, rows = self.space, None if queries is None else queries.rows
         n_queries = len(space if rows is None else rows)
         cost = len(space) * (space.comparison.cost + _SUMMARY_COST) + len(self.sizes) * _GROUP_COST
-        stripes = stripes_of(
-            n_queries, cost / 8
-        )  # long enough to outweigh the digest's NumPy calls
+        stripes = stripes_of(n_queries, cost, 8 * TASK_COST)  # to outweigh the digest's NumPy calls
         setup = functools.partial(_summariser, self.starts, self.unit, digest, rows)
         space.run(
             setup, stripes, n_queries * cost, collect, "Summing distances", 16 * thread_count()

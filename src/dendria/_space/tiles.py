@@ -21,16 +21,25 @@ TASK_COST = 2**23
 _LONG_TASK = 2**32
 
 
-def stripes_of(n_queries: int, cost_per_query: float) -> list[tuple[int, int]]:
-    """Cut the queries into tasks of whole tiles. The cuts do not depend on the thread count."""
-    if TILE_ROWS * cost_per_query > _LONG_TASK:  # thinner tiles are slower, but Ctrl-C must act
-        return spans(0, n_queries, LANES * max(1, int(_LONG_TASK / (LANES * cost_per_query))))
-    return spans(0, n_queries, TILE_ROWS * math.ceil(TASK_COST / (TILE_ROWS * cost_per_query + 1)))
+def stripes_of(
+    n_queries: int, cost_per_query: float, least_cost: int = TASK_COST
+) -> list[tuple[int, int]]:
+    """Cut the queries into tasks, as a rule of whole tiles. No cut depends on the thread count."""
+    length = TILE_ROWS * math.ceil(least_cost / (TILE_ROWS * cost_per_query + 1))
+    while length > 1 and length * cost_per_query > _LONG_TASK:
+        length //= 2  # thinner tiles are slower, but Ctrl-C must act
+    return spans(0, n_queries, length)
+
+
+@inline
+def panel_start(row: int) -> int:
+    """The first row of the panel that holds this one."""
+    return row // LANES * LANES
 
 
 @inline
 def fill_tile(comparer: Comparer, queries: Floats, panels: Floats, left: int, tile: Floats) -> None:
-    """Compare up to a tile's worth of queries with the rows from `left`, a multiple of LANES."""
+    """Compare up to a tile's worth of queries with the rows from `left`, a `panel_start`."""
     first = left // LANES
     compare(comparer, queries[:TILE_ROWS], panels[first : first + TILE_COLUMNS // LANES], tile)
 
@@ -63,7 +72,7 @@ def write_distances(
     """Set ``out[offsets[i] + j]`` to the distance from query i to each row j from ``firsts[i]``."""
     tile = stack_array(TILE_CELLS, np.float64).reshape(TILE_ROWS, TILE_COLUMNS)
     for top in range(0, len(queries), TILE_ROWS):
-        for left in range(firsts[top] // LANES * LANES, n_columns, TILE_COLUMNS):
+        for left in range(panel_start(firsts[top]), n_columns, TILE_COLUMNS):
             fill_tile(comparer, queries[top:], panels, left, tile)
             stop = min(left + TILE_COLUMNS, n_columns)
             for row in range(top, min(top + TILE_ROWS, len(queries))):
@@ -77,7 +86,7 @@ def add_row_sums(
 ) -> None:
     """Add to both rows' sums each distance from a query, rows `first` on, to a later row."""
     tile = stack_array(TILE_CELLS, np.float64).reshape(TILE_ROWS, TILE_COLUMNS)
-    for left in range(first, count, TILE_COLUMNS):
+    for left in range(panel_start(first), count, TILE_COLUMNS):
         fill_tile(comparer, queries, panels, left, tile)
         for query in range(len(queries)):
             total = spread(0.0)
@@ -112,7 +121,7 @@ def find_nearest_later(
     """For each row of the span, improve `neighbours` and `distances` with the rows after it."""
     tile = stack_array(TILE_CELLS, np.float64).reshape(TILE_ROWS, TILE_COLUMNS)
     for top in range(span[0], span[1], TILE_ROWS):
-        for left in range(top, len(rows), TILE_COLUMNS):
+        for left in range(panel_start(top), len(rows), TILE_COLUMNS):
             fill_tile(comparer, rows[top : span[1]], panels, left, tile)
             for row in range(top, min(top + TILE_ROWS, span[1])):
                 found, least = tile[row - top], spread(math.inf)

@@ -133,6 +133,7 @@ MEASURES = (
         similarity="Spearman's ρ",
         prepare=to_centred_ranks,
         compare_shared=shared_spearman,
+        shared_is_quadratic=True,
         keeps_zeros=False,
         note="Tied cells share their mean rank. A constant row is refused.",
     ),

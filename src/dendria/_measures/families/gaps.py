@@ -152,7 +152,7 @@ class Minkowski:
             formula="(Σ|x-y|^p)^(1/p)",
             term="闵可夫斯基距离",
             constants=(float(self.p),),
-            column_cost=8 if self.p % 1 == 0 else 40,
+            column_cost=8 if self.p % 1 == 0 else 80,
             may_overflow=self.p < 1,
         )
         return measure if self.weights is None else dataclasses.replace(measure, fit=self._fit)

@@ -7,7 +7,7 @@ formulas find among the constants.
 import dataclasses
 import functools
 import math
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -27,21 +27,8 @@ from dendria._types import Array, Floats, Ids
 _LARGEST_SAFE_WEIGHT = 1e280
 
 
-@dataclasses.dataclass(frozen=True)
-class PartialMeasure(Measure):
-    """A measure under which some rows have no distance, although no cell is missing."""
-
-    undefined: str = ""
-    """The reason and the remedy."""
-
-
-_Kind = TypeVar("_Kind", bound=Measure)
-
-
-def _weighted(
-    kind: type[_Kind], name: str, compare: Formula, weights: Floats, **details: Any
-) -> _Kind:
-    return kind(
+def _weighted(name: str, compare: Formula, weights: Floats, **details: Any) -> Measure:
+    return Measure(
         name,
         compare,
         formula="",
@@ -70,9 +57,7 @@ def _weighted_canberra(pairs: Pairs) -> Lanes:
 def canberra(weights: Floats) -> Measure:
     """Σ w·|x-y| / (|x|+|y|)."""
     huge = bool(weights.max() > _LARGEST_SAFE_WEIGHT)
-    return _weighted(
-        Measure, "canberra", _weighted_canberra, weights, column_cost=8, may_overflow=huge
-    )
+    return _weighted("canberra", _weighted_canberra, weights, column_cost=8, may_overflow=huge)
 
 
 @inline
@@ -90,7 +75,6 @@ def bray_curtis(weights: Floats) -> Measure:
     """Σ w·|x-y| / Σ w·|x+y|, for cells of either sign."""
     undefined = "one is the negative of the other. Drop one of them, or use another measure."
     return _weighted(
-        PartialMeasure,
         "braycurtis",
         _signed_bray_curtis,
         _at_most_one(weights),
@@ -112,7 +96,7 @@ def _share_unequal(pairs: Pairs) -> Lanes:
 
 def hamming(weights: Floats) -> Measure:
     """The weighted share of the columns in which two rows differ, whatever the cells."""
-    return _weighted(Measure, "hamming", _share_unequal, _at_most_one(weights))
+    return _weighted("hamming", _share_unequal, _at_most_one(weights))
 
 
 def _require_fractions(cells: Floats, starts: Array, ids: Ids) -> None:
@@ -127,7 +111,6 @@ def _require_fractions(cells: Floats, starts: Array, ids: Ids) -> None:
 def coefficient(plain: Coefficient, weights: Floats) -> Measure:
     """A yes/no coefficient of weighted counts. A cell between 0 and 1 is the chance of a yes."""
     return _weighted(
-        Measure,
         plain.name,
         plain.compare_weighted,
         _at_most_one(weights),
