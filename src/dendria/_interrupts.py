@@ -1,5 +1,6 @@
 """Keeping Ctrl-C prompt during a library's call that cannot be cut into pieces."""
 
+import math
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -7,11 +8,17 @@ from typing import TypeVar
 
 _Result = TypeVar("_Result")
 
+_QUICK_PRODUCTS = 2**24
 _GLANCE = 0.1  # seconds; on Windows an endless wait ignores Ctrl-C
 
 
-def interruptibly(call: Callable[[], _Result]) -> _Result:
-    """Wait for a call that releases the GIL. After Ctrl-C it runs on, and its result is dropped."""
+def interruptibly(call: Callable[[], _Result], n_products: float = math.inf) -> _Result:
+    """Wait for a call that releases the GIL. After Ctrl-C it runs on, and its result is dropped.
+
+    A call that takes few multiplications is not worth a thread.
+    """
+    if n_products < _QUICK_PRODUCTS:
+        return call()
     outcome: Future[_Result] = Future()
 
     def run() -> None:

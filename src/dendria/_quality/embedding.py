@@ -39,7 +39,7 @@ def classical_scaling(space: Space, dimensions: int, landmarks: Ints | None = No
     np.fill_diagonal(squares, 0)
     means = squares.mean(axis=0)
     products = (means + means[:, None] - means.mean() - squares) / 2
-    eigenvalues, axes = interruptibly(lambda: np.linalg.eigh(products))
+    eigenvalues, axes = interruptibly(lambda: np.linalg.eigh(products), n_known**3)
     eigenvalues = np.where(eigenvalues > 1e-12 * eigenvalues[-1], eigenvalues, 0)[::-1]
     roots, axes = np.sqrt(eigenvalues[:dimensions]), axes[:, ::-1][:, :dimensions]
     if landmarks is None:

@@ -7,13 +7,13 @@ import numpy as np
 
 from dendria._display import excerpt, html_of, summary_of
 from dendria._errors import InputError, require_count
-from dendria._interrupts import interruptibly
 from dendria._measures.catalogue import Metric
 from dendria._measures.encoder import Encoder, Missing
 from dendria._measures.scaling import Scale
 from dendria._memory import require_available
 from dendria._progress import job
-from dendria._quality.embedding import Embedding, classical_scaling, evenly_spaced
+from dendria._quality.components import principal_components
+from dendria._quality.embedding import classical_scaling, evenly_spaced
 from dendria._results.common import ReadOnlyArrays, data_frame, describe_rows
 from dendria._results.compute import checked_space
 from dendria._space.space import Space
@@ -149,16 +149,17 @@ def projection_of(space: Space, method: str, dimensions: int) -> Projection:
             f"{space.comparison.name} distances are not. Use method='mds'."
         )
     else:
-        (points, eigenvalues, shares), loadings = _principal_components(space.rows, dimensions)
+        (points, eigenvalues, shares), loadings = principal_components(space, dimensions)
     if not np.isfinite(eigenvalues).all():
         raise InputError("The variation is too large for a float. Rescale the columns.")
     # An axis has no direction of its own, so its largest entry is made positive.
     guide = points if loadings is None else loadings
-    signs = np.where(guide[np.abs(guide).argmax(axis=0), np.arange(guide.shape[1])] < 0, -1, 1)
+    signs = np.where(guide[np.abs(guide).argmax(axis=0), np.arange(guide.shape[1])] < 0, -1.0, 1.0)
 
     def padded(array: Floats) -> Floats:
-        widths = [(0, 0)] * (array.ndim - 1) + [(0, dimensions - array.shape[-1])]
-        return np.pad(array, widths) + 0.0  # which turns -0 into 0
+        if n_unspanned := dimensions - array.shape[-1]:
+            array = np.append(array, np.zeros((*array.shape[:-1], n_unspanned)), axis=-1)
+        return array + 0.0  # which turns -0 into 0
 
     return Projection(
         points=padded(points * signs),
@@ -169,23 +170,3 @@ def projection_of(space: Space, method: str, dimensions: int) -> Projection:
         loadings=None if loadings is None else padded(loadings * signs),
         landmarks=None if landmarks is None else len(landmarks),
     )
-
-
-def _principal_components(rows: Floats, dimensions: int) -> tuple[Embedding, Floats]:
-    """The embedding and its axes. The rows are overwritten."""
-    purpose = f"PCA of {len(rows):,} rows of {rows.shape[1]:,} columns"
-    require_available(5 * 8 * min(rows.shape) ** 2, purpose, "Use method='mds'.")
-    rows -= rows[0].copy()  # the mean of a large offset would be rounded
-    rows -= rows.mean(axis=0)
-    unit = max(rows.max(), -rows.min()) or 1.0
-    rows /= unit
-    # The rows' products have the same eigenvalues as the columns', so the smaller matrix serves.
-    is_wide = rows.shape[1] > len(rows)
-    tall = rows.T if is_wide else rows
-    squares, vectors = interruptibly(lambda: np.linalg.eigh(tall.T @ tall))
-    squares, vectors = np.maximum(squares[::-1], 0), vectors[:, ::-1][:, :dimensions]
-    axes = np.linalg.qr(tall @ vectors).Q if is_wide else vectors
-    shares = squares[:dimensions] / (squares.sum() or 1)
-    with np.errstate(over="ignore"):
-        variances = squares / max(len(rows) - 1, 1) * unit * unit
-    return Embedding(rows @ axes * unit, variances, shares), axes

@@ -57,9 +57,7 @@ def _require_room(n_rows: int, n_columns: int) -> None:
 
 def _decomposed(decompose: Callable[[Floats], Any], matrix: Floats) -> Any:
     """LAPACK ignores Ctrl-C, so a long decomposition runs on a thread of its own."""
-    if matrix.size * matrix.shape[1] < _PRODUCTS_PER_TASK:
-        return decompose(matrix)
-    return interruptibly(lambda: decompose(matrix))
+    return interruptibly(lambda: decompose(matrix), matrix.size * matrix.shape[1])
 
 
 def _eigen_decomposition(
