@@ -7,6 +7,7 @@ import pytest
 
 import dendria as dn
 from dendria import _memory
+from dendria.compat.scipy import cdist, pdist
 
 V1_MOUNT = "40 36 0:36 {} /sys/fs/cgroup/memory rw,relatime - cgroup cgroup rw,memory\n"
 V2_MOUNT = "29 23 0:26 {} /sys/fs/cgroup rw shared:4 - cgroup2 cgroup2 rw,nsdelegate\n"
@@ -107,6 +108,12 @@ LARGE_ALLOCATIONS = {
     "from_square": lambda *_: dn.Distances.from_square(1 - np.eye(300)),
     "cophenetic": lambda tree, _: tree.cophenetic(),
     "order_leaves": lambda tree, _: dn.order_leaves(tree, ROWS),
+    "mds": lambda *_: dn.project(ROWS, method="mds"),
+    "pca": lambda *_: dn.project(np.tri(60, 70)),
+    "mahalanobis": lambda *_: dn.distances(np.tri(60, 50), metric="mahalanobis"),
+    "covariance": lambda *_: dn.distances(np.tri(3, 50), metric=dn.Mahalanobis(np.eye(50))),
+    "cdist": lambda *_: cdist(ROWS, ROWS),
+    "pdist": lambda *_: pdist(ROWS),
 }
 
 
@@ -116,6 +123,40 @@ def test_a_refusal_gives_the_size_and_a_way_out(memory_left, job):
     memory_left(100_000)
     with pytest.raises(dn.ResourceError, match=r"take [\d.]+ [kM]B, but only 100\.0 kB .*\. \S"):
         job(*made_before)
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["distances", "similarities", "cross_distances", "square", "cophenetic", "cdist", "pdist"],
+)
+def test_a_result_counts_against_the_users_limit(name):
+    made_before = dn.agnes(ROWS), dn.distances(ROWS)
+    with dn.resources(memory=100_000), pytest.raises(dn.ResourceError, match=r"only 100\.0 kB"):
+        LARGE_ALLOCATIONS[name](*made_before)
+
+
+MANY = np.random.default_rng(1).random((1100, 3))
+SCATTERED_GAPS = np.where(np.arange(300)[:, None] % 4 == np.arange(4), np.nan, np.tile(ROWS, 2))
+SCATTERED_GAPS[0, :2] = np.nan  # now two rows might share no column, so every pair is checked
+WORKING_BLOCKS = {
+    "analyze": lambda: dn.analyze(ROWS).clusters.labels,
+    "max_height": lambda: dn.agnes(MANY, metric="manhattan", max_height=0.05).linkage_matrix,
+    "missing cells": lambda: dn.agnes(SCATTERED_GAPS, missing="pairwise").linkage_matrix,
+    "mds": lambda: dn.project(ROWS, method="mds").points,
+}
+
+
+@pytest.mark.parametrize("job", WORKING_BLOCKS.values(), ids=WORKING_BLOCKS)
+def test_a_working_block_does_not(job):
+    expected = job()
+    with dn.resources(memory=100_000):
+        np.testing.assert_array_equal(job(), expected)
+
+
+def test_a_file_is_written_under_a_limit_below_one_row(tmp_path):
+    with dn.resources(memory=1):
+        written = dn.distances([0, 2, 7], out=tmp_path / "d.npy")
+    assert written.condensed.tolist() == [2, 7, 5]
 
 
 def test_a_saved_file_is_not_called_damaged_for_being_large(tmp_path, memory_left):

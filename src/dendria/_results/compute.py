@@ -19,7 +19,7 @@ from dendria._results.archive import FilePath
 from dendria._results.condensed import Distances
 from dendria._results.matrix import Matrix
 from dendria._results.npy import check_npy_destination, condensed_blocks, write_npy
-from dendria._space.space import Space
+from dendria._space.space import Space, require_matrix
 from dendria._space.stored import stored_space
 from dendria._table import Table, as_table
 from dendria._table.pair_file import description_of
@@ -158,7 +158,7 @@ def cross_distances(
            [0.5, 0.5]])
     """
     (rows, n_rows), (reference, n_known) = _counted(rows), _counted(reference)
-    _require_matrix(n_rows, n_known, "Pass fewer rows at a time.")
+    require_matrix((n_rows, n_known), "Pass fewer rows at a time.")
     new, old = cross_spaces(rows, reference, Encoder(metric, scale, missing))
     return Matrix(new.against(old, (0, len(new))), new.ids, old.ids)
 
@@ -192,7 +192,7 @@ def similarities(
            [0.6, 1. ]])
     """
     data, n_rows = _counted(data)
-    _require_matrix(n_rows, n_rows, "'dendria distances --similarity' writes it to a file.")
+    require_matrix((n_rows, n_rows), "'dendria distances --similarity' writes it to a file.")
     space, complemented = _similarity_space(data, Encoder(metric, scale, missing))
     values = space.against(space, (0, len(space)))
     return Matrix(
@@ -223,10 +223,6 @@ def _counted(data: Data) -> tuple[Data, int]:
     if is_table_like(data):
         return (table := as_table(data)), len(table)
     return data, data.shape[0]
-
-
-def _require_matrix(n_rows: int, n_columns: int, remedy: str) -> None:
-    require_memory(8 * n_rows * n_columns, f"A {n_rows:,} × {n_columns:,} matrix", remedy)
 
 
 def _similarity_space(data: Data, encoder: Encoder) -> tuple[Space, bool]:

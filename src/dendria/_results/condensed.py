@@ -13,6 +13,7 @@ from dendria._errors import InputError
 from dendria._memory import require_available
 from dendria._results.common import ReadOnlyArrays, data_frame, describe_rows
 from dendria._results.validation import checked_condensed, own_copy, upper_triangle
+from dendria._space.space import require_matrix
 from dendria._space.stored import stored_space
 from dendria._space.tiles import row_offset
 from dendria._table import Table
@@ -132,6 +133,7 @@ class Distances(ReadOnlyArrays):
                [2., 0., 5.],
                [7., 5., 0.]])
         """
+        require_matrix((len(self), len(self)), "Use condensed.", self.condensed.dtype)
         space = stored_space(self.condensed, self.ids)
         return space.against(space, (0, len(self)), self.condensed.dtype)
 

@@ -17,6 +17,7 @@ import numpy as np
 from dendria._errors import InputError
 from dendria._measures.blocks import CELLS_PER_COPY, make_panels
 from dendria._measures.measure import Comparison
+from dendria._memory import require_available
 from dendria._resources import require_memory, run_tasks, spans
 from dendria._space.executor import run_blocks, workers_for
 from dendria._space.tiles import (
@@ -92,7 +93,8 @@ class Space:
         if out is None:
             size = math.comb(n_rows - start, 2) - math.comb(n_rows - stop, 2)
             purpose = f"The distances of {n_rows:,} rows"
-            require_memory(size * np.dtype(dtype).itemsize, purpose, _STORAGE_REMEDY)
+            require = require_memory if span is None else require_available  # a piece is not kept
+            require(size * np.dtype(dtype).itemsize, purpose, _STORAGE_REMEDY)
             out = np.empty(size, dtype)
         numbers = np.arange(start, stop)
         self._write(self, start, numbers + 1, row_offset(numbers, n_rows) - skipped, out)
@@ -101,12 +103,14 @@ class Space:
     def against(
         self, others: "Space", span: _Span, dtype: Any = np.float64, out: Array | None = None
     ) -> Array:
-        """The matrix of distances from a span of these rows to all rows of `others`."""
+        """The matrix of distances from a span of these rows to all rows of `others`.
+
+        Most are working blocks, which the user's limit on stored distances does not count. Whoever
+        hands one out calls `require_matrix` first.
+        """
         shape = (span[1] - span[0], len(others))
         if out is None:
-            purpose = f"A {shape[0]:,} × {shape[1]:,} matrix"
-            remedy = "Work on fewer rows at a time."
-            require_memory(shape[0] * shape[1] * np.dtype(dtype).itemsize, purpose, remedy)
+            require_available(*_matrix_need(shape, dtype), "Work on fewer rows at a time.")
             out = np.empty(shape, dtype)
         numbers = np.arange(shape[0])
         self._write(others, span[0], np.zeros_like(numbers), numbers * shape[1], out.reshape(-1))
@@ -207,6 +211,15 @@ class Space:
         raise InputError(
             f"Rows {first!r} and {second!r} have no {self.comparison.name} distance: {reason}"
         )
+
+
+def require_matrix(shape: tuple[int, int], remedy: str, dtype: Any = np.float64) -> None:
+    """Refuse a matrix of distances that is larger than the job may store."""
+    require_memory(*_matrix_need(shape, dtype), remedy)
+
+
+def _matrix_need(shape: tuple[int, int], dtype: Any) -> tuple[int, str]:
+    return math.prod(shape) * np.dtype(dtype).itemsize, f"A {shape[0]:,} × {shape[1]:,} matrix"
 
 
 def _raising_failures(setup: Callable[[Space], Any], space: Space) -> Callable[[Any], Any]:

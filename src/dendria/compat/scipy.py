@@ -26,7 +26,7 @@ from dendria._quality.leaf_order import order_leaves
 from dendria._resources import require_memory
 from dendria._results.compute import space_of
 from dendria._results.condensed import Distances
-from dendria._space.space import LARGEST_DISTANCE, Space
+from dendria._space.space import LARGEST_DISTANCE, Space, require_matrix
 from dendria._table import looks_like_distances
 from dendria._table.arrays import NUMBER_DTYPES, as_matrix
 from dendria._types import Array, Data, Floats
@@ -105,6 +105,8 @@ def cdist(
     _check_out(out, shape := (rows.shape[0], others.shape[0]))
     if name is None or 0 in shape:
         return _call_on(itertools.product(rows, others), metric, kwargs, shape, out)
+    if out is None:
+        require_matrix(shape, "Work on fewer rows at a time.")
     encoder, sets = _translated(name, metric, kwargs, rows, others)
     ids, known, both = stacked_cells(*sets)
     encoded, comparison = encoder.encode(both)
