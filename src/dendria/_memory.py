@@ -59,7 +59,7 @@ def size_text(n_bytes: int) -> str:
     for unit, size in (("TB", 1e12), ("GB", 1e9), ("MB", 1e6), ("kB", 1e3)):
         if n_bytes >= size:
             return f"{n_bytes / size:,.1f} {unit}"
-    return f"{n_bytes} bytes"
+    return f"{n_bytes} byte{'s' * (n_bytes != 1)}"
 
 
 def _room_under_ulimits() -> Iterator[int]:

@@ -83,7 +83,8 @@ def resources(
     for name, limit in {"threads": threads, "memory": memory}.items():
         if limit is not None:
             if not isinstance(limit, numbers.Real) or not 1 <= limit < 2**63:
-                raise InputError(f"{name} must be a number from 1 up, not {limit!r}.")
+                unit = "" if name == "threads" else " It counts bytes: 2e9 is 2 GB."
+                raise InputError(f"{name} must be a number from 1 up, not {limit!r}.{unit}")
             given[name] = int(limit)
     if device != "cpu":
         raise InputError(f"device must be 'cpu', not {device!r}. dendria has no GPU kernels.")

@@ -171,3 +171,8 @@ class TestCommand:
     def test_flags_that_do_not_fit_the_format(self, path):
         assert ".csv" in self.run("distances", "-", "--pairs", "--out", path, status=2).stderr
         assert ".npy" in self.run("distances", "-", "--float32", status=2).stderr
+
+
+def test_an_array_is_no_destination():
+    with pytest.raises(dn.InputError, match="not a ndarray object"):
+        dn.distances([0, 2, 7], out=np.empty(3))

@@ -153,6 +153,11 @@ def test_a_working_block_does_not(job):
         np.testing.assert_array_equal(job(), expected)
 
 
+def test_a_limit_in_other_units_is_put_right():
+    with pytest.raises(dn.InputError, match="It counts bytes"), dn.resources(memory="2GB"):
+        dn.agnes(ROWS)
+
+
 def test_a_file_is_written_under_a_limit_below_one_row(tmp_path):
     with dn.resources(memory=1):
         written = dn.distances([0, 2, 7], out=tmp_path / "d.npy")

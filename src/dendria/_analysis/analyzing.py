@@ -109,7 +109,7 @@ def analyze(
     elif k is not None:
         chosen["k"] = asked(k)
     else:
-        k_choice = scored_cuts(tree, space_for(tree, data), least.value)
+        k_choice = scored_cuts(tree, space_for(tree, data, "Choosing k"), least.value)
         chosen["k"] = Choice(k_choice.k, k_choice.verdict.rstrip("."))
         advice += advice_on_k(k_choice)
     chosen["min_size"] = least

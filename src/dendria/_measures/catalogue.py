@@ -25,6 +25,7 @@ _ADVICE = {
     "minkowski": "It needs a power: pass metric=dendria.Minkowski(p).",
     "quadratic": "It needs a matrix: pass metric=dendria.Quadratic(A).",
     "seuclidean": "Pass metric='euclidean' with scale='zscore'.",
+    "nan_euclidean": "Give dendria.agnes metric='euclidean' with missing='pairwise'.",
     "precomputed": "Pass dendria.Distances.from_square(matrix) as the data.",
     "sokalsneath": "SciPy's sokalsneath is 'anderberg' here; 'sokal_sneath' is different.",
 }
@@ -39,6 +40,6 @@ def find_measure(metric: Metric) -> Measure:
     name = str(metric).strip().lower().replace("-", "_").replace(" ", "_")
     if name in _BY_ANY_NAME:
         return _BY_ANY_NAME[name]
-    near = difflib.get_close_matches(name, _BY_ANY_NAME, n=1)
+    near = difflib.get_close_matches(name, _BY_ANY_NAME, n=1) if isinstance(metric, str) else []
     advice = f"Did you mean {near[0]!r}?" if near else f"Choose from {', '.join(CATALOGUE)}."
     raise InputError(f"There is no measure named {metric!r}. {_ADVICE.get(name, advice)}")

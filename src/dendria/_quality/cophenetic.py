@@ -100,7 +100,8 @@ def cophenetic_correlation(tree: Tree, data: Data) -> float:
     >>> round(dn.cophenetic_correlation(dn.agnes(values), values), 3)
     0.982
     """
-    space, linkage = space_for(tree, data).take(tree.order), tree.linkage_matrix
+    space = space_for(tree, data, "cophenetic_correlation").take(tree.order)
+    linkage = tree.linkage_matrix
     heights, n_pairs = linkage[:, HEIGHT], math.comb(len(tree), 2)
     undefined = "The heights or the distances are all equal, so they have no correlation."
     if n_pairs == 0 or heights.min() == heights.max():

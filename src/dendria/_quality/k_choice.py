@@ -134,7 +134,7 @@ def choose_k(
     require_count("max_k", max_k, 2, _MOST_CUTS)
     if sample_size is not None:
         require_count("sample_size", sample_size, 2)
-    return compare_cuts(tree, space_for(tree, data), max_k, min_size, sample_size)
+    return compare_cuts(tree, space_for(tree, data, "choose_k"), max_k, min_size, sample_size)
 
 
 def sample_of(space: Space, cuts: list[Ints], size: int | None) -> Ints:

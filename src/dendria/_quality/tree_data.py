@@ -9,7 +9,7 @@ from dendria._space.space import Space
 from dendria._types import Data
 
 
-def space_for(tree: Tree, data: Data, user: str = "This function") -> Space:
+def space_for(tree: Tree, data: Data, user: str) -> Space:
     """As `measured_like`, for a user that works on the whole tree."""
     if not isinstance(tree, Tree):
         raise InputError(f"The first argument must be a Tree, not a {type(tree).__name__}.")

@@ -1,6 +1,7 @@
 """Writing a matrix that may not fit in memory to a .npy file, a block at a time."""
 
 import math
+import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -33,6 +34,8 @@ def condensed_blocks(space: Space, dtype: Any) -> Iterator[Array]:
 
 def check_npy_destination(path: FilePath, shape: tuple[int, ...], dtype: Any) -> None:
     """Refuse a wrong name, or a disk that has no room for such an array."""
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"out needs the name of a .npy file, not a {type(path).__name__} object.")
     target = Path(path).expanduser()
     is_special = target.exists() and not target.is_file()
     if target.suffix.lower() != ".npy" or not target.parent.is_dir() or is_special:

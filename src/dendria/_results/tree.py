@@ -183,8 +183,8 @@ class Tree(ReadOnlyArrays):
             return min(height, sys.float_info.max)  # unlinked groups are infinitely far apart
         if height > max_height:
             raise InputError(
-                f"This tree was built up to max_height={max_height:g}, so it cannot be cut at "
-                f"{height:g}. Cut lower, or build it with a greater max_height."
+                f"This tree was built up to max_height={max_height:.15g}, so it cannot be cut "
+                f"at {height:.15g}. Cut lower, or build it with a greater max_height."
             )
         return self.recipe.with_rounding(height)
 

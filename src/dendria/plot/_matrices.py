@@ -165,7 +165,7 @@ def distance_matrix(
     """
     canvas.require_whole_tree("tree", tree, "distance_matrix")
     rows = Side(tree.ids, tree, grouping_for(tree, clusters, k))
-    space = space_for(tree, data).take(rows.sample)
+    space = space_for(tree, data, "distance_matrix").take(rows.sample)
     distances = space.against(space, (0, len(space)))
     colouring = _colouring(distances, cmap, (0, distances.max() or 1))
     ax = canvas.axes_for(ax, rows.inches(3.5) + 2.9, rows.inches(3.5) + 0.8)
