@@ -25,7 +25,8 @@ from dendria._hierarchy.choice import Route
 from dendria._measures.catalogue import CATALOGUE
 from dendria._measures.encoder import Encoder
 from dendria._resources import run_tasks, thread_count
-from dendria._results.compute import space_of, stripes
+from dendria._results.compute import stripes
+from dendria._results.spaces import space_of
 from dendria._space import executor, parcels, replicas, workers
 from dendria._space.screen import Screen
 

@@ -9,7 +9,7 @@ import dendria as dn
 from dendria._hierarchy import choice
 from dendria._measures import blocks, function
 from dendria._measures.encoder import Encoder
-from dendria._results.compute import space_of
+from dendria._results.spaces import space_of
 from dendria._space import space, tiles
 
 

@@ -7,8 +7,8 @@ import numpy as np
 from dendria._errors import InputError
 from dendria._measures.cells import is_table_like
 from dendria._measures.packed import PackedBits
-from dendria._results.compute import cross_spaces, holds_distances
 from dendria._results.recipe import Flexible, Recipe
+from dendria._results.spaces import cross_spaces, holds_distances
 from dendria._results.validation import float_type
 from dendria._space.groups import FARTHEST, NEAREST, SUM, grouped
 from dendria._space.nearest import nearest_labels, tree_pays

@@ -12,8 +12,8 @@ from dendria._analysis.advice import wild_cell
 from dendria._errors import InputError
 from dendria._measures.catalogue import find_measure
 from dendria._measures.packed import PackedBits
-from dendria._results.compute import holds_distances
 from dendria._results.recipe import Flexible
+from dendria._results.spaces import holds_distances
 from dendria._table import Table
 from dendria._types import Data
 

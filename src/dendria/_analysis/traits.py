@@ -12,7 +12,7 @@ import numpy as np
 from dendria._measures.cells import cells_of
 from dendria._measures.packed import PackedBits
 from dendria._resources import spans
-from dendria._results.compute import holds_distances
+from dendria._results.spaces import holds_distances
 from dendria._table import Column, Table
 from dendria._types import Array, Data, Floats, Ints
 

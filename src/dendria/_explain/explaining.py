@@ -21,9 +21,9 @@ from dendria._hierarchy.divisive import diana
 from dendria._measures.catalogue import Metric
 from dendria._measures.encoder import Encoder, Missing
 from dendria._measures.scaling import Scale
-from dendria._results.compute import space_of
 from dendria._results.condensed import Distances
 from dendria._results.recipe import Flexible
+from dendria._results.spaces import space_of
 from dendria._types import Data
 
 _MOST_DECIMALS = 15

@@ -14,7 +14,7 @@ from dendria._explain.subject import Subject, titled
 from dendria._explain.two_rows import Pair
 from dendria._measures.encoder import Encoder
 from dendria._measures.families.gaps import Minkowski
-from dendria._results.compute import space_of
+from dendria._results.spaces import space_of
 from dendria._space.space import Space
 from dendria._table import Table
 from dendria._types import Floats

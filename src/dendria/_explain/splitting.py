@@ -5,7 +5,7 @@ import numpy as np
 from dendria._display import Block, Grid, Heading
 from dendria._explain.outline import Outline
 from dendria._explain.splinter_steps import Move, splinter_moves
-from dendria._results.compute import checked_space
+from dendria._results.spaces import checked_space
 from dendria._types import Floats
 
 _IDEAS = {

@@ -17,8 +17,8 @@ from dendria._measures.measure import Measure
 from dendria._measures.packed import PackedBits
 from dendria._measures.scaling import standardize
 from dendria._measures.weights import weights_for
-from dendria._results.compute import space_of
 from dendria._results.condensed import Distances
+from dendria._results.spaces import space_of
 from dendria._table import Table
 from dendria._types import Data, Floats
 

@@ -16,13 +16,13 @@ from dendria._hierarchy.links import links_of, ordered_links
 from dendria._hierarchy.merges import Merges, by_height, joined, linkage_matrix, renamed, up_to
 from dendria._hierarchy.splinter import split_by_splinters
 from dendria._hierarchy.threshold import merges_up_to
+from dendria._measures.arguments import as_numbers, require_same_order
 from dendria._measures.cells import is_table_like
 from dendria._measures.encoder import Encoder
 from dendria._measures.ordering import canonical_order
-from dendria._measures.weights import as_numbers, require_same_order
-from dendria._results.compute import checked_space, holds_distances
 from dendria._results.condensed import Distances
 from dendria._results.recipe import Flexible, Recipe
+from dendria._results.spaces import checked_space, holds_distances
 from dendria._results.tree import Tree
 from dendria._space.space import Space
 from dendria._table import Table, as_table, looks_like_distances

@@ -7,9 +7,9 @@ import numpy as np
 from dendria._errors import InputError
 from dendria._jit import kernel
 from dendria._jit.lanes import LANES
+from dendria._measures.arguments import require_same_order
 from dendria._measures.blocks import Comparer, aligned_empty, compare, fill_panels, panels_for
 from dendria._measures.cells import is_table_like
-from dendria._measures.weights import require_same_order
 from dendria._resources import require_memory, run_tasks, spans
 from dendria._space.space import Space
 from dendria._space.tiles import TASK_COST

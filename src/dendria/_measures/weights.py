@@ -10,6 +10,7 @@ import numpy as np
 from dendria._errors import InputError
 from dendria._jit import inline
 from dendria._jit.lanes import Lanes
+from dendria._measures.arguments import as_numbers, require_same_order
 from dendria._measures.bits import WANTS_SIMILARITY
 from dendria._measures.blocks import Pairs, raw_cells
 from dendria._measures.scaling import typical_cells
@@ -18,29 +19,6 @@ from dendria._types import Floats, Ints
 Weights: TypeAlias = Sequence[float] | Mapping[Any, float] | Floats | None
 
 _FIRST_WEIGHT = WANTS_SIMILARITY + 1  # the formulas of the yes/no family read the places before
-
-
-def as_numbers(given: Any, description: str) -> Floats:
-    """An argument as a new float64 array."""
-    try:
-        return np.array(given, dtype=np.float64)
-    except (TypeError, ValueError):
-        raise InputError(f"{description} must hold numbers only, in rows of one length.") from None
-
-
-def require_same_order(labelled: Any, names: Sequence[Hashable], description: str) -> None:
-    """Refuse a pandas object or a result whose labels are these names in another order."""
-    for axis in ("ids", "index", "columns"):
-        labels = getattr(labelled, axis, None)
-        if labels is None or callable(labels) or len(labels) != len(names):
-            continue
-        if isinstance(labels, range) and labels == names:
-            continue
-        if (given := tuple(labels)) != tuple(names) and set(given) == set(names):
-            raise InputError(
-                f"{description} has the same names as the data in another order. "
-                "Put both in the same order."
-            )
 
 
 def weights_for(weights: Weights, names: Sequence[Hashable]) -> Floats:

@@ -8,16 +8,16 @@ import numpy as np
 
 from dendria._display import excerpt_of_columns, html_of, summary_of
 from dendria._errors import InputError
+from dendria._measures.arguments import require_same_order
 from dendria._measures.catalogue import Metric
 from dendria._measures.encoder import Encoder, Missing
 from dendria._measures.measure import Geometry
 from dendria._measures.scaling import Scale
-from dendria._measures.weights import require_same_order
 from dendria._quality import scores
 from dendria._results.clusters import Clusters
 from dendria._results.common import ReadOnlyArrays, data_frame, describe_rows
-from dendria._results.compute import checked_space
 from dendria._results.matrix import Matrix
+from dendria._results.spaces import checked_space
 from dendria._space.groups import (
     FARTHEST,
     NEAREST,

@@ -15,7 +15,7 @@ from dendria._progress import job
 from dendria._quality.components import principal_components
 from dendria._quality.embedding import classical_scaling, evenly_spaced
 from dendria._results.common import ReadOnlyArrays, data_frame, describe_rows
-from dendria._results.compute import checked_space
+from dendria._results.spaces import checked_space
 from dendria._space.space import Space
 from dendria._types import Data, Floats, Ids
 

@@ -11,7 +11,7 @@ from dendria._hierarchy.agglomerative import agnes
 from dendria._measures.encoder import Encoder
 from dendria._quality.cuts import each_cut_scored
 from dendria._quality.embedding import classical_scaling, evenly_spaced
-from dendria._results.compute import space_of
+from dendria._results.spaces import space_of
 from dendria._space.space import Space
 from dendria._table import Table
 from dendria._types import Floats

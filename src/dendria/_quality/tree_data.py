@@ -1,9 +1,9 @@
 """Pairing a tree with the data that it was built from."""
 
 from dendria._errors import InputError
+from dendria._measures.arguments import require_same_order
 from dendria._measures.encoder import Encoder
-from dendria._measures.weights import require_same_order
-from dendria._results.compute import checked_space, holds_distances
+from dendria._results.spaces import checked_space, holds_distances
 from dendria._results.tree import Tree, whole_linkage
 from dendria._space.space import Space
 from dendria._types import Data

@@ -1,4 +1,4 @@
-"""The functions that compare rows."""
+"""The public functions that compare rows."""
 
 import dataclasses
 import math
@@ -10,7 +10,7 @@ import numpy as np
 
 from dendria._errors import InputError
 from dendria._measures.catalogue import CATALOGUE, Metric, find_measure
-from dendria._measures.cells import cells_of, is_table_like, stacked_cells
+from dendria._measures.cells import is_table_like
 from dendria._measures.encoder import Encoder, Missing
 from dendria._measures.packed import PackedBits
 from dendria._measures.scaling import Scale
@@ -19,9 +19,9 @@ from dendria._results.archive import FilePath
 from dendria._results.condensed import Distances
 from dendria._results.matrix import Matrix
 from dendria._results.npy import check_npy_destination, condensed_blocks, write_npy
+from dendria._results.spaces import cross_spaces, space_of
 from dendria._space.space import Space, require_matrix
-from dendria._space.stored import stored_space
-from dendria._table import Table, as_table
+from dendria._table import as_table
 from dendria._table.pair_file import description_of
 from dendria._types import Data, Floats
 
@@ -29,40 +29,6 @@ _PAIRS_REMEDY = (
     "Write them to a file with out='distances.npy', or pass the rows to agnes or diana, which "
     "need no stored distances."
 )
-
-
-def holds_distances(data: Data) -> bool:
-    """Whether the data is distances already."""
-    return isinstance(data, Distances) or (isinstance(data, Table) and data.holds_distances)
-
-
-def space_of(data: Data, encoder: Encoder) -> Space:
-    """The Space of some rows under a measure, or of stored distances."""
-    if isinstance(data, Table) and data.holds_distances:
-        data = Distances.from_square(data)
-    if not isinstance(data, Distances):
-        cells = cells_of(data)
-        return Space(*encoder.encode(cells), cells.ids)
-    if encoder != Encoder():
-        raise InputError("These are distances already, so metric, scale and missing do not apply.")
-    return stored_space(data.condensed, data.ids, data._euclidean)
-
-
-def checked_space(data: Data, encoder: Encoder) -> Space:
-    """A Space in which every pair has a distance, as algorithms assume."""
-    space = space_of(data, encoder)
-    space.require_defined(space)
-    return space
-
-
-def cross_spaces(rows: Data, reference: Data, encoder: Encoder) -> tuple[Space, Space]:
-    """Spaces of some rows and of the reference, on which alone anything is fitted."""
-    if holds_distances(rows) or holds_distances(reference):
-        raise InputError("This compares rows, which stored distances do not hold.")
-    ids, known, both = stacked_cells(rows, reference)
-    encoded, comparison = encoder.encode(both, known)
-    new, old = encoded[: len(ids)], encoded[len(ids) :]
-    return Space(new, comparison, ids), Space(old, comparison, known.ids)
 
 
 def distances(

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from dendria._errors import InputError
-from dendria._measures.weights import as_numbers
+from dendria._measures.arguments import as_numbers
 from dendria._results.walks import HEIGHT
 from dendria._types import Floats, Ids
 

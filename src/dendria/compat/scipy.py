@@ -24,8 +24,8 @@ from dendria._measures.cells import is_table_like, stacked_cells
 from dendria._measures.encoder import Encoder
 from dendria._quality.leaf_order import order_leaves
 from dendria._resources import require_memory
-from dendria._results.compute import space_of
 from dendria._results.condensed import Distances
+from dendria._results.spaces import space_of
 from dendria._space.space import LARGEST_DISTANCE, Space, require_matrix
 from dendria._table import looks_like_distances
 from dendria._table.arrays import NUMBER_DTYPES, as_matrix

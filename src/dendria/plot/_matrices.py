@@ -17,7 +17,7 @@ from dendria._measures.encoder import Missing
 from dendria._measures.scaling import Scale, Scaling
 from dendria._memory import require_available
 from dendria._quality.tree_data import space_for
-from dendria._results.compute import holds_distances
+from dendria._results.spaces import holds_distances
 from dendria._results.tree import Tree
 from dendria._table import Table, as_table
 from dendria._types import Data, Floats, Ids

@@ -14,6 +14,7 @@ import numpy as np
 from dendria._errors import InputError
 from dendria._jit import inline
 from dendria._jit.lanes import Lanes, where
+from dendria._measures.arguments import as_numbers
 from dendria._measures.blocks import Formula, Pairs
 from dendria._measures.families.gaps import SQUARED_EUCLIDEAN, Minkowski
 from dendria._measures.families.quadratic import Quadratic
@@ -21,7 +22,7 @@ from dendria._measures.families.shares import relative_gap
 from dendria._measures.families.yes_no import Coefficient
 from dendria._measures.measure import Measure
 from dendria._measures.rowwise import to_weighted_unit_length
-from dendria._measures.weights import as_constants, as_numbers, weighted_cells
+from dendria._measures.weights import as_constants, weighted_cells
 from dendria._types import Array, Floats, Ids
 
 _LARGEST_SAFE_WEIGHT = 1e280
