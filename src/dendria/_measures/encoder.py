@@ -142,7 +142,7 @@ def _comparison(measure: Measure, rows: Floats, found: Survey) -> Comparison:
     undefined = measure.undefined or (_TOO_FAR if huge or measure.may_overflow else None)
     cost = (rows.shape[-1] + 8) * measure.column_cost
     if found.has_missing:
-        cost *= 4 * (rows.shape[-1] if measure.shared_is_quadratic else 1)
+        cost *= 16 * rows.shape[-1] if measure.shared_is_quadratic else 4
         formula = measure.compare_shared or formula
         unshared = _NO_SHARED_VARIATION if measure.prepare else no_shared_column(rows == rows)
         undefined = unshared or undefined
