@@ -1,6 +1,7 @@
 """Where a library that the reader calls does something other than one would assume."""
 
 import io
+import pickle
 import subprocess
 import sys
 
@@ -9,6 +10,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+from numpy.testing import assert_array_equal
 
 from dendria import InputError
 from dendria._table import Table, read_table
@@ -100,3 +102,18 @@ def test_ordered_categories_in_arrow(levels, held_by_pandas):
     frame = pa.table({"x": pa.DictionaryArray.from_arrays([1, 0, 1], levels, ordered=True)})
     table = Table(frame.to_pandas(types_mapper=pd.ArrowDtype) if held_by_pandas else frame)
     assert (table.kinds, table.values[:, 0].tolist()) == (("ordinal",), [1, 0, 1])
+
+
+def test_text_in_chunks_with_dictionaries_of_their_own():
+    chunks = [["red", None, "blue"], [], ["green", "red"]]
+    column = pa.chunked_array(
+        [pa.array(cells, pa.string()).dictionary_encode() for cells in chunks]
+    )
+    table = pickle.loads(pickle.dumps(Table(pa.table({"x": column}))))
+    assert table.columns[0].levels == ("blue", "green", "red")
+    assert_array_equal(table.values[:, 0], [2, np.nan, 0, 1, 2])
+
+
+def test_categories_keep_their_meaning_across_the_blocks_of_a_long_file(read):
+    table = read("x,kind\n" + "0.5,red\n" * 150_000 + "1.5,blue\n" * 150_000)
+    assert_array_equal(table.values[:, 1], np.repeat([1, 0], 150_000))

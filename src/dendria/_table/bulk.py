@@ -17,6 +17,7 @@ import numpy as np
 from dendria._errors import InputError
 from dendria._memory import require_available
 from dendria._table.cells import lacks_number, plain_numbers
+from dendria._table.coded import coded_texts
 from dendria._table.header import HeaderRow, find_header
 from dendria._table.layout import columns_of, fields_of, headings_for
 from dendria._table.limits import READING_REMEDY
@@ -114,7 +115,8 @@ def _load(
     if quoted and not _is_well_quoted(content, separator):
         return None
     end = len(content) - len(content[-100:]) + len(content[-100:].rstrip(b"\r\n"))
-    types = {str(at): pa.float64() if at in numeric else pa.string() for at in range(width)}
+    text = pa.dictionary(pa.int32(), pa.large_string())
+    types = {str(at): pa.float64() if at in numeric else text for at in range(width)}
     try:
         table = csv.read_csv(
             pa.py_buffer(content).slice(0, end),
@@ -133,7 +135,7 @@ def _load(
     # Arrow takes "nan" and "-nan" for numbers, whatever the missing marks are.
     if any(np.count_nonzero(np.isnan(numbers[at])) > table[at].null_count for at in numeric):
         return None
-    return [numbers[at] if at in numeric else table[at].to_pylist() for at in range(width)]
+    return [numbers[at] if at in numeric else coded_texts(table[at]) for at in range(width)]
 
 
 def _is_well_quoted(content: bytes, separator: str) -> bool:

@@ -9,6 +9,7 @@ import numpy as np
 from dendria._errors import InputError
 from dendria._table.arrays import NUMBER_DTYPES
 from dendria._table.cells import cell_text, yes_or_no
+from dendria._table.coded import CodedTexts, coded_texts
 from dendria._table.column import Declared
 from dendria._table.limits import require_cells
 from dendria._table.numerals import likely_decimal
@@ -86,21 +87,36 @@ def _field_of(name: Hashable, series: Any) -> Field:
 
         # Narwhals cannot ask pandas about categories that Arrow holds for it.
         series = nw.from_native(pyarrow.chunked_array(series.to_arrow()), series_only=True)
-    values = _values_of(series)
     declared: Declared | None = None
     if nw.is_ordered_categorical(series):
         declared = series.cat.get_categories().to_list()
     elif dtype == nw.Categorical and any(
-        yes_or_no(cell_text(value)) is None for value in set(values) - {None}
+        yes_or_no(cell_text(value)) is None
+        for value in _values_of(series.unique())
+        if value is not None
     ):
         declared = "nominal"
-    return Field(name, _cells_of(name, values), rows, declared)
+    return Field(name, _arrow_texts(series) or _cells_of(name, _values_of(series)), rows, declared)
+
+
+def _arrow_texts(series: Any) -> CodedTexts | None:
+    """The cells of a column of text that Arrow holds, unless none is filled."""
+    if not series.implementation.is_pyarrow() or series.null_count() == len(series):
+        return None
+    import pyarrow
+
+    column = series.to_native()
+    kind = column.type.value_type if pyarrow.types.is_dictionary(column.type) else column.type
+    if kind not in (pyarrow.string(), pyarrow.large_string()):
+        return None
+    return coded_texts(column.cast(pyarrow.large_string()).fill_null("").dictionary_encode())
 
 
 def _values_of(series: Any) -> list[object]:
     """Each cell as a Python object, with None for all the ways to be missing."""
     import narwhals.stable.v2 as nw
 
+    values: list[object]
     if series.dtype == nw.Categorical and series.implementation.is_pyarrow():
         coded = series.to_native()  # which Arrow lists many times more slowly than its values
         values = coded.cast(coded.type.value_type).to_pylist()

@@ -10,6 +10,7 @@ import numpy as np
 
 from dendria._errors import InputError
 from dendria._table.cells import cell_text, plain_numbers, spelling
+from dendria._table.coded import CodedTexts
 from dendria._table.column import Declared
 from dendria._types import Array, Floats, Ids, Ints
 
@@ -38,6 +39,8 @@ class Field:
     @cached_property
     def distinct(self) -> tuple[list[str], Ints]:
         """The different cells as text, and which of them each row holds."""
+        if isinstance(self.cells, CodedTexts):
+            return self.cells.distinct
         if isinstance(self.cells, np.ndarray):
             numbers, which = np.unique(self.cells, return_inverse=True)
             return [cell_text(number) for number in numbers], which
