@@ -63,7 +63,10 @@ _Tile = tuple[range, range]
 
 
 def _blocks(side: _Side) -> list[_Block]:
-    parts = spans(0, len(side.points), _BLOCK)
+    """Equal blocks in an even number, so that the many short rounds keep two threads busy."""
+    size = len(side.points)
+    n_blocks = 2 * math.ceil(size / (2 * _BLOCK)) if size > _BLOCK // 4 else 1
+    parts = spans(0, size, LANES * math.ceil(size / n_blocks / LANES))
     return [_Block(side.part(slice(*span)), threading.Lock()) for span in parts]
 
 
@@ -198,7 +201,7 @@ class Screen(Changing):
     def search_all(self, lists: Shortlists) -> None:
         """Fill the list of every cluster, computing each product once for both of its clusters."""
         lists.reset(np.arange(len(lists.radii)))
-        numbers = range(math.ceil(len(self.side.points) / _BLOCK))
+        numbers = range(len(_blocks(self.side)))
         if (workers := workers_for(self._cost(len(self.side.points) / 2))) is None:
             self._search_tile((numbers, numbers), lists)
         else:
