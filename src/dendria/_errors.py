@@ -1,6 +1,8 @@
 """The errors and the warning that dendria raises on purpose."""
 
+import difflib
 import numbers
+from collections.abc import Collection
 from typing import Any
 
 
@@ -51,6 +53,19 @@ class DendriaWarning(UserWarning):
     ...     dn.distances([[0, 5], [1, 5], [2, 5]], scale="zscore").condensed
     array([1., 2., 1.])
     """
+
+
+def suggestion(given: Any, names: Collection[str], aliases: Collection[str] = ()) -> str:
+    """The remedy for an unknown name: the one that it resembles, or else all of them.
+
+    Examples
+    --------
+    >>> suggestion("Cosin", ["cosine", "dice"]), suggestion(None, ["cosine", "dice"])
+    ("Did you mean 'cosine'?", 'Choose from cosine, dice.')
+    """
+    typed = given.lower() if isinstance(given, str) else ""
+    near = difflib.get_close_matches(typed, [*names, *aliases], n=1)
+    return f"Did you mean {near[0]!r}?" if near else f"Choose from {', '.join(names)}."
 
 
 def require_height(name: str, height: Any) -> None:

@@ -124,9 +124,8 @@ def _agglomerate(
         return find(space, rule, weights), order
     distinct, copies = np.flatnonzero(~repeats), np.flatnonzero(repeats)
     merges = find(space.take(distinct), rule, np.add.reduceat(weights, distinct))
-    return joined(
-        Merges(copies - 1, copies, np.zeros(len(copies))), renamed(merges, distinct)
-    ), order
+    at_zero = Merges(copies - 1, copies, np.zeros(len(copies)))
+    return joined(at_zero, renamed(merges, distinct)), order
 
 
 def _agglomerate_linked(source: Source, rule: Rule, weights: Floats | None, links: Ints) -> Merges:

@@ -2,11 +2,11 @@
 
 from typing import Literal
 
-from dendria._errors import InputError
 from dendria._hierarchy.building import tree_of
 from dendria._measures.catalogue import Metric
 from dendria._measures.encoder import Encoder, Missing
 from dendria._measures.scaling import Scale
+from dendria._results.recipe import require_split_rule
 from dendria._results.tree import Tree
 from dendria._types import Data
 
@@ -46,6 +46,5 @@ def diana(
     >>> tree.cut(k=3).labels
     array([0, 0, 0, 1, 1, 2])
     """
-    if split not in ("splinter", "gap"):
-        raise InputError(f"split must be 'splinter' or 'gap', not {split!r}.")
+    require_split_rule(split)
     return tree_of(data, split, Encoder(metric, scale, missing))

@@ -1,16 +1,17 @@
 """Every measure by name. The entries themselves stand beside their formulas, in `families`."""
 
-import difflib
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
-from dendria._errors import InputError
+from dendria._errors import InputError, suggestion
 from dendria._measures.families import angles, gaps, gower, quadratic, shares, yes_no
 from dendria._measures.measure import Measure
 from dendria._types import Floats
 
-_Parametric: TypeAlias = gaps.Minkowski | quadratic.Mahalanobis | quadratic.Quadratic | gower.Gower
-Metric: TypeAlias = str | _Parametric | Callable[[Floats, Floats], Any] | Measure
+Parametric: TypeAlias = gaps.Minkowski | quadratic.Mahalanobis | quadratic.Quadratic | gower.Gower
+"""The measures that take parameters."""
+
+Metric: TypeAlias = str | Parametric | Callable[[Floats, Floats], Any] | Measure
 
 CATALOGUE: dict[str, Measure] = {
     measure.name: measure
@@ -35,11 +36,10 @@ def find_measure(metric: Metric) -> Measure:
     """The entry for a name, an alias or a measure with parameters."""
     if isinstance(metric, Measure):
         return metric
-    if isinstance(metric, _Parametric):
+    if isinstance(metric, Parametric):
         return metric.measure()
     name = str(metric).strip().lower().replace("-", "_").replace(" ", "_")
     if name in _BY_ANY_NAME:
         return _BY_ANY_NAME[name]
-    near = difflib.get_close_matches(name, _BY_ANY_NAME, n=1) if isinstance(metric, str) else []
-    advice = f"Did you mean {near[0]!r}?" if near else f"Choose from {', '.join(CATALOGUE)}."
-    raise InputError(f"There is no measure named {metric!r}. {_ADVICE.get(name, advice)}")
+    advice = _ADVICE.get(name) or suggestion(metric, CATALOGUE, _BY_ANY_NAME)
+    raise InputError(f"There is no measure named {metric!r}. {advice}")

@@ -7,6 +7,7 @@ from dendria._errors import InputError
 from dendria._measures.encoder import Encoder
 from dendria._types import Floats
 
+_SPLIT_RULES = ("splinter", "gap")
 _LAST_DIGIT = 2.0**-48
 
 
@@ -38,6 +39,12 @@ class Flexible:
             raise InputError(f"beta must be at least -1 and below 1, not {self.beta!r}.")
 
 
+def require_split_rule(split: str) -> None:
+    """Refuse a name that is none of DIANA's rules."""
+    if split not in _SPLIT_RULES:
+        raise InputError(f"split must be 'splinter' or 'gap', not {split!r}.")
+
+
 @dataclasses.dataclass(frozen=True, eq=False)
 class Recipe:
     """The arguments of `agnes` or `diana`."""
@@ -56,7 +63,7 @@ class Recipe:
     @property
     def is_divisive(self) -> bool:
         """Whether this is for `diana`."""
-        return self.rule in ("splinter", "gap")
+        return self.rule in _SPLIT_RULES
 
     def with_rounding(self, height: float) -> float:
         """The greatest height that counts as this one in a tree that ends at `max_height`.

@@ -2,23 +2,22 @@
 
 import dataclasses
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
 from dendria._errors import InputError
-from dendria._measures.catalogue import Metric
+from dendria._measures.catalogue import Metric, Parametric
 from dendria._measures.encoder import Encoder
-from dendria._measures.families.gaps import Minkowski
-from dendria._measures.families.gower import Gower
-from dendria._measures.families.quadratic import Mahalanobis, Quadratic
 from dendria._results.archive import require
 from dendria._results.recipe import Flexible, Recipe
 from dendria._results.walks import SIZE
 from dendria._table.names import restored_name, stored_name
 from dendria._types import Floats, Ids
 
-_WITH_PARAMETERS = {kind.__name__: kind for kind in (Minkowski, Mahalanobis, Quadratic, Gower)}
+_WITH_PARAMETERS: dict[str, type[Parametric]] = {
+    kind.__name__: kind for kind in get_args(Parametric)
+}
 _MOST_ROWS = 2**30
 
 

@@ -173,13 +173,14 @@ class Space:
 
     def _write(self, others: "Space", first: int, firsts: Ints, offsets: Ints, out: Array) -> None:
         """Fill `out` for the rows from `first`, as `write_distances` does."""
+        layout = _Layout(first, firsts, offsets, out.dtype)
         cost = len(out) * (self.comparison.cost + _WRITING_COST)
         if (workers := self.workers_for(cost)) is not None:
             queries = None
             if self is not others:
                 mine = slice(first, first + len(firsts))
-                queries, first = Space(self.rows[mine], self.comparison, self.ids[mine]), 0
-            layout = _Layout(first, firsts, offsets, out.dtype)
+                queries = Space(self.rows[mine], self.comparison, self.ids[mine])
+                layout = layout._replace(first=0)
             _write_on_workers(workers, queries, others, layout, out)
             return
         comparer, panels, rows = self.comparison.comparer, others._panels, self.rows[first:]
@@ -192,10 +193,9 @@ class Space:
                 comparer, rows[part], panels, len(others), firsts[part], offsets[part], out
             )
             self.raise_failure()
-            start = offsets[span[0]] + firsts[span[0]]
-            written = out[start : offsets[span[1] - 1] + len(others)]
+            written = out[places := layout.places(span, len(others))]
             if checked and not written.max(initial=0) <= limit:
-                return int(start + np.argmin(written <= limit))
+                return int(places.start + np.argmin(written <= limit))
             return None
 
         faults = run_tasks(write, stripes_of(len(firsts), cost / len(firsts)))
@@ -274,10 +274,8 @@ class _Layout(NamedTuple):
 
     def piece(self, queries: Space, others: Space, span: _Span) -> Array:
         part, places = slice(*span), self.places(span, len(others))
-        out, offsets = (
-            np.empty(places.stop - places.start, self.dtype),
-            self.offsets[part] - places.start,
-        )
+        out = np.empty(places.stop - places.start, self.dtype)
+        offsets = self.offsets[part] - places.start
         queries._write(others, self.first + span[0], self.firsts[part], offsets, out)
         return out
 

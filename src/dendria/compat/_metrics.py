@@ -1,13 +1,12 @@
 """SciPy's metric names and keywords, as dendria's measures."""
 
-import difflib
 import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from dendria._errors import InputError
+from dendria._errors import InputError, suggestion
 from dendria._measures.catalogue import CATALOGUE, Metric
 from dendria._measures.encoder import Encoder
 from dendria._measures.families import variants, yes_no
@@ -70,9 +69,7 @@ def name_of(metric: Any, keywords: Mapping[str, Any]) -> str | None:
     if not isinstance(metric, str):
         raise TypeError(f"metric must be a name or a function, not {metric!r}.")
     if (name := NAMES.get(metric.lower())) is None:
-        near = difflib.get_close_matches(metric.lower(), _ALIASES, n=1)
-        advice = f"Did you mean {near[0]!r}?" if near else f"Choose from {', '.join(_ALIASES)}."
-        raise InputError(f"SciPy has no metric named {metric!r}. {advice}")
+        raise InputError(f"SciPy has no metric named {metric!r}. {suggestion(metric, _ALIASES)}")
     if unknown := given(keywords).keys() - _KEYWORDS[name]:
         raise TypeError(f"The metric {name} takes no keyword {min(unknown)!r}.")
     return name

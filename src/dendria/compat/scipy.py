@@ -29,6 +29,7 @@ from dendria._results.spaces import space_of
 from dendria._space.space import LARGEST_DISTANCE, Space, require_matrix
 from dendria._table import looks_like_distances
 from dendria._table.arrays import NUMBER_DTYPES, as_matrix
+from dendria._table.pair_file import most_rows_for
 from dendria._types import Array, Data, Floats
 from dendria.compat._metrics import given, name_of, translate
 
@@ -173,7 +174,7 @@ def _rows_or_distances(rows: Data, method: str, metric: _Metric) -> tuple[Encode
 
 def _as_distances(values: Array) -> Distances:
     """Distances that need no mending are used where they lie."""
-    values, n_rows = _as_numbers(as_matrix(values)[:, 0]), math.isqrt(2 * len(values)) + 1
+    values, n_rows = _as_numbers(as_matrix(values)[:, 0]), most_rows_for(len(values))
     if values.dtype == np.float64 and values.flags.c_contiguous and values.flags.aligned:
         # As unsigned integers, negative numbers and NaN are above every valid distance.
         limit = np.float64(LARGEST_DISTANCE).view(np.uint64)

@@ -20,7 +20,7 @@ from dendria._hierarchy.building import tree_of
 from dendria._hierarchy.linkages import CENTRE, WARD, find_rule
 from dendria._measures.encoder import Encoder
 from dendria._results.condensed import Distances
-from dendria._results.recipe import Flexible, Recipe
+from dendria._results.recipe import Flexible, Recipe, require_split_rule
 from dendria._results.tree import Tree
 from dendria._results.walks import HEIGHT
 from dendria._table import Table, looks_like_distances
@@ -242,8 +242,7 @@ class DivisiveClustering(_Hierarchy):
         >>> DivisiveClustering().fit([[0], [2], [7]]).distances_
         array([2., 7.])
         """
-        if self.split not in ("splinter", "gap"):
-            raise InputError(f"split must be 'splinter' or 'gap', not {self.split!r}.")
+        require_split_rule(self.split)
         return self._fit(X, self.split)
 
 
