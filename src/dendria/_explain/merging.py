@@ -6,7 +6,7 @@ import numpy as np
 
 from dendria._display import Block, Heading, Working
 from dendria._explain.outline import Outline
-from dendria._hierarchy.linkages import CENTRE, SINGLE, WARD, Rule, find_rule
+from dendria._hierarchy.linkages import SINGLE, Rule, find_rule
 from dendria._results.recipe import Flexible
 from dendria._types import Floats
 
@@ -63,7 +63,7 @@ def explain_merges(outline: Outline) -> list[Block]:
 def node_distances(outline: Outline) -> Floats:
     """The linkage's distance between every two nodes that are clusters at the same time."""
     rule, square = find_rule(outline.tree.recipe.rule), outline.subject.square()
-    on_squares, n_rows = rule.kind in (WARD, CENTRE), len(square)
+    on_squares, n_rows = rule.needs_squares(), len(square)
     unit = np.ldexp(1.0, np.frexp(square.max())[1])  # keeps squares in range, and rounds nothing
     sizes = np.array([len(rows) for rows in outline.members], float)
     values = np.zeros((len(sizes), len(sizes)))

@@ -10,7 +10,7 @@ import numpy as np
 
 from dendria._errors import DendriaWarning, InputError
 from dendria._hierarchy.choice import find_merges
-from dendria._hierarchy.linkages import CENTRE, FLEXIBLE, RULES, WARD, Rule, find_rule
+from dendria._hierarchy.linkages import FLEXIBLE, RULES, Rule, find_rule
 from dendria._hierarchy.linked import merge_along_links
 from dendria._hierarchy.links import links_of, ordered_links
 from dendria._hierarchy.merges import Merges, by_height, joined, linkage_matrix, renamed, up_to
@@ -94,7 +94,7 @@ def build(source: Source, recipe: Recipe, links: Ints | None = None) -> Floats:
         merges, order = by_height(split_by_splinters(source.space)), source.order
     else:
         rule = RULES["single"] if recipe.rule == "gap" else find_rule(recipe.rule)
-        if rule.kind in (WARD, CENTRE) and not source.space.comparison.euclidean:
+        if rule.needs_squares() and not source.space.comparison.euclidean:
             raise InputError(
                 f"{str(recipe.rule).capitalize()} linkage needs Euclidean distances between rows "
                 f"with no missing cell, and these {recipe.measure} distances are not such. Use "

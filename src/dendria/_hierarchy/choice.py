@@ -67,7 +67,7 @@ def choose_route(space: Space, rule: Rule) -> Route:
         times = {Route.ROW_CACHE: n_rows * (1.2 + min(n_rows / 4000, 2) + 0.04 * cost)}
         tree, time_per_cell = Route.CENTRE_TREE, 6
         has_points = geometry is not None and (
-            rule.kind in (WARD, CENTRE)
+            rule.needs_squares()
             or (rule.kind == MEAN and not geometry.rooted and not comparison.extreme)
         )
         if not has_points and _bunching_pays(space, rule):
@@ -119,7 +119,7 @@ def working_space(space: Space, rule: Rule, route: Route) -> tuple[Space, _Conve
     comparison, geometry = space.comparison, space.comparison.geometry
     # Single and complete linkage only compare distances, so they can save the roots till the end.
     saves_roots = rule.kind in (SINGLE, COMPLETE) and geometry and not comparison.extreme
-    if not (rule.kind in (WARD, CENTRE) or (saves_roots and comparison.euclidean)):
+    if not (rule.needs_squares() or (saves_roots and comparison.euclidean)):
         on_points = route in (Route.BORUVKA, Route.CENTRE_TREE, Route.ROUNDS)
         return space, lambda values: values * (geometry.factor if geometry and on_points else 1)
     space, unit = squared(space)

@@ -22,12 +22,16 @@ CEILING = 1e305
 
 @compiled_methods
 class Rule(NamedTuple):
-    """A linkage as kernels see it. Ward and the centre linkages work on squared distances."""
+    """A linkage as kernels see it."""
 
     kind: int
     by_size: bool = True
     """Whether the larger part has the larger say in a union, or each has half."""
     beta: float = 0.0
+
+    def needs_squares(self) -> bool:
+        """Whether it works on squared distances, and so only on those of points."""
+        return self.kind in (WARD, CENTRE)
 
     def share(self, weight: float, other_weight: float) -> float:
         """One part's say in a union."""

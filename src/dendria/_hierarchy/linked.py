@@ -173,7 +173,7 @@ class _Keeper:
         values = lengths_of(links, space)
         if rule.kind == WARD:
             values = linkage_value(True, values, *weights[links.T])
-        centres = space.rows if rule.kind in (WARD, CENTRE) else np.empty((len(space), 0))
+        centres = space.rows if rule.needs_squares() else np.empty((len(space), 0))
         heads, arc_to = np.full((2, len(space)), NONE)
         arcs, lows = np.empty((2 * len(links), 2), np.int64), np.zeros_like(centres)
         self.forest = _LinkedForest(
@@ -192,7 +192,7 @@ class _Keeper:
 
 def merge_along_links(space: Space, rule: Rule, weights: Floats, links: Ints) -> Merges:
     """The merges in order, until no link is left. The rows of the Space may be overwritten."""
-    if rule.kind in (WARD, CENTRE) and space.comparison.geometry is None:
+    if rule.needs_squares() and space.comparison.geometry is None:
         raise InputError(
             "With connectivity, Ward, centroid and median linkage need dense rows, to find the "
             "centres of clusters. Pass those, or use linkage='average'."
@@ -200,7 +200,7 @@ def merge_along_links(space: Space, rule: Rule, weights: Floats, links: Ints) ->
     if rule.kind == SINGLE or len(links) == 0:
         edges = Merges(links[:, 0].copy(), links[:, 1].copy(), lengths_of(links, space))
         return spanning_forest(edges, len(space))
-    if rule.kind not in (WARD, CENTRE):
+    if not rule.needs_squares():
         return finished(_merge(space, rule, weights, links), rule, np.asarray)
     squares, to_heights = working_space(space, rule, Route.CENTRE_TREE)
     merges = _merge(squares, rule, weights, links)

@@ -19,7 +19,7 @@ import numpy as np
 
 from dendria._errors import InputError
 from dendria._hierarchy.building import tree_of
-from dendria._hierarchy.linkages import CENTRE, RULES, WARD
+from dendria._hierarchy.linkages import RULES
 from dendria._measures.cells import is_table_like, stacked_cells
 from dendria._measures.encoder import Encoder
 from dendria._quality.leaf_order import order_leaves
@@ -159,7 +159,7 @@ def linkage(
 
 def _rows_or_distances(rows: Data, method: str, metric: _Metric) -> tuple[Encoder, Data]:
     name = name_of(metric, {})
-    if RULES[method].kind in (WARD, CENTRE) and name != "euclidean":
+    if RULES[method].needs_squares() and name != "euclidean":
         raise InputError(f"The method {method!r} needs metric='euclidean'. Or use 'average'.")
     if isinstance(rows, np.ndarray) and rows.size and looks_like_distances(_as_numbers(rows)):
         raise InputError(

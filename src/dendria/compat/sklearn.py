@@ -17,7 +17,7 @@ import numpy as np
 from dendria._analysis.assignment import assign_by_distances, assign_rows
 from dendria._errors import InputError, require_count, require_height
 from dendria._hierarchy.building import tree_of
-from dendria._hierarchy.linkages import CENTRE, WARD, find_rule
+from dendria._hierarchy.linkages import find_rule
 from dendria._measures.encoder import Encoder
 from dendria._results.condensed import Distances
 from dendria._results.recipe import Flexible, Recipe, require_split_rule
@@ -191,7 +191,7 @@ class AgglomerativeClustering(_Hierarchy):
         array([2., 6.])
         """
         is_given = self.metric in ("precomputed", "haversine") or callable(self.metric)
-        if find_rule(self.linkage).kind in (WARD, CENTRE) and is_given:
+        if find_rule(self.linkage).needs_squares() and is_given:
             raise InputError(
                 f"The linkage {self.linkage!r} needs the rows and a Euclidean metric, not "
                 f"{self.metric!r}. Use metric='euclidean', or linkage='average'."
