@@ -32,7 +32,7 @@ from dendria._space.space import Space
 from dendria._space.tiles import TASK_COST, TILE_ROWS
 from dendria._types import Array, Floats, Ints
 
-_STORING_COST, _COPYING_COST = 16, 200
+_STORING_COST = 16
 _WORK_PER_TASK = 2**7 * TASK_COST
 _CELLS_PER_SQUEEZE = 2**21
 _LARGEST_GUESS = 8  # rows; a larger union's matrix row is too dear to work out on a guess
@@ -164,18 +164,25 @@ class RowCacheKeeper:
 
     def _fill(self, batch: Ints) -> None:
         cache, targets = self.cache, self._current_targets()
-        members, _ = rows_of(cache.history.membership, batch)
+        members, starts = rows_of(cache.history.membership, batch)
         queries, n_blocks = self.space.rows[members], len(targets.starts) - 1
 
-        def fill(blocks: tuple[int, int]) -> None:
+        def fill(blocks: tuple[int, int], part: tuple[int, int] = (0, len(batch))) -> None:
+            clusters, some = batch[slice(*part)], slice(starts[part[0]], starts[part[1]])
             replay = new_replay(cache.rule, cache.history, targets, len(members))
             scratch = aligned_empty(TILE_ROWS, targets.widest), np.empty(targets.widest, np.uint64)
-            _fill_rows(cache, replay, batch, members, queries, blocks, scratch)
+            _fill_rows(cache, replay, clusters, members[some], queries[some], blocks, scratch)
 
-        cost = (len(members) + 2) * (self.space.comparison.cost + _STORING_COST)
-        run_tasks(fill, _shares(n_blocks, cost * len(targets.rows)))
-        parts = _shares(len(batch), len(batch) * int(cache.now["n_unions"]) * _COPYING_COST)
-        run_tasks(lambda part: finish_rows(cache, batch[slice(*part)]), parts)
+        def fill_whole_rows(part: tuple[int, int]) -> None:
+            fill((0, n_blocks), part)
+            finish_rows(cache, batch[slice(*part)])
+
+        work = (len(members) + 2) * (self.space.comparison.cost + _STORING_COST) * len(targets.rows)
+        if len(batch) >= LANES * thread_count() and work < _WORK_PER_TASK:
+            run_tasks(fill_whole_rows, _shares(len(batch), work))  # no row passes between cores
+        else:
+            run_tasks(fill, _shares(n_blocks, work))
+            finish_rows(cache, batch)
         if len(members) > len(batch):
             enter_refilled(cache, batch)
         self.n_filled += len(batch)
