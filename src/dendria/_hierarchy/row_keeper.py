@@ -23,9 +23,9 @@ from dendria._hierarchy.row_cache import (
     squeeze_rows,
 )
 from dendria._hierarchy.row_slots import BATCH, batch_limits, empty_cache, least_useful, narrowed
-from dendria._jit import kernel
+from dendria._jit import kernel, subroutine
 from dendria._jit.lanes import LANES, first_lane, true_lanes
-from dendria._jit.memory import load, stack_array, unsigned
+from dendria._jit.memory import load, stack_array
 from dendria._measures.blocks import aligned_empty, compare, fill_panels, panels_for
 from dendria._resources import run_tasks, spans, thread_count
 from dendria._space.space import Space
@@ -75,23 +75,32 @@ def _fill_rows(
     scratch: tuple[Floats, Array],
 ) -> None:
     """Write the batch's values to some blocks of targets. `queries` holds its members' rows."""
-    (tile, columns), targets = scratch, replay.targets
+    (tile, columns), targets, membership = scratch, replay.targets, cache.history.membership
     for block in range(blocks[0], blocks[1]):
         left, width = block_extent(targets, block)
         for at in range(width):
             owner = targets.owners[left + at] if left + at >= targets.starts[block] else NONE
             columns[at] = SPARE if owner == NONE else cache.column_of[owner]
         panels, depth, n_done = cache.panels[left // LANES : panels_for(left + width)], 0, 0
+        has_merges = targets.script_starts[block + 1] > targets.script_starts[block]
         for number, member in enumerate(members):
             if number % TILE_ROWS == 0:
                 compare(cache.comparer, queries[number : number + TILE_ROWS], panels, tile)
-            depth = replay.add_row(depth, member, tile[number % TILE_ROWS], block)
-            if cache.history.membership.following[member] == NONE:
-                cluster, depth, n_done = batch[n_done], 0, n_done + 1
+            cluster, values = batch[n_done], tile[number % TILE_ROWS]
+            if has_merges or membership.sizes[cluster] > 1 or cache.now.weighs_rows:
+                depth = replay.add_row(depth, member, values, block)
+                if membership.following[member] != NONE:
+                    continue
+                depth, values = 0, replay.values[0]
                 replay.advance(depth, cache.weight_at[cache.column_of[cluster]], block, NEVER)
-                row, values = cache.matrix[cache.slot_of[cluster]], replay.values[0]
-                for at in range(unsigned(width)):
-                    row[columns[at]] = values[at]
+            _scatter(values[:width], columns, cache.matrix[cache.slot_of[cluster]])
+            n_done += 1
+
+
+@subroutine
+def _scatter(values: Floats, columns: Array, row: Floats) -> None:
+    for at in range(len(values)):
+        row[columns[at]] = values[at]
 
 
 class RowCacheKeeper:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from dendria._hierarchy.linkages import WARD, Rule
+from dendria._hierarchy.linkages import CENTRE, FLEXIBLE, WARD, Rule
 from dendria._hierarchy.merges import NONE
 from dendria._hierarchy.replay import History
 from dendria._hierarchy.row_cache import SEARCH_STEP, START, RowCache
@@ -47,9 +47,11 @@ def batch_limits(n_slots: int, n_rows: int) -> tuple[int, int]:
     return min(most, LANES if n_slots >= _enough_slots(n_rows) else 1), most
 
 
-def _slot_count(space: Space) -> int:
+def _slot_count(space: Space, rule: Rule) -> int:
     n_rows, row_bytes = len(space), 8 * _stride(len(space))
-    small = _SMALL_MATRIX_IN_BATCHES if batches_pay(space) else _SMALL_MATRIX
+    # The queue would spend spare slots on early guesses, which have the most rows to measure to.
+    guesses_well = batches_pay(space) and rule.kind not in (CENTRE, FLEXIBLE)
+    small = _SMALL_MATRIX_IN_BATCHES if guesses_well else _SMALL_MATRIX
     wanted = min(n_rows, max(_enough_slots(n_rows), small // row_bytes))
     overhead = 3 * space.rows.nbytes + _BOOKKEEPING * n_rows
     needed = (wanted * row_bytes + overhead) * 8 // 7
@@ -67,7 +69,7 @@ def _slot_count(space: Space) -> int:
 
 def empty_cache(space: Space, rule: Rule, weights: Floats) -> RowCache:
     """A cache of the single rows, with as many slots as the memory allows."""
-    n_rows, n_slots, stride = len(space), _slot_count(space), _stride(len(space))
+    n_rows, n_slots, stride = len(space), _slot_count(space, rule), _stride(len(space))
     weight_at = np.zeros(stride)
     weight_at[1 : n_rows + 1] = weights
     is_tight = n_slots < _enough_slots(n_rows)
