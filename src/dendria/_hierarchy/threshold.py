@@ -44,8 +44,14 @@ def merges_up_to(height: float, space: Space, rule: Rule, weights: Floats) -> Me
 def _merges_of_groups(height: float, space: Space, rule: Rule, weights: Floats) -> Merges | None:
     """At least the merges up to the height; or None where the whole tree is the better way."""
     route = choose_route(space, rule)
-    can_screen = not space.comparison.extreme and choose_route(space, RULES["ward"]) == Route.ROUNDS
-    if route in (Route.BORUVKA, Route.CENTRE_TREE) or (rule.kind == SINGLE and not can_screen):
+    if route in (Route.BORUVKA, Route.CENTRE_TREE):
+        return None
+    # Choosing may build a k-d tree to try, so Ward's route is not chosen twice.
+    can_screen = (
+        not space.comparison.extreme
+        and (route if rule.kind == WARD else choose_route(space, RULES["ward"])) == Route.ROUNDS
+    )
+    if rule.kind == SINGLE and not can_screen:
         return None
     reach = _MARGIN * (height / math.sqrt(weights.min()) if rule.kind == WARD else height)
     counts = _neighbour_counts(space, reach)
