@@ -155,11 +155,12 @@ def _retyped(name: str, element: Any) -> _Emit:
     return lambda builder, a: getattr(builder, name)(a, ir.VectorType(element, a.type.count))
 
 
+_low_half = _retyped("trunc", ir.IntType(32))
+
+
 def _small_integers_to_floats(builder: Any, integers: Any) -> Any:
     # AVX2 converts 32-bit integers only.
-    return _retyped("sitofp", ir.DoubleType())(
-        builder, _retyped("trunc", ir.IntType(32))(builder, integers)
-    )
+    return _retyped("sitofp", ir.DoubleType())(builder, _low_half(builder, integers))
 
 
 for _names, _on_floats, _on_integers in [
@@ -169,6 +170,7 @@ for _names, _on_floats, _on_integers in [
     ("truediv itruediv", "fdiv", "sdiv"),
     ("and_ iand", "and_", "and_"),
     ("or_ ior", "or_", "or_"),
+    ("xor", "xor", "xor"),
     ("lshift", "shl", "shl"),
     ("rshift", "ashr", "ashr"),
 ]:
@@ -198,6 +200,8 @@ maximum = _function("maximum", 2, _pick(">", "fcmp_ordered"), _pick(">", "icmp_s
 _also_on_floats(minimum, lambda a, b: a if a < b else b)
 _also_on_floats(maximum, lambda a, b: a if a > b else b)
 count_bits = _function("count_bits", 1, None, _llvm("ctpop"))
+low_half = _function("low_half", 1, None, _low_half, gives=types.int32)
+"""The lower 32 bits of each integer."""
 to_float = _function("to_float", 1, None, _small_integers_to_floats, gives=types.float64)
 """Integers of up to 31 bits as floats of the same value."""
 bits_of = _function("bits_of", 1, _retyped("bitcast", ir.IntType(64)), gives=types.int64)
@@ -236,6 +240,16 @@ def first_lane(_: Any, bits: Any) -> Any:
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.cttz(values[0], ir.IntType(1)(0))
+
+    return types.int64(types.int64), lower
+
+
+@intrinsic
+def count_true(_: Any, bits: Any) -> Any:
+    """How many lanes `true_lanes` found."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.ctpop(values[0])
 
     return types.int64(types.int64), lower
 

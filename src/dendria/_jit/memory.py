@@ -146,6 +146,7 @@ def stack_array(_: Any, length: Any, dtype: Any) -> Any:
         size = context.get_constant(types.intp, length.literal_value)
         item = context.get_data_type(array_type.dtype)
         data = cgutils.alloca_once(builder, item, size=length.literal_value)
+        data.align = 8 * LANES  # so that no load straddles two cache lines
         return _borrowed_array(context, builder, array_type, data, [size])
 
     return array_type(length, dtype), lower

@@ -11,7 +11,16 @@ import numpy as np
 
 from dendria._jit import inline
 from dendria._jit.lanes import Lanes, bits_of, count_bits, from_bits, to_float
-from dendria._measures.blocks import Pairs, block_function, fold, raw_cells
+from dendria._measures.bit_slices import count_shared_ones, slicing_pays
+from dendria._measures.blocks import (
+    HeadStart,
+    Pairs,
+    block_function,
+    fold,
+    head_start_of,
+    no_head_start,
+    raw_cells,
+)
 from dendria._measures.cells import MISSING_REMEDY, Cells, no_shared_column
 from dendria._measures.measure import Comparison, Encoded, Measure
 from dendria._measures.packed import PackedBits
@@ -52,8 +61,11 @@ def counts(pairs: Pairs) -> tuple[Lanes, Lanes, Lanes, Lanes]:
         both, columns = _count(pairs, 0, 0), _count(pairs, flags, flags)
         x_ones, y_ones = _count(pairs, 0, flags), _count(pairs, flags, 0)
     else:
-        both, columns = to_float(bits_of(fold(pairs, _add_shared_ones, 1))), pairs.constants[N_BITS]
-        x_ones, y_ones = raw_cells(pairs, 0)
+        if pairs.has_head_start:
+            both = head_start_of(pairs)
+        else:
+            both = to_float(bits_of(fold(pairs, _add_shared_ones, 1)))
+        columns, (x_ones, y_ones) = pairs.constants[N_BITS], raw_cells(pairs, 0)
     return both, x_ones - both, y_ones - both, columns - x_ones - y_ones + both
 
 
@@ -92,16 +104,25 @@ def encode_bits(cells: Cells, measure: Measure, pairwise: bool, similarity: bool
     cells.refuse_categories(measure.name, "Declare it yes/no with types=, or use metric='gower'.")
     constants = np.array([len(cells.names), similarity], float)
 
-    def comparison(n_words: int, has_missing: bool = False, **details: Any) -> Comparison:
-        block = block_function(measure.compare, has_missing)
+    def comparison(
+        n_words: int,
+        has_missing: bool = False,
+        head_start: HeadStart = no_head_start,
+        **details: Any,
+    ) -> Comparison:
+        block = block_function(measure.compare, has_missing, head_start)
         cost, identity = _WORD_COST * (n_words + 4), "identity" in measure.axioms
         return Comparison(
             measure.name, block, constants, cost, zero_on_equal_rows=identity, **details
         )
 
+    def complete(packed: Array) -> Encoded:
+        rows = _counted_words(packed)
+        head_start = count_shared_ones if slicing_pays(rows) else no_head_start
+        return Encoded(rows, comparison(rows.shape[1], head_start=head_start))
+
     if isinstance(cells.values, PackedBits):
-        rows = _counted_words(cells.values.packed)
-        return Encoded(rows, comparison(rows.shape[1]))
+        return complete(cells.values.packed)
     ones = values = cells.values if cells.is_dense else cells.values.data
     if values.dtype != bool:
         ones, present = values == 1, values == values
@@ -116,5 +137,4 @@ def encode_bits(cells: Cells, measure: Measure, pairwise: bool, similarity: bool
             return Encoded(rows, comparison(2 * rows.shape[1], True, undefined=undefined))
     if not cells.is_dense:
         return encode_sparse(*_sparse_words(cells.values), comparison(0))
-    rows = _counted_words(np.packbits(ones, axis=1))
-    return Encoded(rows, comparison(rows.shape[1]))
+    return complete(np.packbits(ones, axis=1))

@@ -63,9 +63,14 @@ class Pairs(NamedTuple):
     constants: Floats
     pairwise: bool
     """Whether cells may be missing. It is fixed at compile time, so testing it is free."""
+    out: Floats
+    has_head_start: bool
 
 
 Formula: TypeAlias = Callable[[Pairs], Lanes]
+
+HeadStart: TypeAlias = Callable[[Floats, Floats, Floats], bool]
+"""Given queries, panels and `out`, it may put there a part of the formula for the whole block."""
 
 
 @inline
@@ -153,37 +158,59 @@ def fold(pairs: Pairs, step: Callable[..., Lanes], first_column: int = 0) -> Lan
 
 
 @inline
-def _store_results(out: Floats, pairs: Pairs, distances: Lanes) -> None:
+def _place_in_out(pairs: Pairs, k: int) -> tuple[int, int]:
+    return pairs.query_numbers[k], pairs.panel_numbers[k] * LANES
+
+
+@inline
+def head_start_of(pairs: Pairs) -> Lanes:
+    """What the block function's `HeadStart` found for these pairs."""
+    low = join(load(pairs.out, _place_in_out(pairs, 0)), load(pairs.out, _place_in_out(pairs, 1)))
+    high = join(load(pairs.out, _place_in_out(pairs, 2)), load(pairs.out, _place_in_out(pairs, 3)))
+    return join(low, high)
+
+
+@inline
+def _store_results(pairs: Pairs, distances: Lanes) -> None:
     low, high = halves(distances)
     parts = halves(low) + halves(high)
     for k in range(4):
-        store(out, (pairs.query_numbers[k], pairs.panel_numbers[k] * LANES), parts[k])
+        store(pairs.out, _place_in_out(pairs, k), parts[k])
+
+
+@inline
+def no_head_start(queries: Floats, panels: Floats, out: Floats) -> bool:
+    """Leave all of the work to the formula."""
+    return False
 
 
 @block_maker
-def block_function(formula: Formula, pairwise: bool = False) -> Any:
+def block_function(
+    formula: Formula, pairwise: bool = False, head_start: HeadStart = no_head_start
+) -> Any:
     """Compile the loop around one formula."""
 
     def apply(constants_at: int, queries: Floats, panels: Floats, out: Floats) -> None:
         constants = array_at(constants_at, UNKNOWN_LENGTH, np.float64)
         (n_queries, width), n_panels = queries.shape, len(panels)
+        shared = (width, constants, pairwise, out, head_start(queries, panels, out))
         in_fours = n_queries - n_queries % 4
         chunk = max(1, _CACHED_CELLS // (LANES * max(width, 1)))
         for start in range(0, n_panels if in_fours else 0, chunk):
             for q in range(0, in_fours, 4):
                 for p in range(start, min(start + chunk, n_panels)):
-                    four = (q, q + 1, q + 2, q + 3)
-                    pairs = Pairs(queries, panels, four, (p, p, p, p), width, constants, pairwise)
-                    _store_results(out, pairs, formula(pairs))
+                    pairs = Pairs(queries, panels, (q, q + 1, q + 2, q + 3), (p, p, p, p), *shared)
+                    _store_results(pairs, formula(pairs))
         last = n_panels - 1
         for q in range(in_fours, n_queries):
             for p in range(0, n_panels, 4):
                 four = (p, min(p + 1, last), min(p + 2, last), min(p + 3, last))
-                pairs = Pairs(queries, panels, (q, q, q, q), four, width, constants, pairwise)
-                _store_results(out, pairs, formula(pairs))
+                pairs = Pairs(queries, panels, (q, q, q, q), four, *shared)
+                _store_results(pairs, formula(pairs))
 
     # Numba names machine code and cache files after the function.
-    apply.__qualname__ = f"{formula.__name__}_{'pairwise' if pairwise else 'complete'}"
+    cells = "pairwise" if pairwise else "complete"
+    apply.__qualname__ = f"{formula.__name__}_{cells}_{head_start.__name__}"
     return compile_block(inline(apply))
 
 

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 from dendria._jit import inline
-from dendria._jit.lanes import Lanes, sqrt, where
+from dendria._jit.lanes import Lanes, sqrt, true_lanes, where
 from dendria._measures.bits import N_BITS, WANTS_SIMILARITY, counts
 from dendria._measures.blocks import Formula, Pairs
 from dendria._measures.measure import METRIC_AXIOMS, Measure
@@ -51,8 +51,9 @@ def _formula_of(ratio: _Ratio, count: _Counter, field: str) -> Formula:
     def formula(pairs: Pairs) -> Lanes:
         a, b, c, d = count(pairs)
         numerator, denominator = ratio(a, b, c, d)
-        numerator = where(denominator > 0.0, numerator, where(b + c == 0.0, 1.0, 0.0))
-        denominator = where(denominator > 0.0, denominator, 1.0)
+        if true_lanes(denominator <= 0.0):
+            numerator = where(denominator > 0.0, numerator, where(b + c == 0.0, 1.0, 0.0))
+            denominator = where(denominator > 0.0, denominator, 1.0)
         # Dividing last rounds once, so that a distance of 3/10 equals a threshold of 0.3.
         if not pairs.constants[WANTS_SIMILARITY]:
             numerator = denominator - numerator
