@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 from scipy.cluster import hierarchy
-from scipy.spatial.distance import pdist
+from scipy.spatial.distance import cdist, pdist
 from scipy.stats import zscore
 from sklearn.decomposition import PCA
 from sklearn.metrics import pairwise_distances, silhouette_score
@@ -111,9 +111,17 @@ def _judging_jobs():
     yield from feature(
         "cross-distances",
         1000,
-        "wide sparse mixed frame",
+        "wide sparse mixed",
         lambda c: dn.cross_distances(c.rows[:100], c.rows, metric=c.metric).values,
         ("scikit-learn", lambda c: pairwise_distances(c.rows[:100], c.rows, metric=c.metric)),
+        digest=np.ravel,
+    )
+    yield from feature(
+        "cross-distances",
+        1000,
+        "frame",
+        lambda c: dn.cross_distances(c.rows[:100], c.rows).values,
+        ("SciPy", lambda c: cdist(c.rows[:100], c.rows)),  # scikit-learn's are not exact here
         digest=np.ravel,
     )
     yield from feature(
