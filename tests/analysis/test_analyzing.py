@@ -126,7 +126,11 @@ def test_advice():
     frame = pd.DataFrame({"height": rng.normal(size=200), "stroke": rng.random(200) < 0.05})
     frame["span"] = frame["height"] + 0.2 * rng.normal(size=200)
     correlated, rare = dn.analyze(frame, k=2).choices.advice
-    assert all(word in correlated for word in ("'height' and 'span'", "mahalanobis"))
+    assert all(word in correlated for word in ("'height' and 'span'", "Leave one out"))
+    numbers = frame[["height", "span"]].copy()
+    assert "mahalanobis" in dn.analyze(numbers, k=2).choices.advice[0]
+    numbers.loc[0, "span"] = np.nan  # which Mahalanobis refuses
+    assert "mahalanobis" not in dn.analyze(numbers, k=2).choices.advice[0]
     assert all(word in rare for word in ("'stroke'", "Jaccard"))
     assert dn.analyze(rng.normal(size=(200, 3))).choices.advice == ()
 

@@ -20,7 +20,10 @@ def test_it_is_described_saved_and_assigned_to_like_the_whole(analysis, tmp_path
     whole = dn.analyze(ROWS, height=5, scale=None)
     analysis.save(tmp_path / "model")
     for partial in (analysis, dn.load(tmp_path / "model")):
-        assert (repr(partial), partial._repr_html_()) == (repr(whole), whole._repr_html_())
+        assert repr(partial.profile()) == repr(whole.profile())
+        assert (repr(partial), partial._repr_html_()) == (repr(analysis), analysis._repr_html_())
+        assert dict(partial.choices) == {**whole.choices, "max_height": 5}
+        assert "max_height=5" in partial.choices.call
         assert partial.quality.mean_silhouette == whole.quality.mean_silhouette
         assert partial.assign([[2], [49], [90]]).tolist() == [0, 1, 2]
 

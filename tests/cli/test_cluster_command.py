@@ -190,3 +190,30 @@ def test_thousands_of_clusters_are_told_by_the_largest_and_not_scored(dendria):
     found = json.loads(dendria(*arguments, "--json", stdin=text).stdout)
     assert (len(found["labels"]), len(found["profile"]), found["quality"]) == (5003, 2000, None)
     assert (found["profile"][0]["cluster"], found["profile"][0]["typical"]) == (4999, "r49991")
+
+
+MIXED = "x,y,shop,till\n1,2,a,p\n2,1,b,q\n9,8,a,q\n8,9,b,p\n"
+
+
+def test_the_remedy_for_categories_can_be_typed(dendria):
+    refused = dendria("cluster", "-", "--metric", "euclidean", stdin=MIXED, status=2).stderr
+    assert "leave the column out (--exclude). The same goes for 'till'." in refused
+    flags = ("--metric", "euclidean", "--exclude", "shop", "--exclude", "till", "--k", 2, "--json")
+    assert json.loads(dendria("cluster", "-", *flags, stdin=MIXED).stdout)["labels"] == [0, 0, 1, 1]
+
+
+def test_chinese_names_of_measures_and_linkages(dendria):
+    def labels(metric, linkage):
+        flags = ("--metric", metric, "--linkage", linkage, "--k", 5, "--json")
+        return json.loads(dendria("cluster", "--example", "usarrests", *flags).stdout)["labels"]
+
+    assert (
+        labels("余弦距离", "最大距离") == labels("cosine", "complete") != labels("cosine", "single")
+    )
+
+
+@pytest.mark.parametrize(
+    ("linkage", "remedy"), [("diana", "Write --method diana."), ("upgma2", "ward, or flexible.")]
+)
+def test_the_remedy_for_an_unknown_linkage_is_a_flag(dendria, linkage, remedy):
+    assert remedy in dendria("cluster", "-", "--linkage", linkage, stdin=MIXED, status=2).stderr

@@ -104,3 +104,20 @@ def test_csv_keeps_outliers_repeats_and_unmeasured_columns(dendria, tmp_path):
         written = list(csv.reader(file))
     assert [row[:-1] for row in written] == rows
     assert written[-1][-1] == "-1"
+
+
+def test_numbers_keep_the_formats_of_their_cells(dendria, tmp_path):
+    book = openpyxl.Workbook()
+    sheet = book.create_sheet("Orders")
+    rows = [["Orders"], [], [None, "id", "rate", "price"]]
+    rows += [[None, f"c{n}", n / 8, 10 * n] for n in range(1, 4)] + [[None, "Total", None, 60]]
+    for row in rows:
+        sheet.append(row)
+    formats = [["0.0%", '"$"#,##0.00'], ["0%", '#,##0" €"'], ["General", "0.000"]]
+    for cells, codes in zip(sheet["C4:D6"], formats, strict=True):
+        for cell, code in zip(cells, codes, strict=True):
+            cell.number_format = code
+    book.save(source := tmp_path / "in.xlsx")
+    dendria("cluster", source, "--k", 1, "--out", out := tmp_path / "out.xlsx")
+    assert [row[1:3] for row in values_of(out)[1:]] == [[0.125, 10], [0.25, 20], [0.375, 30]]
+    assert [[cell.number_format for cell in row[1:3]] for row in cells_of(out)[1:]] == formats

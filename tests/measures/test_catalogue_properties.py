@@ -131,3 +131,15 @@ def test_infinity_is_always_refused(name, missing):
     rows[17, 5] = np.inf
     with pytest.raises(dn.InputError, match="17"):
         dn.distances(rows, metric=name, missing=missing)
+
+
+@pytest.mark.parametrize("name", ["cosine", "correlation", "spearman", "braycurtis"])
+def test_a_square_of_many_tiles_is_mirrored_whole(name):
+    rng = np.random.default_rng(3)
+    rows = rng.random((601, 40))
+    rows[300:310] = rows[:10]
+    square = dn.similarities(rows, metric=name).values
+    assert_array_equal(square, square.T)
+    assert_allclose(square, 1 - dn.cross_distances(rows, rows, metric=name).values, atol=2e-15)
+    assert (square.diagonal() == 1).all()
+    assert (square.diagonal(300)[:10] == 1).all()

@@ -4,6 +4,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 from matplotlib.colors import to_hex
+from matplotlib.path import Path
 from matplotlib.text import Annotation
 from scipy.cluster import hierarchy
 
@@ -131,3 +132,15 @@ def test_bad_arguments_are_refused_before_a_figure_opens(tree, options, message)
     with pytest.raises(dn.InputError, match=message):
         tree.plot(**options)
     assert not plt.get_fignums()
+
+
+@pytest.mark.parametrize("orientation", ["vertical", "horizontal"])
+def test_support_keeps_off_the_lines_of_a_large_tree(orientation):
+    rows = np.random.default_rng(0).normal(size=(200, 5)) + np.repeat([[0], [20]], 100, axis=0)
+    ax = dn.agnes(rows).plot(support=[0.5] * 196 + [0.98, 0.99, 1], orientation=orientation)
+    ax.figure.draw_without_rendering()
+    written = [text for text in ax.findobj(Annotation) if text.get_visible()]
+    assert {"98", "99"} <= {text.get_text() for text in written}
+    paths = [Path(ax.transData.transform(ends)) for ends in strokes(ax)]
+    boxes = [text.get_window_extent() for text in written]
+    assert not any(path.intersects_bbox(box, filled=False) for path in paths for box in boxes)

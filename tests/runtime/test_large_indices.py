@@ -36,7 +36,7 @@ def test_the_last_span_of_the_distances():
 def test_writing_distances(pairs):
     space, offsets = space_of(VALUES, Encoder()), row_offset(LAST, N_ROWS)
     comparer, panels = space.comparison.comparer, space.new_panels()
-    write_distances(comparer, space.rows[LAST], panels, N_ROWS, LAST + 1, offsets, pairs)
+    write_distances(comparer, space.rows[LAST], panels, N_ROWS, LAST + 1, offsets, pairs, False)
     assert_array_equal(pairs[-len(ENDING) :], ENDING)
 
 

@@ -84,7 +84,7 @@ def test_yes_and_no(read_column, cells):
     [
         (["None", "Some", "", "NA"], ("None", "Some"), [0, 1, nan, nan]),
         (["EU", "NA", "APAC"], ("APAC", "EU", "NA"), [1, 2, 0]),
-        (["+", "-"], ("+", "-"), [0, 1]),
+        (["+", "-", "±"], ("+", "-", "±"), [0, 1, 2]),
         (["M", "F"], ("F", "M"), [1, 0]),
         (["Oslo", " oslo ", "Oslo.", "Ｏslo", "Bern"], ("Bern", "Oslo"), [1, 1, 1, 1, 0]),
         (["Zürich", "Zu\u0308rich"], ("Zürich",), [0, 0]),

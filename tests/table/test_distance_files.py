@@ -85,3 +85,24 @@ def test_the_option_overrides(read):
     assert read("0,1,1\n1,0,1\n1,1,0\n", distances=True).holds_distances
     with pytest.raises(InputError, match="square or triangular"):
         read("x,y\n1,2\n3,4\n5,6\n", distances=True)
+
+
+@pytest.mark.parametrize(
+    ("text", "fault"),
+    [
+        (
+            "0 2 7 4\n2 0 5 3\n7 5 0 9\n4 8 9 0\n",
+            "in row 2, column 4 of the numbers is 3 one way and 8",
+        ),
+        ("A,B,C,D\n0,2,7,4\n2,0,5,3\n7,5,0,9\n4,8,9,0\n", "from 'B' to 'D' is 3 one way and 8"),
+        ("A,0,2,7,4\nB,2,0,5,3\nC,7,5,0,9\nD,4,-3,9,0\n", "from 'D' to 'B' is negative"),
+    ],
+)
+def test_a_slip_is_caught_without_names_on_both_sides(read, text, fault):
+    with pytest.raises(InputError, match=fault):
+        read(text)
+    assert len(read(text, distances=False)) == 4
+
+
+def test_a_square_that_agrees_mostly_in_its_zeros_is_rows(read):
+    assert not read("0 0 0 4\n0 0 5 0\n0 0 0 0\n4 0 0 0\n").holds_distances

@@ -104,3 +104,13 @@ def test_rows_that_only_resemble_totals_stay(read):
 def test_faulty_files_are_refused(read, text, message):
     with pytest.raises(InputError, match=message):
         read(text)
+
+
+@pytest.mark.parametrize("separator", ["，", "；"])
+def test_separators_of_a_chinese_keyboard(read, separator):
+    table = read("姓名,发烧,体重\n张三,是,60\n李四,否,72.5\n".replace(",", separator))
+    assert (table.ids, table.values.tolist()) == (("张三", "李四"), [[1, 60], [0, 72.5]])
+
+
+def test_a_chinese_comma_in_some_cells_parts_nothing(read):
+    assert read("口味\n甜，辣\n甜\n咸\n甜，辣\n").names == ("口味",)

@@ -103,9 +103,9 @@ def _correlated(table: Table) -> str | None:
     pair = np.unravel_index(np.abs(correlations).argmax(), correlations.shape)
     first, second = (table.names[numeric[place]] for place in pair)
     others = f", like {counted(int(strong) - 1, 'other pair')}" if strong > 1 else ""
-    remedy = "metric='mahalanobis' corrects for that"
-    if len(numeric) < len(table.kinds):
-        remedy = "Leave one out, or use metric='mahalanobis' on the numeric columns"
+    remedy = "Leave one out (types= or --exclude)"
+    if len(numeric) == len(table.kinds) and not np.isnan(table.values).any():
+        remedy = "metric='mahalanobis' corrects for that"
     return (
         f"Columns {first!r} and {second!r} are strongly correlated (r = {correlations[pair]:.2f})"
         f"{others}, so what they share counts twice. {remedy}."

@@ -99,6 +99,7 @@ def analyze(
     arguments: dict[str, Any] = {name: choice.value for name, choice in chosen.items()}
     if not whole_tree and height is not None and arguments["method"] == "agnes":
         arguments["max_height"] = height
+        chosen["max_height"] = Choice(float(height), "the tree is not needed above the cut")
     tree = (agnes if arguments.pop("method") == "agnes" else diana)(data, **arguments)
 
     plain_cut = height is not None or (k is not None and bool(rule))

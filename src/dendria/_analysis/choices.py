@@ -44,7 +44,7 @@ class Choices(Mapping[str, Any]):
             given = {name: self[name] for name in names if name in self}
             return [f"{n}={_source(v)}" for n, v in given.items() if v != defaults.get(n, ...)]
 
-        build = ["data", *arguments("linkage", "split", "metric", "scale", "missing")]
+        build = ["data", *arguments("linkage", "split", "metric", "scale", "missing", "max_height")]
         cut = arguments("k", "height", "min_size")
         return f"dn.{self['method']}({', '.join(build)}).cut({', '.join(cut)})"
 

@@ -30,6 +30,7 @@ def restored_choices(stored: dict[str, Any], tree: Tree) -> Choices:
         **(vars(recipe.encoder) if recipe.encoder else {}),
         "method": "diana" if recipe.is_divisive else "agnes",
         "split" if recipe.is_divisive else "linkage": recipe.rule,
+        "max_height": recipe.max_height,
         **stored["cut"],
     }
     reasons = {name: str(reason) for name, reason in stored["reasons"].items()}

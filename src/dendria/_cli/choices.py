@@ -70,7 +70,9 @@ class Linking:
     def arguments(self) -> dict[str, Any]:
         """The library's `method`, `linkage` and `split`, where they were given."""
         given = _given(method=self.method, linkage=self.linkage, split=self.split)
-        if given.get("linkage") == "flexible":
+        if (linkage := given.get("linkage")) in ("agnes", "diana"):
+            raise InputError(f"{linkage} is a method, not a linkage. Write --method {linkage}.")
+        if linkage == "flexible":
             beta = _USUAL_BETA if self.beta is None else self.beta
             given["linkage"] = dn.Flexible(beta, self.by_size)
         elif self.beta is not None or self.by_size:

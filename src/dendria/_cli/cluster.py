@@ -27,7 +27,9 @@ def cluster(
     measuring: Measuring,
     linking: Linking,
     k: Annotated[int | None, typer.Option("--k", "-k", help="The number of clusters.")] = None,
-    height: Annotated[float | None, typer.Option(help="Or the height of the cut.")] = None,
+    height: Annotated[
+        float | None, typer.Option("--height", "--threshold", help="Or the height of the cut.")
+    ] = None,
     min_size: Annotated[int | None, typer.Option(help="Label rows of smaller clusters -1.")] = None,
     out: Annotated[
         Path | None, typer.Option(help="Write the input and its clusters as .csv or .xlsx.")
@@ -74,7 +76,7 @@ def cluster(
         show(json.dumps(summary.as_object(table, analysis)))
     else:
         summary.show_choices(table, analysis)
-        summary.show_clusters(analysis)
+        summary.show_clusters(table, analysis)
 
 
 def _check_other_outputs(outputs: dict[str, Path | None], *taken: str | Path | None) -> None:

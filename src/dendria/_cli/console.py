@@ -85,6 +85,7 @@ def _reason(error: Exception) -> str:
 
 def as_flags(message: str) -> str:
     """A message with the library's arguments spelled as flags."""
+    message = message.replace("pass dendria.Flexible(beta)", "flexible")
     return _ARGUMENT.sub(r"--\1 \2", _ARGUMENT_BEFORE_FLAG.sub("", message))
 
 

@@ -37,6 +37,9 @@ class Reading:
     columns: Annotated[
         list[str] | None, _option("--column", "A column to measure. Repeat for each.", "NAME")
     ] = None
+    excluded: Annotated[
+        list[str] | None, _option("--exclude", "A column to leave out. Repeat for each.", "NAME")
+    ] = None
     types: Annotated[
         list[str] | None,
         _option(
@@ -78,10 +81,14 @@ class Reading:
     def read(self, *, verbatim: bool = False, **known: Any) -> "Table":
         """Read the table, and tell the user what was decided. The flags overrule `known`."""
         from dendria._table import read_table
+        from dendria._table.column import IGNORED
 
+        types = dict(map(_declaration, self.types or ())) | dict.fromkeys(
+            self.excluded or (), IGNORED
+        )
         options: dict[str, Any] = {
             "id_column": False if self.no_ids else self.id_column,
-            "types": dict(map(_declaration, self.types or ())) or None,
+            "types": types or None,
             "columns": self.columns or None,
             "sheet": self.sheet,
             "encoding": self.encoding,

@@ -7,6 +7,7 @@ import numpy as np
 from dendria._analysis.choices import shown
 from dendria._analysis.result import MOST_CLUSTERS_SCORED, Analysis
 from dendria._cli.console import as_flags, show, show_table
+from dendria._cli.writing import is_wide_array
 from dendria._display import counted, first_few
 from dendria._quality.evaluation import Quality
 from dendria._table import Table
@@ -57,7 +58,7 @@ def show_choices(table: Table, analysis: Analysis) -> None:
     show()
 
 
-def show_clusters(analysis: Analysis) -> None:
+def show_clusters(table: Table, analysis: Analysis) -> None:
     """Print a line for each cluster, or for the largest, and the score."""
     clusters, quality = analysis.clusters, analysis._cheap_quality
 
@@ -65,17 +66,23 @@ def show_clusters(analysis: Analysis) -> None:
         rows = np.flatnonzero(clusters.labels == label).tolist()
         return first_few([clusters.ids[row] for row in rows], _MOST_NAMED)
 
-    lines = [
-        (number, size, typical, [trait.text for trait in traits], members(number))
-        for number, size, typical, traits in analysis.profile(largest=_MOST_SHOWN)
-    ]
-    show_table(("Cluster", "Size", "Typical row", "Set apart by", "Members"), lines)
     if clusters.k > _MOST_SHOWN:
         alone = counted(int(np.count_nonzero(clusters.sizes == 1)), "single row")
         show(
             f"These are the {_MOST_SHOWN} largest of {clusters.k:,} clusters, which include "
-            f"{alone}. --out and --json give every row's cluster."
+            f"{alone}. --out and --json give every row's cluster.\n"
         )
+    profile = analysis.profile(largest=_MOST_SHOWN)
+    columns: dict[str, list[object]] = {
+        "Cluster": [each.cluster for each in profile],
+        "Size": [each.size for each in profile],
+        "Typical row": [each.typical for each in profile],
+        "Set apart by": [[trait.text for trait in each.traits] for each in profile],
+        "Members": [members(each.cluster) for each in profile],
+    }
+    if is_wide_array(table):
+        del columns["Set apart by"]  # the columns of an embedding mean nothing to a reader
+    show_table(list(columns), zip(*columns.values(), strict=True))
     if has_outliers := bool((clusters.labels < 0).any()):
         show(f"\nIn no cluster, labelled -1: {members(-1)}")
     if quality is not None:

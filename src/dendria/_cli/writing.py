@@ -62,8 +62,11 @@ def write_labelled(table: "Table", labels: Sequence[int], out: Path) -> None:
     if _is_workbook(out):
         from dendria._cli.workbook import write_workbook
         from dendria._cli.workbook_cells import Cell, typed_cells
+        from dendria._cli.workbook_formats import copy_number_formats
 
         columns = [typed_cells(field, table) for field in fields]
+        if not table.holds_distances and table.sheet.worksheet is not None:
+            copy_number_formats(table.sheet.worksheet, fields, columns)
         write_workbook(headings, [*columns, [Cell(label) for label in labels]], out)
         return
     rows = zip(*map(_inert_texts, fields), labels, strict=True)
@@ -93,13 +96,14 @@ def _fields_of(table: "Table") -> Sequence["Field"]:
     """The columns to write. Of a distance matrix or an array of embeddings, only the names."""
     from dendria._table.sheet import Field
 
-    if table.holds_distances or _is_wide_array(table):
+    if table.holds_distances or is_wide_array(table):
         return [Field("id", [str(name) for name in table.ids], range(len(table)))]
     return table.sheet.fields
 
 
-def _is_wide_array(table: "Table") -> bool:
-    is_array = not table.has_names and not table.sheet.untyped
+def is_wide_array(table: "Table") -> bool:
+    """Whether the file was an array of many unnamed columns, as embeddings are."""
+    is_array = not table.holds_distances and not table.has_names and not table.sheet.untyped
     return is_array and len(table.sheet.fields) > _WIDEST_ARRAY
 
 

@@ -6,29 +6,26 @@ import numpy as np
 
 from dendria._display import Block, Heading, Working
 from dendria._explain.outline import Outline
-from dendria._hierarchy.linkages import SINGLE, Rule, find_rule
+from dendria._hierarchy.linkages import SINGLE, TERMS, Rule, find_rule
 from dendria._results.recipe import Flexible
 from dendria._types import Floats
 
-# For each linkage: its Chinese name, its idea, and how it gets from the distances a and b of a
+# For each linkage: its idea, and how it gets from the distances a and b of a
 # union's parts to that of the union. The parts have m and n rows and are h apart; the third has q.
 _LINKAGES = {
-    "single": ("最小距离", "that of their closest pair of rows", "min({a}, {b})"),
-    "complete": ("最大距离", "that of their farthest pair of rows", "max({a}, {b})"),
-    "average": ("平均距离", "the mean over all their pairs", "({m}×{a} + {n}×{b})/{mn}"),
-    "weighted": ("加权平均", "the plain mean of those of a union's two parts", "({a} + {b})/2"),
+    "single": ("that of their closest pair of rows", "min({a}, {b})"),
+    "complete": ("that of their farthest pair of rows", "max({a}, {b})"),
+    "average": ("the mean over all their pairs", "({m}×{a} + {n}×{b})/{mn}"),
+    "weighted": ("the plain mean of those of a union's two parts", "({a} + {b})/2"),
     "centroid": (
-        "中心距离",
         "that of their means",
         "√(({m}×{a}² + {n}×{b}²)/{mn} - {m}×{n}×{h}²/{mn}²)",
     ),
     "median": (
-        "中间距离",
         "that of their centres, a union's being midway between its parts'",
         "√(({a}² + {b}²)/2 - {h}²/4)",
     ),
     "ward": (
-        "离差平方和",
         "√(2 × the rise in the within-cluster sum of squares that merging them would bring)",
         "√((({m}+{q})×{a}² + ({n}+{q})×{b}² - {q}×{h}²)/({mn}+{q}))",
     ),
@@ -80,8 +77,8 @@ def node_distances(outline: Outline) -> Floats:
 
 def _described(linkage: str | Flexible) -> tuple[str, str, str, str]:
     if isinstance(linkage, str):
-        return linkage, *_LINKAGES[linkage]
-    beta, mean = linkage.beta, _LINKAGES["average" if linkage.by_size else "weighted"][2]
+        return linkage, TERMS[linkage], *_LINKAGES[linkage]
+    beta, mean = linkage.beta, _LINKAGES["average" if linkage.by_size else "weighted"][1]
     idea = f"(1-β) × the mean of those of a union's parts + β × that between them, for β = {beta:g}"
     return "flexible", "可变法", idea, f"{1 - beta:g}×{mean} {'+-'[beta < 0]} {abs(beta):g}×{{h}}"
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from dendria._errors import require_height
 from dendria._hierarchy.building import tree_of
-from dendria._hierarchy.linkages import find_rule
+from dendria._hierarchy.linkages import find_rule, linkage_name
 from dendria._measures.catalogue import Metric
 from dendria._measures.encoder import Encoder, Missing
 from dendria._measures.scaling import Scale
@@ -65,7 +65,7 @@ def agnes(
     array([0, 1, 2, 2, 0])
     """
     if not isinstance(linkage, Flexible):
-        linkage = str(linkage).strip().lower()
+        linkage = linkage_name(linkage)
     find_rule(linkage)  # refuses an unknown name before any work is done
     if max_height is not None:
         require_height("max_height", max_height)

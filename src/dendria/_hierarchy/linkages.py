@@ -79,6 +79,25 @@ RULES = {
     "ward": Rule(WARD),
 }
 
+TERMS = {
+    "single": "最小距离",
+    "complete": "最大距离",
+    "average": "平均距离",
+    "weighted": "加权平均",
+    "centroid": "中心距离",
+    "median": "中间距离",
+    "ward": "离差平方和",
+}
+"""The Chinese names."""
+
+_NAME_OF_TERM = {term: name for name, term in TERMS.items()}
+
+
+def linkage_name(typed: object) -> str:
+    """The name of a linkage that was typed in any letter case, or in Chinese."""
+    name = str(typed).strip().lower()
+    return _NAME_OF_TERM.get(name, name)
+
 
 def find_rule(linkage: str | Flexible) -> Rule:
     """The rule of a linkage."""

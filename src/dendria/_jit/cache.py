@@ -45,7 +45,9 @@ def _folder() -> Path:
 
 @functools.cache
 def _announce_compilation() -> None:
-    logging.getLogger("dendria").info("Compiling for this machine. This happens only once.")
+    logging.getLogger("dendria").info(
+        "Compiling for this machine. Each kind of job does this only once."
+    )
 
 
 class _Locator(caching.UserProvidedCacheLocator):  # type: ignore[misc]

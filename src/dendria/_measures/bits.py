@@ -31,6 +31,10 @@ N_BITS, WANTS_SIMILARITY = range(2)
 """Places in the constants."""
 
 _WORD_COST = 3
+_NOT_YES_NO_REMEDY = (
+    "Declare it symmetric_binary or asymmetric_binary (types= or --type), leave it out "
+    "(types= or --exclude), or use metric='gower'."
+)
 
 
 @inline
@@ -101,7 +105,7 @@ def _sparse_words(matrix: Any) -> tuple[Array, Array, Floats]:
 
 def encode_bits(cells: Cells, measure: Measure, pairwise: bool, similarity: bool) -> Encoded:
     """Pack yes/no cells, refusing any that are neither 0 nor 1."""
-    cells.refuse_categories(measure.name, "Declare it yes/no with types=, or use metric='gower'.")
+    cells.refuse_categories(measure.name, _NOT_YES_NO_REMEDY)
     constants = np.array([len(cells.names), similarity], float)
 
     def comparison(
@@ -113,7 +117,13 @@ def encode_bits(cells: Cells, measure: Measure, pairwise: bool, similarity: bool
         block = block_function(measure.compare, has_missing, head_start)
         cost, identity = _WORD_COST * (n_words + 4), "identity" in measure.axioms
         return Comparison(
-            measure.name, block, constants, cost, zero_on_equal_rows=identity, **details
+            measure.name,
+            block,
+            constants,
+            cost,
+            zero_on_equal_rows=identity,
+            is_similarity=similarity,
+            **details,
         )
 
     def complete(packed: Array) -> Encoded:

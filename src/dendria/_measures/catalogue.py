@@ -20,7 +20,9 @@ CATALOGUE: dict[str, Measure] = {
 }
 
 _BY_ANY_NAME = {
-    name: measure for measure in CATALOGUE.values() for name in (measure.name, *measure.aliases)
+    name: measure
+    for measure in CATALOGUE.values()
+    for name in (measure.name, *measure.aliases, measure.term.lower())
 }
 _ADVICE = {
     "minkowski": "It needs a power: pass metric=dendria.Minkowski(p).",

@@ -15,6 +15,7 @@ from dendria._memory import require_available
 from dendria._resources import spans
 from dendria._table import Table, as_table
 from dendria._table.limits import FEWER_CELLS, require_cells
+from dendria._table.sheet import listed
 from dendria._types import Array, Data, Flags, Floats, Ids
 
 # Between these, squares of gaps neither overflow when summed nor lose digits to underflow.
@@ -24,6 +25,7 @@ LARGEST_CELL = 1e300
 """Sums of gaps between smaller cells stay finite."""
 
 _CELLS_AT_ONCE = 2**22  # between two chances for Ctrl-C
+_CATEGORIES = frozenset({"nominal", "ordinal"})
 
 MISSING_REMEDY = "Fill it in, drop the row, or pass missing='pairwise'."
 
@@ -56,9 +58,12 @@ class Cells:
 
     def refuse_categories(self, user: str, remedy: str) -> None:
         """Refuse nominal and ordinal columns, whose level numbers are not quantities."""
-        for kind in {"nominal", "ordinal"}.intersection(self.kinds):
-            name = self.names[self.kinds.index(kind)]
-            raise InputError(f"Column {name!r} is {kind}, which {user} cannot use. {remedy}")
+        if _CATEGORIES.isdisjoint(self.kinds):
+            return
+        first, *others = (place for place, kind in enumerate(self.kinds) if kind in _CATEGORIES)
+        also = f" The same goes for {listed(self.names[place] for place in others)}." * bool(others)
+        fault = f"Column {self.names[first]!r} is {self.kinds[first]}, which {user} cannot use."
+        raise InputError(f"{fault} {remedy}{also}")
 
 
 def cells_of(data: Data) -> Cells:

@@ -45,7 +45,7 @@ class Encoder:
     scale: Scale | None = None
     missing: Missing = "raise"
     similarity: bool = False
-    """Whether yes/no coefficients give their similarity, which they round better than 1 - d."""
+    """Whether to give the similarity, where that is quicker or rounds better than 1 - d."""
 
     def __post_init__(self) -> None:
         if self.missing not in ("raise", "pairwise"):
@@ -77,6 +77,11 @@ class Encoder:
             starts = np.arange(len(rows) + 1) * rows.shape[1]
             measure.prepare(rows.reshape(-1), starts, cells.ids)
             found = survey(rows)
+        if self.similarity and measure.compare_alike and not found.has_missing:
+            alike = dataclasses.replace(measure, compare=measure.compare_alike, geometry=None)
+            return Encoded(
+                rows, dataclasses.replace(_comparison(alike, rows, found), is_similarity=True)
+            )
         return Encoded(rows, _comparison(measure, rows, found))
 
     @staticmethod
@@ -96,7 +101,9 @@ class Encoder:
     ) -> tuple[Floats, Survey]:
         """Dense cells as checked numbers, after scaling and the measure's own fitted step."""
         name = measure.name if measure else "a function"
-        cells.refuse_categories(name, "Use metric='gower', or leave the column out.")
+        cells.refuse_categories(
+            name, "Use metric='gower', or leave the column out (types= or --exclude)."
+        )
         remedy = MISSING_REMEDY if self.missing == "raise" else None
         if measure and not measure.allows_missing:
             remedy = f"{name} needs every cell: fill it in, or drop the row."

@@ -63,6 +63,8 @@ class Measure:
     """Whether that formula passes over all columns once for each of them."""
     compare_extremes: Formula | None = None
     """The formula for cells whose squares leave the range of float64, if `compare` cannot serve."""
+    compare_alike: Formula | None = None
+    """The formula for the similarity of complete, dense rows, if it beats 1 minus the distance."""
     allows_missing: bool = True
     keeps_zeros: bool = True
     """Whether a column of two zeros can be skipped, so that sparse rows can stay sparse."""
@@ -94,6 +96,8 @@ class Comparison:
     extreme: bool = False
     """Whether squares of the gaps may overflow or underflow."""
     zero_on_equal_rows: bool = True
+    is_similarity: bool = False
+    """Whether it gives similarities in place of distances."""
     undefined: str | None = None
     """If some pair may have no distance: the reason and the remedy."""
     raise_failure: Callable[[], None] = _never_fails

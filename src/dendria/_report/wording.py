@@ -32,7 +32,10 @@ def verdict(cut: "Cut", k_choice: KChoice) -> str:
     sentences = [k_choice.verdict]
     if scores and cut.k not in scores:
         sentences.append(f"That comparison went only up to {k_choice.ks[-1]} clusters.")
-    return " ".join([*sentences, f"The division shown has a silhouette of {score:.2f}."])
+    sentences.append(f"The division shown has a silhouette of {score:.2f}.")
+    if cut.k in scores and score > scores.get(k_choice.k, math.inf):
+        sentences.append("That is higher, but the choice also weighs how compact the clusters are.")
+    return " ".join(sentences)
 
 
 def percent(share: float) -> str:

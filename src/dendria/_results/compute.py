@@ -200,4 +200,5 @@ def _similarity_space(data: Data, encoder: Encoder) -> tuple[Space, bool]:
             f"{measure.name if measure else 'A function'} has no similarity form. "
             f"Use distances, or choose a metric from {names}."
         )
-    return space_of(data, dataclasses.replace(encoder, similarity=True)), measure.takes != "yes/no"
+    space = space_of(data, dataclasses.replace(encoder, similarity=True))
+    return space, not space.comparison.is_similarity

@@ -187,10 +187,21 @@ class Space:
         limit = min(LARGEST_DISTANCE, float(np.finfo(out.dtype).max))
         checked = self.comparison.undefined is not None or limit < LARGEST_DISTANCE
 
+        # Half of a whole square is enough, unless each row is to be checked as soon as it is done.
+        mirrored = self is others and len(out) == len(self) ** 2 and not checked
+        starts = np.arange(len(self)) if mirrored else firsts
+
         def write(span: _Span) -> int | None:
             part = slice(*span)
             write_distances(
-                comparer, rows[part], panels, len(others), firsts[part], offsets[part], out
+                comparer,
+                rows[part],
+                panels,
+                len(others),
+                starts[part],
+                offsets[part],
+                out,
+                mirrored,
             )
             self.raise_failure()
             written = out[places := layout.places(span, len(others))]

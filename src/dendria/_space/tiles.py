@@ -68,8 +68,12 @@ def write_distances(
     firsts: Ints,
     offsets: Ints,
     out: Array,
+    mirrored: bool,
 ) -> None:
-    """Set ``out[offsets[i] + j]`` to the distance from query i to each row j from ``firsts[i]``."""
+    """Set ``out[offsets[i] + j]`` to the distance from query i to each row j from ``firsts[i]``.
+
+    If `mirrored`, `out` is a square whose row ``firsts[i]`` is query i, and both halves are set.
+    """
     tile = stack_array(TILE_CELLS, np.float64).reshape(TILE_ROWS, TILE_COLUMNS)
     for top in range(0, len(queries), TILE_ROWS):
         for left in range(panel_start(firsts[top]), n_columns, TILE_COLUMNS):
@@ -78,6 +82,10 @@ def write_distances(
             for row in range(top, min(top + TILE_ROWS, len(queries))):
                 start = max(left, firsts[row])
                 _copy(tile[row - top, start - left : stop - left], out[offsets[row] + start :])
+            n_rows = min(TILE_ROWS, len(queries) - top)
+            for column in range(max(left, firsts[top]), stop if mirrored else 0):
+                above = tile[: min(n_rows, column - firsts[top]), column - left]
+                _copy(above, out[column * n_columns + firsts[top] :])
 
 
 @inline

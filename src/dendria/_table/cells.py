@@ -23,6 +23,12 @@ _PLAIN_CHARACTERS = b"-+.0123456789eE "
 _YES = {"1", "yes", "y", "true", "t", "是", "有", "真", "对", "✓", "✔", "√", "ja", "oui"}
 _NO = {"0", "no", "n", "false", "f", "否", "无", "假", "错", "✗", "✘", "×", "nein", "non"}
 
+# These say no and yes only beside each other: P beside T may well be a kind of contract.
+_OPPOSITES = (
+    *(("negative", "positive"), ("neg", "pos"), ("n", "p"), ("-", "+")),
+    *(("absent", "present"), ("阴性", "阳性"), ("阴", "阳")),
+)
+
 _SPREADSHEET_ERRORS = {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"}
 _NEVER_A_CATEGORY = _SPREADSHEET_ERRORS | {
     *("", "N/A", "n/a", "N/a", "n.a.", "N.A.", "NaN", "nan", "NULL", "null", "<NA>", r"\N"),
@@ -107,6 +113,15 @@ def yes_or_no(text: str) -> int | None:
     """1 for a way to write yes, 0 for a way to write no, otherwise None."""
     word = loosely(spelling(text))
     return 1 if word in _YES else 0 if word in _NO else None
+
+
+def as_opposites(levels: Sequence[str]) -> tuple[str, str] | None:
+    """The level for no and the one for yes, if they are such words as negative and positive."""
+    written = {loosely(level): level for level in levels}
+    for no, yes in _OPPOSITES:
+        if written.keys() <= {no, yes}:
+            return written.get(no, no), written.get(yes, yes)
+    return None
 
 
 def lacks_number(text: str, marks: Collection[str] | None = None) -> bool:

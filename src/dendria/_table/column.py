@@ -16,6 +16,9 @@ Types: TypeAlias = Mapping[Any, Declared]
 
 BINARY_KINDS = ("symmetric_binary", "asymmetric_binary")
 
+IGNORED = "ignore"
+"""Declared in place of a kind, for a column that is not to be measured."""
+
 
 class Column(NamedTuple):
     """One measured column of a `Table`.

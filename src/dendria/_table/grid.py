@@ -11,6 +11,13 @@ class Row(NamedTuple):
     cells: list[str]
 
 
+class Worksheet(NamedTuple):
+    """A workbook's bytes, and the name of one of its sheets."""
+
+    content: bytes
+    name: str
+
+
 class Grid(NamedTuple):
     """Everything that is written in a file: titles, headings, data and footnotes."""
 
@@ -18,6 +25,7 @@ class Grid(NamedTuple):
     separator: str | None = None
     decimal: str | None = None
     """The decimal mark, where the cells are known to use one."""
+    worksheet: Worksheet | None = None
 
 
 def is_blank(cells: list[str]) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 from dendria._errors import InputError
 from dendria._memory import require_available
 from dendria._table.cells import trim_all
-from dendria._table.column import Column, Types
+from dendria._table.column import IGNORED, Column, Types
 from dendria._table.kinds import describe, encode
 from dendria._table.limits import FEWER_CELLS
 from dendria._table.roles import Role, best_ids, may_number_rows, role_of
@@ -46,11 +46,14 @@ def interpret(
 ) -> Contents:
     """Choose the ids and the measured columns of `sheet`, and read them."""
     declared = {sheet.find(name).name: kind for name, kind in (types or {}).items()}
+    ignored = {name for name, kind in declared.items() if isinstance(kind, str) and kind == IGNORED}
     id_field = None if id_column is None or id_column is False else sheet.find(id_column)
     chosen = None if columns is None else {sheet.find(name).name: None for name in columns}
 
     measured, others = [], []
     for field in sheet.fields:
+        if field.name in ignored:
+            continue
         if field.name in (declared if chosen is None else chosen):
             role = Role.FEATURE
         else:
@@ -64,7 +67,7 @@ def interpret(
         else:
             others.append((field, role))
     if chosen is not None:
-        measured = [sheet.find(name) for name in chosen]
+        measured = [sheet.find(name) for name in chosen if name not in ignored]
     if not measured:
         raise InputError(
             f"None of the columns {listed(field.name for field in sheet.fields)} holds numbers or "

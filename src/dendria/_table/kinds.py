@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import cast, get_args
+from typing import cast
 
 import numpy as np
 
 from dendria._errors import InputError
 from dendria._table.cells import (
+    as_opposites,
     category_marks,
     cell_text,
     loosely,
@@ -15,12 +16,12 @@ from dendria._table.cells import (
     spelling,
     yes_or_no,
 )
-from dendria._table.column import BINARY_KINDS, Column, Declared, Kind
+from dendria._table.column import BINARY_KINDS, IGNORED, Column, Declared, Kind
 from dendria._table.quantities import holds_dates, holds_quantities, note_marks, read_quantities
 from dendria._table.sheet import Conventions, Field, listed
 from dendria._types import Floats
 
-_DECLARABLE = tuple(kind for kind in get_args(Kind) if kind != "ordinal")
+_DECLARABLE = ("numeric", "nominal", *BINARY_KINDS)
 
 
 def describe(
@@ -29,10 +30,12 @@ def describe(
     """The kind and levels of a column: as declared, or else as its cells suggest."""
     if declared is not None and not isinstance(declared, str):
         return Column(field.name, "ordinal", _ordinal_levels(field, declared))
+    if declared is not None and declared.partition(":")[0] in BINARY_KINDS:
+        return _declared_binary(field, declared, conventions, notes)
     if declared is not None and declared not in _DECLARABLE:
         raise InputError(
             f"Column {field.name!r} cannot be declared {declared!r}. Use {listed(_DECLARABLE)}, "
-            "or for an ordinal column the list of its levels from low to high."
+            f"{IGNORED!r}, or for an ordinal column the list of its levels from low to high."
         )
     if declared == "numeric" or (declared is None and holds_quantities(field, conventions)):
         return Column(field.name, "numeric", is_date=holds_dates(field))
@@ -40,21 +43,44 @@ def describe(
     counts = count_categories(field, conventions)
     if declared == "nominal":
         return Column(field.name, "nominal", _sorted(list(counts)))
-    if declared is None and not counts:
+    if not counts:
         return Column(field.name, "numeric")
-    kind = cast(Kind, declared or "symmetric_binary")
-    if all(yes_or_no(text) is not None for text in counts):
-        return Column(field.name, kind, _no_and_yes(counts))
+    if known := _no_and_yes(counts):
+        return Column(field.name, "symmetric_binary", known)
+    return Column(field.name, "nominal", _sorted(_one_spelling_each(field, counts, notes)))
+
+
+def _declared_binary(
+    field: Field, declared: str, conventions: Conventions, notes: list[str]
+) -> Column:
+    """The declaration is a kind, and may name the level that counts as yes after a colon."""
+    name, _, yes = declared.partition(":")
+    kind, counts = cast(Kind, name), count_categories(field, conventions)
+    if not yes and (known := _no_and_yes(counts)):
+        return Column(field.name, kind, known)
     levels = _sorted(_one_spelling_each(field, counts, notes))
-    if declared is None:
-        return Column(field.name, "nominal", levels)
     if len(levels) != 2:
         raise InputError(
             f"Column {field.name!r} is declared yes/no but holds {listed(levels)}. "
             "Write its cells as 0 and 1, or declare it nominal."
         )
-    notes.append(f"In {field.name!r}, {levels[1]!r} counts as yes.")
-    return Column(field.name, kind, levels)
+    if not yes and (kind == "symmetric_binary" or plain_numbers(levels) is not None):
+        notes.append(f"In {field.name!r}, {levels[1]!r} counts as yes.")
+        return Column(field.name, kind, levels)
+    for ordered in (levels, levels[::-1]):
+        if loosely(ordered[1]) == loosely(spelling(yes)):
+            return Column(field.name, kind, ordered)
+    raise InputError(
+        f"Column {field.name!r} holds {listed(levels)}. Say which of them counts as yes: declare "
+        f"it {kind}:{levels[0]} or {kind}:{levels[1]} (types= or --type)."
+    )
+
+
+def declaration_of(column: Column) -> Declared:
+    """What to declare, so that the same cells make the same column again."""
+    if column.kind in BINARY_KINDS and _no_and_yes(Counter(column.levels)) != column.levels:
+        return f"{column.kind}:{column.levels[1]}"
+    return column.levels if column.kind == "ordinal" else column.kind
 
 
 def encode(field: Field, column: Column, conventions: Conventions, notes: list[str]) -> Floats:
@@ -111,8 +137,12 @@ def _commonest_first(counts: Counter[str]) -> list[str]:
     return sorted(counts, key=lambda text: (-counts[text], text))
 
 
-def _no_and_yes(counts: Counter[str]) -> tuple[str, str]:
-    words = {yes_or_no(text): text for text in reversed(_commonest_first(counts))}
+def _no_and_yes(counts: Counter[str]) -> tuple[str, str] | None:
+    """How a column writes no and yes, if its words themselves say which is which."""
+    rarest_first = _commonest_first(counts)[::-1]
+    if any(yes_or_no(text) is None for text in counts):
+        return as_opposites(rarest_first)
+    words = {yes_or_no(text): text for text in rarest_first}
     return words.get(0, "no"), words.get(1, "yes")
 
 

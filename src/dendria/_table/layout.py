@@ -58,15 +58,16 @@ def fields_of(
     columns: Sequence[Array | Sequence[str]], headings: Sequence[str] | None, rows: Sequence[int]
 ) -> list[Field]:
     """Named columns, without the blank margins around a table."""
+    given = headings or [""] * len(columns)
     kept = [
-        (heading, cells)
-        for heading, cells in zip(headings or [""] * len(columns), columns, strict=True)
+        place
+        for place, (heading, cells) in enumerate(zip(given, columns, strict=True))
         if heading or isinstance(cells, np.ndarray) or any(map(str.strip, cells))
     ]
     names: Sequence[Hashable] = range(len(kept))
     if headings is not None:
-        names = _distinct_names([heading for heading, _ in kept])
-    return [Field(name, cells, rows) for name, (_, cells) in zip(names, kept, strict=True)]
+        names = _distinct_names([headings[place] for place in kept])
+    return [Field(name, columns[at], rows, place=at) for name, at in zip(names, kept, strict=True)]
 
 
 def _span(cells: Sequence[str]) -> int:

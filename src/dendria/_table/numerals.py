@@ -110,7 +110,7 @@ def settle_numerals(
         role = "the decimal mark" if mark == "," else "a thousands separator"
         notes.append(f"In {field.name!r}, a comma is {role}.")
     if any(numeral.unit == "%" for numeral in numerals.values()):
-        notes.append(f"In {field.name!r}, 50% is read as 0.5.")
+        notes.append(f"In {field.name!r}, percentages are read as shares, so 100% is 1.")
     return {text: numeral.readings[mark] for text, numeral in numerals.items()}
 
 

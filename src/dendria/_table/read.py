@@ -79,7 +79,7 @@ def read_table(
     id_column
         The column that names the rows, or False to measure columns that look like ids.
     types
-        Kinds by column name, as for `Table`. A declared column is always measured.
+        Kinds by column name, as for `Table`. A column that is given a kind is always measured.
     columns
         The columns to measure, in this order.
     sheet
@@ -196,4 +196,11 @@ def _read_grid(
     body = body_of(grid.rows, header, notes)
     headings = headings_for(body, header)
     fields = fields_of(columns_of(body, headings), headings, [row.number for row in body])
-    return Sheet(fields, headings is not None, conventions, untyped=True, separator=grid.separator)
+    return Sheet(
+        fields,
+        headings is not None,
+        conventions,
+        untyped=True,
+        separator=grid.separator,
+        worksheet=grid.worksheet,
+    )

@@ -44,6 +44,7 @@ _REMARK_HEADING = re.compile(r"(?i)(note|comment|remark|description)s?|备注|�
 
 _ENOUGH_ROWS = 10  # with fewer, every row may well have a category of its own
 _SENTENCE_BYTES = 30
+_MANY_NAMES = 100  # people share names, and so a long list has repeats
 
 
 def is_id_heading(heading: object) -> bool:
@@ -103,7 +104,10 @@ def _role_of_text(field: Field, sheet: Sheet) -> Role:
         return Role.FREE_TEXT
     if len(counts) >= _ENOUGH_ROWS and len(counts) > 0.8 * filled:
         return Role.NAMES if filled > 0.8 * len(sheet) else Role.FREE_TEXT
-    if (leads or _NAME_HEADING.fullmatch(heading)) and _all_differ(field):
+    is_headed_name = _NAME_HEADING.fullmatch(heading)
+    if (is_headed_name and len(counts) >= _MANY_NAMES) or (
+        (leads or is_headed_name) and _all_differ(field)
+    ):
         return Role.NAMES
     return Role.FEATURE
 

@@ -12,6 +12,7 @@ from dendria._errors import InputError
 from dendria._table.cells import cell_text, plain_numbers, spelling
 from dendria._table.coded import CodedTexts
 from dendria._table.column import Declared
+from dendria._table.grid import Worksheet
 from dendria._types import Array, Floats, Ids, Ints
 
 _SPREAD_CELLS = 1000
@@ -29,6 +30,8 @@ class Field:
     """The kind that the source itself gives it, as an ordered category does."""
     is_index: bool = False
     """Whether the source says that it names the rows."""
+    place: int = 0
+    """Its column in a text file or a workbook, from 0."""
 
     def texts(self) -> Sequence[str]:
         """Every cell as text."""
@@ -96,6 +99,7 @@ class Sheet:
     untyped: bool = False
     """Whether it is a text file or a workbook, which cannot say that a column is a quantity."""
     separator: str | None = None
+    worksheet: Worksheet | None = None
 
     def __len__(self) -> int:
         return len(self.fields[0].cells)

@@ -24,3 +24,11 @@ def looks_like_distances(values: Array) -> bool:
         if not ((row >= -slack).all() and np.allclose(row, values[:, number], atol=slack)):
             return False
     return any(((row != 0) & (row != 1)).any() for row in values)
+
+
+def looks_like_mistyped_distances(square: Array) -> bool:
+    """Whether a square has a zero diagonal, and most pairs are one positive number both ways."""
+    if len(square) < 3 or square.diagonal().any() or np.isin(square, (0, 1)).all():
+        return False
+    agreeing = np.count_nonzero((square == square.T) & (square > 0))
+    return bool(2 * agreeing > len(square) * (len(square) - 1))

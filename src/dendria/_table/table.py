@@ -12,9 +12,10 @@ from dendria._display import excerpt, html_of, summary_of
 from dendria._errors import InputError
 from dendria._memory import require_available
 from dendria._table.arrays import NUMBER_DTYPES, as_matrix
-from dendria._table.column import Column, Kind, Types
+from dendria._table.column import IGNORED, Column, Declared, Kind, Types
 from dendria._table.frames import sheet_of_frame, sheet_of_matrix
 from dendria._table.interpret import Contents, encode_all, interpret
+from dendria._table.kinds import declaration_of
 from dendria._table.limits import FEWER_CELLS, require_cells
 from dendria._table.numerals import parse_numeral
 from dendria._table.quantities import holds_dates
@@ -40,6 +41,7 @@ class Table:
     types
         Kinds by column name (by position for an array): "numeric", "nominal",
         "symmetric_binary", "asymmetric_binary", or a list of ordinal levels from low to high.
+        "asymmetric_binary:ill" says which level counts as yes, and "ignore" leaves a column out.
 
     Attributes
     ----------
@@ -80,7 +82,8 @@ class Table:
     def __init__(self, data: Data, *, ids: Ids | None = None, types: Types | None = None) -> None:
         if isinstance(data, Table):
             sheet, ids = data.sheet, data.ids if ids is None else ids
-            kept = {c.name: c.levels if c.kind == "ordinal" else c.kind for c in data.columns}
+            kept: dict[Hashable, Declared] = {field.name: IGNORED for field in sheet.fields}
+            kept |= {column.name: declaration_of(column) for column in data.columns}
             contents = interpret(sheet, [], types={**kept, **(types or {})}, id_column=data.id_name)
             self._hold(contents, sheet, data.notes)
             self.holds_distances = data.holds_distances

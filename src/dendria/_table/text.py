@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from dendria._errors import InputError
@@ -71,9 +72,8 @@ def split_separator(text: str, separator: str | None) -> tuple[str, str]:
 
 def _detect_separator(sample: str) -> str:
     present = [separator for separator in _SEPARATORS if separator in sample]
-    if not present:  # a single column, unless bars or (as NumPy writes) spaces part its numbers
-        spaced = re.search(r"(?m)\S +[-+]?[\d.]+([eE][-+]?\d+)? *\r?$", sample)
-        return "|" if "|" in sample else " " if spaced else ","
+    if not present:
+        return _unusual_separator(sample)
     if len(present) == 1:  # nothing to choose, and CleverCSV takes 0.2 s to import
         return present[0]
     import clevercsv
@@ -87,6 +87,17 @@ def _detect_separator(sample: str) -> str:
             "Say which (separator= or --separator)."
         )
     return str(dialect.delimiter)
+
+
+def _unusual_separator(sample: str) -> str:
+    """What a Chinese keyboard types, bars, or spaces as NumPy writes them; else any will do."""
+    lines = [line for line in sample.splitlines() if line.strip()]
+    for mark in "，；":
+        counts = Counter(line.count(mark) for line in lines)
+        if any(count and n_lines > max(1, 0.7 * len(lines)) for count, n_lines in counts.items()):
+            return mark
+    spaced = re.search(r"(?m)\S +[-+]?[\d.]+([eE][-+]?\d+)? *\r?$", sample)
+    return "|" if "|" in sample else " " if spaced else ","
 
 
 def _whole_rows(sample: str) -> str:

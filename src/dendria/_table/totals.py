@@ -9,7 +9,7 @@ import numpy as np
 from dendria._errors import InputError
 from dendria._table.cells import tidy
 from dendria._table.quantities import holds_quantities, read_quantities
-from dendria._table.sheet import Field, Sheet, listed
+from dendria._table.sheet import Sheet, listed
 
 _TOTAL = re.compile(r"(?i)((grand )?totals?|sum|summe|gesamt|合 ?计|总 ?计|总和|汇总):?")
 _MEAN = re.compile(r"(?i)(mean|average|平均值?|均值):?")
@@ -47,12 +47,12 @@ def without_totals(sheet: Sheet, notes: list[str]) -> Sheet:
     kept = [row for row in range(len(sheet)) if row not in dropped]
     kept_numbers = [numbers[row] for row in kept]
     fields = [
-        Field(
-            field.name,
-            field.cells[kept]
+        dataclasses.replace(
+            field,
+            cells=field.cells[kept]
             if isinstance(field.cells, np.ndarray)
             else [field.cells[row] for row in kept],
-            kept_numbers,
+            row_numbers=kept_numbers,
         )
         for field in sheet.fields
     ]

@@ -12,7 +12,7 @@ from dendria._table.grid import Row
 from dendria._table.numerals import parse_numeral
 from dendria._table.quantities import read_quantities
 from dendria._table.sheet import Conventions, Field
-from dendria._table.square import looks_like_distances
+from dendria._table.square import looks_like_distances, looks_like_mistyped_distances
 from dendria._types import Flags, Floats, Ids
 
 _MOST_TITLES = 10
@@ -103,12 +103,20 @@ def _square_of(parts: _Parts, conventions: Conventions, forced: bool) -> Square:
 
     if square is not None and (forced or looks_like_distances(square)):
         return Square(square, _names_of(parts, len(square), numbers))
+    names: Ids | None
     if same_names and len(body) > 2 and not np.isin(numbers[~np.isnan(numbers)], (0, 1)).all():
-        raise InputError(
-            f"The rows and the columns have the same names, but {_fault_of(square, parts)}. "
-            "Correct the distances, or read the file as ordinary rows (distances=False or --rows)."
+        sign, names = "The rows and the columns have the same names", down
+    elif square is not None and looks_like_mistyped_distances(square):
+        sign, names = (
+            "This looks like a matrix of distances",
+            _names_of(parts, len(square), numbers),
         )
-    raise _NotDistancesError
+    else:
+        raise _NotDistancesError
+    raise InputError(
+        f"{sign}, but {_fault_of(square, names)}. "
+        "Correct the distances, or read the file as ordinary rows (distances=False or --rows)."
+    )
 
 
 def _numbers_of(body: Sequence[Row], conventions: Conventions) -> Floats:
@@ -169,16 +177,17 @@ def _names_of(parts: _Parts, size: int, numbers: Floats) -> Ids:
     raise _NotDistancesError
 
 
-def _fault_of(square: Floats | None, parts: _Parts) -> str:
-    if square is None or parts.down is None:
+def _fault_of(square: Floats | None, names: Ids | None) -> str:
+    if square is None or names is None:
         return "some distances are missing, or the diagonal is not zero"
     if square.diagonal().any():
         return "the diagonal is not zero, so these may be similarities"
-    if square.min() < 0:
-        row, column = np.unravel_index(square.argmin(), square.shape)
-        return f"the distance from {parts.down[row]!r} to {parts.down[column]!r} is negative"
-    row, column = np.unravel_index(np.abs(square - square.T).argmax(), square.shape)
-    return (
-        f"the distance from {parts.down[row]!r} to {parts.down[column]!r} is "
-        f"{square[row, column]:g} one way and {square[column, row]:g} the other"
-    )
+    is_negative = square.min() < 0
+    worst = square.argmin() if is_negative else np.abs(square - square.T).argmax()
+    row, column = divmod(int(worst), len(square))
+    pair = f"the distance from {names[row]!r} to {names[column]!r}"
+    if isinstance(names, range):
+        pair = f"the distance in row {row + 1}, column {column + 1} of the numbers"
+    if is_negative:
+        return f"{pair} is negative"
+    return f"{pair} is {square[row, column]:g} one way and {square[column, row]:g} the other"

@@ -10,7 +10,7 @@ from dendria._interrupts import interruptibly
 from dendria._memory import require_available
 from dendria._table.cells import cell_text
 from dendria._table.extent import STRAY_REMEDY, ZIP_START, require_room_for, too_many_cells
-from dendria._table.grid import Grid, Row, is_blank
+from dendria._table.grid import Grid, Row, Worksheet, is_blank
 from dendria._table.sheet import listed
 
 if TYPE_CHECKING:
@@ -42,7 +42,9 @@ def workbook_grid(content: bytes, sheet: str | int | None, notes: list[str]) -> 
     chosen = max(sizes, key=sizes.__getitem__, default=None)
     if others := [name for name, size in sizes.items() if size and name != chosen]:
         notes.append(f"Sheet {chosen!r} is read, as the largest. There is also {listed(others)}.")
-    return Grid([]) if chosen is None else grids[chosen]
+    return (
+        Grid([]) if chosen is None else grids[chosen]._replace(worksheet=Worksheet(content, chosen))
+    )
 
 
 def _sheet_names(book: "CalamineWorkbook", sheet: str | int | None) -> list[str]:

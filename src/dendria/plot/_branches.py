@@ -20,6 +20,7 @@ from dendria.plot._captions import Captions
 from dendria.plot._outline import Outline
 
 _MOST_SUPPORTS = 150
+_FEW_TIPS = 60
 _STROKES_PER_LINE = 20_000  # Agg refuses a path that covers too many pixels
 
 
@@ -81,5 +82,8 @@ def write_support(ax: Axes, outline: Outline, along: Direction, texts: Sequence[
     # The root is in every resample, so its support says nothing.
     points = oriented(merges[1 : len(texts)], along)
     spots = [(1.5, 1), (-1.5, 1)] if along == "x" else [(-1.5, 1), (-1.5, -1.5)]
+    # A small tree's values are worth crossing a line for. A large one's would be a thicket.
+    strokes = oriented(outline.strokes()[0], along)[: None if outline.n_tips > _FEW_TIPS else 0]
     if len(points):
-        ax.add_artist(Captions(ax, texts[1 : len(points) + 1], points, size=6, spots=spots))
+        words = texts[1 : len(points) + 1]
+        ax.add_artist(Captions(ax, words, points, size=6, spots=spots, strokes=strokes))

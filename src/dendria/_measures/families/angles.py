@@ -7,18 +7,34 @@ half a sum of squares. With missing cells that preparation depends on the pair.
 import functools
 
 from dendria._jit import inline
-from dendria._jit.lanes import Lanes, maximum, minimum, sqrt, where
-from dendria._measures.blocks import Pairs, raw_cells
+from dendria._jit.lanes import Lanes, maximum, minimum, multiply_add, sqrt, true_lanes, where
+from dendria._measures.blocks import Pairs, fold, raw_cells
 from dendria._measures.families.gaps import squared_euclidean
 from dendria._measures.measure import Geometry, Measure
 from dendria._measures.missing import both_present, shared_columns
 from dendria._measures.rowwise import to_centred_ranks, to_centred_unit_length, to_unit_length
+
+_NEARLY_ONE = 1 - 2.0**-20
 
 
 @inline
 def half_squared_chord(pairs: Pairs) -> Lanes:
     """1 - cos for rows of length 1. Unlike a dot product, it is accurate for small angles."""
     return minimum(2.0, 0.5 * squared_euclidean(pairs))
+
+
+@inline
+def _add_product(pairs: Pairs, total: Lanes, x: Lanes, y: Lanes) -> Lanes:
+    return multiply_add(x, y, total)
+
+
+@inline
+def cosine_of(pairs: Pairs) -> Lanes:
+    """The cosine of rows of length 1. The product is quicker, but may miss 1 for equal rows."""
+    cosine = maximum(-1.0, fold(pairs, _add_product))
+    if true_lanes(cosine > _NEARLY_ONE):
+        cosine = where(cosine > _NEARLY_ONE, 1.0 - half_squared_chord(pairs), cosine)
+    return cosine
 
 
 @inline
@@ -101,6 +117,7 @@ def shared_spearman(pairs: Pairs) -> Lanes:
 _angle = functools.partial(
     Measure,
     compare=half_squared_chord,
+    compare_alike=cosine_of,
     range=(0.0, 2.0),
     geometry=Geometry(rooted=False, factor=0.5),
 )
