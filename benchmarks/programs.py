@@ -1,5 +1,6 @@
 """Contenders that are other programs: R's cluster package, and the dendria command."""
 
+import compileall
 import os
 import shutil
 import subprocess
@@ -10,6 +11,8 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+
+import dendria
 
 from .checks import condensed_digest, edges_digest
 from .job import Contender, Outcome
@@ -54,6 +57,12 @@ def _r(function, digest, arguments=()):
     return (Contender(f"R {function}", run, digest, is_other_program=True),) if has_r() else ()
 
 
+def as_installed(data):
+    """Give dendria's modules bytecode, as installing does. A checkout may have none."""
+    compileall.compile_dir(Path(dendria.__file__).parent, quiet=1)
+    return data
+
+
 def example_command(*, cold):
     """The README's example, with the usual compile cache or an empty one. It answers its stderr."""
 
@@ -66,6 +75,7 @@ def example_command(*, cold):
             return Outcome(done.stderr.decode(), time.perf_counter() - start)
 
     def fill_cache(data):
+        as_installed(data)
         if not cold:
             run(data)
 

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ..job import Contender, Outcome
+from ..programs import as_installed
 from .cases import K, first_numbers, job, sizes, with_model
 
 # What a user of pandas and SciPy would write in place of a command.
@@ -33,7 +34,7 @@ def _program(name, digest, *arguments):
             seconds = time.perf_counter() - start
             return Outcome(digest and pd.read_csv(Path(folder, "out.csv"), index_col=0), seconds)
 
-    return Contender(name, run, digest, is_other_program=True)
+    return Contender(name, run, digest, as_installed, is_other_program=True)
 
 
 def _rows_and_clusters(frame):
