@@ -146,5 +146,5 @@ def encode_bits(cells: Cells, measure: Measure, pairwise: bool, similarity: bool
             undefined = no_shared_column(present)
             return Encoded(rows, comparison(2 * rows.shape[1], True, undefined=undefined))
     if not cells.is_dense:
-        return encode_sparse(*_sparse_words(cells.values), comparison(0))
+        return encode_sparse(*_sparse_words(cells.values), comparison(0), is_rounded=False)
     return complete(np.packbits(ones, axis=1))

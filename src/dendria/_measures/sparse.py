@@ -2,7 +2,8 @@
 
 A column in which both rows have 0 adds nothing to the formulas for dense rows. So a query and the
 rows that it faces are laid out in a few dense columns, first the query's own and then whatever else
-each other row has, and go through those same formulas.
+each other row has, and go through those same formulas. That order decides how a sum is rounded, so
+of any pair the row of lower rank is the query: a distance then has the same bits both ways.
 
 Sums of squares have a shortcut, |x|² + |y|² - 2·x·y, which touches shared columns only. It loses
 digits where rows nearly coincide, and those pairs take the first way.
@@ -13,65 +14,110 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from dendria._jit import allocating, kernel
+from dendria._jit import allocating, kernel, subroutine
 from dendria._jit.lanes import LANES, minimum, multiply_add, sqrt, true_lanes, where
-from dendria._jit.memory import array_at, load, signed, spread, store, unsigned
-from dendria._measures.blocks import UNKNOWN_LENGTH, Comparer, block_maker, compare, compile_block
+from dendria._jit.memory import array_at, load, signed, spread, stack_array, store, unsigned
+from dendria._measures.blocks import (
+    UNKNOWN_LENGTH,
+    Comparer,
+    block_maker,
+    compare,
+    compile_block,
+    panels_for,
+)
 from dendria._measures.measure import Comparison, Encoded
 from dendria._types import Array, Floats, Ints
 
 # Places in the header, an array of addresses and sizes that serves as the constants.
 _FUNCTION, _CONSTANTS, _SPANS, _COLUMNS, _CELLS, _SQUARES, _N_COLUMNS, _LONGEST = range(8)
 _ROOTED, _HALVED = 8, 9
+_IS_ROUNDED = 8  # in the header of the first way
 
 _NEARLY_EQUAL = 2.0**-8  # above this share of |x|² + |y|², the shortcut keeps 13 digits
-_PANELS_AT_ONCE = 4
+_ROWS_AT_ONCE = 4 * LANES
 _QUERIES_AT_ONCE = 2 * LANES
 _MIXER = 0x2545F4914F6CDD1D  # odd, with bits that are as good as random
+
+
+class _Workspace(NamedTuple):
+    """The sparse rows, and room to lay a few of them out densely."""
+
+    dense: Comparer
+    spans: Ints
+    columns: Array
+    cells: Floats
+    place_after: Array
+    """For each column, one more than its place among the query's cells; 0 if it has none there."""
+    query: Floats
+    others: Floats
+
+
+@subroutine
+def _compare_densely(work: _Workspace, rank: int, other_ranks: Ints, distances: Floats) -> None:
+    """Measure from one row to up to `_ROWS_AT_ONCE` others."""
+    dense, spans, columns, cells, place_after, query, others = work
+    start, stop = spans[rank]
+    own, longest, n_panels = stop - start, 0, panels_for(len(other_ranks))
+    for other in other_ranks:
+        longest = max(longest, spans[other, 1] - spans[other, 0])
+    width = own + longest
+    query[own:width] = 0.0
+    others[: n_panels * width * LANES] = 0.0
+    for place in range(own):
+        query[place] = cells[start + place]
+        place_after[columns[start + place]] = place + 1
+    for row, other in enumerate(other_ranks):
+        begin, end = spans[other]
+        lane = (row // LANES * width - 1) * LANES + row % LANES
+        for cell in range(unsigned(begin), unsigned(end)):
+            shared = signed(place_after[columns[cell]])
+            place = shared if shared else own + 1 + signed(cell) - begin
+            others[unsigned(lane + place * LANES)] = cells[cell]
+    for cell in range(start, stop):
+        place_after[columns[cell]] = 0
+    compare(
+        dense,
+        array_at(np.intp(query.ctypes.data), (1, width), np.float64),
+        array_at(np.intp(others.ctypes.data), (n_panels, width, LANES), np.float64),
+        distances.reshape(1, _ROWS_AT_ONCE),
+    )
+
+
+@subroutine
+def _compare_upwards(
+    work: _Workspace, ranks: Floats, other_ranks: Floats, least_rise: float, out: Floats
+) -> None:
+    """Set ``out[i, j]`` where the other row's rank is higher by at least so much."""
+    chosen, places = stack_array(_ROWS_AT_ONCE, np.int64), stack_array(_ROWS_AT_ONCE, np.int64)
+    distances = stack_array(_ROWS_AT_ONCE, np.float64)
+    for number, rank in enumerate(ranks):
+        count = 0
+        for place, other in enumerate(other_ranks):
+            chosen[count], places[count] = other, place
+            count += other - rank >= least_rise
+            if count == _ROWS_AT_ONCE or (count and place == len(other_ranks) - 1):
+                _compare_densely(work, int(rank), chosen[:count], distances)
+                for entry in range(count):
+                    out[number, places[entry]] = distances[entry]
+                count = 0
 
 
 @allocating
 def _compare_sparse(header_at: int, queries: Floats, panels: Floats, out: Floats) -> None:
     header = array_at(header_at, UNKNOWN_LENGTH, np.int64)
-    dense = Comparer(header[_FUNCTION], header[_CONSTANTS])
-    spans = array_at(header[_SPANS], (UNKNOWN_LENGTH[0], 2), np.int64)
-    columns = array_at(header[_COLUMNS], UNKNOWN_LENGTH, np.uint32)
-    cells = array_at(header[_CELLS], UNKNOWN_LENGTH, np.float64)
-    place_after = np.zeros(header[_N_COLUMNS], np.uint32)  # 0 where the query has no cell
-    query = np.zeros(2 * header[_LONGEST] + 1)
-    others = np.zeros(2 * header[_LONGEST] * _PANELS_AT_ONCE * LANES + 1)
-    query_at, others_at = np.intp(query.ctypes.data), np.intp(others.ctypes.data)
-
-    for number in range(len(queries)):
-        start, stop = spans[int(queries[number, 0])]
-        own, out_at = stop - start, np.intp(out[number].ctypes.data)
-        query[:] = 0.0
-        for place in range(own):
-            query[place] = cells[start + place]
-            place_after[columns[start + place]] = place + 1
-        for first in range(0, len(panels), _PANELS_AT_ONCE):
-            n_panels, longest = min(_PANELS_AT_ONCE, len(panels) - first), 0
-            for row in range(n_panels * LANES):
-                begin, end = spans[int(panels[first + row // LANES, 0, row % LANES])]
-                longest = max(longest, end - begin)
-            width = own + longest
-            others[: n_panels * width * LANES] = 0.0
-            for row in range(n_panels * LANES):
-                begin, end = spans[int(panels[first + row // LANES, 0, row % LANES])]
-                lane = (row // LANES * width - 1) * LANES + row % LANES
-                for cell in range(unsigned(begin), unsigned(end)):
-                    shared = signed(place_after[columns[cell]])
-                    place = shared if shared else own + 1 + signed(cell) - begin
-                    others[unsigned(lane + place * LANES)] = cells[cell]
-            compare(
-                dense,
-                array_at(query_at, (1, width), np.float64),
-                array_at(others_at, (n_panels, width, LANES), np.float64),
-                array_at(out_at + 8 * first * LANES, (1, n_panels * LANES), np.float64),
-            )
-        for cell in range(start, stop):
-            place_after[columns[cell]] = 0
-    query[0] = others[0]  # used only by address above, the arrays would be freed too early
+    work = _Workspace(
+        Comparer(header[_FUNCTION], header[_CONSTANTS]),
+        array_at(header[_SPANS], (UNKNOWN_LENGTH[0], 2), np.int64),
+        array_at(header[_COLUMNS], UNKNOWN_LENGTH, np.uint32),
+        array_at(header[_CELLS], UNKNOWN_LENGTH, np.float64),
+        np.zeros(header[_N_COLUMNS], np.uint32),
+        np.empty(2 * header[_LONGEST] + 1),
+        np.empty(2 * header[_LONGEST] * _ROWS_AT_ONCE + 1),
+    )
+    query_ranks, ranks = queries.reshape(-1), panels.reshape(-1)
+    _compare_upwards(work, query_ranks, ranks, 0.0 if header[_IS_ROUNDED] else -np.inf, out)
+    if header[_IS_ROUNDED]:
+        _compare_upwards(work, ranks, query_ranks, 1.0, out.T)
 
 
 @allocating
@@ -179,10 +225,13 @@ def _renumbered(columns: Array) -> Array:
     return columns.astype(np.uint32)
 
 
-def encode_sparse(starts: Array, columns: Array, cells: Floats, dense: Comparison) -> Encoded:
+def encode_sparse(
+    starts: Array, columns: Array, cells: Floats, dense: Comparison, *, is_rounded: bool = True
+) -> Encoded:
     """Encode the arrays of a sparse matrix. A row becomes its rank among the distinct rows.
 
-    They are ranked by a hash, which does not depend on their order.
+    They are ranked by a hash, which does not depend on their order. Counts are never rounded, and
+    so come out the same whichever row is the query.
     """
     starts, columns, n_rows = starts.astype(np.int64), _renumbered(columns), len(starts) - 1
     keys, squares, ranks = np.empty(n_rows, np.int64), np.empty(n_rows), np.empty(n_rows)
@@ -198,7 +247,7 @@ def encode_sparse(starts: Array, columns: Array, cells: Floats, dense: Compariso
         cost = cell_cost * (1 + len(cells) / n_rows)
         return inner.within(_block(body), arrays, sizes + flags, cost=cost, geometry=None)
 
-    comparison = layered(dense, _compare_sparse, 30)
+    comparison = layered(dense, _compare_sparse, 30, is_rounded)
     if (geometry := dense.geometry) and not dense.extreme:
         comparison = layered(
             comparison, _compare_by_products, 2, geometry.rooted, geometry.factor < 1
