@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 from judges import samples
 from numpy.testing import assert_array_equal
+from scipy.sparse import csr_array
+from scipy.spatial.distance import pdist, squareform
 
 import dendria as dn
 from dendria._hierarchy import choice, replay, row_keeper, row_slots
@@ -111,3 +113,33 @@ def test_the_budget_covers_all_that_is_allocated():
 def test_too_little_is_refused():
     with dn.resources(memory=10_000), pytest.raises(dn.ResourceError, match="single"):
         dn.agnes(samples.scattered(500))
+
+
+@pytest.mark.parametrize("linkage", ["average", "ward", "median"])
+def test_wide_rows_borrow_values_from_other_matrix_rows(monkeypatch, linkage):
+    n_lenders, finish = [], row_keeper.finish_rows
+
+    def spy(cache, clusters, lenders):
+        n_lenders.append(lenders.shape[1])
+        finish(cache, clusters, lenders)
+
+    monkeypatch.setattr(row_keeper, "finish_rows", spy)
+    rows = np.random.default_rng(0).random((500, 220))
+    ordinary = dn.agnes(rows, linkage=linkage).linkage_matrix
+    assert max(n_lenders) > 0
+    judges.check_merges(ordinary, squareform(pdist(rows)), linkage)
+    for matrix_rows in (60, 1100):
+        assert_array_equal(within(matrix_rows, rows, linkage=linkage), ordinary)
+
+
+@pytest.mark.parametrize("metric", ["manhattan", "canberra", "cosine"])
+def test_sparse_rows_have_one_distance_both_ways(metric):
+    rng = np.random.default_rng(0)
+    cells = rng.random((100, 60)) * (rng.random((100, 60)) < 0.3)
+    near = cells + 1e-3 * rng.random(cells.shape) * (rng.random(cells.shape) < 0.1)
+    rows = csr_array(np.vstack([cells, near]))
+    square = dn.cross_distances(rows, rows, metric=metric).values
+    assert_array_equal(square, square.T)
+    with dn.resources(memory=50_000):
+        frugal = dn.agnes(rows, metric=metric).linkage_matrix
+    assert_array_equal(frugal, dn.agnes(rows, metric=metric).linkage_matrix)

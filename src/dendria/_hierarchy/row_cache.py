@@ -189,23 +189,38 @@ def _finish_row(cache: RowCache, cluster: int) -> None:
 
 
 @kernel
-def finish_rows(cache: RowCache, clusters: Ints) -> None:
-    """Complete the matrix rows that the keeper has filled."""
+def finish_rows(cache: RowCache, clusters: Ints, lenders: Ints) -> None:
+    """Complete the matrix rows that the keeper has filled.
+
+    It did not measure to the `lenders`, single rows whose own matrix rows have those values.
+    """
     for cluster in clusters:
+        _copy_column(cache, cluster, lenders[START], lenders[_COLUMN])
         _finish_row(cache, cluster)
+
+
+def places_of(cache: RowCache, clusters: Ints) -> Ints:
+    """Where some clusters' matrix rows start, and their columns."""
+    return np.array([cache.slot_of[clusters] * cache.matrix.shape[1], cache.column_of[clusters]])
+
+
+@inline
+def _copy_column(cache: RowCache, cluster: int, starts: Ints, columns: Ints) -> None:
+    """Copy into a cluster's matrix row what some other matrix rows hold in its column."""
+    cells = array_at(np.intp(cache.matrix.ctypes.data), UNKNOWN_LENGTH, np.float64)
+    row, column = cache.matrix[cache.slot_of[cluster]], cache.column_of[cluster]
+    for entry in range(len(starts)):
+        row[unsigned(columns[entry])] = cells[unsigned(starts[entry] + column)]
 
 
 @inline
 def _catch_up(cache: RowCache, cluster: int) -> None:
     """Copy into a cluster's matrix row its values to the unions made since it was last read."""
-    slot, column = cache.slot_of[cluster], cache.column_of[cluster]
-    cells = array_at(np.intp(cache.matrix.ctypes.data), UNKNOWN_LENGTH, np.float64)
-    row, starts, columns = cache.matrix[slot], cache.unions[START], cache.unions[_COLUMN]
-    first = cache.now.n_unions if cache.caught_up[slot] else 0
+    slot, stop = cache.slot_of[cluster], cache.now.n_unions
+    first = stop if cache.caught_up[slot] else 0
     while first > 0 and cache.unions[_MADE_AT, unsigned(first - 1)] > cache.caught_up[slot]:
         first -= 1
-    for entry in range(unsigned(first), unsigned(cache.now.n_unions)):
-        row[unsigned(columns[entry])] = cells[unsigned(starts[entry] + column)]
+    _copy_column(cache, cluster, cache.unions[START][first:stop], cache.unions[_COLUMN][first:stop])
     cache.caught_up[slot] = cache.now.clock
 
 

@@ -19,6 +19,7 @@ from dendria._hierarchy.row_cache import (
     enter_refilled,
     finish_rows,
     is_due_for_squeezing,
+    places_of,
     squeeze_columns,
     squeeze_rows,
 )
@@ -33,6 +34,7 @@ from dendria._space.tiles import TASK_COST, TILE_ROWS
 from dendria._types import Array, Floats, Ints
 
 _STORING_COST = 16
+_COPYING_COST = 200  # of a value in another matrix row, which is seldom in the processor's cache
 _WORK_PER_TASK = 2**7 * TASK_COST
 _CELLS_PER_SQUEEZE = 2**21
 _LARGEST_GUESS = 8  # rows; a larger union's matrix row is too dear to work out on a guess
@@ -109,9 +111,11 @@ class RowCacheKeeper:
     def __init__(self, space: Space, rule: Rule, weights: Floats) -> None:
         self.space, self.cache = space, empty_cache(space, rule, weights)
         self.targets: Targets | None = None
-        """The clusters that the panels hold: all but the unions that had a slot."""
+        """The clusters that the panels hold: all but the lenders and the unions that had a slot."""
+        self.lenders = np.empty(0, np.int64)
+        """Single rows that had a slot, if their values cost less to copy than to compute."""
         self.packed_at = self.judged_at = len(space)
-        self.n_filled = 0
+        self.n_filled = self.n_filled_since_packing = 0
 
     @property
     def lowest_tie(self) -> float:
@@ -142,7 +146,7 @@ class RowCacheKeeper:
     def _drop(self, clusters: Ints) -> None:
         cache, now = self.cache, self.cache.now
         drop_rows(cache, clusters)
-        if cache.history.membership.sizes[clusters].max() > 1:
+        if len(self.lenders) or cache.history.membership.sizes[clusters].max() > 1:
             self.targets = None
         # A merge needs about one new row. Far more means that guesses are dropped unused.
         rows_per_merge = self.n_filled / (1 + self.judged_at - now["n_alive"])
@@ -161,20 +165,25 @@ class RowCacheKeeper:
 
     def _current_targets(self) -> Targets:
         cache, n_alive = self.cache, int(self.cache.now["n_alive"])
-        # Packing costs about as much as a few queries, and spares each query the merged rows.
-        if self.targets is None or (self.packed_at - n_alive) ** 2 > 32 * n_alive + BATCH**2:
-            sizes = cache.history.membership.sizes
-            unlisted = (sizes == 1) | ((sizes > 1) & (cache.slot_of == NONE))
-            unlisted[cache.requests[: cache.now["n_requested"]]] = True
-            self.targets = targets_of(cache.history, np.flatnonzero(unlisted))
+        borrows = self.space.comparison.cost > _COPYING_COST
+        n_needless = self.n_filled_since_packing if borrows else self.packed_at - n_alive
+        # Packing costs about as much as a few queries, and spares each query the needless rows.
+        if self.targets is None or n_needless**2 > 32 * n_alive + BATCH**2:
+            sizes, is_filled = cache.history.membership.sizes, cache.slot_of != NONE
+            is_filled[cache.requests[: cache.now["n_requested"]]] = False
+            lends = is_filled & (sizes == 1) & borrows
+            is_target = (sizes > 0) & ~lends & ~(is_filled & (sizes > 1))
+            self.lenders = np.flatnonzero(lends)
+            self.targets = targets_of(cache.history, np.flatnonzero(is_target))
             fill_panels(self.space.rows, self.targets.rows, cache.panels)
-            self.packed_at = n_alive
+            self.packed_at, self.n_filled_since_packing = n_alive, 0
         return self.targets
 
     def _fill(self, batch: Ints) -> None:
         cache, targets = self.cache, self._current_targets()
         members, starts = rows_of(cache.history.membership, batch)
         queries, n_blocks = self.space.rows[members], len(targets.starts) - 1
+        lenders = places_of(cache, self.lenders[cache.history.membership.sizes[self.lenders] == 1])
 
         def fill(blocks: tuple[int, int], part: tuple[int, int] = (0, len(batch))) -> None:
             clusters, some = batch[slice(*part)], slice(starts[part[0]], starts[part[1]])
@@ -184,17 +193,19 @@ class RowCacheKeeper:
 
         def fill_whole_rows(part: tuple[int, int]) -> None:
             fill((0, n_blocks), part)
-            finish_rows(cache, batch[slice(*part)])
+            finish_rows(cache, batch[slice(*part)], lenders)
 
         work = (len(members) + 2) * (self.space.comparison.cost + _STORING_COST) * len(targets.rows)
+        work += len(batch) * lenders.shape[1] * _COPYING_COST
         if len(batch) >= LANES * thread_count() and work < _WORK_PER_TASK:
             run_tasks(fill_whole_rows, _shares(len(batch), work))  # no row passes between cores
         else:
             run_tasks(fill, _shares(n_blocks, work))
-            finish_rows(cache, batch)
+            finish_rows(cache, batch, lenders)
         if len(members) > len(batch):
             enter_refilled(cache, batch)
         self.n_filled += len(batch)
+        self.n_filled_since_packing += len(batch)
 
 
 def _shares(count: int, work: float) -> list[tuple[int, int]]:
