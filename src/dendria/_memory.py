@@ -1,6 +1,7 @@
 """How much more memory this process can really have, and refusing what needs more."""
 
 import contextlib
+import functools
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -82,8 +83,9 @@ def room_in_groups(root: Path) -> Iterator[int]:
             yield cap - max(used - sum(int(figures.get(name, 0)) for name in files.cache), 0)
 
 
-def _group_folders(root: Path) -> Iterator[tuple[Path, _GroupFiles]]:
-    groups = {}
+@functools.cache  # finding them takes longer than many a job
+def _group_folders(root: Path) -> list[tuple[Path, _GroupFiles]]:
+    groups, folders = {}, []
     for line in _text_of(root / "proc/self/cgroup").splitlines():
         _, controllers, group = line.split(":", 2)
         if not controllers or "memory" in controllers.split(","):
@@ -95,7 +97,8 @@ def _group_folders(root: Path) -> Iterator[tuple[Path, _GroupFiles]]:
             branch, top, own = mount[3], root / mount[4].lstrip("/"), groups[version]
             below = own.relative_to(branch).parts if own.is_relative_to(branch) else ()
             for depth in range(len(below) + 1):
-                yield top.joinpath(*below[:depth]), _GROUP_FILES[version]
+                folders.append((top.joinpath(*below[:depth]), _GROUP_FILES[version]))
+    return [(folder, files) for folder, files in folders if (folder / files.cap).exists()]
 
 
 def _text_of(path: Path) -> str:

@@ -12,7 +12,7 @@ from dendria._errors import InputError
 from dendria._jit import kernel
 from dendria._measures.packed import PackedBits
 from dendria._memory import require_available
-from dendria._resources import spans
+from dendria._resources import run_tasks, spans
 from dendria._table import Table, as_table
 from dendria._table.limits import FEWER_CELLS, require_cells
 from dendria._table.sheet import listed
@@ -24,7 +24,7 @@ _SMALLEST_ORDINARY, _LARGEST_ORDINARY = 2.0**-440, 2.0**440
 LARGEST_CELL = 1e300
 """Sums of gaps between smaller cells stay finite."""
 
-_CELLS_AT_ONCE = 2**22  # between two chances for Ctrl-C
+_CELLS_AT_ONCE = 2**18  # a piece is surveyed while it is still in the cache
 _CATEGORIES = frozenset({"nominal", "ordinal"})
 
 MISSING_REMEDY = "Fill it in, drop the row, or pass missing='pairwise'."
@@ -158,10 +158,17 @@ def checked_numbers(cells: Cells, missing_remedy: str | None) -> tuple[Floats, S
     # Every job goes on to lay the rows out a second time, sorted or in panels.
     require_available(2 * 8 * stored.size, f"Working on {stored.size:,} cells", FEWER_CELLS)
     numbers = np.empty(stored.shape)
-    with np.errstate(over="ignore"):
-        for start, stop in spans(0, len(stored), 1 + _CELLS_AT_ONCE // (stored[:1].size or 1)):
-            numbers[start:stop] = stored[start:stop]
-    found = survey(numbers)
+
+    def copy(span: tuple[int, int]) -> Survey:
+        with np.errstate(over="ignore"):
+            numbers[slice(*span)] = stored[slice(*span)]
+        return survey(numbers[slice(*span)])
+
+    length = 1 + _CELLS_AT_ONCE // (stored[:1].size or 1)
+    missing, largest, smallest = zip(
+        *run_tasks(copy, spans(0, len(stored) or 1, length)), strict=True
+    )
+    found = Survey(any(missing), max(largest), min(smallest))
     if found.largest == math.inf:
         cells.refuse(np.isinf(numbers), "is infinite", "Give a finite number, or drop the row.")
     if found.largest > LARGEST_CELL:

@@ -1,6 +1,7 @@
 """Putting columns on one scale, so that their units do not decide the result."""
 
 import dataclasses
+import math
 import warnings
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Literal, Self, TypeAlias
@@ -8,12 +9,14 @@ from typing import Literal, Self, TypeAlias
 import numpy as np
 
 from dendria._errors import DendriaWarning, InputError
+from dendria._jit import kernel
 from dendria._measures.cells import cells_of, checked_numbers
 from dendria._types import Data, Floats
 
 Scale: TypeAlias = Literal["zscore", "mean_deviation", "robust", "range", "trimmed_range"]
 
 _FEWEST_TRIMMED = 20
+_LEAST_EXPONENT = -1023  # 2 to any higher power overflows
 _ROUNDING = 4 * np.finfo(float).eps
 
 
@@ -68,6 +71,13 @@ def typical_cells(values: Floats) -> Floats:
     return np.array([c[len(c) // 2] if len(c) else 0.0 for c in _sorted_columns(values)])
 
 
+@kernel
+def _scale_rows(values: Floats, centres: Floats, spreads: Floats) -> None:
+    for row in range(len(values)):
+        for column in range(len(centres)):
+            values[row, column] = (values[row, column] - centres[column]) / spreads[column]
+
+
 @dataclasses.dataclass(frozen=True)
 class Scaling:
     """A fitted centre and spread for each column. A constant column's spread is infinite."""
@@ -88,11 +98,12 @@ class Scaling:
             if scale == "trimmed_range":
                 ascending = without_wild_cells(ascending)
             # Scaling by a power of two is exact, and keeps squares within range.
-            _, exponent = np.frexp(max(-ascending[0], ascending[-1]))
-            scaled = np.ldexp(ascending, -exponent)
-            if scaled[-1] - scaled[0] > _ROUNDING:
-                origin = scaled[0 if scale.endswith("range") else len(scaled) // 2]
-                centre, spread = _CENTRE_AND_SPREAD[scale](scaled - origin)
+            exponent = max(math.frexp(max(-ascending[0], ascending[-1]))[1], _LEAST_EXPONENT)
+            ascending *= 2.0**-exponent
+            if ascending[-1] - ascending[0] > _ROUNDING:
+                origin = ascending[0 if scale.endswith("range") else len(ascending) // 2]
+                ascending -= origin
+                centre, spread = _CENTRE_AND_SPREAD[scale](ascending)
                 centres[index], spreads[index] = np.ldexp([origin + centre, spread], exponent)
         if len(values) > 1 and (constant := np.flatnonzero(np.isinf(spreads))).size:
             listed = ", ".join(repr(names[index]) for index in constant[:10])
@@ -103,8 +114,7 @@ class Scaling:
 
     def __call__(self, values: Floats) -> Floats:
         """Scale the columns in place."""
-        values -= self.centres
-        values /= self.spreads
+        _scale_rows(values, self.centres, self.spreads)
         return values
 
 

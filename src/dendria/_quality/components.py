@@ -6,21 +6,36 @@ from dendria._interrupts import interruptibly
 from dendria._jit import kernel
 from dendria._memory import require_available
 from dendria._quality.embedding import Embedding
+from dendria._resources import run_tasks, spans
 from dendria._space.space import Space
 from dendria._types import Floats
 
+_CELLS_AT_ONCE = 2**18
+
 
 @kernel
-def _centre(rows: Floats, origin: Floats, sums: Floats) -> None:
-    """Subtract the mean. It is measured from an origin among the rows, or it would be rounded."""
+def _add_gaps(rows: Floats, origin: Floats, sums: Floats) -> None:
     for row in range(len(rows)):
         for column in range(len(origin)):
             sums[column] += rows[row, column] - origin[column]
-    for column in range(len(origin)):
-        sums[column] /= len(rows)
+
+
+@kernel
+def _subtract(rows: Floats, origin: Floats, offset: Floats) -> None:
     for row in range(len(rows)):
         for column in range(len(origin)):
-            rows[row, column] = (rows[row, column] - origin[column]) - sums[column]
+            rows[row, column] = (rows[row, column] - origin[column]) - offset[column]
+
+
+def _centre(rows: Floats) -> None:
+    """Subtract the mean. It is measured from an origin among the rows, or it would be rounded."""
+    parts = [
+        rows[slice(*span)] for span in spans(0, len(rows), 1 + _CELLS_AT_ONCE // rows.shape[1])
+    ]
+    origin, sums = rows[0].copy(), np.zeros((len(parts), rows.shape[1]))
+    run_tasks(lambda number: _add_gaps(parts[number], origin, sums[number]), range(len(parts)))
+    offset = sums.sum(axis=0) / len(rows)
+    run_tasks(lambda part: _subtract(part, origin, offset), parts)
 
 
 def principal_components(space: Space, dimensions: int) -> tuple[Embedding, Floats]:
@@ -29,7 +44,7 @@ def principal_components(space: Space, dimensions: int) -> tuple[Embedding, Floa
     n_rows, n_columns = rows.shape
     purpose = f"PCA of {n_rows:,} rows of {n_columns:,} columns"
     require_available(5 * 8 * min(rows.shape) ** 2, purpose, "Use method='mds'.")
-    _centre(rows, rows[0].copy(), np.zeros(n_columns))
+    _centre(rows)
     if space.comparison.extreme:
         unit = max(rows.max(), -rows.min()) or 1.0
         rows /= unit

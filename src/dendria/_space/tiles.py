@@ -7,7 +7,7 @@ import numpy as np
 
 from dendria._jit import inline, kernel
 from dendria._jit.lanes import LANES, first_lane, lane_sum, lowest, minimum, true_lanes, where
-from dendria._jit.memory import load, positions_from, spread, stack_array, store
+from dendria._jit.memory import load, positions_from, prefetch, spread, stack_array, store
 from dendria._measures.blocks import Comparer, compare
 from dendria._resources import spans
 from dendria._types import Array, Floats, Ints
@@ -19,6 +19,7 @@ TASK_COST = 2**23
 """The least work worth handing to another thread, in columns of a Euclidean distance."""
 
 _LONG_TASK = 2**32
+_LOOK_AHEAD = 8
 
 
 def stripes_of(
@@ -84,6 +85,9 @@ def write_distances(
                 _copy(tile[row - top, start - left : stop - left], out[offsets[row] + start :])
             n_rows = min(TILE_ROWS, len(queries) - top)
             for column in range(max(left, firsts[top]), stop if mirrored else 0):
+                for place in range(0, n_rows, LANES):
+                    ahead = min(column + _LOOK_AHEAD, stop - 1)
+                    prefetch(out, ahead * n_columns + firsts[top] + place)
                 above = tile[: min(n_rows, column - firsts[top]), column - left]
                 _copy(above, out[column * n_columns + firsts[top] :])
 

@@ -31,6 +31,7 @@ from dendria._types import Array, Floats
 LONG_FILE_BYTES = 1_000_000
 _TOP_BYTES = 250_000
 _FEWEST_TOP_ROWS = 10
+_BLOCK_BYTES, _COLUMN_BYTES = 2**20, 2**14
 _NUMBER_BYTES, _TEXT_BYTES = 24, 80  # for a cell as Arrow, the sheet and the table hold it
 
 
@@ -93,6 +94,8 @@ def _may_hold_ids(heading: str) -> bool:
 
 def _marks_among_plain_numbers(cells: Sequence[str], stated: Conventions) -> list[str] | None:
     """The missing marks of a column that otherwise holds plain numbers; None for any other."""
+    if stated.missing_marks is None and any(cells) and plain_numbers(cells) is not None:
+        return None if are_codes(cells) else []
     marks = {cell for cell in set(cells) if lacks_number(cell, stated.missing_marks)}
     numbers = [cell for cell in cells if cell not in marks]
     is_plain = numbers and plain_numbers(numbers) is not None and not are_codes(numbers)
@@ -117,12 +120,17 @@ def _load(
     end = len(content) - len(content[-100:]) + len(content[-100:].rstrip(b"\r\n"))
     text = pa.dictionary(pa.int32(), pa.large_string())
     types = {str(at): pa.float64() if at in numeric else text for at in range(width)}
+    # Each column of a block has a cost of its own, and each thread needs some blocks.
+    block_size = max(_BLOCK_BYTES, min(_COLUMN_BYTES * width, len(content) // 4, 2**28))
     try:
         table = csv.read_csv(
             pa.py_buffer(content).slice(0, end),
             # Not skip_rows, which counts the lines of a heading that has several.
             csv.ReadOptions(
-                column_names=list(types), skip_rows_after_names=skipped, encoding=encoding
+                column_names=list(types),
+                skip_rows_after_names=skipped,
+                encoding=encoding,
+                block_size=block_size,
             ),
             csv.ParseOptions(
                 delimiter=separator, newlines_in_values=quoted, ignore_empty_lines=False

@@ -1,8 +1,9 @@
 """Data frames and arrays of mixed cells, as sheets."""
 
 import numbers
+import sys
 from collections.abc import Hashable, Sequence
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -11,12 +12,52 @@ from dendria._table.arrays import NUMBER_DTYPES
 from dendria._table.cells import cell_text, yes_or_no
 from dendria._table.coded import CodedTexts, coded_texts
 from dendria._table.column import Declared
-from dendria._table.limits import require_cells
+from dendria._table.limits import require_cells, require_values
 from dendria._table.numerals import likely_decimal
 from dendria._table.quantities import SAMPLE_ROWS
 from dendria._table.roles import is_id_heading
 from dendria._table.sheet import Conventions, Field, Sheet
-from dendria._types import Array, Data
+from dendria._types import Array, Data, Floats, Ids
+
+_LARGEST_EXACT = 2.0**53
+
+
+class PlainFrame(NamedTuple):
+    """A frame in which nothing is left to decide."""
+
+    values: Floats
+    names: tuple[Hashable, ...]
+    ids: Ids
+
+
+def plain_frame(data: Data) -> PlainFrame | None:
+    """A pandas frame of ordinary numbers, all at once, where Narwhals takes 0.1 ms a column."""
+    pandas = sys.modules.get("pandas")  # if it is not loaded, this is not one of its frames
+    if pandas is None or type(data) is not pandas.DataFrame:
+        return None
+    if not all(isinstance(kind, np.dtype) and kind.kind in "iuf" for kind in set(data.dtypes)):
+        return None
+    names = tuple(data.columns.tolist())
+    if not data.columns.is_unique or any(map(is_id_heading, names)):
+        return None
+    require_cells(*data.shape)
+    require_values(*data.shape)
+    values = data.to_numpy(np.float64, copy=True)
+    if max(np.fmax.reduce(values, None), -np.fmin.reduce(values, None)) >= _LARGEST_EXACT:
+        return None  # infinite, or perhaps a long code that a float would round
+    return PlainFrame(values, names, _labels_of(data.index) or range(len(values)))
+
+
+def are_names(headings: Sequence[Hashable]) -> bool:
+    """Whether a frame's columns have names, and not just their positions."""
+    return list(headings) not in (list(range(len(headings))), [None], [""])
+
+
+def _labels_of(index: Any) -> Ids | None:
+    """The row names of a pandas index, unless it only counts the rows."""
+    labels = () if index is None else index.tolist()
+    counts_rows = not labels or (not isinstance(labels[0], str) and labels == [*range(len(labels))])
+    return None if counts_rows else tuple(labels)
 
 
 def sheet_of_frame(data: Data) -> Sheet | None:
@@ -45,13 +86,11 @@ def sheet_of_frame(data: Data) -> Sheet | None:
     fields = [
         _field_of(name, series) for name, series in zip(names, frame.iter_columns(), strict=True)
     ]
-    index = nw.maybe_get_index(frame)
-    labels = None if index is None else tuple(index.tolist())
     return Sheet(
         fields,
-        has_names=names not in (list(range(len(names))), [None], [""]),
+        has_names=are_names(names),
         conventions=_conventions_of(fields),
-        index=None if labels == tuple(range(len(frame))) else labels,
+        index=_labels_of(nw.maybe_get_index(frame)),
     )
 
 

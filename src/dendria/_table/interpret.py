@@ -6,11 +6,10 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from dendria._errors import InputError
-from dendria._memory import require_available
 from dendria._table.cells import trim_all
 from dendria._table.column import IGNORED, Column, Types
 from dendria._table.kinds import describe, encode
-from dendria._table.limits import FEWER_CELLS
+from dendria._table.limits import require_values
 from dendria._table.roles import Role, best_ids, may_number_rows, role_of
 from dendria._table.sheet import Field, Sheet, listed
 from dendria._types import Array, Ids
@@ -100,8 +99,7 @@ def encode_all(
     fields: Sequence[Field], columns: Sequence[Column], sheet: Sheet, notes: list[str]
 ) -> Array:
     """Rows by columns: each field as the numbers of its column."""
-    purpose = f"A table of {len(sheet):,} rows and {len(columns):,} columns"
-    require_available(8 * len(sheet) * len(columns), purpose, FEWER_CELLS)
+    require_values(len(sheet), len(columns))
     values = np.empty((len(sheet), len(columns)), order="F")
     for place, (field, column) in enumerate(zip(fields, columns, strict=True)):
         values[:, place] = encode(field, column, sheet.conventions, notes)

@@ -23,6 +23,12 @@ def require_cells(rows: int, columns: int) -> None:
             )
 
 
+def require_values(rows: int, columns: int) -> None:
+    """Refuse a table whose numbers do not fit in the memory at hand."""
+    purpose = f"A table of {rows:,} rows and {columns:,} columns"
+    require_available(8 * rows * columns, purpose, FEWER_CELLS)
+
+
 def require_file_size(size: int) -> None:
     """Refuse a file that cannot be taken into memory, given at least how long it is."""
     if size > MOST_FILE_BYTES:

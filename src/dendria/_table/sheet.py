@@ -106,15 +106,26 @@ class Sheet:
 
     def find(self, wanted: Hashable) -> Field:
         """The column of this name. The name may be typed as text, and in any letter case."""
-        for same in (_same_name, _similar_name):
-            matches = [field for field in self.fields if same(field.name, wanted)]
-            if len(matches) == 1:
-                return matches[0]
+        if isinstance(wanted, Hashable) and wanted in self._by_name:
+            return self._by_name[wanted]
+        if len(matches := self._by_loose_name.get(_loose_name(wanted), [])) == 1:
+            return matches[0]
         names = listed(field.name for field in self.fields)
         raise InputError(
             f"There is no column {wanted!r}. The columns are {names}. Correct the name, or add "
             "that column."
         )
+
+    @cached_property
+    def _by_name(self) -> dict[Hashable, Field]:
+        return {field.name: field for field in self.fields}
+
+    @cached_property
+    def _by_loose_name(self) -> dict[str, list[Field]]:
+        found: dict[str, list[Field]] = {}
+        for field in self.fields:
+            found.setdefault(_loose_name(field.name), []).append(field)
+        return found
 
     def rows(self) -> Iterator[tuple[str, ...]]:
         """The text of each row."""
@@ -128,9 +139,5 @@ def listed(items: Iterable[object], most: int = 12) -> str:
     return ", ".join(shown[:most]) + more
 
 
-def _same_name(name: Hashable, wanted: Hashable) -> bool:
-    return name == wanted
-
-
-def _similar_name(name: Hashable, wanted: Hashable) -> bool:
-    return spelling(str(name)).casefold() == spelling(str(wanted)).casefold()
+def _loose_name(name: Hashable) -> str:
+    return spelling(str(name)).casefold()

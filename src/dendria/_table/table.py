@@ -13,7 +13,7 @@ from dendria._errors import InputError
 from dendria._memory import require_available
 from dendria._table.arrays import NUMBER_DTYPES, as_matrix
 from dendria._table.column import IGNORED, Column, Declared, Kind, Types
-from dendria._table.frames import sheet_of_frame, sheet_of_matrix
+from dendria._table.frames import are_names, plain_frame, sheet_of_frame, sheet_of_matrix
 from dendria._table.interpret import Contents, encode_all, interpret
 from dendria._table.kinds import declaration_of
 from dendria._table.limits import FEWER_CELLS, require_cells
@@ -87,6 +87,9 @@ class Table:
             contents = interpret(sheet, [], types={**kept, **(types or {})}, id_column=data.id_name)
             self._hold(contents, sheet, data.notes)
             self.holds_distances = data.holds_distances
+        elif not types and (plain := plain_frame(data)) is not None:
+            self.values, self.names, self.ids = _read_only(plain.values), plain.names, plain.ids
+            self.has_names = are_names(plain.names)
         elif (source := sheet_of_frame(data)) is not None:
             self._read(source, types)
         else:
@@ -221,9 +224,9 @@ class Table:
         array([[5., 1.],
                [6., 2.]])
         """
-        by_name = by_name and self.has_names
-        if not by_name and self.columns == tuple(columns):
+        if self.columns == tuple(columns):
             return self.values
+        by_name = by_name and self.has_names
         fields = self._fields_named(columns) if by_name else self._fields_in_order(columns)
         for field, column in zip(fields, columns, strict=True):
             _check_not_level_numbers(field, column)
