@@ -3,30 +3,20 @@
 from functools import partial
 
 import numpy as np
-from scipy.spatial.distance import cdist, pdist
+from scipy.spatial.distance import cdist
 from sklearn.cluster import AgglomerativeClustering
-from sklearn.metrics import pairwise_distances
 
 from dendria.compat import scipy as like_scipy
 from dendria.compat import sklearn as like_sklearn
 
 from .. import checks
-from .cases import BY_VECTORS, K, by_stored_distances, feature, ward_adds_up
+from .cases import BY_VECTORS, K, all_pairs, by_stored_distances, feature, ward_adds_up
 
 
 def _like_scipy():
-    for kinds, name, peer, digest in [
-        ("wide tied frame", "SciPy", pdist, checks.condensed_digest),
-        ("sparse", "scikit-learn", pairwise_distances, checks.square_digest),
-    ]:
-        yield from feature(
-            "compat-pdist",
-            500,
-            kinds,
-            lambda c: like_scipy.pdist(c.rows, c.metric),
-            (name, lambda c, peer=peer: peer(c.rows, metric=c.metric), digest),
-            digest=checks.condensed_digest,
-        )
+    yield from all_pairs(
+        "compat-pdist", "wide tied frame", lambda c: like_scipy.pdist(c.rows, c.metric)
+    )
     yield from feature(
         "compat-cdist",
         1000,

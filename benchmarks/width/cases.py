@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import fastcluster
 import numpy as np
 import pandas as pd
-from scipy.spatial.distance import squareform
+from scipy.spatial.distance import pdist, squareform
 from sklearn.metrics import pairwise_distances
 
 import dendria as dn
@@ -102,6 +102,18 @@ def feature(name, usual, kinds, run, peer=None, *, digest=None, verify=None, mak
         peers = (Contender(*(*peer, digest)[:3]),) if has_peer else ()
         for n in sizes(usual):
             yield job(name, kind, n, make, Contender("dendria", run, digest), peers, verify)
+
+
+def all_pairs(name, dense_kinds, run):
+    """Condensed distances. SciPy takes no sparse rows, so there the peer is scikit-learn."""
+    scipy = ("SciPy", lambda c: pdist(c.rows, c.metric))
+    other = (
+        "scikit-learn",
+        lambda c: pairwise_distances(c.rows, metric=c.metric),
+        checks.square_digest,
+    )
+    for kinds, peer in [(dense_kinds, scipy), ("sparse", other)]:
+        yield from feature(name, 500, kinds, run, peer, digest=checks.condensed_digest)
 
 
 def in_scratch(write):

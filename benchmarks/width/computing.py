@@ -18,6 +18,7 @@ from ..job import unchanged
 from .cases import (
     BY_VECTORS,
     K,
+    all_pairs,
     by_first_row,
     by_stored_distances,
     feature,
@@ -44,18 +45,11 @@ def _scipy_newick(case):
 
 
 def _measuring_jobs():
-    for kinds, name, peer, digest in [
-        ("wide mixed tied frame", "SciPy", pdist, checks.condensed_digest),
-        ("sparse", "scikit-learn", pairwise_distances, checks.square_digest),
-    ]:
-        yield from feature(
-            "distances",
-            500,
-            kinds,
-            lambda c: dn.distances(c.rows, metric=c.metric).condensed,
-            (name, lambda c, peer=peer: peer(c.rows, metric=c.metric), digest),
-            digest=checks.condensed_digest,
-        )
+    yield from all_pairs(
+        "distances",
+        "wide mixed tied frame",
+        lambda c: dn.distances(c.rows, metric=c.metric).condensed,
+    )
     yield from feature(
         "similarities",
         500,

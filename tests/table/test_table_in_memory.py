@@ -237,3 +237,27 @@ def test_a_masked_dask_array_keeps_its_mask():
 
     masked = da.ma.masked_equal(da.from_array(np.array([[1.0, 2], [3, -9]])), -9)
     assert_array_equal(Table(masked).values, [[1, 2], [3, np.nan]])
+
+
+class TestFramesOfNumbersAlone:
+    """They are taken whole, which must give what column by column gives."""
+
+    @pytest.mark.parametrize("index", [None, ["p", "q", "r"], [7, 8, 9]])
+    @pytest.mark.parametrize("names", [["a", "b"], [0, 1], [("x", 1), ("x", 2)], ["id", "b"]])
+    @pytest.mark.parametrize("last", [3, 2**60 + 1])
+    def test_as_with_a_declared_column(self, index, names, last):
+        frame = pd.DataFrame(dict(zip(names, [[1, 2, last], [0.5, np.nan, 2]], strict=True)), index)
+        whole, by_column = Table(frame), Table(frame, types={names[1]: "numeric"})
+        for fact in ("ids", "columns", "has_names", "notes"):
+            assert getattr(whole, fact) == getattr(by_column, fact)
+        assert list(whole.sheet.rows()) == list(by_column.sheet.rows())
+        assert_array_equal(whole.values, by_column.values)
+
+    def test_it_is_a_copy(self):
+        frame = pd.DataFrame(np.zeros((3, 2)))
+        assert not np.shares_memory(Table(frame).values, frame.to_numpy())
+
+    def test_columns_are_matched_by_name(self):
+        frame = pd.DataFrame({"a": [1.0, 2], "b": [3.0, 4]})
+        aligned = Table(frame[["b", "a"]]).aligned_to(Table(frame).columns, by_name=True)
+        assert aligned.tolist() == [[1, 3], [2, 4]]

@@ -36,7 +36,7 @@ from dendria._space.box_tree import (
     parent_of,
     push_boxes,
 )
-from dendria._space.centres import exact_gap, linkage_value, shifted
+from dendria._space.centres import Centre, exact_gap, linkage_value, move_towards
 from dendria._types import Floats, Ints
 
 VISIT_COST = 16
@@ -122,14 +122,12 @@ class CentreTree(NamedTuple):
         place, other = self.place_of[kept], self.place_of[absorbed]
         if self.weights[other] > self.weights[place]:
             place, other = other, place
-        points, remainders = self.tree.points, self.remainders
-        share, squared = self.rule.share(self.weights[other], self.weights[place]), 0.0
-        for column in range(points.shape[1]):
-            here, there = (place >> 3, column, place & 7), (other >> 3, column, other & 7)
-            gap = exact_gap(points[there], remainders[there], points[here], remainders[here])
-            points[here], remainders[here] = shifted(points[here], remainders[here], share * gap)
-            points[there] = math.nan
-            squared += gap * gap
+        share, gone = (
+            self.rule.share(self.weights[other], self.weights[place]),
+            _centre(self, other),
+        )
+        squared = move_towards(_centre(self, place), gone, share)
+        gone[0][:] = math.nan
         self.traits[place] = self.rule.union_trait(
             self.traits[place], self.traits[other], share, squared
         )
@@ -140,6 +138,12 @@ class CentreTree(NamedTuple):
         _refit_above(self, place)
         if other // LEAF_SIZE != place // LEAF_SIZE:
             _refit_above(self, other)
+
+
+@inline
+def _centre(forest: CentreTree, place: int) -> Centre:
+    panel, lane = place >> 3, place & 7
+    return forest.tree.points[panel, :, lane], forest.remainders[panel, :, lane]
 
 
 @inline

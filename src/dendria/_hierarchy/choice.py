@@ -105,11 +105,11 @@ def _tree_beats(space: Space, time: float, time_per_cell: float) -> bool:
     return bool(leaves_per_search(space.rows) < affordable_leaves)
 
 
-def find_merges(space: Space, rule: Rule, weights: Floats) -> Merges:
+def find_merges(space: Space, rule: Rule, weights: Floats, route: Route | None = None) -> Merges:
     """All merges in their final order. The rows of the Space may be overwritten."""
     if len(space) == 1:
         return Merges.empty(1)
-    route = choose_route(space, rule)
+    route = route or choose_route(space, rule)
     working, to_heights = working_space(space, rule, route)
     return finished(_follow(route, working, rule, weights), rule, to_heights)
 

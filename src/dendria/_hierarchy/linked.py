@@ -25,7 +25,7 @@ from dendria._hierarchy.sieve import spanning_forest
 from dendria._jit import compiled_methods, kernel
 from dendria._jit.lanes import lowest
 from dendria._jit.memory import spread
-from dendria._space.centres import exact_gap, linkage_value, shifted
+from dendria._space.centres import exact_gap, linkage_value, move_towards
 from dendria._space.space import Space
 from dendria._types import Floats, Ints
 
@@ -113,10 +113,8 @@ class _LinkedForest(NamedTuple):
 
     def join_centres(self, kept: int, absorbed: int) -> None:
         share = self.rule.share(self.weights[absorbed], self.weights[kept])
-        for column in range(self.highs.shape[1]):
-            step = share * self.centre_gap(absorbed, kept, column)
-            moved = shifted(self.highs[kept, column], self.lows[kept, column], step)
-            self.highs[kept, column], self.lows[kept, column] = moved
+        highs, lows = self.highs, self.lows
+        move_towards((highs[kept], lows[kept]), (highs[absorbed], lows[absorbed]), share)
         self.weights[kept] += self.weights[absorbed]
 
     def revalue(self, union: int, arc: int, between: float, parts: tuple[float, float]) -> int:

@@ -20,7 +20,7 @@ from dendria._jit.memory import load, signed, spread
 from dendria._jit.powers import add_square
 from dendria._progress import stage
 from dendria._resources import run_tasks, spans
-from dendria._space.centres import exact_gap, linkage_value, shifted
+from dendria._space.centres import exact_gap, linkage_value, move_towards
 from dendria._space.screen import Screen
 from dendria._space.shortlists import Shortlists
 from dendria._types import Array, Flags, Floats, Ints
@@ -108,12 +108,8 @@ def _nearest_below(clusters: _Clusters, cluster: int, limit: float) -> tuple[int
 @subroutine
 def _unite(clusters: _Clusters, kept: int, absorbed: int, value: float, n_merged: int) -> None:
     highs, lows, weights, traits = clusters.highs, clusters.lows, clusters.weights, clusters.traits
-    share, squared = clusters.rule.share(weights[absorbed], weights[kept]), 0.0
-    for column in range(highs.shape[1]):
-        here, there = (kept, column), (absorbed, column)
-        gap = exact_gap(highs[there], lows[there], highs[here], lows[here])
-        highs[here], lows[here] = shifted(highs[here], lows[here], share * gap)
-        squared += gap * gap
+    share = clusters.rule.share(weights[absorbed], weights[kept])
+    squared = move_towards((highs[kept], lows[kept]), (highs[absorbed], lows[absorbed]), share)
     traits[kept] = clusters.rule.union_trait(traits[kept], traits[absorbed], share, squared)
     weights[kept] += weights[absorbed]
     clusters.parents[absorbed], clusters.changed_at[kept] = kept, n_merged

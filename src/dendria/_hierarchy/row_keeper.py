@@ -181,27 +181,21 @@ class RowCacheKeeper:
 
     def _fill(self, batch: Ints) -> None:
         cache, targets = self.cache, self._current_targets()
-        members, starts = rows_of(cache.history.membership, batch)
-        queries, n_blocks = self.space.rows[members], len(targets.starts) - 1
-        lenders = places_of(cache, self.lenders[cache.history.membership.sizes[self.lenders] == 1])
+        members, _ = rows_of(cache.history.membership, batch)
+        queries = self.space.rows[members]
 
-        def fill(blocks: tuple[int, int], part: tuple[int, int] = (0, len(batch))) -> None:
-            clusters, some = batch[slice(*part)], slice(starts[part[0]], starts[part[1]])
+        def fill(blocks: tuple[int, int]) -> None:
             replay = new_replay(cache.rule, cache.history, targets, len(members))
             scratch = aligned_empty(TILE_ROWS, targets.widest), np.empty(targets.widest, np.uint64)
-            _fill_rows(cache, replay, clusters, members[some], queries[some], blocks, scratch)
-
-        def fill_whole_rows(part: tuple[int, int]) -> None:
-            fill((0, n_blocks), part)
-            finish_rows(cache, batch[slice(*part)], lenders)
+            _fill_rows(cache, replay, batch, members, queries, blocks, scratch)
 
         work = (len(members) + 2) * (self.space.comparison.cost + _STORING_COST) * len(targets.rows)
-        work += len(batch) * lenders.shape[1] * _COPYING_COST
-        if len(batch) >= LANES * thread_count() and work < _WORK_PER_TASK:
-            run_tasks(fill_whole_rows, _shares(len(batch), work))  # no row passes between cores
-        else:
-            run_tasks(fill, _shares(n_blocks, work))
-            finish_rows(cache, batch, lenders)
+        run_tasks(fill, _shares(len(targets.starts) - 1, work))
+        lenders = places_of(cache, self.lenders[cache.history.membership.sizes[self.lenders] == 1])
+        work = len(batch) * (lenders.shape[1] + cache.now["n_unions"]) * _COPYING_COST
+        run_tasks(
+            lambda part: finish_rows(cache, batch[slice(*part)], lenders), _shares(len(batch), work)
+        )
         if len(members) > len(batch):
             enter_refilled(cache, batch)
         self.n_filled += len(batch)

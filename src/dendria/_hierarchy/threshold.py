@@ -33,17 +33,18 @@ _MARGIN = 1 + 2.0**-30
 
 def merges_up_to(height: float, space: Space, rule: Rule, weights: Floats) -> Merges:
     """The merges of the whole tree that come before its first above the height."""
-    merges = None
+    route, merges = choose_route(space, rule), None
     if len(space) >= _FEWEST_ROWS and rule.kind not in (CENTRE, FLEXIBLE):
-        merges = _merges_of_groups(height, space, rule, weights)
+        merges = _merges_of_groups(height, space, rule, weights, route)
     if merges is None:
-        merges = find_merges(space, rule, weights)
+        merges = find_merges(space, rule, weights, route)
     return up_to(merges, height)
 
 
-def _merges_of_groups(height: float, space: Space, rule: Rule, weights: Floats) -> Merges | None:
+def _merges_of_groups(
+    height: float, space: Space, rule: Rule, weights: Floats, route: Route
+) -> Merges | None:
     """At least the merges up to the height; or None where the whole tree is the better way."""
-    route = choose_route(space, rule)
     if route in (Route.BORUVKA, Route.CENTRE_TREE):
         return None
     # Choosing may build a k-d tree to try, so Ward's route is not chosen twice.

@@ -8,8 +8,13 @@ A centre is held as two floats, the second for what the first rounded away. Othe
 from the origin, such as of timestamps, would lose the digits that tell them apart.
 """
 
+from typing import TypeAlias
+
 from dendria._jit import inline
 from dendria._jit.lanes import Lanes
+from dendria._types import Floats
+
+Centre: TypeAlias = tuple[Floats, Floats]
 
 
 @inline
@@ -27,9 +32,20 @@ def exact_gap(high: Lanes, low: Lanes, other_high: Lanes, other_low: Lanes) -> L
 
 
 @inline
-def shifted(high: float, low: float, step: float) -> tuple[float, float]:
+def _shifted(high: float, low: float, step: float) -> tuple[float, float]:
     """Add a step to a coordinate, keeping the rounding error (Knuth's two-sum)."""
     step += low
     total = high + step
     absorbed = total - high
     return total, (high - (total - absorbed)) + (step - absorbed)
+
+
+@inline
+def move_towards(centre: Centre, other: Centre, share: float) -> float:
+    """Move a centre a share of the way to another. Return their squared distance before that."""
+    (highs, lows), squared = centre, 0.0
+    for column in range(len(highs)):
+        gap = exact_gap(other[0][column], other[1][column], highs[column], lows[column])
+        highs[column], lows[column] = _shifted(highs[column], lows[column], share * gap)
+        squared += gap * gap
+    return squared
