@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from dendria._cli.console import tell
+from dendria._cli.console import as_flags, tell
 from dendria._errors import InputError
 from dendria.examples import example_path
 
@@ -104,7 +104,7 @@ class Reading:
         given = {name: value for name, value in options.items() if value is not None}
         table = read_table(self.source, **known | given)
         for note in table.notes:
-            tell(note)
+            tell(as_flags(note))
         return table
 
 

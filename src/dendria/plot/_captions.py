@@ -15,6 +15,7 @@ from dendria.plot._lettering import typeset
 
 _ALL_ROUND = ((0, 4), (5, 0), (-5, 0), (0, -4), (3, 3), (-3, 3), (3, -3), (-3, -3))
 _NO_STROKES = np.empty((0, 2, 2))
+_STROKE_MARGIN = 6
 
 
 class Captions(Artist):
@@ -22,7 +23,8 @@ class Captions(Artist):
 
     They are placed afresh at each drawing, so zooming in brings more of them out. Spots are
     offsets in points, and `clearance` is how many points around each point are kept free. No
-    text crosses `strokes`, which are level or upright and are given by their two ends.
+    text comes near `strokes`, which are level or upright and are given by their two ends, except
+    on the sides that face its own point.
     """
 
     zorder = 4
@@ -68,7 +70,9 @@ class Captions(Artist):
                 text.set(position=(x, y), ha=across, va=upright, visible=True)
                 box = text.get_window_extent(renderer)
                 inside = self._ax.bbox.count_contains(box.get_points()) == 2
-                is_crossed = ((lows < box.max) & (highs > box.min)).all(axis=1).any()
+                away = np.sign([x, y]) * renderer.points_to_pixels(_STROKE_MARGIN)
+                low, high = box.min + np.minimum(away, 0), box.max + np.maximum(away, 0)
+                is_crossed = ((lows < high) & (highs > low)).all(axis=1).any()
                 if inside and not is_crossed and not box.count_overlaps(taken):
                     taken.append(box)
                     text.draw(renderer)
