@@ -2,11 +2,13 @@
 
 import csv
 import datetime
+import pickle
 
 import openpyxl
 import pandas as pd
 import pytest
 
+import dendria as dn
 from dendria._cli import workbook
 
 ORDERS = """\
@@ -121,3 +123,14 @@ def test_numbers_keep_the_formats_of_their_cells(dendria, tmp_path):
     dendria("cluster", source, "--k", 1, "--out", out := tmp_path / "out.xlsx")
     assert [row[1:3] for row in values_of(out)[1:]] == [[0.125, 10], [0.25, 20], [0.375, 30]]
     assert [[cell.number_format for cell in row[1:3]] for row in cells_of(out)[1:]] == formats
+
+
+def test_a_formatted_amount_fits_its_column(dendria, tmp_path):
+    book = openpyxl.Workbook()
+    for row in [["x"], [12345678], [5]]:
+        book.active.append(row)
+    book.active["A2"].number_format = '"$"#,##0.00'
+    book.save(source := tmp_path / "in.xlsx")
+    dendria("cluster", source, "--k", 1, "--out", out := tmp_path / "out.xlsx")
+    assert openpyxl.load_workbook(out).active.column_dimensions["A"].width > len("$12,345,678.00")
+    assert source.read_bytes() not in pickle.dumps(dn.read_table(source))

@@ -59,3 +59,15 @@ def test_many_names_are_not_measured_although_some_repeat(read):
         return read("\n".join(["age,Name", *rows])).names
 
     assert (names(150), names(3)) == (("age",), ("age", "Name"))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (",a,b,c\na,0,2,7\nb,2,0,5\nc,7,5,0\n", "holds distances"),
+        ("a\n3\n5\n", "No column is left"),
+    ],
+)
+def test_a_column_that_cannot_be_left_out(read, text, message):
+    with pytest.raises(dn.InputError, match=message):
+        read(text, types={"a": "ignore"})

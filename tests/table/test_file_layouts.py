@@ -112,5 +112,25 @@ def test_separators_of_a_chinese_keyboard(read, separator):
     assert (table.ids, table.values.tolist()) == (("张三", "李四"), [[1, 60], [0, 72.5]])
 
 
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("name|v\n甲，乙|1\n丙，丁|2\n戊，己|4\n", [[1], [2], [4]]),
+        ("name v\n甲，乙 1\n丙，丁 2\n戊，己 4\n", [[1], [2], [4]]),
+        ("金额\n1，200\n3，400\n5，600\n", [[1200], [3400], [5600]]),
+        ("a；b\n1，5；2\n3，5；4\n4，5；7\n", [[1.5, 2], [3.5, 4], [4.5, 7]]),
+    ],
+)
+def test_a_chinese_comma_within_cells(read, text, values):
+    assert read(text).values.tolist() == values
+
+
+def test_a_title_or_the_heading_of_one_column(read):
+    text = "城市\n北京，中国\n上海，中国\n北京，中国\n"
+    with pytest.raises(InputError, match="Most rows hold '，', but the first does not"):
+        read(text)
+    assert len(read(text, separator=",")) == 3
+
+
 def test_a_chinese_comma_in_some_cells_parts_nothing(read):
     assert read("口味\n甜，辣\n甜\n咸\n甜，辣\n").names == ("口味",)

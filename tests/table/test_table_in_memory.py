@@ -253,6 +253,15 @@ class TestFramesOfNumbersAlone:
         assert list(whole.sheet.rows()) == list(by_column.sheet.rows())
         assert_array_equal(whole.values, by_column.values)
 
+    def test_narrow_floats_name_the_same_categories(self):
+        frame = pd.DataFrame(np.float32([[0.1, 5], [0.2, 6]]), columns=["dose", "x"])
+        known = Table(frame, types={"dose": "nominal"})
+        assert Table(frame).aligned_to(known.columns, True).tolist() == [[0, 5], [1, 6]]
+
+    @pytest.mark.parametrize("name", ["", None])
+    def test_a_column_without_a_name(self, name):
+        assert Table(Table(pd.DataFrame({name: [1.0, 2]}))).values.tolist() == [[1], [2]]
+
     def test_it_is_a_copy(self):
         frame = pd.DataFrame(np.zeros((3, 2)))
         assert not np.shares_memory(Table(frame).values, frame.to_numpy())

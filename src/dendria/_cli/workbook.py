@@ -21,6 +21,7 @@ _MOST_COLUMNS = 16_384
 _LONGEST_TEXT = 32_767
 _NARROWEST, _WIDEST = 10, 50
 _ROWS_FOR_WIDTH = 200
+_LONGEST_TRIMMINGS = 8  # of a number: its decimals, its currency and brackets
 _USE_CSV = "Give --out a name that ends in .csv."
 
 
@@ -79,6 +80,12 @@ def _write_text(sheet: Any, row: int, column: int, text: str, style: Any) -> Non
 
 
 def _width(heading: str, cells: Sequence[Cell]) -> int:
-    """Wide enough for the heading with its filter button, and for dates, which else show as ###."""
-    widths = (cell_len(str(cell.value)) + 1 for cell in cells[:_ROWS_FOR_WIDTH])
+    """Wide enough for the heading with its filter button, and for what else would show as ###."""
+    widths = (_shown_length(cell) + 1 for cell in cells[:_ROWS_FOR_WIDTH])
     return min(max(_NARROWEST, cell_len(heading) + 4, *widths), _WIDEST)
+
+
+def _shown_length(cell: Cell) -> int:
+    if isinstance(cell.value, float) and cell.format != "General":
+        return len(f"{cell.value:,.0f}") + min(len(cell.format), _LONGEST_TRIMMINGS)
+    return cell_len(str(cell.value))

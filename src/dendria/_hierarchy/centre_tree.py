@@ -122,10 +122,8 @@ class CentreTree(NamedTuple):
         place, other = self.place_of[kept], self.place_of[absorbed]
         if self.weights[other] > self.weights[place]:
             place, other = other, place
-        share, gone = (
-            self.rule.share(self.weights[other], self.weights[place]),
-            _centre(self, other),
-        )
+        share = self.rule.share(self.weights[other], self.weights[place])
+        gone = _centre(self, other)
         squared = move_towards(_centre(self, place), gone, share)
         gone[0][:] = math.nan
         self.traits[place] = self.rule.union_trait(

@@ -112,6 +112,7 @@ class RowCacheKeeper:
         self.space, self.cache = space, empty_cache(space, rule, weights)
         self.targets: Targets | None = None
         """The clusters that the panels hold: all but the lenders and the unions that had a slot."""
+        self.borrows = space.comparison.cost > _COPYING_COST
         self.lenders = np.empty(0, np.int64)
         """Single rows that had a slot, if their values cost less to copy than to compute."""
         self.packed_at = self.judged_at = len(space)
@@ -165,16 +166,16 @@ class RowCacheKeeper:
 
     def _current_targets(self) -> Targets:
         cache, n_alive = self.cache, int(self.cache.now["n_alive"])
-        borrows = self.space.comparison.cost > _COPYING_COST
-        n_needless = self.n_filled_since_packing if borrows else self.packed_at - n_alive
+        n_needless = self.n_filled_since_packing if self.borrows else self.packed_at - n_alive
         # Packing costs about as much as a few queries, and spares each query the needless rows.
         if self.targets is None or n_needless**2 > 32 * n_alive + BATCH**2:
             sizes, is_filled = cache.history.membership.sizes, cache.slot_of != NONE
             is_filled[cache.requests[: cache.now["n_requested"]]] = False
-            lends = is_filled & (sizes == 1) & borrows
-            is_target = (sizes > 0) & ~lends & ~(is_filled & (sizes > 1))
+            lends, is_listed = is_filled & (sizes == 1) & self.borrows, is_filled & (sizes > 1)
             self.lenders = np.flatnonzero(lends)
-            self.targets = targets_of(cache.history, np.flatnonzero(is_target))
+            self.targets = targets_of(
+                cache.history, np.flatnonzero((sizes > 0) & ~(lends | is_listed))
+            )
             fill_panels(self.space.rows, self.targets.rows, cache.panels)
             self.packed_at, self.n_filled_since_packing = n_alive, 0
         return self.targets

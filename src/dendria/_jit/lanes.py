@@ -236,7 +236,7 @@ def true_lanes(_: Any, condition: Any) -> Any:
 
 @intrinsic
 def first_lane(_: Any, bits: Any) -> Any:
-    """The lowest lane among those that `true_lanes` found."""
+    """The lowest bit of an integer that is set, and so the lowest lane that `true_lanes` found."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.cttz(values[0], ir.IntType(1)(0))
@@ -245,8 +245,8 @@ def first_lane(_: Any, bits: Any) -> Any:
 
 
 @intrinsic
-def count_true(_: Any, bits: Any) -> Any:
-    """How many lanes `true_lanes` found."""
+def count_ones(_: Any, bits: Any) -> Any:
+    """How many bits of one integer are set."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.ctpop(values[0])

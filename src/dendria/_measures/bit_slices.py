@@ -10,7 +10,7 @@ Carry-save adders as in Muła, Kurz and Lemire (2018), The Computer Journal 61, 
 import numpy as np
 
 from dendria._jit import inline, subroutine
-from dendria._jit.lanes import LANES, Lanes, count_true, first_lane, low_half, to_float
+from dendria._jit.lanes import LANES, Lanes, count_ones, first_lane, low_half, to_float
 from dendria._jit.memory import load, stack_array, store, unsigned
 from dendria._types import Array, Floats, Ints
 
@@ -96,7 +96,7 @@ def _list_ones(words: Ints, columns: Array) -> int:
     """List the columns that hold a 1, then blanks to fill a step. Return the length."""
     count = 0
     for number, word in enumerate(words):
-        stop = count + count_true(word)
+        stop = count + count_ones(word)
         # Whole steps overshoot, but spare the processor a guess at each bit.
         for start in range(count, max(stop, count + 1), _AT_ONCE):
             for step in range(_AT_ONCE):

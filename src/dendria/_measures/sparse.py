@@ -30,8 +30,7 @@ from dendria._types import Array, Floats, Ints
 
 # Places in the header, an array of addresses and sizes that serves as the constants.
 _FUNCTION, _CONSTANTS, _SPANS, _COLUMNS, _CELLS, _SQUARES, _N_COLUMNS, _LONGEST = range(8)
-_ROOTED, _HALVED = 8, 9
-_IS_ROUNDED = 8  # in the header of the first way
+_IS_ROUNDED, _ROOTED, _HALVED = range(8, 11)
 
 _NEARLY_EQUAL = 2.0**-8  # above this share of |x|² + |y|², the shortcut keeps 13 digits
 _ROWS_AT_ONCE = 4 * LANES
@@ -115,9 +114,11 @@ def _compare_sparse(header_at: int, queries: Floats, panels: Floats, out: Floats
         np.empty(2 * header[_LONGEST] * _ROWS_AT_ONCE + 1),
     )
     query_ranks, ranks = queries.reshape(-1), panels.reshape(-1)
-    _compare_upwards(work, query_ranks, ranks, 0.0 if header[_IS_ROUNDED] else -np.inf, out)
     if header[_IS_ROUNDED]:
+        _compare_upwards(work, query_ranks, ranks, 0.0, out)
         _compare_upwards(work, ranks, query_ranks, 1.0, out.T)
+    else:  # either row of a pair may be the query
+        _compare_upwards(work, query_ranks, ranks, -np.inf, out)
 
 
 @allocating
@@ -241,13 +242,13 @@ def encode_sparse(
     n_distinct = _copy_distinct(given, np.argsort(keys), distinct, ranks)
     squares[ranks.astype(np.int64)] = squares.copy()
     arrays = (distinct.spans[:n_distinct], distinct.columns, distinct.bits, squares)
-    sizes = (int(columns.max(initial=0)) + 1, np.diff(starts).max())
+    sizes = (int(columns.max(initial=0)) + 1, np.diff(starts).max(), is_rounded)
 
     def layered(inner: Comparison, body: Any, cell_cost: float, *flags: bool) -> Comparison:
         cost = cell_cost * (1 + len(cells) / n_rows)
         return inner.within(_block(body), arrays, sizes + flags, cost=cost, geometry=None)
 
-    comparison = layered(dense, _compare_sparse, 30, is_rounded)
+    comparison = layered(dense, _compare_sparse, 30)
     if (geometry := dense.geometry) and not dense.extreme:
         comparison = layered(
             comparison, _compare_by_products, 2, geometry.rooted, geometry.factor < 1

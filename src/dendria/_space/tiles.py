@@ -60,6 +60,16 @@ def _copy(source: Floats, target: Array) -> None:
         target[index] = source[index]
 
 
+@inline
+def _mirror(tile: Floats, top: int, left: int, side: int, square: Array) -> None:
+    """Write a tile's cells from above the diagonal of a flat square to their places below it."""
+    stop = min(left + TILE_COLUMNS, side)
+    for column in range(max(left, top), stop):
+        for row in range(top, top + len(tile), LANES):
+            prefetch(square, min(column + _LOOK_AHEAD, stop - 1) * side + row)
+        _copy(tile[: column - top, column - left], square[column * side + top :])
+
+
 @kernel
 def write_distances(
     comparer: Comparer,
@@ -83,13 +93,8 @@ def write_distances(
             for row in range(top, min(top + TILE_ROWS, len(queries))):
                 start = max(left, firsts[row])
                 _copy(tile[row - top, start - left : stop - left], out[offsets[row] + start :])
-            n_rows = min(TILE_ROWS, len(queries) - top)
-            for column in range(max(left, firsts[top]), stop if mirrored else 0):
-                for place in range(0, n_rows, LANES):
-                    ahead = min(column + _LOOK_AHEAD, stop - 1)
-                    prefetch(out, ahead * n_columns + firsts[top] + place)
-                above = tile[: min(n_rows, column - firsts[top]), column - left]
-                _copy(above, out[column * n_columns + firsts[top] :])
+            if mirrored:
+                _mirror(tile[: len(queries) - top], firsts[top], left, n_columns, out)
 
 
 @inline

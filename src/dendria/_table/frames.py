@@ -20,6 +20,7 @@ from dendria._table.sheet import Conventions, Field, Sheet
 from dendria._types import Array, Data, Floats, Ids
 
 _LARGEST_EXACT = 2.0**53
+_WHOLE_OR_DOUBLE = np.typecodes["AllInteger"] + "d"
 
 
 class PlainFrame(NamedTuple):
@@ -35,10 +36,13 @@ def plain_frame(data: Data) -> PlainFrame | None:
     pandas = sys.modules.get("pandas")  # if it is not loaded, this is not one of its frames
     if pandas is None or type(data) is not pandas.DataFrame:
         return None
-    if not all(isinstance(kind, np.dtype) and kind.kind in "iuf" for kind in set(data.dtypes)):
+    # As a float64, a narrower float would be spelled otherwise, and so name another category.
+    if not all(
+        isinstance(kind, np.dtype) and kind.char in _WHOLE_OR_DOUBLE for kind in set(data.dtypes)
+    ):
         return None
     names = tuple(data.columns.tolist())
-    if not data.columns.is_unique or any(map(is_id_heading, names)):
+    if len(names) < 2 or not data.columns.is_unique or any(map(is_id_heading, names)):
         return None
     require_cells(*data.shape)
     require_values(*data.shape)

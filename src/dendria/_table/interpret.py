@@ -67,6 +67,8 @@ def interpret(
             others.append((field, role))
     if chosen is not None:
         measured = [sheet.find(name) for name in chosen if name not in ignored]
+    if not measured and ignored:
+        raise InputError("No column is left to measure. Leave out fewer (types= or --exclude).")
     if not measured:
         raise InputError(
             f"None of the columns {listed(field.name for field in sheet.fields)} holds numbers or "

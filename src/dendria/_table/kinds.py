@@ -104,7 +104,8 @@ def encode(field: Field, column: Column, conventions: Conventions, notes: list[s
             field.refuse(
                 text,
                 f"is not among the column's levels, {listed(column.levels)}. "
-                "Correct the cell, or declare the levels (types= or --type).",
+                "Correct the cell, or cluster with the column declared nominal or with all its "
+                "levels (types= or --type).",
             )
         numbers[place] = len(column.levels) if number is None else number
     note_marks(field, missing, notes)

@@ -9,7 +9,7 @@ from dendria._errors import InputError
 from dendria._progress import job
 from dendria._table.bulk import LONG_FILE_BYTES, bulk_sheet
 from dendria._table.cells import cell_text, spelling
-from dendria._table.column import Types
+from dendria._table.column import IGNORED, Types
 from dendria._table.content import Source, content_of, file_named
 from dendria._table.distance_tables import CondensedTable, SquareTable
 from dendria._table.grid import Grid
@@ -102,7 +102,8 @@ def read_table(
         Whether the file is a distance matrix (True) or ordinary rows (False). Condensed distances
         in a .npy file stay on disk.
     verbatim
-        Keep the text of every number in `Table.sheet`, which is slower for long files.
+        Keep the text of every number in `Table.sheet`, which is slower for long files, and a
+        workbook itself, for its number formats.
 
     Raises
     ------
@@ -125,7 +126,8 @@ def read_table(
     if decimal not in (None, ".", ","):
         raise InputError(f"The decimal mark must be '.' or ',', not {decimal!r}.")
     stated = Conventions(decimal=decimal, day_first=day_first, missing_marks=_marks(missing_marks))
-    if distances is None and (columns or any(kind != "numeric" for kind in (types or {}).values())):
+    kinds = {kind if isinstance(kind, str) else "ordinal" for kind in (types or {}).values()}
+    if distances is None and (columns or kinds - {"numeric", IGNORED}):
         distances = False
     notes: list[str] = []
     file = file_named(path)
@@ -142,6 +144,7 @@ def read_table(
         source = typed_sheet(content, stated)
     elif content.startswith(WORKBOOK_STARTS):
         grid = workbook_grid(content, sheet, notes)
+        grid = grid if verbatim else grid._replace(worksheet=None)
         source = _read_grid(grid, header_row, stated, distances, notes)
     elif len(content) > LONG_FILE_BYTES and not (verbatim or distances):
         source = bulk_sheet(content, encoding, separator, header_row, stated, notes)
@@ -149,7 +152,7 @@ def read_table(
         grid = text_grid(content, encoding, separator, notes)
         source = _read_grid(grid, header_row, stated, distances, notes)
     if isinstance(source, Square):
-        return SquareTable(*source, notes)
+        return _square_table(source, kinds, notes)
 
     if source.untyped and not keep_totals:
         source = without_totals(source, notes)
@@ -158,7 +161,7 @@ def read_table(
     if not source.untyped and distances is not False:
         rows, width = contents.values.shape
         if looks_like_distances(contents.values) or (distances and rows == width):
-            return SquareTable(contents.values, contents.ids, notes)
+            return _square_table(Square(contents.values, contents.ids), kinds, notes)
     if distances:
         raise InputError(
             "The file does not hold a square or triangular matrix of numbers. "
@@ -170,6 +173,15 @@ def read_table(
     given["keep_totals"] = keep_totals or None
     table.cell_options = {name: value for name, value in given.items() if value is not None}
     return table
+
+
+def _square_table(square: Square, kinds: Collection[str], notes: list[str]) -> SquareTable:
+    if IGNORED in kinds:
+        raise InputError(
+            "The file holds distances, so it has no column to leave out. Delete both the row and "
+            "the column, or read it as ordinary rows (distances=False or --rows)."
+        )
+    return SquareTable(*square, notes)
 
 
 def _marks(marks: Collection[str | float] | None) -> set[str] | None:

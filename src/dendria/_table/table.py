@@ -246,7 +246,8 @@ class Table:
             return [self.sheet.find(name) for name in self.names]
         raise InputError(
             f"The new rows have {len(self.names)} columns but the reference has {len(columns)}. "
-            "Give the same columns in the same order, and a single row as [[1, 2, 3]]."
+            "Give the same columns in the same order, leave out any others (types= or --exclude), "
+            "and write a single row as [[1, 2, 3]]."
         )
 
     def __len__(self) -> int:

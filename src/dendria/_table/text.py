@@ -3,13 +3,14 @@
 import csv
 import io
 import re
-from collections import Counter
 from collections.abc import Iterator
 
 from dendria._errors import InputError
 from dendria._memory import require_available
 from dendria._table.grid import Grid, Row, is_blank
 from dendria._table.limits import READING_REMEDY
+from dendria._table.numerals import parse_numeral
+from dendria._table.quantities import SAMPLE_ROWS
 from dendria._table.sheet import listed
 
 _ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
@@ -90,14 +91,21 @@ def _detect_separator(sample: str) -> str:
 
 
 def _unusual_separator(sample: str) -> str:
-    """What a Chinese keyboard types, bars, or spaces as NumPy writes them; else any will do."""
-    lines = [line for line in sample.splitlines() if line.strip()]
-    for mark in "，；":
-        counts = Counter(line.count(mark) for line in lines)
-        if any(count and n_lines > max(1, 0.7 * len(lines)) for count, n_lines in counts.items()):
-            return mark
-    spaced = re.search(r"(?m)\S +[-+]?[\d.]+([eE][-+]?\d+)? *\r?$", sample)
-    return "|" if "|" in sample else " " if spaced else ","
+    """Bars, what a Chinese keyboard types, or spaces as NumPy writes them; else any will do."""
+    if "|" in sample:
+        return "|"
+    first, *rest = [line for line in sample.splitlines() if line.strip()] or [""]
+    parting = [mark for mark in "；，" if sum(mark in line for line in rest) > 0.7 * len(rest)]
+    if in_header := [mark for mark in parting if mark in first]:
+        return in_header[0]
+    if re.search(r"(?m)\S +[-+]?[\d.]+([eE][-+]?\d+)? *\r?$", sample):
+        return " "
+    if parting and not any(map(parse_numeral, rest[:SAMPLE_ROWS])):
+        raise InputError(
+            f"Most rows hold {parting[0]!r}, but the first does not. Give that as the separator if "
+            "it parts the cells, or ',' if there is one column (separator= or --separator)."
+        )
+    return ","
 
 
 def _whole_rows(sample: str) -> str:

@@ -16,7 +16,7 @@ from dendria._results.tree import Tree
 from dendria._types import Floats, Ints
 from dendria.plot import _canvas as canvas
 from dendria.plot._canvas import Direction
-from dendria.plot._captions import Captions
+from dendria.plot._captions import NO_STROKES, Captions
 from dendria.plot._outline import Outline
 
 _MOST_SUPPORTS = 150
@@ -83,7 +83,7 @@ def write_support(ax: Axes, outline: Outline, along: Direction, texts: Sequence[
     points = oriented(merges[1 : len(texts)], along)
     spots = [(1.5, 1), (-1.5, 1)] if along == "x" else [(-1.5, 1), (-1.5, -1.5)]
     # A small tree's values are worth crossing a line for. A large one's would be a thicket.
-    strokes = oriented(outline.strokes()[0], along)[: None if outline.n_tips > _FEW_TIPS else 0]
+    strokes = oriented(outline.strokes()[0], along) if outline.n_tips > _FEW_TIPS else NO_STROKES
     if len(points):
         words = texts[1 : len(points) + 1]
         ax.add_artist(Captions(ax, words, points, size=6, spots=spots, strokes=strokes))

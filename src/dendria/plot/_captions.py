@@ -14,7 +14,7 @@ from dendria._types import Floats
 from dendria.plot._lettering import typeset
 
 _ALL_ROUND = ((0, 4), (5, 0), (-5, 0), (0, -4), (3, 3), (-3, 3), (3, -3), (-3, -3))
-_NO_STROKES = np.empty((0, 2, 2))
+NO_STROKES = np.empty((0, 2, 2))
 _STROKE_MARGIN = 6
 
 
@@ -38,7 +38,7 @@ class Captions(Artist):
         size: float,
         clearance: float = 0,
         spots: Sequence[tuple[float, float]] = _ALL_ROUND,
-        strokes: Floats = _NO_STROKES,
+        strokes: Floats = NO_STROKES,
     ) -> None:
         super().__init__()
         lines, style = typeset(ax, words)
