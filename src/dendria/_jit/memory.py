@@ -13,7 +13,7 @@ from numba import types
 from numba.core import cgutils
 from numba.np.arrayobj import populate_array
 
-from dendria._jit.decorators import intrinsic
+from dendria._jit.decorators import inline, intrinsic
 from dendria._jit.lanes import LANES, LanesType, shuffle
 
 signed: Callable[[Any], int] = np.int64  # type: ignore[assignment]
@@ -123,6 +123,13 @@ def halves(_: Any, lanes: Any) -> Any:
         return context.make_tuple(builder, result, vectors)
 
     return result(lanes), lower
+
+
+@inline
+def copy_items(source: Any, target: Any) -> None:
+    """Copy an array to the start of another. Numba's own assignment of slices would allocate."""
+    for index in range(len(source)):
+        target[index] = source[index]
 
 
 def _borrowed_array(context: Any, builder: Any, array_type: Any, data: Any, shape: Any) -> Any:

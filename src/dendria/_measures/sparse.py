@@ -14,9 +14,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from dendria._jit import allocating, kernel, subroutine
+from dendria._jit import allocating, inline, kernel, subroutine
 from dendria._jit.lanes import LANES, minimum, multiply_add, sqrt, true_lanes, where
-from dendria._jit.memory import array_at, load, signed, spread, stack_array, store, unsigned
+from dendria._jit.memory import (
+    array_at,
+    copy_items,
+    load,
+    signed,
+    spread,
+    stack_array,
+    store,
+    unsigned,
+)
 from dendria._measures.blocks import (
     UNKNOWN_LENGTH,
     Comparer,
@@ -194,27 +203,37 @@ def _digest_rows(starts: Ints, columns: Array, cells: Floats, keys: Ints, square
     for row in range(len(keys)):
         key, total = 0, 0.0
         for cell in range(unsigned(starts[row]), unsigned(starts[row + 1])):
-            key = ((key ^ (key >> 29)) + signed(columns[cell]) + 1) * _MIXER
-            key = ((key ^ (key >> 32)) + bits[cell]) * _MIXER
+            mixed = bits[cell] + (signed(columns[cell]) + 1) * _MIXER
+            mixed = (mixed ^ (mixed >> 32)) * _MIXER
+            key += mixed ^ (mixed >> 29)
             total += cells[cell] * cells[cell]
         keys[row], squares[row] = key, total
+
+
+@inline
+def _are_equal(rows: _Rows, first: int, second: int) -> bool:
+    (start, stop), (other_start, other_stop) = rows.spans[first], rows.spans[second]
+    if stop - start != other_stop - other_start:
+        return False
+    for cell in range(start, stop):
+        other = cell - start + other_start
+        if rows.columns[cell] != rows.columns[other] or rows.bits[cell] != rows.bits[other]:
+            return False
+    return True
 
 
 @kernel
 def _copy_distinct(source: _Rows, order: Ints, target: _Rows, ranks: Floats) -> int:
     """Copy the rows in this order, but none that equals the one before. Return how many."""
     rank, end = -1, 0
-    for row in order:
-        start, length = source.spans[row, 0], source.spans[row, 1] - source.spans[row, 0]
-        same = rank >= 0 and length == end - target.spans[rank, 0]
-        for place in range(length):
-            column, bits = source.columns[start + place], source.bits[start + place]
-            before = end - length + place
-            same = same and target.columns[before] == column and target.bits[before] == bits
-            target.columns[end + place], target.bits[end + place] = column, bits
-        if not same:
-            rank, end = rank + 1, end + length
-            target.spans[rank, 0], target.spans[rank, 1] = end - length, end
+    for number, row in enumerate(order):
+        if number == 0 or not _are_equal(source, order[number - 1], row):
+            start, stop = source.spans[row]
+            copy_items(source.columns[start:stop], target.columns[end:])
+            copy_items(source.bits[start:stop], target.bits[end:])
+            rank += 1
+            target.spans[rank, 0], end = end, end + stop - start
+            target.spans[rank, 1] = end
         ranks[row] = rank
     return rank + 1
 

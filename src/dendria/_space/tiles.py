@@ -7,7 +7,15 @@ import numpy as np
 
 from dendria._jit import inline, kernel
 from dendria._jit.lanes import LANES, first_lane, lane_sum, lowest, minimum, true_lanes, where
-from dendria._jit.memory import load, positions_from, prefetch, spread, stack_array, store
+from dendria._jit.memory import (
+    copy_items,
+    load,
+    positions_from,
+    prefetch,
+    spread,
+    stack_array,
+    store,
+)
 from dendria._measures.blocks import Comparer, compare
 from dendria._resources import spans
 from dendria._types import Array, Floats, Ints
@@ -55,19 +63,13 @@ def row_offset(row: Any, n_rows: int) -> Any:
 
 
 @inline
-def _copy(source: Floats, target: Array) -> None:
-    for index in range(len(source)):
-        target[index] = source[index]
-
-
-@inline
 def _mirror(tile: Floats, top: int, left: int, side: int, square: Array) -> None:
     """Write a tile's cells from above the diagonal of a flat square to their places below it."""
     stop = min(left + TILE_COLUMNS, side)
     for column in range(max(left, top), stop):
         for row in range(top, top + len(tile), LANES):
             prefetch(square, min(column + _LOOK_AHEAD, stop - 1) * side + row)
-        _copy(tile[: column - top, column - left], square[column * side + top :])
+        copy_items(tile[: column - top, column - left], square[column * side + top :])
 
 
 @kernel
@@ -92,7 +94,7 @@ def write_distances(
             stop = min(left + TILE_COLUMNS, n_columns)
             for row in range(top, min(top + TILE_ROWS, len(queries))):
                 start = max(left, firsts[row])
-                _copy(tile[row - top, start - left : stop - left], out[offsets[row] + start :])
+                copy_items(tile[row - top, start - left : stop - left], out[offsets[row] + start :])
             if mirrored:
                 _mirror(tile[: len(queries) - top], firsts[top], left, n_columns, out)
 
