@@ -165,6 +165,15 @@ def test_bunching_settles_ties_as_the_row_cache_does_in_any_memory(force, linkag
     assert_array_equal(trees[2].linkage_matrix, trees[1].linkage_matrix)
 
 
+@pytest.mark.parametrize("linkage", ["centroid", "median"])
+def test_wide_rows_in_tight_groups_take_the_tree(routes_taken, linkage):
+    rng = np.random.default_rng(6)
+    rows = 6 * rng.normal(size=(40, 150)).repeat(40, axis=0) + rng.normal(size=(1600, 150))
+    tree = dn.agnes(rows, linkage=linkage)
+    assert routes_taken == [Route.CENTRE_TREE]
+    judges.check_merges(tree.linkage_matrix, dn.distances(rows).square(), linkage)
+
+
 def test_a_tree_is_used_where_many_columns_hide_few_dimensions(routes_taken):
     rng = np.random.default_rng(5)
     dn.agnes(rng.normal(size=(4000, 2)) @ rng.normal(size=(2, 30)), linkage="ward")

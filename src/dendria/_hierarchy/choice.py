@@ -41,6 +41,7 @@ _Conversion: TypeAlias = Callable[[Floats], Floats]
 
 _MOST_CACHED_CENTRES = 20_000  # beyond this, linear memory comes before speed
 _MOST_TREE_COLUMNS = 64
+_MOST_CENTRE_COLUMNS = 1024  # their other route is the slowest, so even a wide tree may beat it
 
 
 class Route(enum.Enum):
@@ -77,7 +78,8 @@ def choose_route(space: Space, rule: Rule) -> Route:
         elif has_points and n_rows > _MOST_CACHED_CENTRES:
             return tree
     best = min(times, key=times.__getitem__)
-    if has_points and _tree_beats(space, times[best], time_per_cell):
+    most_columns = _MOST_CENTRE_COLUMNS if rule.kind == CENTRE else _MOST_TREE_COLUMNS
+    if has_points and _tree_beats(space, times[best], time_per_cell, most_columns):
         return tree
     return best
 
@@ -90,12 +92,12 @@ def _bunching_pays(space: Space, rule: Rule) -> bool:
     ):
         return False
     saved = len(space) * (0.2 + min(len(space) / 9000, 3)) - 2500
-    return _tree_beats(space, saved, time_per_cell=55)
+    return _tree_beats(space, saved, time_per_cell=55, most_columns=_MOST_TREE_COLUMNS)
 
 
-def _tree_beats(space: Space, time: float, time_per_cell: float) -> bool:
+def _tree_beats(space: Space, time: float, time_per_cell: float, most_columns: int) -> bool:
     width = space.rows.shape[1]
-    if width > _MOST_TREE_COLUMNS:
+    if width > most_columns:
         return False
     affordable_leaves = (time - 300) / (time_per_cell * (width + 4))
     if affordable_leaves > 2 * 1.8**width:  # rows that fill every column need no more
