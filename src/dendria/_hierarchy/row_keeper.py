@@ -36,6 +36,7 @@ from dendria._types import Array, Floats, Ints
 _STORING_COST = 16
 _COPYING_COST = 200  # of a value in another matrix row, which is seldom in the processor's cache
 _WORK_PER_TASK = 2**7 * TASK_COST
+_NO_PLACES = np.empty((2, 0), np.int64)
 _CELLS_PER_SQUEEZE = 2**21
 _LARGEST_GUESS = 8  # rows; a larger union's matrix row is too dear to work out on a guess
 
@@ -192,18 +193,27 @@ class RowCacheKeeper:
 
         work = (len(members) + 2) * (self.space.comparison.cost + _STORING_COST) * len(targets.rows)
         run_tasks(fill, _shares(len(targets.starts) - 1, work))
-        lenders = places_of(cache, self.lenders[cache.history.membership.sizes[self.lenders] == 1])
-        work = len(batch) * (lenders.shape[1] + cache.now["n_unions"]) * _COPYING_COST
-        run_tasks(
-            lambda part: finish_rows(cache, batch[slice(*part)], lenders), _shares(len(batch), work)
-        )
+        self._finish(batch)
         if len(members) > len(batch):
             enter_refilled(cache, batch)
         self.n_filled += len(batch)
         self.n_filled_since_packing += len(batch)
 
+    def _finish(self, batch: Ints) -> None:
+        cache, lenders = self.cache, _NO_PLACES
+        if len(self.lenders):
+            still_single = cache.history.membership.sizes[self.lenders] == 1
+            lenders = places_of(cache, self.lenders[still_single])
+        if len(batch) == 1:  # as it mostly is where memory is short
+            finish_rows(cache, batch, lenders)
+            return
+        work = len(batch) * (lenders.shape[1] + int(cache.now["n_unions"])) * _COPYING_COST
+        parts = [batch[slice(*part)] for part in _shares(len(batch), work)]
+        run_tasks(lambda part: finish_rows(cache, part, lenders), parts)
+
 
 def _shares(count: int, work: float) -> list[tuple[int, int]]:
     """Equal tasks: one for each thread that pays, or more if Ctrl-C would have to wait."""
-    n_tasks = max(min(thread_count(), 1 + int(4 * work / TASK_COST)), work / _WORK_PER_TASK)
+    n_paying = 1 + int(4 * work / TASK_COST)
+    n_tasks = max(min(thread_count(), n_paying), work / _WORK_PER_TASK) if n_paying > 1 else 1
     return spans(0, count, math.ceil(count / n_tasks))
