@@ -21,6 +21,7 @@ from dendria._memory import require_available
 from dendria._resources import require_memory, run_tasks, spans
 from dendria._space.executor import run_blocks, workers_for
 from dendria._space.tiles import (
+    TASK_COST,
     TILE_ROWS,
     find_nearest_later,
     row_offset,
@@ -45,6 +46,7 @@ _STORAGE_REMEDY = (
     "Or write them to a file with distances(..., out='distances.npy')."
 )
 _WRITING_COST = 8
+_TALL_STRIPE = 4 * TILE_ROWS
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -209,7 +211,11 @@ class Space:
                 return int(places.start + np.argmin(written <= limit))
             return None
 
-        faults = run_tasks(write, stripes_of(len(firsts), cost / len(firsts)))
+        # Wide panels come from slow memory once for each stripe, so stripes had better be tall.
+        row_cost, height = cost / len(firsts), min(_TALL_STRIPE, len(firsts) // TILE_ROWS)
+        faults = run_tasks(
+            write, stripes_of(len(firsts), row_cost, max(TASK_COST, int(height * row_cost)))
+        )
         for place in faults:
             if place is not None:
                 row = int(np.searchsorted(offsets + firsts, place, side="right")) - 1

@@ -88,10 +88,12 @@ def write_distances(
     If `mirrored`, `out` is a square whose row ``firsts[i]`` is query i, and both halves are set.
     """
     tile = stack_array(TILE_CELLS, np.float64).reshape(TILE_ROWS, TILE_COLUMNS)
-    for top in range(0, len(queries), TILE_ROWS):
-        for left in range(panel_start(firsts[top]), n_columns, TILE_COLUMNS):
+    for left in range(panel_start(firsts[0]), n_columns, TILE_COLUMNS):
+        stop = min(left + TILE_COLUMNS, n_columns)
+        for top in range(0, len(queries), TILE_ROWS):
+            if firsts[top] >= stop:
+                break
             fill_tile(comparer, queries[top:], panels, left, tile)
-            stop = min(left + TILE_COLUMNS, n_columns)
             for row in range(top, min(top + TILE_ROWS, len(queries))):
                 start = max(left, firsts[row])
                 copy_items(tile[row - top, start - left : stop - left], out[offsets[row] + start :])
