@@ -72,6 +72,15 @@ def advice_on_new_rows(new: Table, known: Table) -> Iterator[str]:
             yield f"In {rows}, {column.name!r} has {oddity}."
 
 
+def has_missing(data: Data) -> bool:
+    """Whether the data is a table with a missing cell."""
+    return (
+        isinstance(data, Table)
+        and data.values.dtype.kind == "f"
+        and bool(np.isnan(data.values).any())
+    )
+
+
 def wild_cell(table: Table) -> str | None:
     """The numeric cell that stretches its column's range most, in words; None if none is wild."""
     found, most = None, 1.0
@@ -104,7 +113,7 @@ def _correlated(table: Table) -> str | None:
     first, second = (table.names[numeric[place]] for place in pair)
     others = f", like {counted(int(strong) - 1, 'other pair')}" if strong > 1 else ""
     remedy = "Leave one out (types= or --exclude)"
-    if len(numeric) == len(table.kinds) and not np.isnan(table.values).any():
+    if len(numeric) == len(table.kinds) and not has_missing(table):
         remedy = "metric='mahalanobis' corrects for that"
     return (
         f"Columns {first!r} and {second!r} are strongly correlated (r = {correlations[pair]:.2f})"

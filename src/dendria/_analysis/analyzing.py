@@ -96,10 +96,9 @@ def analyze(
     rule = {"method": method, "linkage": linkage, "split": split}
     rule = {name: value for name, value in rule.items() if value not in (AUTO, None)}
     chosen |= choose_method(data, n_rows, chosen, rule, height is not None)
-    arguments: dict[str, Any] = {name: choice.value for name, choice in chosen.items()}
-    if not whole_tree and height is not None and arguments["method"] == "agnes":
-        arguments["max_height"] = height
+    if not whole_tree and height is not None and chosen["method"].value == "agnes":
         chosen["max_height"] = Choice(float(height), "the tree is not needed above the cut")
+    arguments: dict[str, Any] = {name: choice.value for name, choice in chosen.items()}
     tree = (agnes if arguments.pop("method") == "agnes" else diana)(data, **arguments)
 
     plain_cut = height is not None or (k is not None and bool(rule))

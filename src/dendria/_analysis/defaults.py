@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from dendria._analysis.advice import wild_cell
+from dendria._analysis.advice import has_missing, wild_cell
 from dendria._errors import InputError
 from dendria._measures.catalogue import find_measure
 from dendria._measures.packed import PackedBits
@@ -55,7 +55,7 @@ def choose_measure(data: Data, metric: Any, scale: Any, missing: Any) -> dict[st
     else:
         scaling = _scale_for(data, chosen.value, takes)
         gaps = Choice("raise", "no cell is missing")
-        if _has_missing(data):
+        if has_missing(data):
             gaps = Choice(
                 "pairwise", "some cells are missing, so a pair uses the columns it shares"
             )
@@ -64,14 +64,6 @@ def choose_measure(data: Data, metric: Any, scale: Any, missing: Any) -> dict[st
         "scale": scaling if scale == AUTO else asked(scale),
         "missing": gaps if missing == AUTO else asked(missing),
     }
-
-
-def _has_missing(data: Data) -> bool:
-    return (
-        isinstance(data, Table)
-        and data.values.dtype.kind == "f"
-        and bool(np.isnan(data.values).any())
-    )
 
 
 def _metric_for(data: Data, scale: Any) -> Choice:
@@ -147,7 +139,7 @@ def _linkage_for(data: Data, measure: dict[str, Choice], by_height: bool) -> Cho
     if by_height:
         return Choice("average", "its heights are distances, so a threshold has a plain meaning")
     metric = measure["metric"].value if measure else None
-    is_complete_table = isinstance(data, Table) and not _has_missing(data)
+    is_complete_table = isinstance(data, Table) and not has_missing(data)
     if is_complete_table and metric is not None and not callable(metric):
         named = find_measure(metric)
         if "euclidean" in named.axioms:

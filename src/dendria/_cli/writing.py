@@ -62,10 +62,11 @@ def write_labelled(table: "Table", labels: Sequence[int], out: Path) -> None:
     if _is_workbook(out):
         from dendria._cli.workbook import write_workbook
         from dendria._cli.workbook_cells import Cell, typed_cells
-        from dendria._cli.workbook_formats import copy_number_formats
 
         columns = [typed_cells(field, table) for field in fields]
         if not table.holds_distances and table.sheet.worksheet is not None:
+            from dendria._cli.workbook_formats import copy_number_formats  # openpyxl loads slowly
+
             copy_number_formats(table.sheet.worksheet, fields, columns)
         write_workbook(headings, [*columns, [Cell(label) for label in labels]], out)
         return

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import cast
+from typing import cast, get_args
 
 import numpy as np
 
@@ -21,7 +21,7 @@ from dendria._table.quantities import holds_dates, holds_quantities, note_marks,
 from dendria._table.sheet import Conventions, Field, listed
 from dendria._types import Floats
 
-_DECLARABLE = ("numeric", "nominal", *BINARY_KINDS)
+_DECLARABLE = tuple(kind for kind in get_args(Kind) if kind != "ordinal")
 
 
 def describe(

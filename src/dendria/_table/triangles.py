@@ -103,17 +103,16 @@ def _square_of(parts: _Parts, conventions: Conventions, forced: bool) -> Square:
 
     if square is not None and (forced or looks_like_distances(square)):
         return Square(square, _names_of(parts, len(square), numbers))
-    names: Ids | None
     if same_names and len(body) > 2 and not np.isin(numbers[~np.isnan(numbers)], (0, 1)).all():
-        sign, names = "The rows and the columns have the same names", down
-    elif square is not None and looks_like_mistyped_distances(square):
-        sign, names = (
-            "This looks like a matrix of distances",
-            _names_of(parts, len(square), numbers),
-        )
-    else:
-        raise _NotDistancesError
-    raise InputError(
+        raise _refusal("The rows and the columns have the same names", square, down)
+    if square is not None and looks_like_mistyped_distances(square):
+        names = _names_of(parts, len(square), numbers)
+        raise _refusal("This looks like a matrix of distances", square, names)
+    raise _NotDistancesError
+
+
+def _refusal(sign: str, square: Floats | None, names: Ids | None) -> InputError:
+    return InputError(
         f"{sign}, but {_fault_of(square, names)}. "
         "Correct the distances, or read the file as ordinary rows (distances=False or --rows)."
     )
