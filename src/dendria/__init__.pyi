@@ -1,5 +1,6 @@
 from . import plot as plot
 from ._analysis.analyzing import analyze as analyze
+from ._analysis.assignment import Assignment as Assignment
 from ._analysis.choices import Choices as Choices
 from ._analysis.loading import load as load
 from ._analysis.profile import Profile as Profile
@@ -12,6 +13,7 @@ from ._explain.explaining import explain as explain
 from ._explain.explanation import Explanation as Explanation
 from ._hierarchy.agglomerative import agnes as agnes
 from ._hierarchy.divisive import diana as diana
+from ._measures.families.balanced import Balanced as Balanced
 from ._measures.families.gaps import Minkowski as Minkowski
 from ._measures.families.gower import Gower as Gower
 from ._measures.families.quadratic import Mahalanobis as Mahalanobis
@@ -36,6 +38,7 @@ from ._results.compute import similarities as similarities
 from ._results.condensed import Distances as Distances
 from ._results.matrix import Matrix as Matrix
 from ._results.recipe import Flexible as Flexible
+from ._results.recipe import Genie as Genie
 from ._results.tree import Tree as Tree
 from ._table import Table as Table
 from ._table import read_table as read_table

@@ -2,6 +2,7 @@
 
 import contextlib
 import contextvars
+import logging
 import math
 import sys
 import threading
@@ -10,7 +11,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 _DELAY, _INTERVAL = 2.0, 0.1  # seconds
-_MEASURED = "{desc} {percentage:3.0f}%|{bar}| {elapsed}"
+_MEASURED = "{desc} {percentage:3.0f}%|{bar}| {elapsed}{postfix}"
 _UNMEASURED = "{desc}..."
 
 wanted: contextvars.ContextVar[bool | None] = contextvars.ContextVar("progress", default=None)
@@ -26,7 +27,7 @@ class _Display:
         self.bar: Any = None
         self.lock = threading.Lock()
 
-    def show(self, description: str, share: float | None) -> None:
+    def show(self, description: str, share: float | None, left: float | None = None) -> None:
         with self.lock:
             if time.monotonic() < self.due:
                 return
@@ -38,6 +39,7 @@ class _Display:
             self.bar.desc = description
             self.bar.bar_format = _UNMEASURED if share is None else _MEASURED
             self.bar.n = share or 0
+            self.bar.postfix = "" if left is None else f"{self.bar.format_interval(left)} left"
             self.bar.refresh()
 
     def show_job(self) -> None:
@@ -91,6 +93,14 @@ def job(description: str) -> Iterator[None]:
             timer.cancel()
 
 
+def announce(plan: str) -> None:
+    """Say what a long job is about to do, in the log and to whoever is watching."""
+    logger = logging.getLogger("dendria")
+    logger.info(plan)
+    if _is_watched() and not (logger.isEnabledFor(logging.INFO) and logger.hasHandlers()):
+        print(plan, file=sys.stderr)
+
+
 def _ignore(done: float) -> None:
     pass
 
@@ -108,8 +118,14 @@ def stage(
 def _shown_stage(description: str, total: float) -> Iterator[Callable[[float], None]]:
     with _displayed(description) as display:
         display.in_stage = True
+        started = time.monotonic()
+
+        def report(done: float) -> None:
+            share, elapsed = min(done / max(total, 1), 1), time.monotonic() - started
+            display.show(description, share, elapsed * (1 - share) / share if share else None)
+
         try:
-            yield lambda done: display.show(description, min(done / max(total, 1), 1))
+            yield report
         finally:
             display.in_stage = False
             display.show_job()

@@ -1,63 +1,50 @@
 """What in the data deserves a second look, in sentences."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Hashable, Iterator
 
 import numpy as np
 
 from dendria._display import counted, first_few
+from dendria._measures.catalogue import find_measure
 from dendria._measures.cells import LARGEST_CELL
+from dendria._measures.encoder import Encoder
+from dendria._measures.families.balanced import Balanced
 from dendria._measures.scaling import without_wild_cells
-from dendria._quality.k_choice import KChoice
+from dendria._quality.association import association_of
+from dendria._quality.evidence import on_log_scale
 from dendria._table import Table
-from dendria._types import Data
+from dendria._types import Data, Floats, Ints
 
-_STRONG_CORRELATION = 0.8
-_RARE = 0.15
 _MOST_COLUMNS = 200
 _SAMPLE = 20_000
 _NAMED = 4
-_MANY_CLUSTERS = 10
+_FEWEST_ROWS = 12
+_NEARLY_ALL = 0.98
+_SLIGHT = 0.3
+_MOST_CODES = 6
+_IF_WILD = {
+    "gower": ", which leaves the others little of Gower's range. Correct it or leave the row out.",
+    "balanced": ". Check it: if it marks a missing cell, say so (missing_marks= or --missing-mark).",
+}
 
 
-def advice_for(data: Data, measure: str) -> tuple[str, ...]:
-    """Sentences on wild cells, strongly correlated columns and rare events."""
-    if not isinstance(data, Table) or data.holds_distances:
-        return ()
-    found: list[str | None] = []
-    if measure == "gower" and (wild := wild_cell(data)):
-        found.append(
-            f"{wild}, far from the rest, which leaves the others little of Gower's range. "
-            "Correct it or leave the row out."
-        )
-    if measure in ("euclidean", "sqeuclidean", "manhattan", "minkowski", "gower"):
-        found.append(_correlated(data))
-    if measure in ("euclidean", "manhattan", "gower", "simple_matching", "hamming", "mismatches"):
-        found.append(_rare_events(data))
+def advice_for(table: Table, encoder: Encoder, labels: Ints) -> tuple[str, ...]:
+    """Sentences on clusters that repeat a column, numbers that may be codes, and wild cells."""
+    found, metric = [], encoder.metric
+    if 1 < len(table.names) <= _MOST_COLUMNS and len(table) >= _FEWEST_ROWS:
+        rows = slice(None, None, 1 + len(table) // _SAMPLE)
+        found += [_repeated_column(table, rows, labels), _codes(table, rows)]
+    name = None if callable(metric) else find_measure(metric).name
+    if name in _IF_WILD:
+        logs = (metric.logs or ()) if isinstance(metric, Balanced) else ()
+        if wild := wild_cell(table, logs):
+            found.append(f"{wild}, far from the rest{_IF_WILD[name]}")
     return tuple(sentence for sentence in found if sentence)
 
 
-def advice_on_k(choice: KChoice) -> tuple[str, ...]:
-    """Where many clusters were chosen, the best peak of the silhouette at half as many or fewer.
-
-    Categories in particular can score best with a cluster for each of their combinations.
-    """
-    if choice.k < _MANY_CLUSTERS or not choice.has_structure:
-        return ()
-    scores = np.pad(choice.silhouette, 1, constant_values=-1)
-    is_peak = (scores[1:-1] >= scores[:-2]) & (scores[1:-1] > scores[2:])
-    peaks = np.flatnonzero(is_peak & (choice.ks <= choice.k // 2))
-    if len(peaks) == 0:
-        return ()
-    best = peaks[choice.silhouette[peaks].argmax()]
-    return (
-        f"If {choice.k} clusters are too many to use, set k to {choice.ks[best]}, which stands "
-        f"out among the coarser cuts (silhouette {choice.silhouette[best]:.2f}).",
-    )
-
-
 def advice_on_new_rows(new: Table, known: Table) -> Iterator[str]:
-    """Cells unlike any that the clusters were found from, whose rows are assigned all the same."""
-    values = new.aligned_to(known.columns, known.has_names).astype(float)
+    """Cells unlike any that the clusters were found from. Both tables have the same columns."""
+    values = new.values.astype(float)
     for column, cells, seen in zip(known.columns, values.T, known.values.T, strict=True):
         if column.kind == "numeric":
             low, high = float(np.fmin.reduce(seen)), float(np.fmax.reduce(seen))
@@ -81,56 +68,67 @@ def has_missing(data: Data) -> bool:
     )
 
 
-def wild_cell(table: Table) -> str | None:
+def wild_cell(table: Table, logs: Collection[Hashable] = ()) -> str | None:
     """The numeric cell that stretches its column's range most, in words; None if none is wild."""
     found, most = None, 1.0
     for name, kind, column in zip(table.names, table.kinds, table.values.T, strict=True):
-        cells = column.astype(float)
+        cells = on_log_scale(column.astype(float)) if name in logs else column.astype(float)
         ascending = np.sort(cells[np.abs(cells) <= LARGEST_CELL])
         if kind == "numeric" and len(tame := without_wild_cells(ascending)) < len(ascending):
             stretch = float(np.ptp(ascending)) / float(np.ptp(tame))
             if stretch > most:
                 row = int(np.nanargmax(np.abs(cells - tame[len(tame) // 2])))
-                found = f"Row {table.ids[row]!r} has {cells[row]:g} in column {name!r}"
+                found = f"Row {table.ids[row]!r} has {column[row]:g} in column {name!r}"
                 most = stretch
     return found
 
 
-def _correlated(table: Table) -> str | None:
-    numeric = [place for place, kind in enumerate(table.kinds) if kind == "numeric"]
-    if not 2 <= len(numeric) <= _MOST_COLUMNS:
+def _repeated_column(table: Table, rows: slice, labels: Ints) -> str | None:
+    """A column whose values are the clusters, and that has little to do with the others."""
+    labels, values = labels[rows], table.values[rows].astype(float)
+    labels, values = labels[labels >= 0], values[labels >= 0]
+    if labels.max(initial=0) == 0:
         return None
-    values = table.values[:: 1 + len(table) // _SAMPLE, numeric].astype(float)
-    values = values[~np.isnan(values).any(axis=1)]
-    if len(values) < max(10, 2 * len(numeric)):
+    repeated = [_is_repeated(cells, labels) for cells in values.T]
+    if sum(repeated) != 1:
         return None
-    with np.errstate(all="ignore"):  # a constant column has no correlation
-        correlations = np.triu(np.nan_to_num(np.corrcoef(values.T)), 1)
-    strong = np.count_nonzero(np.abs(correlations) >= _STRONG_CORRELATION)
-    if not strong:
+    place = repeated.index(True)
+    if association_of(values, np.equal(table.kinds, "nominal")).strength[place] > _SLIGHT:
         return None
-    pair = np.unravel_index(np.abs(correlations).argmax(), correlations.shape)
-    first, second = (table.names[numeric[place]] for place in pair)
-    others = f", like {counted(int(strong) - 1, 'other pair')}" if strong > 1 else ""
-    remedy = "Leave one out (types= or --exclude)"
-    if len(numeric) == len(table.kinds) and not has_missing(table):
-        remedy = "metric='mahalanobis' corrects for that"
     return (
-        f"Columns {first!r} and {second!r} are strongly correlated (r = {correlations[pair]:.2f})"
-        f"{others}, so what they share counts twice. {remedy}."
+        f"The clusters only repeat the column {table.names[place]!r}. To see what the other "
+        "columns say, let it describe the clusters (describe= or --describe)."
     )
 
 
-def _rare_events(table: Table) -> str | None:
-    values = table.values[:: 1 + len(table) // _SAMPLE]
-    ones, present = (values == 1).sum(axis=0), (values == values).sum(axis=0)
-    is_yes_no = np.isin(table.kinds, ["numeric", "symmetric_binary"])
-    is_yes_no &= ones + (values == 0).sum(axis=0) == present
-    rare = np.flatnonzero(is_yes_no & (ones > 0) & (ones <= _RARE * present)).tolist()
-    if not rare:
+def _is_repeated(cells: Floats, labels: Ints) -> bool:
+    """Whether nearly each cluster has one value, and nearly each value one cluster."""
+    present = cells == cells
+    values, which = np.unique(cells[present], return_inverse=True)
+    if not 1 < len(values) <= 2 * (labels.max() + 1):
+        return False
+    counts = np.zeros((labels.max() + 1, len(values)))
+    np.add.at(counts, (labels[present], which), 1)
+    agreeing = min(counts.max(axis=0).sum(), counts.max(axis=1).sum())
+    return bool(agreeing >= _NEARLY_ALL * len(cells))
+
+
+def _codes(table: Table, rows: slice) -> str | None:
+    """Columns of 1, 2, 3, ... among columns of other numbers. A table of them all is a survey."""
+    numeric = [place for place, kind in enumerate(table.kinds) if kind == "numeric"]
+    codes, n_amounts = [], 0
+    for place in numeric:
+        cells = table.values[rows, place]
+        values = np.unique(cells[cells == cells]).tolist()
+        if len(values) < 2:
+            continue
+        counts_up = values[0] in (0, 1) and (np.diff(values) == 1).all()
+        n_amounts += len(values) > _MOST_CODES and not counts_up
+        if counts_up and 2 <= values[-1] <= _MOST_CODES:
+            codes.append(repr(table.names[place]))
+    if not codes or not n_amounts:
         return None
-    names = first_few([repr(table.names[place]) for place in rare], _NAMED)
-    remedy = "declare the type asymmetric_binary, which skips it as Jaccard does"
-    if is_yes_no.all():
-        remedy = "use metric='jaccard', which skips it"
-    return f"Yes is rare in {names}. If a shared no says nothing about two rows, {remedy}."
+    return (
+        f"The whole numbers in {first_few(codes, _NAMED)} look like codes, but are read as "
+        "amounts. If they stand for categories, declare them nominal (types= or --type)."
+    )

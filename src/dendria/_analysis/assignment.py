@@ -1,81 +1,122 @@
-"""Which cluster a new row belongs to: the one that the tree's linkage would merge it with."""
+"""New rows: the cluster of each, or why it belongs to none."""
 
 import dataclasses
+from typing import Any
 
 import numpy as np
 
+from dendria._analysis.nearest import nearest_clusters, take_rows
+from dendria._analysis.placing import WORDS, Reason, unplaceable, without_shared_column
+from dendria._display import counted, excerpt_of_columns, html_of, summary_of
 from dendria._errors import InputError
-from dendria._measures.cells import is_table_like
+from dendria._measures.catalogue import find_measure
+from dendria._measures.cells import cells_of, is_table_like
 from dendria._measures.packed import PackedBits
-from dendria._results.recipe import Flexible, Recipe
-from dendria._results.spaces import cross_spaces, holds_distances
-from dendria._results.validation import float_type
-from dendria._space.groups import FARTHEST, NEAREST, SUM, grouped
-from dendria._space.nearest import nearest_labels, tree_pays
-from dendria._table import Table, as_table
-from dendria._types import Data, Floats, Ints
-
-_STATISTICS: dict[object, int] = {"single": NEAREST, "gap": NEAREST, "complete": FARTHEST}
-"""What a rule takes from a row's distances to a cluster, where that is not their mean."""
+from dendria._results.common import ReadOnlyArrays, data_frame, describe_rows
+from dendria._results.recipe import Recipe
+from dendria._results.set_aside import placed_rows
+from dendria._results.spaces import holds_distances
+from dendria._table import Table, as_table, without_columns
+from dendria._types import Data, Floats, Ids, Ints
 
 
-def assign_rows(rows: Data, known: Data, labels: Ints, recipe: Recipe) -> Ints:
-    """Label each new row by itself, against the known rows and their labels."""
+@dataclasses.dataclass(frozen=True, eq=False, repr=False)
+class Assignment(ReadOnlyArrays):
+    """Where some new rows belong. Get one from `Analysis.assign_in_detail`.
+
+    Attributes
+    ----------
+    ids : tuple or range
+        The row names.
+    labels : numpy.ndarray
+        Each row's cluster, or -1 if it belongs to none.
+    nearest : numpy.ndarray
+        The nearest cluster, however far; -1 for a row that could not be measured.
+    distances : numpy.ndarray
+        The linkage's distance to that cluster; NaN for a row that could not be measured.
+    reasons : tuple of str
+        Why a row belongs to no cluster; empty for the others.
+
+    Examples
+    --------
+    >>> import dendria as dn
+    >>> dn.analyze([0, 1, 2, 3, 50, 51, 52, 53]).assign_in_detail([2, 500]).reasons
+    ('', 'far outside every cluster')
+    """
+
+    ids: Ids
+    labels: Ints
+    nearest: Ints
+    distances: Floats
+    reasons: tuple[str, ...]
+
+    def to_frame(self) -> Any:
+        """A pandas frame with a line for each row.
+
+        Examples
+        --------
+        >>> import dendria as dn
+        >>> found = dn.analyze([0, 1, 2, 3, 50, 51, 52, 53]).assign_in_detail([2, 500])
+        >>> found.to_frame()[["cluster", "nearest"]]
+           cluster  nearest
+        0        0        0
+        1       -1        1
+        """
+        columns = self._columns()
+        return data_frame(columns, self.ids, list(columns))
+
+    def _columns(self) -> dict[str, Any]:
+        found = {"cluster": self.labels, "nearest": self.nearest, "distance": self.distances}
+        return found | {"reason": list(self.reasons)}
+
+    def _repr_html_(self) -> str:
+        return html_of([summary_of(self), *excerpt_of_columns("", self.ids, self._columns())])
+
+    def __repr__(self) -> str:
+        declined = counted(int(np.count_nonzero(self.labels < 0)), "row")
+        return f"<Assignment of {describe_rows(self.ids)}: {declined} in no cluster>"
+
+
+def like_known(rows: Data, data: Data, recipe: Recipe) -> Data:
+    """New rows, with the columns that were measured of the analysis's data."""
     if recipe.encoder is None or holds_distances(rows):
         raise InputError("Assigning compares rows, and stored distances hold none. Analyse rows.")
-    if labels.max() < 0:
-        raise InputError("This analysis has no clusters to assign to. Lower min_size.")
-    if not isinstance(known, Table) or isinstance(rows, PackedBits):
-        return _nearest_clusters(rows, known, labels, recipe)
+    if not isinstance(data, Table) or isinstance(rows, PackedBits):
+        return as_table(rows) if is_table_like(rows) else rows
     table = as_table(rows if is_table_like(rows) else rows.toarray())
-    values = table.aligned_to(known.columns, known.has_names)
-    # Rows with missing cells take another formula, whose rounding must not touch the others.
-    assigned, complete = np.empty(len(table), np.int64), (values == values).all(axis=1)
-    for numbers in (np.flatnonzero(complete), np.flatnonzero(~complete)):
-        if len(numbers):
-            ids = tuple(table.ids[row] for row in numbers.tolist())
-            some = Table.of_columns(values[numbers], known.columns, ids, has_names=False)
-            assigned[numbers] = _nearest_clusters(some, known, labels, recipe)
-    return assigned
+    # By position, the columns that were not measured may be there too.
+    by_name = data.has_names and table.has_names
+    if by_name or len(table.names) < len(data.names):
+        data = without_columns(data, recipe.unmeasured)
+    values = table.aligned_to(data.columns, data.has_names)
+    aligned = Table.of_columns(values, data.columns, table.ids, has_names=data.has_names)
+    return without_columns(aligned, recipe.unmeasured)
 
 
-def assign_by_distances(distances: Floats, labels: Ints, rule: str | Flexible) -> Ints:
-    """Label each new row, given its distance to each known row. The rule must need no centres."""
-    rounding = 256 * np.finfo(float_type(distances)).eps * max(1.0, np.nanmax(distances))
-    if not (valid := distances >= -rounding).all():
-        row, known = np.argwhere(~valid)[0]
-        raise InputError(
-            f"The distance from new row {row} to row {known} is {distances[row, known]}. "
-            "Give a number from 0 up for every pair."
-        )
-    statistic, sizes = _STATISTICS.get(rule, SUM), np.bincount(labels)
-    pool = {NEAREST: np.minimum, FARTHEST: np.maximum, SUM: np.add}[statistic]
-    arranged = distances[:, np.argsort(labels, kind="stable")]
-    pooled = pool.reduceat(arranged, np.cumsum(sizes) - sizes, axis=1, dtype=np.float64)
-    return np.asarray((pooled / sizes if statistic == SUM else pooled).argmin(axis=1))
+def assign_rows(
+    rows: Data, known: Data, labels: Ints, recipe: Recipe, limits: Floats, if_beyond: Reason
+) -> Assignment:
+    """Label each new row by itself. `limits` says how far from each cluster a row may be."""
+    ids, reasons = cells_of(rows).ids, _unmeasurable(rows, known, recipe)
+    nearest, distances = np.full(len(ids), -1), np.full(len(ids), np.nan)
+    if len(measured := placed_rows(tuple(reasons), len(ids))):
+        rows = take_rows(rows, measured) if reasons else rows
+        nearest[measured], distances[measured] = nearest_clusters(rows, known, labels, recipe)
+    is_beyond = distances > limits[nearest]
+    reasons |= dict.fromkeys(np.flatnonzero(is_beyond).tolist(), if_beyond)
+    words = tuple(WORDS[reasons[row]] if row in reasons else "" for row in range(len(ids)))
+    return Assignment(ids, np.where(is_beyond, -1, nearest), nearest, distances, words)
 
 
-def _nearest_clusters(rows: Data, known: Data, labels: Ints, recipe: Recipe) -> Ints:
+def _unmeasurable(rows: Data, known: Data, recipe: Recipe) -> dict[int, Reason]:
     assert recipe.encoder is not None
-    sizes, statistic = np.bincount(labels[labels >= 0]), _STATISTICS.get(recipe.rule, SUM)
-    factors = 1 / sizes if statistic == SUM else np.ones(len(sizes))
-    if by_centres := recipe.rule in ("ward", "centroid", "median"):
-        factors = np.sqrt(sizes / (sizes + 1)) if recipe.rule == "ward" else np.ones(len(sizes))
-        if not isinstance(known, Table):  # encoded sparse rows are no points to take means of
-            known, labels = _sparse_means(known, labels, sizes), np.arange(len(sizes))
-    new, old = cross_spaces(rows, known, dataclasses.replace(recipe.encoder, missing="pairwise"))
-    new.require_defined(old)
-    groups = grouped(old, labels)
-    if statistic == NEAREST and tree_pays(new, groups.space):
-        return nearest_labels(new, groups.space, groups.labels)
-    if by_centres and isinstance(known, Table):
-        groups = grouped(groups.means(), np.arange(len(sizes)))
-    return groups.for_each_query(
-        lambda lines: (lines[..., statistic] * factors).argmin(axis=1), new
-    )
-
-
-def _sparse_means(known: Data, labels: Ints, sizes: Ints) -> Data:
-    matrix, members = known.tocsr(), np.flatnonzero(labels >= 0)
-    shares = 1 / sizes[labels[members]], (labels[members], members)
-    return type(matrix)(shares, shape=(len(sizes), len(labels))) @ matrix
+    reasons = unplaceable(rows, known, recipe.encoder)
+    if isinstance(rows, Table) and isinstance(known, Table):
+        metric = recipe.encoder.metric
+        measure = None if callable(metric) else find_measure(metric)
+        if measure and not measure.allows_missing:
+            incomplete = np.flatnonzero((rows.values != rows.values).any(axis=1)).tolist()
+            reasons = dict.fromkeys(incomplete, "incomplete") | reasons
+        elif not (measure and measure.to_points):
+            reasons = without_shared_column(rows, known.values == known.values) | reasons
+    return reasons

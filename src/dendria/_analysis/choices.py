@@ -2,12 +2,21 @@
 
 import dataclasses
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from dendria._display import Block, Grid, html_of
+from dendria._display import Block, Grid, first_few, html_of
+from dendria._measures.families.balanced import Balanced, count_axes
+from dendria._measures.weights import weights_for
+from dendria._table.column import IGNORED
+
+TREE_ARGUMENTS = ("linkage", "split", "metric", "scale", "missing", "max_height", "set_aside")
+"""The settings that `agnes` and `diana` take."""
+
+_MOST_LISTED = 20
+_DRIVERS = 3
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
@@ -25,15 +34,17 @@ class Choices(Mapping[str, Any]):
     --------
     >>> import dendria as dn
     >>> choices = dn.analyze([[0, 5], [1, 9], [9, 5], [10, 9]], k=2).choices
-    >>> choices["scale"], choices.reasons["scale"]
-    ('range', "so that no column's unit decides")
+    >>> choices["k"], choices.reasons["k"]
+    (2, 'as asked')
     >>> print(choices.call)
-    dn.agnes(data, linkage='ward', metric='euclidean', scale='range').cut(k=2)
+    dn.agnes(data, linkage='ward', metric='balanced').cut(k=2)
     """
 
     settings: dict[str, Any]
     reasons: dict[str, str]
     advice: tuple[str, ...] = ()
+    fixed_min_size: int | None = None
+    """The `min_size` at every k; None where each k has its own."""
 
     @property
     def call(self) -> str:
@@ -44,7 +55,10 @@ class Choices(Mapping[str, Any]):
             given = {name: self[name] for name in names if name in self}
             return [f"{n}={_source(v)}" for n, v in given.items() if v != defaults.get(n, ...)]
 
-        build = ["data", *arguments("linkage", "split", "metric", "scale", "missing", "max_height")]
+        data = "data"
+        if unmeasured := [*self.get("describe", ()), *self.get("constant", ())]:
+            data = f"dn.Table(data, types={dict.fromkeys(unmeasured, IGNORED)!r})"
+        build = [data, *arguments(*TREE_ARGUMENTS)]
         cut = arguments("k", "height", "min_size")
         return f"dn.{self['method']}({', '.join(build)}).cut({', '.join(cut)})"
 
@@ -58,19 +72,49 @@ class Choices(Mapping[str, Any]):
         return len(self.settings)
 
     def _blocks(self) -> list[Block]:
-        rows = [(name, shown(self[name]), self.reasons[name]) for name in self]
+        rows = [(name, shown(self[name], name), self.reasons[name]) for name in self]
         return [Grid(("setting", "value", "why"), rows), *self.advice]
 
     def _repr_html_(self) -> str:
         return html_of(self._blocks())
 
     def __repr__(self) -> str:
-        return "\n".join(f"{name}: {shown(self[name])} ({self.reasons[name]})" for name in self)
+        return "\n".join(f"{name}: {shown(self[name], name)} ({self.reasons[name]})" for name in self)
 
 
-def shown(value: Any) -> str:
+def parts_of(metric: Any, names: Sequence[Hashable]) -> dict[str, Any]:
+    """The parameters of a balanced distance, as settings of their own."""
+    metric = metric if isinstance(metric, Balanced) else Balanced()
+    weights = dict(zip(names, weights_for(metric.weights, names).tolist(), strict=True))
+    return {"weights": weights, "logs": tuple(metric.logs or ()), "axes": metric.axes}
+
+
+def shown(value: Any, setting: str = "") -> str:
     """A setting for people to read."""
-    return "none" if value is None else value if isinstance(value, str) else _source(value)
+    if value is None or (isinstance(value, tuple) and not value):
+        return "none"
+    if setting == "weights":
+        return _weights_shown(value)
+    if setting == "axes":
+        return _axes_shown(value)
+    if isinstance(value, tuple):
+        return first_few(value, _MOST_LISTED)
+    if isinstance(value, Balanced):
+        return "balanced"
+    return value if isinstance(value, str) else _source(value)
+
+
+def _weights_shown(weights: dict[Hashable, float]) -> str:
+    others = [f"{name} {weight:g}" for name, weight in weights.items() if weight != 1]
+    if not others:
+        return "1 for every column"
+    return first_few(others, _MOST_LISTED) + ("; the others 1" if len(others) < len(weights) else "")
+
+
+def _axes_shown(axes: dict[Hashable, Any]) -> str:
+    lengths = {name: np.linalg.norm(factors) for name, factors in axes.items()}
+    longest = sorted(lengths, key=lengths.__getitem__, reverse=True)[:_DRIVERS]
+    return f"{count_axes(Balanced(axes=axes))}, mostly along {', '.join(map(str, longest))}"
 
 
 def _source(value: Any) -> str:
@@ -80,6 +124,8 @@ def _source(value: Any) -> str:
         return f"dn.{type(value).__name__}({', '.join(parts)})"
     if callable(value):
         return str(getattr(value, "__name__", "function"))
+    if isinstance(value, Mapping):
+        return f"{{{', '.join(f'{name!r}: {_source(part)}' for name, part in value.items())}}}"
     if isinstance(value, float) and math.isinf(value):
         return "float('inf')"
     return repr(np.asarray(value).tolist() if hasattr(value, "__array__") else value)

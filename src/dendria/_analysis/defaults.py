@@ -1,9 +1,13 @@
-"""The measure and the method that suit some data, for whatever the user has not said.
+"""The measure and the method that suit the form of some data, where the user has not named them.
 
-`python -m benchmarks.defaults` measures these rules against the alternatives.
+What depends on the rows themselves is in `learning`.
 """
 
+import dataclasses
+import functools
+import math
 import re
+from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +15,9 @@ import numpy as np
 from dendria._analysis.advice import has_missing, wild_cell
 from dendria._errors import InputError
 from dendria._measures.catalogue import find_measure
+from dendria._measures.families.balanced import Balanced
+from dendria._measures.families.gaps import Minkowski
+from dendria._measures.families.gower import Gower
 from dendria._measures.packed import PackedBits
 from dendria._results.recipe import Flexible
 from dendria._results.spaces import holds_distances
@@ -19,11 +26,17 @@ from dendria._types import Data
 
 AUTO: Any = "auto"
 
-# Above this, a linkage that keeps part of the matrix might need more than a gigabyte.
-_MOST_ROWS_WITH_MATRIX = 16_000
 _EMBEDDING_COLUMNS = 32
+_MOSTLY = 0.9
 _SAMPLE = 2000
 _NUMBER = re.compile(r"\d+")
+_TAKING_WEIGHTS: dict[str, Callable[[Any], Any]] = {
+    "euclidean": functools.partial(Minkowski, 2),
+    "manhattan": functools.partial(Minkowski, 1),
+    "chebyshev": functools.partial(Minkowski, math.inf),
+    "gower": Gower,
+    "balanced": Balanced,
+}
 
 
 class Choice(NamedTuple):
@@ -49,7 +62,10 @@ def choose_measure(data: Data, metric: Any, scale: Any, missing: Any) -> dict[st
         return {}
     chosen = _metric_for(data, scale) if metric == AUTO else asked(metric)
     takes = None if callable(chosen.value) else find_measure(chosen.value).takes
-    if takes == "mixed":
+    if takes == "mixed" and find_measure(chosen.value).to_points:
+        scaling = Choice(None, "the balanced distance divides each column by its range")
+        gaps = Choice("raise", "the balanced distance fills in missing cells")
+    elif takes == "mixed":
         scaling = Choice(None, "Gower divides each column by its range")
         gaps = Choice("pairwise", "Gower uses the columns that both rows have")
     else:
@@ -74,21 +90,22 @@ def _metric_for(data: Data, scale: Any) -> Choice:
     for name, kind in zip(data.names, data.kinds, strict=True):
         if kind != "numeric":
             return Choice("gower", f"column {name!r} is not numeric")
-    if scale in (AUTO, None) and _is_embedding(data):
+    if scale in (AUTO, None) and is_embedding(data):
         return Choice("cosine", "the columns look like an embedding, in which direction counts")
     return Choice("euclidean", "every column is numeric")
 
 
-def _is_embedding(table: Table) -> bool:
+def is_embedding(table: Table) -> bool:
     """Many numbered columns of signed fractions, nearly all of one spread."""
     stems = {_NUMBER.sub("", str(name)) for name in table.names}
     if len(table.names) < _EMBEDDING_COLUMNS or len(stems) > 1 or table.values.dtype.kind != "f":
         return False
     sample = table.values[:: 1 + len(table) // _SAMPLE].astype(float)
-    if not np.isfinite(sample).all() or not 0.2 < (sample < 0).mean() < 0.8:
+    is_complete = np.isfinite(sample).all(axis=1)
+    if is_complete.mean() < _MOSTLY or not 0.2 < ((sample := sample[is_complete]) < 0).mean() < 0.8:
         return False
     narrow, wide = np.quantile(np.ptp(sample, axis=0), [0.1, 0.9])
-    return bool((sample % 1 != 0).mean() > 0.9 and wide <= 4 * narrow)
+    return bool((sample % 1 != 0).mean() > _MOSTLY and wide <= 4 * narrow)
 
 
 def _scale_for(data: Data, metric: Any, takes: str | None) -> Choice:
@@ -96,7 +113,7 @@ def _scale_for(data: Data, metric: Any, takes: str | None) -> Choice:
     if name in ("euclidean", "sqeuclidean", "manhattan", "chebyshev", "minkowski"):
         if not isinstance(data, Table):
             return Choice(None, "sparse rows stay as they are")
-        if _is_embedding(data):
+        if is_embedding(data):
             return Choice(None, "the columns of an embedding share one unit")
         if wild := wild_cell(data):
             return Choice("trimmed_range", f"so that neither units nor wild cells decide. {wild}")
@@ -116,35 +133,42 @@ def asks_for_diana(method: str | None, has_linkage: bool, has_split: bool) -> bo
     return wants_diana
 
 
-def choose_method(
-    data: Data, n_rows: int, measure: dict[str, Choice], given: dict[str, Any], by_height: bool
-) -> dict[str, Choice]:
+def choose_method(usual_linkage: Choice, given: dict[str, Any]) -> dict[str, Choice]:
     """Settle `method`, and `linkage` or `split`. `given` holds those that the user gave."""
-    wants_diana = asks_for_diana(given.get("method"), "linkage" in given, "split" in given)
-    linkage = _linkage_for(data, measure, by_height)
-    keeps_matrix = isinstance(linkage.value, Flexible) and bool(measure)
-    if wants_diana or (not given and keeps_matrix and n_rows > _MOST_ROWS_WITH_MATRIX):
-        reason = "with this many rows, it needs far less memory than a linkage"
+    if asks_for_diana(given.get("method"), "linkage" in given, "split" in given):
         chosen = {
-            "method": asked("diana") if wants_diana else Choice("diana", reason),
+            "method": asked("diana"),
             "split": Choice("splinter", "Kaufman and Rousseeuw's rule"),
         }
     else:
         usual = Choice("agnes", "the usual method: it merges from the rows up")
-        chosen = {"method": usual, "linkage": linkage}
+        chosen = {"method": usual, "linkage": usual_linkage}
     return chosen | {name: asked(value) for name, value in given.items()}
 
 
-def _linkage_for(data: Data, measure: dict[str, Choice], by_height: bool) -> Choice:
+def linkage_for(data: Data, metric: Any, by_height: bool) -> Choice:
+    """The linkage that suits a measure, or stored distances if that is None."""
     if by_height:
         return Choice("average", "its heights are distances, so a threshold has a plain meaning")
-    metric = measure["metric"].value if measure else None
-    is_complete_table = isinstance(data, Table) and not has_missing(data)
-    if is_complete_table and metric is not None and not callable(metric):
-        named = find_measure(metric)
-        if "euclidean" in named.axioms:
-            return Choice("ward", "it finds compact clusters, and did best on labelled data")
-        if named.geometry is not None and not named.geometry.rooted:
-            return Choice("average", "it suits this measure, and needs no matrix")
+    if isinstance(data, Table) and metric is not None and not callable(metric):
+        measure = find_measure(metric)
+        if measure.to_points or not has_missing(data):
+            if "euclidean" in measure.axioms:
+                return Choice("ward", "it finds compact clusters, and did best on labelled data")
+            if measure.geometry is not None and not measure.geometry.rooted:
+                return Choice("average", "it suits this measure, and needs no matrix")
     reason = "close to average, but less given to peeling off stray rows"
     return Choice(Flexible(-0.05, by_size=True), reason)
+
+
+def weighted(metric: Any, weights: dict[Hashable, float]) -> Any:
+    """A measure with these weights for its columns."""
+    if isinstance(metric, Minkowski | Gower | Balanced) and metric.weights is None:
+        return dataclasses.replace(metric, weights=weights)
+    name = find_measure(metric).name if isinstance(metric, str) else None
+    if name not in _TAKING_WEIGHTS:
+        raise InputError(
+            f"This measure takes no further weights. Leave them out, or use one of "
+            f"{', '.join(_TAKING_WEIGHTS)}."
+        )
+    return _TAKING_WEIGHTS[name](weights)

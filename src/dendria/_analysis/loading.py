@@ -1,5 +1,6 @@
 """Opening what was saved."""
 
+from dendria._analysis.placing import WORDS
 from dendria._analysis.result import Analysis
 from dendria._analysis.storage import restored_choices, restored_data
 from dendria._results.archive import FilePath, open_archive, require
@@ -32,7 +33,9 @@ def load(path: FilePath) -> Tree | Analysis:
         tree = Tree(*restored_tree(stored["tree"]))
         if "analysis" not in stored:
             return tree
-        choices = restored_choices(stored["analysis"]["choices"], tree)
-        analysis = Analysis(choices, tree, restored_data(stored["analysis"]["data"], tree.ids))
+        parts = stored["analysis"]
+        data, reasons = restored_data(parts["data"], tree.ids), tuple(parts.get("set_aside", ()))
+        require(len(reasons) == len(tree.recipe.set_aside) and set(reasons) <= WORDS.keys())
+        analysis = Analysis(restored_choices(parts["choices"], tree, data), tree, data, reasons)
         require(len(analysis.clusters) == len(tree))
         return analysis

@@ -7,40 +7,56 @@ from typing import Any
 
 import numpy as np
 
-from dendria._analysis.assignment import assign_rows
+from dendria._analysis.assignment import Assignment, assign_rows, like_known
 from dendria._analysis.choices import Choices
+from dendria._analysis.cutting import min_sizes
+from dendria._analysis.nearest import take_rows
+from dendria._analysis.placing import WORDS, Reason, sentences_on
+from dendria._analysis.reach import reach_of
+from dendria._quality.cuts import sample_of
+from dendria._results.set_aside import placed_rows
 from dendria._analysis.profile import Profile, profile_of
 from dendria._analysis.storage import stored_choices, stored_data
 from dendria._display import counted, html_of, summary_of
 from dendria._errors import InputError, require_count
 from dendria._quality.evaluation import Quality, quality_of
-from dendria._quality.k_choice import KChoice, compare_cuts, sample_of
-from dendria._quality.tree_data import measured_like
+from dendria._quality.k_choice import KChoice, compare_cuts, shows_structure
+from dendria._quality.tree_data import measured_like, measured_part, placed_tree_and_space
 from dendria._results.archive import FilePath, write_archive
 from dendria._results.clusters import Clusters
 from dendria._results.saving import stored_tree
-from dendria._results.tree import Tree
+from dendria._results.tree import Tree, placed_part
 from dendria._space.groups import SUM, grouped
 from dendria._space.space import Space
 from dendria._table import Table, read_table
-from dendria._types import Data, Ids, Ints
+from dendria._types import Data, Floats, Ids, Ints
 
 MOST_CLUSTERS_SCORED = 2000
 """Scores compare each row with each cluster, so with more they are worked out only on request."""
 
 _MOST_SCORED = 20_000
-_MOST_CUTS = 20
 _CLUSTERS_SHOWN = 20
 
 
-def scored_cuts(tree: Tree, space: Space, min_size: int) -> KChoice:
-    """The choice of k that an analysis makes."""
-    return compare_cuts(tree, space, _MOST_CUTS, min_size, _MOST_SCORED)
+def scored_cuts(
+    tree: Tree, data: Data, fixed_min_size: int | None, is_clustered: bool | None = None
+) -> KChoice:
+    """The choice of k that an analysis makes. Whether there is structure may be known already."""
+    tree, space = placed_tree_and_space(tree, data, "Choosing k")
+    if is_clustered is None:
+        is_clustered = shows_structure(tree, data, space)
+    min_size_at = min_sizes(tree, fixed_min_size)
+    return compare_cuts(tree, space, is_clustered, min_size_at, None, _MOST_SCORED)
 
 
-def scored_rows(space: Space, cuts: list[Ints]) -> Ints:
-    """The rows on which an analysis scores these cuts: all, or a sample if there are many."""
-    return sample_of(space, cuts, _MOST_SCORED)
+def scored_rows(tree: Tree, space: Space, cuts: list[Ints]) -> tuple[Ints, list[Ints]]:
+    """The rows on which an analysis scores these cuts, and their labels; see `sample_of`."""
+    placed = placed_rows(tree.recipe.set_aside, len(tree))
+    if len(placed) <= _MOST_SCORED:
+        return np.arange(len(tree)), cuts
+    space = space.take(placed) if len(placed) < len(tree) else space
+    rows, samples = sample_of(space, [labels[placed] for labels in cuts], _MOST_SCORED)
+    return placed[rows], samples
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
@@ -53,7 +69,7 @@ class Analysis:
         Each setting with its reason, the call that repeats them, and advice.
     tree : Tree
     data : Table, Distances, PackedBits or sparse matrix
-        A copy of the measured columns, which `assign` and `profile` need.
+        A copy of the measured and the describing columns, which `assign` and `profile` need.
 
     Examples
     --------
@@ -68,6 +84,7 @@ class Analysis:
     choices: Choices
     tree: Tree
     data: Data
+    _why_set_aside: tuple[Reason, ...] = ()
 
     @functools.cached_property
     def clusters(self) -> Clusters:
@@ -77,8 +94,16 @@ class Analysis:
 
     @functools.cached_property
     def k_choice(self) -> KChoice:
-        """The scores of 2 to 20 clusters, and whether the data has real structure."""
-        return scored_cuts(self.tree, self._whole_space("k_choice"), self.choices["min_size"])
+        """The scores of each number of clusters, and whether the data has real structure."""
+        self._require_whole("k_choice")
+        return scored_cuts(self.tree, self.data, self.choices.fixed_min_size)
+
+    @property
+    def unplaced(self) -> dict[int, str]:
+        """For each row that is labelled -1, by its number, why it is in no cluster."""
+        reasons = dict(zip(self.tree.recipe.set_aside, self._why_set_aside, strict=True))
+        rows = np.flatnonzero(self.clusters.labels < 0).tolist()
+        return {row: WORDS[reasons.get(row, "outlier")] for row in rows}
 
     @functools.cached_property
     def quality(self) -> Quality | None:
@@ -88,19 +113,18 @@ class Analysis:
         """
         if self.clusters.k < 2:
             return None
-        space, labels, ids = (
-            measured_like(self.tree, self.data),
-            self.clusters.labels,
-            self.tree.ids,
-        )
-        if len(rows := scored_rows(space, [labels])) < len(space):
+        space, ids = measured_like(self.tree, self.data), self.tree.ids
+        rows, (labels,) = scored_rows(self.tree, space, [self.clusters.labels])
+        if len(rows) < len(space):
             space, ids = space.take(rows), tuple(ids[row] for row in rows.tolist())
-        return quality_of(dataclasses.replace(space, ids=ids), labels[rows], range(self.clusters.k))
+        return quality_of(dataclasses.replace(space, ids=ids), labels, range(self.clusters.k))
 
     @property
     def notes(self) -> tuple[str, ...]:
-        """What was decided in reading the table, such as which columns are not measured."""
-        return self.data.notes if isinstance(self.data, Table) else ()
+        """What was decided in reading the table, and which columns and rows are not measured."""
+        notes = self.data.notes if isinstance(self.data, Table) else ()
+        set_aside = zip(self.tree.recipe.set_aside, self._why_set_aside, strict=True)
+        return (*notes, *sentences_on({row: WORDS[why] for row, why in set_aside}, self.tree.ids))
 
     def profile(self, n_traits: int = 3, *, largest: int | None = None) -> Profile:
         """Describe each cluster: its size, its most central row, and what sets it apart.
@@ -131,13 +155,11 @@ class Analysis:
         return profile_of(self.data, self.clusters.labels, medoids, n_traits)
 
     def assign(self, rows: Data) -> Ints:
-        """Put each new row in the cluster that the linkage would merge it with.
+        """Put each new row in the cluster that the linkage would merge it with, if it is near enough.
 
-        That is the cluster with the nearest row (single linkage and gap splits), the nearest
-        farthest row (complete), the nearest mean (centroid and median), the least rise in the sum
-        of squares (Ward), or else the least mean distance. Scales stay as they were fitted, so a
-        row's answer does not depend on the others. A missing cell is skipped, and a category that
-        was never seen differs from all others.
+        A row gets -1 if it lies far outside every cluster, is beyond the height of a cut by height,
+        or has too few cells. `assign_in_detail` says which. Scales and weights stay as they were
+        fitted, so a row's answer does not depend on the others.
 
         Parameters
         ----------
@@ -148,22 +170,39 @@ class Analysis:
         Returns
         -------
         numpy.ndarray
-            A cluster number for each row; never -1.
+            A cluster number for each row, or -1.
 
         Examples
         --------
         >>> import dendria as dn
         >>> analysis = dn.analyze([[20, "a"], [24, "a"], [60, "b"], [66, "b"]], k=2)
-        >>> analysis.assign([[70, "c"], [None, "a"]])
-        array([1, 0])
+        >>> analysis.assign([[70, "b"], [None, "a"], [900, "a"]])
+        array([ 1,  0, -1])
+        """
+        return self.assign_in_detail(rows).labels.copy()
+
+    def assign_in_detail(self, rows: Data) -> Assignment:
+        """Do as `assign`, and also give each row's nearest cluster, its distance and any reason.
+
+        Examples
+        --------
+        >>> import dendria as dn
+        >>> dn.analyze([0, 1, 2, 3, 50, 51, 52, 53]).assign_in_detail([2, 500]).nearest
+        array([0, 1])
         """
         if isinstance(rows, str | os.PathLike):
             rows = read_table(rows, **self.reading_options())
-        return assign_rows(rows, self.data, self.clusters.labels, self.tree.recipe)
+        rows = like_known(rows, self.data, self.tree.recipe)
+        if self.clusters.k == 0:
+            raise InputError("This analysis has no clusters to assign to. Lower min_size.")
+        tree, known, labels = self._placed
+        if_beyond: Reason = "too_high" if "height" in self.choices else "far"
+        return assign_rows(rows, known, labels, tree.recipe, self._limits, if_beyond)
 
     def reading_options(self) -> dict[str, Any]:
         """What to tell `read_table` about a file of new rows, so that it need not guess."""
-        return self.data.options_for_more_rows() if isinstance(self.data, Table) else {}
+        measured = measured_part(self.tree, self.data)
+        return measured.options_for_more_rows() if isinstance(measured, Table) else {}
 
     def report(self, path: FilePath, *, title: str | None = None) -> None:
         """Write one HTML page that works offline, in which the reader can also change k.
@@ -194,7 +233,7 @@ class Analysis:
     def save(self, path: FilePath) -> None:
         """Write the analysis to one file, whole or not at all, for `load`.
 
-        The file holds the row names and every measured cell, so guard it like the data.
+        The file holds the row names and every cell of `data`, so guard it like the data.
 
         Examples
         --------
@@ -207,7 +246,11 @@ class Analysis:
         array([1])
         """
         tree = stored_tree(self.tree.linkage_matrix, self.tree.ids, self.tree.recipe)
-        analysis = {"choices": stored_choices(self.choices), "data": stored_data(self.data)}
+        analysis = {
+            "choices": stored_choices(self.choices),
+            "data": stored_data(self.data),
+            "set_aside": self._why_set_aside,
+        }
         write_archive(path, {"tree": tree, "analysis": analysis})
 
     @property
@@ -215,14 +258,31 @@ class Analysis:
         """The scores, for a summary that nobody should have to wait for."""
         return self.quality if self.clusters.k <= MOST_CLUSTERS_SCORED else None
 
+    @functools.cached_property
+    def _placed(self) -> tuple[Tree, Data, Ints]:
+        """The tree, the measured columns and the labels, without the rows that were set aside."""
+        (tree, rows), measured = placed_part(self.tree), measured_part(self.tree, self.data)
+        measured = measured if tree is self.tree else take_rows(measured, rows)
+        return tree, measured, self.clusters.labels[rows]
+
+    @functools.cached_property
+    def _limits(self) -> Floats:
+        """How far from each cluster a new row may be."""
+        if "height" in self.choices:
+            return np.full(self.clusters.k, self.tree.recipe.with_rounding(self.choices["height"]))
+        return reach_of(*self._placed)
+
     def _whole_space(self, user: str) -> Space:
         """The measured rows, for a user that needs the tree above the cut too."""
+        self._require_whole(user)
+        return measured_like(self.tree, self.data)
+
+    def _require_whole(self, user: str) -> None:
         if self.tree.is_partial:
             raise InputError(
                 f"{user} needs the whole tree, and this analysis stopped at its height. "
                 "Analyse again with whole_tree=True."
             )
-        return measured_like(self.tree, self.data)
 
     def _medoids(self, clusters: Ints) -> Ids:
         if (quality := self._cheap_quality) is not None:
@@ -251,6 +311,6 @@ def _medoid(space: Space, rows: Ints) -> int:
     if len(rows) <= 2:
         return int(rows[0])
     labels = np.zeros_like(rows)
-    rows = rows[scored_rows(space.take(rows), [labels])]
+    rows = rows[sample_of(space.take(rows), [labels], _MOST_SCORED)[0]]
     summary = grouped(space.take(rows), labels[: len(rows)])
     return int(rows[summary.for_each_query(lambda lines: lines[:, 0, SUM]).argmin()])

@@ -4,8 +4,9 @@ from typing import Any, get_args
 
 import numpy as np
 
-from dendria._analysis.choices import Choices
+from dendria._analysis.choices import Choices, parts_of
 from dendria._measures.packed import PackedBits
+from dendria._quality.tree_data import measured_part
 from dendria._results.archive import require
 from dendria._results.condensed import Distances
 from dendria._results.tree import Tree
@@ -18,25 +19,35 @@ _CUT = ("k", "height", "min_size")
 
 
 def stored_choices(choices: Choices) -> dict[str, Any]:
-    """The cut, the reasons and the advice. The other settings are the tree's."""
-    cut = {name: choices[name] for name in _CUT if name in choices}
-    return {"cut": cut, "reasons": choices.reasons, "advice": choices.advice}
+    """The cut, the reasons, the advice and the describing columns. The rest is the tree's."""
+    return {
+        "cut": {name: choices[name] for name in _CUT if name in choices},
+        "fixed_min_size": choices.fixed_min_size,
+        "describe": [stored_name(name) for name in choices.get("describe", ())],
+        "reasons": choices.reasons,
+        "advice": choices.advice,
+    }
 
 
-def restored_choices(stored: dict[str, Any], tree: Tree) -> Choices:
+def restored_choices(stored: dict[str, Any], tree: Tree, data: Data) -> Choices:
     """Undo `stored_choices`."""
-    recipe = tree.recipe
+    recipe, describe = tree.recipe, tuple(map(restored_name, stored.get("describe", ())))
     known = {
         **(vars(recipe.encoder) if recipe.encoder else {}),
         "method": "diana" if recipe.is_divisive else "agnes",
         "split" if recipe.is_divisive else "linkage": recipe.rule,
         "max_height": recipe.max_height,
+        "set_aside": recipe.set_aside,
+        "describe": describe,
+        "constant": tuple(name for name in recipe.unmeasured if name not in describe),
         **stored["cut"],
     }
     reasons = {name: str(reason) for name, reason in stored["reasons"].items()}
-    return Choices(
-        {name: known[name] for name in reasons}, reasons, tuple(map(str, stored["advice"]))
-    )
+    if "weights" in reasons:
+        known |= parts_of(known["metric"], measured_part(tree, data).names)
+    settings, advice = {name: known[name] for name in reasons}, tuple(map(str, stored["advice"]))
+    # In format 1, one min_size served every k.
+    return Choices(settings, reasons, advice, stored.get("fixed_min_size", known["min_size"]))
 
 
 def stored_data(data: Data) -> dict[str, Any]:

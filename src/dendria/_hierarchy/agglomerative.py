@@ -1,15 +1,16 @@
 """AGNES: the hierarchy from the bottom up."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 from dendria._errors import require_height
 from dendria._hierarchy.building import tree_of
-from dendria._hierarchy.linkages import find_rule, linkage_name
+from dendria._hierarchy.linkages import checked_linkage
 from dendria._measures.catalogue import Metric
 from dendria._measures.encoder import Encoder, Missing
 from dendria._measures.scaling import Scale
-from dendria._results.recipe import Flexible
+from dendria._results.recipe import Linkage
 from dendria._results.tree import Tree
 from dendria._types import Data
 
@@ -17,13 +18,14 @@ from dendria._types import Data
 def agnes(
     data: Data,
     *,
-    linkage: str | Flexible = "average",
+    linkage: Linkage = "average",
     metric: Metric = "euclidean",
     scale: Scale | None = None,
     missing: Missing = "raise",
     row_weights: Any = None,
     max_height: float | None = None,
     connectivity: Any = None,
+    set_aside: Sequence[int] = (),
 ) -> Tree:
     """Build the hierarchy from the bottom up, merging the two closest clusters again and again.
 
@@ -31,11 +33,12 @@ def agnes(
     ----------
     data : array, list of rows, sparse matrix, frame, Table, PackedBits or Distances
         The rows, or their distances. Rows are faster, and take far less memory.
-    linkage : str or Flexible
+    linkage : str, Flexible or Genie
         The distance between two clusters: "single" (their closest pair), "complete" (their
         farthest pair), "average" (the mean over pairs), "weighted" (the mean of the two parts'
         distances), "centroid" (between their means), "median" (between midpoints of their parts)
         or "ward" (from the rise in the sum of squares). The last three need a Euclidean measure.
+        "genie" is `Genie` with its usual threshold.
     metric, scale, missing
         As in `distances`.
     row_weights : sequence, optional
@@ -47,6 +50,9 @@ def agnes(
         Links two rows wherever it is not 0, and only clusters with a link between them merge.
         Ward, centroid and median still compare whole clusters; the other linkages see only the
         links. Groups with no link between them are never joined, and a warning counts them.
+    set_aside : sequence of int, optional
+        The numbers of rows that are not to be measured, such as empty ones. Every cut labels them
+        -1. They stay in the tree, where they join last.
 
     Returns
     -------
@@ -64,11 +70,9 @@ def agnes(
     >>> dn.agnes(points, max_height=8).cut(height=8).labels
     array([0, 1, 2, 2, 0])
     """
-    if not isinstance(linkage, Flexible):
-        linkage = linkage_name(linkage)
-    find_rule(linkage)  # refuses an unknown name before any work is done
+    linkage = checked_linkage(linkage)
     if max_height is not None:
         require_height("max_height", max_height)
         max_height = None if math.isinf(max_height) else float(max_height)
     encoder = Encoder(metric, scale, missing)
-    return tree_of(data, linkage, encoder, row_weights, max_height, connectivity)
+    return tree_of(data, linkage, encoder, row_weights, max_height, connectivity, set_aside)

@@ -3,13 +3,14 @@
 import functools
 import math
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from dendria._errors import DendriaWarning, InputError
 from dendria._hierarchy.choice import find_merges
+from dendria._hierarchy.genie import genie_merges
 from dendria._hierarchy.linkages import FLEXIBLE, RULES, Rule, find_rule
 from dendria._hierarchy.linked import merge_along_links
 from dendria._hierarchy.links import links_of, ordered_links
@@ -21,8 +22,9 @@ from dendria._measures.cells import is_table_like
 from dendria._measures.encoder import Encoder
 from dendria._measures.ordering import canonical_order
 from dendria._results.condensed import Distances
-from dendria._results.recipe import Flexible, Recipe
-from dendria._results.spaces import checked_space, holds_distances
+from dendria._results.recipe import Genie, Linkage, Recipe
+from dendria._results.set_aside import checked_rows, placed_rows, with_set_aside
+from dendria._results.spaces import checked_space, count_rows, holds_distances
 from dendria._results.tree import Tree
 from dendria._space.space import Space
 from dendria._table import Table, as_table, looks_like_distances
@@ -64,23 +66,34 @@ def as_rows(data: Data) -> Data:
 
 def tree_of(
     data: Data,
-    rule: str | Flexible,
+    rule: Linkage,
     encoder: Encoder,
     row_weights: Any = None,
     max_height: float | None = None,
     connectivity: Any = None,
+    set_aside: Sequence[int] = (),
 ) -> Tree:
     """Build the tree by a linkage or a split rule."""
+    if isinstance(rule, Genie) and (row_weights is not None or connectivity is not None):
+        raise InputError(
+            "Genie takes neither row_weights nor connectivity. Leave them out, or use "
+            "linkage='single'."
+        )
     data = as_rows(data)
-    space = checked_space(data, encoder)
-    ids, source = space.ids, sorted_source(space)
+    aside = checked_rows(set_aside, count_rows(data)) if np.size(set_aside) else ()
+    if aside and connectivity is not None:
+        raise InputError("Setting rows aside would break their links. Leave one of the two out.")
+    space = checked_space(data, encoder, aside)
+    ids = space.ids
+    source = sorted_source(space.take(placed_rows(aside, len(ids))) if aside else space)
     del space  # its rows may be a large share of the memory
     measure = (isinstance(data, Distances) and data.metric) or source.space.comparison.name
     weights = None if row_weights is None else _checked_weights(row_weights, ids)
     links = None if connectivity is None else links_of(connectivity, ids)
     recorded = None if holds_distances(data) else encoder
-    recipe = Recipe(rule, measure, recorded, weights, max_height, is_linked=links is not None)
-    return Tree(build(source, recipe, links), ids, recipe)
+    recipe = Recipe(rule, measure, recorded, weights, max_height, links is not None, aside)
+    linkage = build(source, recipe.for_rows(placed_rows(aside, len(ids))) if aside else recipe, links)
+    return Tree(with_set_aside(linkage, aside, len(ids)), ids, recipe)
 
 
 def build(source: Source, recipe: Recipe, links: Ints | None = None) -> Floats:
@@ -101,7 +114,10 @@ def build(source: Source, recipe: Recipe, links: Ints | None = None) -> Floats:
                 "metric='euclidean' on complete rows, or linkage='average'."
             )
         top = math.inf if recipe.max_height is None else recipe.with_rounding(recipe.max_height)
-        if links is None:
+        if isinstance(recipe.rule, Genie):
+            edges, order = _agglomerate(source, rule, None, find_merges)
+            merges = up_to(genie_merges(edges, float(recipe.rule.threshold)), top)
+        elif links is None:
             find = find_merges if top == math.inf else functools.partial(merges_up_to, top)
             merges, order = _agglomerate(source, rule, recipe.row_weights, find)
         else:

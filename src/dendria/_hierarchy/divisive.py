@@ -1,5 +1,6 @@
 """DIANA: the hierarchy from the top down."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from dendria._hierarchy.building import tree_of
@@ -18,6 +19,7 @@ def diana(
     metric: Metric = "euclidean",
     scale: Scale | None = None,
     missing: Missing = "raise",
+    set_aside: Sequence[int] = (),
 ) -> Tree:
     """Build the hierarchy from the top down, splitting one cluster after another.
 
@@ -32,6 +34,8 @@ def diana(
         parts, which is the height; this gives the tree of single linkage.
     metric, scale, missing
         As in `distances`.
+    set_aside : sequence of int, optional
+        As in `agnes`.
 
     Returns
     -------
@@ -47,4 +51,4 @@ def diana(
     array([0, 0, 0, 1, 1, 2])
     """
     require_split_rule(split)
-    return tree_of(data, split, Encoder(metric, scale, missing))
+    return tree_of(data, split, Encoder(metric, scale, missing), set_aside=set_aside)

@@ -10,7 +10,7 @@ import numpy as np
 from dendria._errors import InputError
 from dendria._jit import compiled_methods
 from dendria._jit.lanes import Lanes, maximum, minimum
-from dendria._results.recipe import Flexible
+from dendria._results.recipe import Flexible, Genie, Linkage
 from dendria._results.ties import ROUNDING
 from dendria._types import Floats
 
@@ -99,13 +99,22 @@ def linkage_name(typed: object) -> str:
     return _NAME_OF_TERM.get(name, name)
 
 
-def find_rule(linkage: str | Flexible) -> Rule:
-    """The rule of a linkage."""
+def checked_linkage(given: object) -> Linkage:
+    """A linkage as a tree records it. An unknown name is refused."""
+    if isinstance(given, Flexible | Genie):
+        return given
+    if (name := linkage_name(given)) == "genie":
+        return Genie()
+    if name not in RULES:
+        raise InputError(
+            f"There is no linkage named {name!r}. "
+            f"Choose from {', '.join(RULES)}, genie, or pass dendria.Flexible(beta)."
+        )
+    return name
+
+
+def find_rule(linkage: Linkage) -> Rule:
+    """The rule of a linkage. Genie reorders the merges of single linkage."""
     if isinstance(linkage, Flexible):
         return Rule(FLEXIBLE, bool(linkage.by_size), float(linkage.beta))
-    if linkage not in RULES:
-        raise InputError(
-            f"There is no linkage named {linkage!r}. "
-            f"Choose from {', '.join(RULES)}, or pass dendria.Flexible(beta)."
-        )
-    return RULES[linkage]
+    return RULES["single" if isinstance(linkage, Genie) else linkage]

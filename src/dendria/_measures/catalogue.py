@@ -4,18 +4,20 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 from dendria._errors import InputError, suggestion
-from dendria._measures.families import angles, gaps, gower, quadratic, shares, yes_no
+from dendria._measures.families import angles, balanced, gaps, gower, quadratic, shares, yes_no
 from dendria._measures.measure import Measure
 from dendria._types import Floats
 
-Parametric: TypeAlias = gaps.Minkowski | quadratic.Mahalanobis | quadratic.Quadratic | gower.Gower
+Parametric: TypeAlias = (
+    gaps.Minkowski | quadratic.Mahalanobis | quadratic.Quadratic | gower.Gower | balanced.Balanced
+)
 """The measures that take parameters."""
 
 Metric: TypeAlias = str | Parametric | Callable[[Floats, Floats], Any] | Measure
 
 CATALOGUE: dict[str, Measure] = {
     measure.name: measure
-    for family in (gaps, quadratic, angles, shares, gower, yes_no)
+    for family in (gaps, quadratic, angles, shares, gower, balanced, yes_no)
     for measure in family.MEASURES
 }
 

@@ -4,7 +4,7 @@ import dataclasses
 import math
 import sys
 from collections.abc import Hashable, Sequence
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple, NoReturn, Self
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from dendria._resources import run_tasks, spans
 from dendria._table import Table, as_table
 from dendria._table.limits import FEWER_CELLS, require_cells
 from dendria._table.sheet import listed
-from dendria._types import Array, Data, Flags, Floats, Ids
+from dendria._types import Array, Data, Flags, Floats, Ids, Ints
 
 # Between these, squares of gaps neither overflow when summed nor lose digits to underflow.
 _SMALLEST_ORDINARY, _LARGEST_ORDINARY = 2.0**-440, 2.0**440
@@ -45,6 +45,14 @@ class Cells:
     def is_dense(self) -> bool:
         """Whether the values are an ordinary array."""
         return isinstance(self.values, np.ndarray)
+
+    def take(self, rows: Ints) -> Self:
+        """The listed rows."""
+        ids = tuple(self.ids[row] for row in rows.tolist())
+        if isinstance(self.values, PackedBits):
+            bits = PackedBits(self.values.packed[rows], self.values.n_bits, ids=ids)
+            return dataclasses.replace(self, values=bits, ids=ids)
+        return dataclasses.replace(self, values=self.values[rows], ids=ids)
 
     def refuse(self, faulty: Flags, fault: str, remedy: str) -> NoReturn:
         """Raise an error about the first faulty cell. For sparse rows, flag the stored cells."""

@@ -65,7 +65,10 @@ class Encoder:
             return encode_bits(cells, measure, self.missing == "pairwise", self.similarity)
         if measure.takes == "mixed":
             self._require_dense(cells, measure.name)
-            return encode_mixed(cells, reference, measure)
+            if measure.to_points is None:
+                return encode_mixed(cells, reference, measure)
+            points = measure.to_points(cells, reference)
+            return Encoded(points, _comparison(measure, points, survey(points)))
         if self.scale is not None:
             self._require_dense(cells, "Scaling")
         if not measure.keeps_zeros or isinstance(cells.values, PackedBits):

@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple, Self, TypeAlias
 import numpy as np
 
 from dendria._measures.blocks import Comparer, Formula
+from dendria._measures.cells import Cells
 from dendria._types import Array, Floats, Ids
 
 METRIC_AXIOMS = frozenset({"identity", "triangle"})
@@ -52,6 +53,8 @@ class Measure:
     # How it is computed.
     fit: Callable[[Floats, Sequence[Hashable]], Step] | None = None
     prepare: RowStep | None = None
+    to_points: Callable[[Cells, Cells], Floats] | None = None
+    """Turns mixed cells into points, given the reference's cells, which are the last of them."""
     constants: tuple[float, ...] = ()
     column_weights: Any = None
     column_cost: float = 1.0

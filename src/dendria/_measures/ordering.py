@@ -83,3 +83,8 @@ def canonical_order(rows: Floats) -> tuple[Ints, Flags]:
 def scattered(count: int) -> Ints:
     """The numbers below `count` in an order that is as good as random, and the same everywhere."""
     return np.argsort(np.arange(count, dtype=np.uint64) * np.uint64(_GOLDEN_RATIO))
+
+
+def fair_sample(rows: Floats, count: int) -> Ints:
+    """Up to so many row numbers. They pick the same rows, whatever order those came in."""
+    return canonical_order(np.ascontiguousarray(rows, float))[0][scattered(len(rows))[:count]]

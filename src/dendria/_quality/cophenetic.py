@@ -10,7 +10,7 @@ from dendria._errors import InputError
 from dendria._jit import kernel
 from dendria._jit.memory import stack_array, unsigned
 from dendria._measures.blocks import Comparer
-from dendria._quality.tree_data import space_for
+from dendria._quality.tree_data import placed_tree_and_space
 from dendria._results.tree import Tree
 from dendria._results.walks import HEIGHT, leaf_places
 from dendria._space.space import Space
@@ -100,7 +100,8 @@ def cophenetic_correlation(tree: Tree, data: Data) -> float:
     >>> round(dn.cophenetic_correlation(dn.agnes(values), values), 3)
     0.982
     """
-    space = space_for(tree, data, "cophenetic_correlation").take(tree.order)
+    tree, space = placed_tree_and_space(tree, data, "cophenetic_correlation")
+    space = space.take(tree.order)
     linkage = tree.linkage_matrix
     heights, n_pairs = linkage[:, HEIGHT], math.comb(len(tree), 2)
     undefined = "The heights or the distances are all equal, so they have no correlation."

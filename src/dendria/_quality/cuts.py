@@ -4,10 +4,12 @@ The cuts are nested, so each cluster of each is made of a few pieces that no cut
 those pieces are enough for every score.
 """
 
+import functools
 from collections.abc import Iterator
 
 import numpy as np
 
+from dendria._measures.ordering import fair_sample
 from dendria._quality import scores
 from dendria._space.groups import FARTHEST, NEAREST, SQUARES, SUM, Groups, grouped, pooled
 from dendria._space.space import Space
@@ -27,7 +29,11 @@ class CutScores:
         self._between, self._same = between, cluster_of[:, None] == cluster_of
         self._apart = ~self._same & (cluster_of >= 0)
         self.sizes = np.bincount(self._own)
-        self.silhouettes = scores.silhouettes(self._sums, self._own, self.sizes)
+
+    @functools.cached_property
+    def silhouettes(self) -> Floats:
+        """The silhouette of each row that is in a cluster."""
+        return scores.silhouettes(self._sums, self._own, self.sizes)
 
     @property
     def cluster_silhouettes(self) -> Floats:
@@ -61,42 +67,61 @@ class CutScores:
     @property
     def calinski_harabasz(self) -> float:
         """The variance between the clusters over that within them."""
-        squares = self._membership.T @ self._between[..., SQUARES] @ self._membership
-        n_rows, within = len(self._own), float((squares.diagonal() / (2 * self.sizes)).sum())
-        total = squares.sum() / (2 * n_rows)
-        return scores.calinski_harabasz(total, within, n_rows, len(self.sizes))
+        return scores.calinski_harabasz(*self._sums_of_squares(), len(self._own), len(self.sizes))
+
+    @property
+    def within_squares(self) -> float:
+        """The sum of squares within the clusters."""
+        return self._sums_of_squares()[1] * self._unit * self._unit
 
     @property
     def dunn(self) -> float:
         """The narrowest gap over the widest cluster."""
         return scores.ratio(self.separation.min(), self.diameter.max())
 
+    def _sums_of_squares(self) -> tuple[float, float]:
+        """In all, and within the clusters."""
+        squares = self._membership.T @ self._between[..., SQUARES] @ self._membership
+        within = (squares.diagonal() / (2 * self.sizes)).sum()
+        return float(squares.sum() / (2 * len(self._own))), float(within)
+
     def _inner_sums(self) -> Floats:
         return np.asarray(self._sums[np.arange(len(self._own)), self._own])
 
 
 def each_cut_scored(space: Space, cuts: list[Ints]) -> Iterator[CutScores]:
-    """The scores of each labelling in turn. Each has two clusters or more."""
-    pieces = grouped(space, _pieces(cuts))
+    """The scores of each labelling in turn. Most of them need two clusters or more."""
+    pieces = grouped(space, pieces_of(cuts))
     summary = pieces.for_each_query(lambda lines: lines)
     between, sums = pooled(summary, pieces.starts[:-1]), summary[..., SUM].copy()
     return (CutScores(pieces, sums, between, labels) for labels in cuts)
 
 
-def score_cuts(space: Space, cuts: list[Ints]) -> tuple[Floats, Floats, Floats]:
-    """The mean silhouette, Calinski-Harabasz and Dunn scores of each labelling.
+def sample_of(space: Space, cuts: list[Ints], size: int | None) -> tuple[Ints, list[Ints]]:
+    """A fair sample of the rows, or all of them; and each cut's labels of those rows.
 
-    A row in no cluster counts with a silhouette of 0, so that leaving rows out earns nothing.
+    The sample also holds a row of any cluster that it missed. In the other cuts that row is
+    labelled -1, so that a cut's scores do not depend on the cuts that are scored with it.
     """
-    found = [
-        (cut.silhouettes.sum() / len(space), cut.calinski_harabasz, cut.dunn)
-        for cut in each_cut_scored(space, cuts)
+    if size is None or size >= len(space):
+        return np.arange(len(space)), cuts
+    shuffled = fair_sample(space.rows, len(space))
+    extras = []
+    for labels in cuts:
+        missed = np.ones(labels.max() + 2, bool)  # the last entry serves the label -1
+        missed[labels[shuffled[:size]]] = missed[-1] = False
+        rows = shuffled[missed[labels[shuffled]]] if missed.any() else shuffled[:0]
+        extras.append(rows[np.unique(labels[rows], return_index=True)[1]])
+    rows = np.unique(np.concatenate([shuffled[:size], *extras]))
+    is_sampled = np.isin(rows, shuffled[:size])
+    return rows, [
+        np.where(is_sampled | np.isin(rows, extra), labels[rows], -1)
+        for labels, extra in zip(cuts, extras, strict=True)
     ]
-    silhouette, calinski_harabasz, dunn = np.array(found).T.copy()
-    return silhouette, calinski_harabasz, dunn
 
 
-def _pieces(cuts: list[Ints]) -> Ints:
+def pieces_of(cuts: list[Ints]) -> Ints:
+    """Number the groups of rows that no cut divides."""
     pieces = np.zeros_like(cuts[0])
     for labels in cuts:
         _, pieces = np.unique(pieces * (labels.max() + 2) + labels + 1, return_inverse=True)

@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from dendria._interrupts import interruptibly
-from dendria._measures.ordering import canonical_order, scattered
 from dendria._resources import spans
 from dendria._space.groups import typical_unit
 from dendria._space.space import Space
@@ -24,11 +23,6 @@ class Embedding(NamedTuple):
     points: Floats
     eigenvalues: Floats
     shares: Floats
-
-
-def evenly_spaced(space: Space, count: int) -> Ints:
-    """A fair sample of the rows that does not depend on the order in which they came."""
-    return canonical_order(space.rows)[0][scattered(len(space))[:count]]
 
 
 def classical_scaling(space: Space, dimensions: int, landmarks: Ints | None = None) -> Embedding:

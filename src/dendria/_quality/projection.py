@@ -9,11 +9,12 @@ from dendria._display import excerpt, html_of, summary_of
 from dendria._errors import InputError, require_count
 from dendria._measures.catalogue import Metric
 from dendria._measures.encoder import Encoder, Missing
+from dendria._measures.ordering import fair_sample
 from dendria._measures.scaling import Scale
 from dendria._memory import require_available
 from dendria._progress import job
 from dendria._quality.components import principal_components
-from dendria._quality.embedding import classical_scaling, evenly_spaced
+from dendria._quality.embedding import classical_scaling
 from dendria._results.common import ReadOnlyArrays, data_frame, describe_rows
 from dendria._results.spaces import checked_space
 from dendria._space.space import Space
@@ -141,7 +142,7 @@ def projection_of(space: Space, method: str, dimensions: int) -> Projection:
     require_available(3 * 8 * len(space) * dimensions, purpose, "Ask for fewer dimensions.")
     loadings = landmarks = None
     if method == "mds":
-        landmarks = evenly_spaced(space, _LANDMARKS) if len(space) > _MOST_EXACT else None
+        landmarks = fair_sample(space.rows, _LANDMARKS) if len(space) > _MOST_EXACT else None
         points, eigenvalues, shares = classical_scaling(space, dimensions, landmarks)
     elif space.comparison.geometry is None:
         raise InputError(

@@ -11,7 +11,7 @@ from dendria._display import counted, excerpt_of_columns, first_few, html_of, su
 from dendria._errors import InputError, require_count
 from dendria._hierarchy.building import build, sorted_source
 from dendria._progress import stage
-from dendria._quality.tree_data import space_for
+from dendria._quality.tree_data import placed_tree_and_space
 from dendria._results import walks
 from dendria._results.common import ReadOnlyArrays
 from dendria._results.tree import Tree
@@ -87,13 +87,14 @@ def stability(
     >>> dn.stability(dn.agnes(values), values, k=2, seed=0).clusters
     array([1., 1.])
     """
-    space = space_for(tree, data, "stability")
+    n_set_aside = len(tree.recipe.set_aside) if isinstance(tree, Tree) else 0
+    tree, space = placed_tree_and_space(tree, data, "stability")
     require_count("seed", seed, 0)
     require_count("resamples", resamples, 1)
     if len(tree) < _FEWEST_ROWS:
         raise InputError(f"Resampling needs at least {_FEWEST_ROWS} rows, not {len(tree)}.")
     labels = tree.cut(k=k, min_size=min_size).labels
-    random, weights = np.random.default_rng(seed), tree.recipe.row_weights
+    random = np.random.default_rng(seed)
     # A set of rows is known by the sum of their random tokens.
     tokens = random.integers(2**64, size=len(tree), dtype=np.uint64)
     overlaps, found = np.zeros((2, k)), np.zeros((2, len(tree) - 1))
@@ -102,8 +103,7 @@ def stability(
             kept = random.permutation(len(tree)) < round(_SHARE_KEPT * len(tree))
             rows = np.flatnonzero(kept)
             # A resample may rise above a max_height that the whole tree stayed under.
-            some_weights = None if weights is None else weights[rows]
-            recipe = dataclasses.replace(tree.recipe, row_weights=some_weights, max_height=None)
+            recipe = dataclasses.replace(tree.recipe.for_rows(rows), max_height=None)
             linkage = build(sorted_source(space.take(rows)), recipe)
 
             counted = _branch_sums(tree.linkage_matrix, kept.astype(np.uint64)) >= 2
@@ -116,7 +116,7 @@ def stability(
             overlaps += _best_overlaps(labels[rows], again.labels, k)
             report(done + 1)
     clusters, support = (total / np.maximum(tries, 1) for total, tries in (overlaps, found))
-    return Stability(clusters, support, resamples)
+    return Stability(clusters, np.append(support, np.zeros(n_set_aside)), resamples)
 
 
 def _branch_sums(linkage: Floats, values: Array) -> Array:

@@ -1,44 +1,94 @@
 """Whether rows fall into clusters at all.
 
-Any cloud of points can be cut into pieces with a decent silhouette. So a sample of the rows is laid
-out as points, and its best cuts are held against those of evenly filled boxes of the same spread.
-The idea is that of the gap statistic: Tibshirani, Walther and Hastie (2001), JRSS B 63, 411-423.
+Any cloud of points can be cut into pieces with a decent silhouette, and all the more so if it has
+long tails or categories. So the verdict does not rest on a cut. There is structure if
+
+- a column, or one of the first principal components, has several humps;
+- a category goes with another column; or
+- columns go with each other, and the rows are more clustered than one cloud with the same
+  columns and the same correlations (a Gaussian copula).
 """
+
+from statistics import NormalDist
 
 import numpy as np
 
-from dendria._hierarchy.agglomerative import agnes
-from dendria._measures.encoder import Encoder
-from dendria._quality.cuts import each_cut_scored
-from dendria._quality.embedding import classical_scaling, evenly_spaced
-from dendria._results.spaces import space_of
+from dendria._measures.scaling import without_wild_cells
+from dendria._quality.evidence import Evidence, evidence_of, on_log_scale
+from dendria._quality.points import points_of, principal_axes, space_of_points, tree_of_space
+from dendria._quality.rounding import unrounded
+from dendria._quality.valleys import has_valley
+from dendria._results.walks import HEIGHT
 from dendria._space.space import Space
-from dendria._table import Table
 from dendria._types import Floats
 
-_SAMPLE = 300
-_AXES = 30
-_BOXES = 12
-_MARGIN = 3.0  # standard deviations of the boxes' silhouettes
-_COUNTS = (2, 3, 4, 6, 9, 14, 20)
+_COMPONENTS_SEARCHED = 3
+_COMPONENTS_AS_COLUMNS = 10
+_MOST_ROWS, _MOST_COLUMNS = 1000, 30
+_CLOUDS = 12
+_MOST_CLUSTERS = 12
+_MARGIN = 4.0  # standard deviations of the clouds' scores
+_LEAST_GAIN = 0.04  # in the logarithm of the sum of squares
 
 
-def _silhouettes(points: Floats) -> Floats:
-    table = Table(points)
-    tree = agnes(table, linkage="ward")
-    cuts = [tree.cut(k=k).labels for k in _COUNTS if k <= len(points) // 3]
-    scored = each_cut_scored(space_of(table, Encoder()), cuts)
-    return np.array([cut.silhouettes.mean() for cut in scored])
+def evidence_of_distances(space: Space) -> Evidence:
+    """For a sample of rows that have no columns, or whose columns are not what is measured."""
+    points = points_of(space)[:, :_COMPONENTS_AS_COLUMNS]
+    points = points if points.size else np.zeros((len(space), 1))
+    return evidence_of(points, np.zeros(points.shape[1], bool))
 
 
-def has_structure(space: Space) -> bool:
-    """Whether some cut stands out from what rows without clusters would give."""
-    sample = space.take(evenly_spaced(space, _SAMPLE))
-    points = classical_scaling(sample, min(_AXES, len(sample) - 1)).points
-    if not points.any():
+def has_structure(evidence: Evidence) -> bool:
+    """Whether the rows are more clustered than chance would make them."""
+    is_certain = evidence.association.is_certain
+    if evidence.has_humps.any() or (is_certain & evidence.is_category).any():
+        return True
+    if evidence.is_category.all():
         return False
-    points = points / np.abs(points).max()
-    random, widths = np.random.default_rng(0), points.std(axis=0) * np.sqrt(12)
-    boxes = np.array([_silhouettes(random.random(points.shape) * widths) for _ in range(_BOXES)])
-    bounds = boxes.mean(axis=0) + _MARGIN * boxes.std(axis=0, ddof=1)
-    return bool((_silhouettes(points) > bounds).any())
+    components = principal_axes(_standardised(evidence, ~evidence.is_category))[0]
+    if any(has_valley(axis, _COMPONENTS_SEARCHED) for axis in components.T[:_COMPONENTS_SEARCHED]):
+        return True
+    if not is_certain.any():
+        return False
+    strength = np.where(evidence.is_category, 0, evidence.association.strength)
+    strongest = np.argsort(-strength, kind="stable")[: min(_MOST_COLUMNS, np.count_nonzero(strength))]
+    return len(strongest) > 1 and _beats_one_cloud(_standardised(evidence, strongest)[:_MOST_ROWS])
+
+
+def _standardised(evidence: Evidence, columns: np.ndarray) -> Floats:
+    """Some columns as z-scores, free of steps, long tails, wild cells and missing ones."""
+    values, random = unrounded(evidence.sample[:, columns]), np.random.default_rng(0)
+    for cells, has_long_tail in zip(values.T, evidence.has_long_tail[columns], strict=True):
+        if has_long_tail:
+            cells[:] = on_log_scale(cells)
+        tame = without_wild_cells(np.sort(cells[cells == cells]))
+        # One value for all of them would make a hump of its own.
+        is_unusable = ~((cells >= tame[0]) & (cells <= tame[-1]))
+        cells[is_unusable] = random.choice(tame, np.count_nonzero(is_unusable))
+        cells[:] = (cells - tame[0]) / (tame[-1] - tame[0])
+    return np.asarray((values - values.mean(axis=0)) / values.std(axis=0))
+
+
+def _beats_one_cloud(points: Floats) -> bool:
+    n_rows, random = len(points), np.random.default_rng(0)
+    quantiles = np.array([NormalDist().inv_cdf((rank + 0.5) / n_rows) for rank in range(n_rows)])
+    scores, axes = principal_axes(quantiles[_ranks(points)])
+    ascending = np.sort(points, axis=0)
+
+    def cloud() -> Floats:
+        normal = np.linalg.qr(random.normal(size=scores.shape)).Q * np.linalg.norm(scores, axis=0)
+        return np.take_along_axis(ascending, _ranks(normal @ axes.T), axis=0)
+
+    clouds = np.array([_log_squares(cloud()) for _ in range(_CLOUDS)])
+    margin = max(_MARGIN * np.sqrt(clouds.var(axis=0, ddof=1).mean()), _LEAST_GAIN)
+    return bool((clouds.mean(axis=0) - _log_squares(points)).max() > margin)
+
+
+def _ranks(columns: Floats) -> np.ndarray:
+    return columns.argsort(axis=0).argsort(axis=0)
+
+
+def _log_squares(points: Floats) -> Floats:
+    """The logarithm of the sum of squares within 2, 3, ... of Ward's clusters."""
+    heights = tree_of_space(space_of_points(points), "ward").linkage_matrix[:, HEIGHT]
+    return np.log(np.cumsum(heights**2)[::-1][1 : min(_MOST_CLUSTERS, len(points) // 4)])

@@ -2,10 +2,12 @@
 
 from dendria._errors import InputError
 from dendria._measures.arguments import require_same_order
+from dendria._measures.cells import is_table_like
 from dendria._measures.encoder import Encoder
-from dendria._results.spaces import checked_space, holds_distances
-from dendria._results.tree import Tree, whole_linkage
+from dendria._results.spaces import checked_space, count_rows, holds_distances
+from dendria._results.tree import Tree, placed_part, whole_linkage
 from dendria._space.space import Space
+from dendria._table import as_table, without_columns
 from dendria._types import Data
 
 
@@ -17,17 +19,32 @@ def space_for(tree: Tree, data: Data, user: str) -> Space:
     return measured_like(tree, data)
 
 
+def placed_tree_and_space(tree: Tree, data: Data, user: str) -> tuple[Tree, Space]:
+    """The tree and its `space_for`, both without the rows that were set aside."""
+    space = space_for(tree, data, user)
+    placed, rows = placed_part(tree)
+    return placed, space if placed is tree else space.take(rows)
+
+
+def measured_part(tree: Tree, data: Data) -> Data:
+    """The data, as a `Table` if it is bare cells, without columns that the tree did not measure."""
+    if holds_distances(data) or not is_table_like(data):
+        return data
+    return without_columns(as_table(data), tree.recipe.unmeasured)
+
+
 def measured_like(tree: Tree, data: Data) -> Space:
     """The tree's rows under the tree's own measure, or their distances."""
     encoder = Encoder() if holds_distances(data) else tree.recipe.encoder
     if encoder is None:
         raise InputError("This tree was built from Distances. Pass those as the data.")
-    space = checked_space(data, encoder)
-    if len(space) != len(tree):
+    data = measured_part(tree, data)
+    if count_rows(data) != len(tree):
         raise InputError(
-            f"The tree has {len(tree)} rows, but the data has {len(space)}. "
+            f"The tree has {len(tree)} rows, but the data has {count_rows(data)}. "
             "Pass the data that it was built from."
         )
+    space = checked_space(data, encoder, tree.recipe.set_aside)
     if not isinstance(space.ids, range) and not isinstance(tree.ids, range):
         for row, (given, known) in enumerate(zip(space.ids, tree.ids, strict=True)):
             if str(given) != str(known):  # saving may have turned a name into text

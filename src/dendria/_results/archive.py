@@ -16,7 +16,7 @@ from dendria._memory import require_available
 
 FilePath: TypeAlias = str | os.PathLike[str]
 
-_FORMAT, _VERSION = "dendria", 1
+_FORMAT, _VERSION = "dendria", 2
 _MANIFEST = "manifest.json"
 
 

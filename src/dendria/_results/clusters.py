@@ -21,7 +21,7 @@ class Clusters(ReadOnlyArrays):
     ----------
     labels : numpy.ndarray
         Read-only cluster numbers, from 0 in order of first appearance. Rows of clusters that are
-        under the cut's ``min_size`` have -1.
+        under the cut's ``min_size`` have -1, and so have rows that were set aside.
     ids : tuple or range
         The row names.
     unique : bool

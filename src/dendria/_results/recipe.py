@@ -2,10 +2,12 @@
 
 import dataclasses
 import numbers
+from collections.abc import Hashable
+from typing import Self, TypeAlias
 
 from dendria._errors import InputError
 from dendria._measures.encoder import Encoder
-from dendria._types import Floats
+from dendria._types import Floats, Ints
 
 _SPLIT_RULES = ("splinter", "gap")
 _LAST_DIGIT = 2.0**-48
@@ -39,6 +41,37 @@ class Flexible:
             raise InputError(f"beta must be at least -1 and below 1, not {self.beta!r}.")
 
 
+@dataclasses.dataclass(frozen=True)
+class Genie:
+    """Genie, to pass as ``linkage``: single linkage that does not leave stray rows for last.
+
+    It follows shapes of any form. Whenever the Gini index of the clusters' sizes is above the
+    threshold, a smallest cluster has to join its nearest. A height is the distance between the
+    closest rows of the two parts, so a merge can be lower than one before it.
+
+    Parameters
+    ----------
+    threshold : float
+        From 0 to 1. Lower gives clusters of more even size, and 1 gives single linkage.
+
+    Examples
+    --------
+    >>> import dendria as dn
+    >>> values = [0, 1, 2, 3, 10, 11, 12, 13, 25]
+    >>> dn.agnes(values, linkage=dn.Genie(threshold=0.3)).cut(k=2).labels
+    array([0, 0, 0, 0, 1, 1, 1, 1, 1])
+    """
+
+    threshold: float = 0.3
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.threshold, numbers.Real) or not 0 <= self.threshold <= 1:
+            raise InputError(f"Genie's threshold must be from 0 to 1, not {self.threshold!r}.")
+
+
+Linkage: TypeAlias = str | Flexible | Genie
+
+
 def require_split_rule(split: str) -> None:
     """Refuse a name that is none of DIANA's rules."""
     if split not in _SPLIT_RULES:
@@ -49,7 +82,7 @@ def require_split_rule(split: str) -> None:
 class Recipe:
     """The arguments of `agnes` or `diana`."""
 
-    rule: str | Flexible
+    rule: Linkage
     """A linkage, or a split rule."""
     measure: str
     """The name of the measure, even if the tree was built from stored distances."""
@@ -59,11 +92,25 @@ class Recipe:
     max_height: float | None = None
     is_linked: bool = False
     """Whether `connectivity` was given. The links are data, so they are not kept."""
+    set_aside: tuple[int, ...] = ()
+    """The rows that took no part."""
+    unmeasured: tuple[Hashable, ...] = ()
+    """Columns that the data of an analysis has, and that took no part."""
 
     @property
     def is_divisive(self) -> bool:
         """Whether this is for `diana`."""
         return self.rule in _SPLIT_RULES
+
+    @property
+    def joins_nearest_rows(self) -> bool:
+        """Whether clusters are as far apart as their closest rows, and so may have any shape."""
+        return isinstance(self.rule, Genie) or self.rule in ("single", "gap")
+
+    def for_rows(self, rows: Ints) -> Self:
+        """The recipe for a tree of just these rows, none of which is set aside."""
+        weights = None if self.row_weights is None else self.row_weights[rows]
+        return dataclasses.replace(self, row_weights=weights, set_aside=())
 
     def with_rounding(self, height: float) -> float:
         """The greatest height that counts as this one in a tree that ends at `max_height`.
@@ -77,6 +124,8 @@ class Recipe:
         rule = self.rule
         if isinstance(rule, Flexible):
             rule = f"flexible (beta={rule.beta:g}{', by size' if rule.by_size else ''})"
+        elif isinstance(rule, Genie):
+            rule = f"Genie (threshold={rule.threshold:g})"
         method = "splits" if self.is_divisive else "linkage"
         links = " with connectivity" if self.is_linked else ""
         return f"{rule} {method} on {self.measure} distances{links}"

@@ -10,7 +10,8 @@ from dendria._errors import InputError
 from dendria._measures.catalogue import Metric, Parametric
 from dendria._measures.encoder import Encoder
 from dendria._results.archive import require
-from dendria._results.recipe import Flexible, Recipe
+from dendria._results.recipe import Flexible, Genie, Linkage, Recipe
+from dendria._results.set_aside import checked_rows
 from dendria._results.walks import SIZE
 from dendria._table.names import restored_name, stored_name
 from dendria._types import Floats, Ids
@@ -21,15 +22,22 @@ _WITH_PARAMETERS: dict[str, type[Parametric]] = {
 _MOST_ROWS = 2**30
 
 
-def _stored_parameter(value: Any) -> Any:
+def _stored_parameter(name: str, value: Any) -> Any:
+    if value is None:
+        return None
+    if name == "logs":
+        return [stored_name(column) for column in ([value] if isinstance(value, str) else value)]
     if isinstance(value, Mapping):
-        return {"by_name": [[stored_name(name), float(weight)] for name, weight in value.items()]}
-    return None if value is None else np.array(value, float)
+        entries = [[stored_name(key), np.array(part, float).tolist()] for key, part in value.items()]
+        return {"by_name": entries}
+    return np.array(value, float)
 
 
 def _restored_parameter(stored: Any) -> Any:
     if isinstance(stored, dict):
-        return {restored_name(name): weight for name, weight in stored["by_name"]}
+        return {restored_name(name): part for name, part in stored["by_name"]}
+    if isinstance(stored, list):
+        return [restored_name(name) for name in stored]
     return None if stored is None else stored.item() if stored.ndim == 0 else stored
 
 
@@ -38,7 +46,7 @@ def _stored_metric(metric: Metric) -> Any:
         return {"kind": "function"}
     if isinstance(metric, str):
         return metric
-    parameters = {name: _stored_parameter(value) for name, value in vars(metric).items()}
+    parameters = {name: _stored_parameter(name, value) for name, value in vars(metric).items()}
     return {"kind": type(metric).__name__, **parameters}
 
 
@@ -58,13 +66,19 @@ def _restored_metric(stored: Any) -> Metric:
     return _WITH_PARAMETERS[stored["kind"]](**parameters)
 
 
+def _restored_rule(stored: Any) -> Linkage:
+    if not isinstance(stored, dict):
+        return str(stored)
+    return Genie(**stored) if "threshold" in stored else Flexible(**stored)
+
+
 def stored_tree(linkage: Floats, ids: Ids, recipe: Recipe) -> dict[str, Any]:
     """The fields of a tree, for `write_archive`."""
     rule, encoder = recipe.rule, recipe.encoder
     return {
         "linkage_matrix": linkage,
         "ids": None if ids == range(len(ids)) else [stored_name(name) for name in ids],
-        "rule": dataclasses.asdict(rule) if isinstance(rule, Flexible) else rule,
+        "rule": rule if isinstance(rule, str) else dataclasses.asdict(rule),
         "measure": recipe.measure,
         "encoder": encoder
         and {
@@ -76,6 +90,8 @@ def stored_tree(linkage: Floats, ids: Ids, recipe: Recipe) -> dict[str, Any]:
         "n_rows": len(ids),
         "max_height": recipe.max_height,
         "is_linked": recipe.is_linked,
+        "set_aside": np.array(recipe.set_aside, np.int64),
+        "unmeasured": [stored_name(name) for name in recipe.unmeasured],
     }
 
 
@@ -96,8 +112,18 @@ def restored_tree(stored: dict[str, Any]) -> tuple[Floats, Ids, Recipe]:
     ids = range(n_rows) if stored["ids"] is None else tuple(map(restored_name, stored["ids"]))
     require(len(ids) == n_rows)
     require(weights is None or (weights.shape == (n_rows,) and weights.dtype == np.float64))
-    rule = Flexible(**stored["rule"]) if isinstance(stored["rule"], dict) else str(stored["rule"])
+    set_aside = checked_rows(stored.get("set_aside", ()), n_rows)
+    require(not np.isin(children[: n_rows - len(set_aside) - 1], set_aside).any())
     if encoder is not None:
         encoder = Encoder(_restored_metric(encoder["metric"]), encoder["scale"], encoder["missing"])
-    measure, is_linked = str(stored["measure"]), bool(stored.get("is_linked"))
-    return linkage, ids, Recipe(rule, measure, encoder, weights, max_height, is_linked)
+    recipe = Recipe(
+        _restored_rule(stored["rule"]),
+        str(stored["measure"]),
+        encoder,
+        weights,
+        max_height,
+        is_linked=bool(stored.get("is_linked")),
+        set_aside=set_aside,
+        unmeasured=tuple(map(restored_name, stored.get("unmeasured", ()))),
+    )
+    return linkage, ids, recipe

@@ -1,9 +1,15 @@
 """From data in any form, stored distances included, to a Space."""
 
+import dataclasses
+
+import numpy as np
+
 from dendria._errors import InputError
 from dendria._measures.cells import cells_of, stacked_cells
 from dendria._measures.encoder import Encoder
+from dendria._measures.packed import PackedBits
 from dendria._results.condensed import Distances
+from dendria._results.set_aside import placed_rows
 from dendria._space.space import Space
 from dendria._space.stored import stored_space
 from dendria._table import Table
@@ -13,6 +19,11 @@ from dendria._types import Data
 def holds_distances(data: Data) -> bool:
     """Whether the data is distances already."""
     return isinstance(data, Distances) or (isinstance(data, Table) and data.holds_distances)
+
+
+def count_rows(data: Data) -> int:
+    """The number of rows in a table, a sparse matrix, packed bits or stored distances."""
+    return len(data.ids) if isinstance(data, Table | Distances | PackedBits) else int(data.shape[0])
 
 
 def space_of(data: Data, encoder: Encoder) -> Space:
@@ -27,11 +38,23 @@ def space_of(data: Data, encoder: Encoder) -> Space:
     return stored_space(data.condensed, data.ids, data._euclidean)
 
 
-def checked_space(data: Data, encoder: Encoder) -> Space:
-    """A Space in which every pair has a distance, as algorithms assume."""
-    space = space_of(data, encoder)
+def checked_space(data: Data, encoder: Encoder, set_aside: tuple[int, ...] = ()) -> Space:
+    """A Space in which every pair has a distance, as algorithms assume.
+
+    Rows that are set aside are not read. The first of the others stands in for each.
+    """
+    if not set_aside or holds_distances(data):
+        space = space_of(data, encoder)
+        space.require_defined(space)
+        return space
+    cells = cells_of(data)
+    placed = placed_rows(set_aside, len(cells.ids))
+    kept = cells.take(placed)
+    space = Space(*encoder.encode(kept), kept.ids)
     space.require_defined(space)
-    return space
+    stand_ins = np.zeros(len(cells.ids), np.int64)
+    stand_ins[placed] = range(len(placed))
+    return dataclasses.replace(space.take(stand_ins), ids=cells.ids)
 
 
 def cross_spaces(rows: Data, reference: Data, encoder: Encoder) -> tuple[Space, Space]:

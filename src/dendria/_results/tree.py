@@ -18,6 +18,7 @@ from dendria._results.condensed import Distances
 from dendria._results.newick import newick, support_values
 from dendria._results.recipe import Recipe
 from dendria._results.saving import stored_tree
+from dendria._results.set_aside import placed_rows, without_set_aside
 from dendria._types import Floats, Ids, Ints
 
 _TIE = 1e-12  # heights that agree this closely may differ by rounding alone
@@ -104,6 +105,11 @@ class Tree(ReadOnlyArrays):
         """
         if (k is None) == (height is None):
             raise InputError("Give either k, the number of clusters, or the height to cut at.")
+        if self.recipe.set_aside:
+            placed, rows = placed_part(self)
+            clusters, labels = placed.cut(k, height, min_size), np.full(len(self), -1)
+            labels[rows] = clusters.labels
+            return Clusters(labels, self.ids, clusters.unique)
         require_count("min_size", min_size, 1, len(self))
         linkage, unique = walks.closed(self.linkage_matrix, len(self)), True
         if k is not None:
@@ -224,6 +230,16 @@ class Tree(ReadOnlyArrays):
         if self.is_partial:
             end = f"{len(self) - len(self.linkage_matrix):,} clusters at {end}"
         return f"<Tree: {self.recipe}, {describe_rows(self.ids)}, {end}>"
+
+
+def placed_part(tree: Tree) -> tuple[Tree, Ints]:
+    """The tree of the rows that were not set aside, and their numbers."""
+    set_aside = tree.recipe.set_aside
+    rows = placed_rows(set_aside, len(tree))
+    if not set_aside:
+        return tree, rows
+    linkage = without_set_aside(tree.linkage_matrix, set_aside, len(tree))
+    return Tree(linkage, range(len(rows)), tree.recipe.for_rows(rows)), rows
 
 
 def whole_linkage(tree: Tree, user: str) -> Floats:

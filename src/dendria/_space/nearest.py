@@ -16,7 +16,7 @@ from dendria._space.box_tree import (
     push_boxes,
 )
 from dendria._space.space import Space
-from dendria._types import Ints
+from dendria._types import Floats, Ints
 
 _MOST_COLUMNS = 8
 _FEWEST_ROWS = 512  # for fewer, building the tree costs more than measuring every pair
@@ -30,7 +30,9 @@ def _distances(squares: Lanes, rooted: bool) -> Lanes:
 
 
 @kernel
-def _search(tree: BoxTree, labels: Ints, rooted: bool, first: int, found: Ints) -> None:
+def _search(
+    tree: BoxTree, labels: Ints, rooted: bool, first: int, found: Ints, reaches: Floats
+) -> None:
     """Search from the points at the places from `first` on."""
     boxes, bounds = stack_array(STACK_DEPTH, np.int64), stack_array(STACK_DEPTH, np.float64)
     for query in range(len(found)):
@@ -54,6 +56,7 @@ def _search(tree: BoxTree, labels: Ints, rooted: bool, first: int, found: Ints) 
                     label = labels[(leaf * LEAF_PANELS + panel) * LANES + first_lane(tied)]
                     found[query] = label if least < reach else min(label, found[query])
                     reach, tied = least, tied & (tied - 1)
+        reaches[query] = reach
 
 
 def tree_pays(new: Space, known: Space) -> bool:
@@ -63,16 +66,19 @@ def tree_pays(new: Space, known: Space) -> bool:
     return are_points and is_large and known.rows.shape[1] <= _MOST_COLUMNS
 
 
-def nearest_labels(new: Space, known: Space, labels: Ints) -> Ints:
-    """For each new row, the label of the nearest known row. Of tied labels, the lowest."""
+def nearest_labels(new: Space, known: Space, labels: Ints) -> tuple[Ints, Floats]:
+    """For each new row, the nearest known row's label (of tied ones the lowest) and distance."""
     geometry = known.comparison.geometry
     assert geometry is not None
     tree, order = build_box_tree(known.rows)
     # The tree searches from its own points, so the new ones go after its last leaf.
     first, labels, found = len(tree.points) * LANES, labels[order], np.empty(len(new), np.int64)
     tree = tree._replace(points=np.concatenate([tree.points, new.new_panels()]))
-    run_tasks(
-        lambda span: _search(tree, labels, geometry.rooted, first + span[0], found[slice(*span)]),
-        spans(0, len(new), _SEARCHES_PER_TASK),
-    )
-    return found
+    distances = np.empty(len(new))
+
+    def search(span: tuple[int, int]) -> None:
+        part = slice(*span)
+        _search(tree, labels, geometry.rooted, first + span[0], found[part], distances[part])
+
+    run_tasks(search, spans(0, len(new), _SEARCHES_PER_TASK))
+    return found, distances * geometry.factor

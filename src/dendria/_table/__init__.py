@@ -10,7 +10,7 @@ from dendria._table.column import Column, Kind
 from dendria._table.quantities import is_quantity
 from dendria._table.read import read_table
 from dendria._table.square import looks_like_distances
-from dendria._table.table import Table, as_table
+from dendria._table.table import Table, as_table, with_rows, without_columns
 
 __all__ = [
     "Column",
@@ -20,4 +20,6 @@ __all__ = [
     "is_quantity",
     "looks_like_distances",
     "read_table",
+    "with_rows",
+    "without_columns",
 ]

@@ -49,7 +49,7 @@ def bulk_sheet(
     try:
         encoding = encoding or detect_encoding(top_bytes, own_notes)
         separator, text = split_separator(decode(top_bytes, encoding), separator)
-        top = list(islice(text_rows(text, separator), SAMPLE_ROWS))
+        top = list(islice(text_rows(text, separator, []), SAMPLE_ROWS))
         if len(top) < _FEWEST_TOP_ROWS:
             return None
         header = find_header(top, header_row, own_notes)

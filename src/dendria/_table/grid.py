@@ -1,10 +1,11 @@
 """The cells of a text file or a workbook, as rows of text."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 
 class Row(NamedTuple):
-    """A row that is not blank."""
+    """A row of cells."""
 
     number: int
     """As a spreadsheet shows it, counting from 1 and counting blank rows."""
@@ -26,6 +27,8 @@ class Grid(NamedTuple):
     decimal: str | None = None
     """The decimal mark, where the cells are known to use one."""
     worksheet: Worksheet | None = None
+    empty_rows: Sequence[int] = ()
+    """The numbers of the rows that have separators, or a workbook's cells, but nothing in them."""
 
 
 def is_blank(cells: list[str]) -> bool:

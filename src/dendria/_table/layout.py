@@ -33,6 +33,20 @@ def body_of(rows: Sequence[Row], header: Header, notes: list[str]) -> list[Row]:
     return body
 
 
+def with_empty_records(body: list[Row], empty_rows: Sequence[int]) -> list[Row]:
+    """The data rows, and the empty rows among them if those are records too.
+
+    They are if every column has gaps. Where some column is always filled, a row without it is only
+    a spacer.
+    """
+    among = [number for number in empty_rows if body[0].number < number < body[-1].number]
+    columns = zip(*(row.cells for row in body), strict=False) if among else ()
+    gappy = [not all(map(str.strip, cells)) for cells in columns]
+    if not gappy or not all(gappy):
+        return body
+    return sorted([*body, *(Row(number, [""] * len(body[0].cells)) for number in among)])
+
+
 def headings_for(body: Sequence[Row], header: Header) -> list[str] | None:
     """One heading for each column. R writes none above its row names."""
     headings, top = header.headings, [row.cells for row in body[:TOP_ROWS]]

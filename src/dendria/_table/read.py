@@ -15,7 +15,7 @@ from dendria._table.distance_tables import CondensedTable, SquareTable
 from dendria._table.grid import Grid
 from dendria._table.header import HeaderRow, find_header
 from dendria._table.interpret import IdColumn, interpret
-from dendria._table.layout import body_of, columns_of, fields_of, headings_for
+from dendria._table.layout import body_of, columns_of, fields_of, headings_for, with_empty_records
 from dendria._table.limits import require_cells
 from dendria._table.numerals import likely_decimal
 from dendria._table.pair_file import NUMPY_START, open_pairs
@@ -207,6 +207,7 @@ def _read_grid(
     header = find_header(grid.rows, header_row, notes)
     body = body_of(grid.rows, header, notes)
     headings = headings_for(body, header)
+    body = with_empty_records(body, grid.empty_rows)
     fields = fields_of(columns_of(body, headings), headings, [row.number for row in body])
     return Sheet(
         fields,

@@ -1,7 +1,7 @@
 """The typed table that every computation starts from."""
 
 from collections import Counter
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from functools import cached_property
 from types import MappingProxyType
 from typing import Any, Self
@@ -21,7 +21,7 @@ from dendria._table.numerals import parse_numeral
 from dendria._table.quantities import holds_dates
 from dendria._table.sheet import Field, Sheet
 from dendria._table.totals import names_a_total
-from dendria._types import Array, Data, Ids
+from dendria._types import Array, Data, Ids, Ints
 
 
 class Table:
@@ -269,6 +269,23 @@ class Table:
 def as_table(data: Data) -> Table:
     """`data` itself if it is a `Table`, otherwise a `Table` of it."""
     return data if isinstance(data, Table) else Table(data)
+
+
+def without_columns(table: Table, names: Collection[Hashable]) -> Table:
+    """The table without those of the named columns that it has."""
+    if not names:
+        return table
+    kept = [place for place, name in enumerate(table.names) if name not in names]
+    columns = tuple(table.columns[place] for place in kept)
+    part = Table.of_columns(table.values[:, kept], columns, table.ids, has_names=table.has_names)
+    part.cell_options = table.cell_options
+    return part
+
+
+def with_rows(table: Table, rows: Ints) -> Table:
+    """The listed rows of the table."""
+    ids = tuple(table.ids[row] for row in rows.tolist())
+    return Table.of_columns(table.values[rows], table.columns, ids, has_names=table.has_names)
 
 
 def _read_only(values: Array) -> Array:

@@ -30,7 +30,8 @@ def text_grid(
     n_cells = text.count(separator) + text.count("\n")
     needed = _BYTES_A_CELL * n_cells + _BYTES_A_CHARACTER * len(text)
     require_available(needed, f"Reading {n_cells:,} cells", READING_REMEDY)
-    return Grid(list(text_rows(text, separator)), separator)
+    empty_rows: list[int] = []
+    return Grid(list(text_rows(text, separator, empty_rows)), separator, empty_rows=empty_rows)
 
 
 def detect_encoding(content: bytes, notes: list[str]) -> str:
@@ -116,8 +117,8 @@ def _whole_rows(sample: str) -> str:
     return rows
 
 
-def text_rows(text: str, separator: str) -> Iterator[Row]:
-    """The rows of delimited text."""
+def text_rows(text: str, separator: str, empty_rows: list[int]) -> Iterator[Row]:
+    """The filled rows of delimited text. The numbers of rows of bare separators are listed."""
     lines = io.StringIO(text, newline="")
     padded = separator == " " or f'{separator} "' in text  # otherwise cells stay as written
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=padded, strict=True)
@@ -126,6 +127,8 @@ def text_rows(text: str, separator: str) -> Iterator[Row]:
         for number, cells in enumerate(reader, start=1):
             if not is_blank(cells):
                 yield Row(number, cells)
+            elif len(cells) > 1:
+                empty_rows.append(number)
     except csv.Error as error:
         raise InputError(
             f"Row {number + 1} cannot be split into cells ({error}). "

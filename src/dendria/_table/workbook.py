@@ -86,7 +86,8 @@ def _sheet_grid(sheet: "CalamineSheet") -> Grid:
         _fill_down(cells, sheet.merged_cell_ranges or [])
     fractions = any(isinstance(value, float) and value % 1 for row in values for value in row)
     rows = [Row(number, row) for number, row in enumerate(cells, start=1) if not is_blank(row)]
-    return Grid(rows, decimal="." if fractions else None)
+    empty_rows = [number for number, row in enumerate(cells, start=1) if is_blank(row)]
+    return Grid(rows, decimal="." if fractions else None, empty_rows=empty_rows)
 
 
 def _fill_down(

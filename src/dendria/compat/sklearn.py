@@ -14,7 +14,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from dendria._analysis.assignment import assign_by_distances, assign_rows
+from dendria._analysis.nearest import assign_by_distances, nearest_clusters
 from dendria._errors import InputError, require_count, require_height
 from dendria._hierarchy.building import tree_of
 from dendria._hierarchy.linkages import find_rule
@@ -106,7 +106,7 @@ class _Hierarchy(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             distances = np.asarray(function(np.vstack([X, self._rows])))[: len(X), len(X) :]
             return assign_by_distances(distances, self.labels_, self._rule)
         encoder, (rows, known) = _translated(self._metric, X, self._rows)
-        return assign_rows(rows, known, self.labels_, Recipe(self._rule, "", encoder))
+        return nearest_clusters(rows, known, self.labels_, Recipe(self._rule, "", encoder))[0]
 
     def _validated(self, X: Data, **checks: Any) -> Data:
         sparse = "csr" if self.__sklearn_tags__().input_tags.sparse else False

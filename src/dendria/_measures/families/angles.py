@@ -1,15 +1,16 @@
-"""Measures of the angle between two rows: cosine, and Pearson's and Spearman's correlation.
+"""Measures of the angle between two rows: cosine, chord, and Pearson's and Spearman's correlation.
 
-Complete rows are centred or ranked as needed and scaled to length 1, after which all three are
-half a sum of squares. With missing cells that preparation depends on the pair.
+Complete rows are centred or ranked as needed and scaled to length 1, after which all follow from
+a sum of squares. With missing cells that preparation depends on the pair.
 """
 
+import dataclasses
 import functools
 
 from dendria._jit import inline
 from dendria._jit.lanes import Lanes, maximum, minimum, multiply_add, sqrt, true_lanes, where
 from dendria._measures.blocks import Pairs, fold, raw_cells
-from dendria._measures.families.gaps import squared_euclidean
+from dendria._measures.families.gaps import EUCLIDEAN, squared_euclidean
 from dendria._measures.measure import Geometry, Measure
 from dendria._measures.missing import both_present, shared_columns
 from dendria._measures.rowwise import to_centred_ranks, to_centred_unit_length, to_unit_length
@@ -21,6 +22,12 @@ _NEARLY_ONE = 1 - 2.0**-20
 def half_squared_chord(pairs: Pairs) -> Lanes:
     """1 - cos for rows of length 1. Unlike a dot product, it is accurate for small angles."""
     return minimum(2.0, 0.5 * squared_euclidean(pairs))
+
+
+@inline
+def chord(pairs: Pairs) -> Lanes:
+    """The straight line between rows of length 1."""
+    return minimum(2.0, sqrt(squared_euclidean(pairs)))
 
 
 @inline
@@ -131,6 +138,18 @@ MEASURES = (
         prepare=to_unit_length,
         compare_shared=shared_cosine,
         note="A zero row is refused.",
+    ),
+    dataclasses.replace(
+        EUCLIDEAN,
+        name="chord",
+        formula="‖x/‖x‖ - y/‖y‖‖",
+        term="弦距离",
+        aliases=(),
+        range=(0.0, 2.0),
+        prepare=to_unit_length,
+        compare=chord,
+        allows_missing=False,
+        note="√(2 × the cosine distance), which suits Ward's linkage. A zero row is refused.",
     ),
     _angle(
         "correlation",

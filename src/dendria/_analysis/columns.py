@@ -1,0 +1,57 @@
+"""Which of a table's columns an analysis measures."""
+
+import re
+from collections.abc import Collection, Hashable, Iterable, Mapping
+from typing import Any, TypeVar
+
+import numpy as np
+
+from dendria._errors import InputError
+from dendria._table import Table
+from dendria._table.sheet import listed
+
+_Value = TypeVar("_Value")
+
+_CLASS_HEADING = re.compile(r"(?i)class|label|target|类别|标签")
+
+
+def find_columns(table: Table, wanted: Any, argument: str) -> list[Hashable]:
+    """The names of some columns, which may be typed as text and in any letter case."""
+    is_one = isinstance(wanted, str) or not isinstance(wanted, Iterable)
+    exact, loose = set(table.names), {_loosely(name): name for name in table.names}
+    found = []
+    for name in [wanted] if is_one else wanted:
+        if name not in exact and _loosely(name) not in loose:
+            raise InputError(
+                f"{argument} names {name!r}, which is not among the columns of numbers and "
+                f"categories: {listed(table.names)}. Correct the name."
+            )
+        found.append(name if name in exact else loose[_loosely(name)])
+    return found
+
+
+def by_column(
+    table: Table, given: Mapping[Any, _Value] | None, argument: str
+) -> dict[Hashable, _Value]:
+    """A mapping that the user gave, keyed by the table's own names."""
+    if given is not None and not hasattr(given, "items"):
+        raise InputError(f"{argument} must map column names to values, as in {{'age': 1}}.")
+    given = dict(given.items()) if given is not None else {}
+    return dict(zip(find_columns(table, given, argument), given.values(), strict=True))
+
+
+def class_columns(table: Table, measured: Collection[Hashable]) -> list[Hashable]:
+    """Those whose heading says that they hold the answer, unless the user wants them measured."""
+    names = [name for name in table.names if _CLASS_HEADING.fullmatch(str(name).strip())]
+    return [name for name in names if name not in measured]
+
+
+def constant_columns(table: Table, *, numbers_too: bool) -> list[Hashable]:
+    """Those with one value, or none."""
+    is_constant = ~(np.fmin.reduce(table.values) < np.fmax.reduce(table.values))
+    columns = [table.columns[place] for place in np.flatnonzero(is_constant).tolist()]
+    return [column.name for column in columns if numbers_too or column.kind == "nominal"]
+
+
+def _loosely(name: Hashable) -> str:
+    return str(name).strip().casefold()

@@ -1,0 +1,104 @@
+"""Rows that hold too little to be put in any cluster."""
+
+from collections.abc import Hashable, Mapping
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from dendria._display import first_few
+from dendria._measures.catalogue import find_measure
+from dendria._measures.cells import Cells, cells_of
+from dendria._measures.encoder import Encoder
+from dendria._measures.families.balanced import Balanced
+from dendria._measures.measure import Measure
+from dendria._measures.packed import PackedBits
+from dendria._measures.rowwise import to_centred_ranks, to_centred_unit_length
+from dendria._measures.weights import weights_for
+from dendria._table import Table
+from dendria._types import Data, Flags, Floats, Ids
+
+Reason: TypeAlias = Literal[
+    "empty", "too_few_cells", "incomplete", "no_direction", "unshared", "outlier", "far", "too_high"
+]
+
+WORDS: dict[Reason, str] = {
+    "empty": "no measured cell is filled in",
+    "too_few_cells": "too few of the cells that tell the clusters apart are filled in",
+    "incomplete": "this measure needs every cell, and one is missing",
+    "no_direction": "no direction, since the cells are all 0 or all alike",
+    "unshared": "no column in common with some other rows",
+    "outlier": "in a group too small to count as a cluster",
+    "far": "far outside every cluster",
+    "too_high": "farther from every cluster than the height of the cut",
+}
+
+_NAMED = 8
+_TOO_FEW = 0.25  # of the weight of the cells that a typical row has
+
+
+def unplaceable(rows: Data, known: Data, encoder: Encoder) -> dict[int, Reason]:
+    """The reason for each row that cannot be compared with the known ones, by its number."""
+    cells = cells_of(rows)
+    measure = None if callable(encoder.metric) else find_measure(encoder.metric)
+    faults: dict[Reason, Flags] = {}
+    if cells.is_dense and cells.values.dtype.kind == "f":
+        present = cells.values == cells.values
+        faults["empty"] = ~present.any(axis=1)
+        if measure and measure.name == "balanced" and not present.all():
+            weights = _weights(known, encoder)
+            usual = np.quantile((known.values == known.values) @ weights, 0.5, method="higher")
+            faults["too_few_cells"] = present @ weights <= _TOO_FEW * usual * (1 - 1e-9)
+        elif measure and measure.name == "chord":
+            faults["incomplete"] = ~present.all(axis=1)
+    if measure and measure.prepare is not None and not isinstance(rows, PackedBits):
+        faults["no_direction"] = _lacks_direction(cells, measure)
+    found: dict[int, Reason] = {}
+    for reason, flags in reversed(faults.items()):
+        found |= dict.fromkeys(np.flatnonzero(flags).tolist(), reason)
+    return found
+
+
+def without_shared_column(table: Table, others: Flags | None = None) -> dict[int, Reason]:
+    """Rows to set aside so that each two have a column in common. The emptiest go first.
+
+    Given which cells some other rows have, it is those that each row is compared with.
+    """
+    present = table.values == table.values
+    if (present if others is None else np.vstack([present, others])).all(axis=0).any():
+        return {}
+    patterns, which, counts = np.unique(present, axis=0, return_inverse=True, return_counts=True)
+    rivals = patterns if others is None else np.unique(others, axis=0)
+    fewest = rivals.sum(axis=1).min()
+    is_kept = np.ones(len(patterns), bool)
+    for place in np.lexsort((counts, patterns.sum(axis=1))).tolist():
+        if patterns[place].sum() + fewest > patterns.shape[1]:
+            break
+        shares = rivals[:, patterns[place]].any(axis=1)
+        is_kept[place] = (shares[is_kept] if others is None else shares).all()
+    return dict.fromkeys(np.flatnonzero(~is_kept[which.ravel()]).tolist(), "unshared")
+
+
+def sentences_on(reasons: Mapping[int, str], ids: Ids) -> list[str]:
+    """For each reason, a sentence that names the rows which it keeps out of every cluster."""
+    names: dict[str, list[Hashable]] = {}
+    for row, reason in reasons.items():
+        names.setdefault(reason, []).append(ids[row])
+    return [
+        f"In no cluster, labelled -1: {first_few(rows, _NAMED)} ({reason})."
+        for reason, rows in names.items()
+    ]
+
+
+def _lacks_direction(cells: Cells, measure: Measure) -> Flags:
+    if not cells.is_dense:
+        return np.asarray(np.diff(cells.values.indptr) == 0)
+    low, high = np.fmin.reduce(cells.values, axis=1), np.fmax.reduce(cells.values, axis=1)
+    is_centred = measure.prepare in (to_centred_unit_length, to_centred_ranks)
+    return np.asarray((low == high) & (is_centred | (high == 0)))
+
+
+def _weights(table: Table, encoder: Encoder) -> Floats:
+    metric = encoder.metric
+    weights = weights_for(metric.weights if isinstance(metric, Balanced) else None, table.names)
+    varies = np.fmin.reduce(table.values) < np.fmax.reduce(table.values)
+    return weights * varies if (weights * varies).any() else weights

@@ -1,0 +1,92 @@
+"""Genie: the edges of a minimum spanning tree, in an order that keeps the clusters' sizes even.
+
+Single linkage takes the edges from shortest to longest, and so leaves stray rows for last. Genie
+does the same while the Gini index of the clusters' sizes is within a threshold. Above it, it takes
+the shortest edge of a smallest cluster. The pass costs O(n log n).
+
+Gagolewski, Bartoszuk and Cena (2016), Information Sciences 363, 8-23.
+"""
+
+import numpy as np
+
+from dendria._hierarchy.merges import Merges, find_root, selected
+from dendria._jit import inline, kernel
+from dendria._types import Ints
+
+# A census of the sizes is two Fenwick trees: how many clusters have each size, and their rows.
+_CLUSTERS, _ROWS = range(2)
+
+
+@inline
+def _count(census: Ints, size: int, change: int) -> None:
+    node = size
+    while node < len(census):
+        census[node, _CLUSTERS] += change
+        census[node, _ROWS] += change * size
+        node += node & -node
+
+
+@inline
+def _up_to(census: Ints, size: int) -> tuple[int, int]:
+    """The number of clusters of at most this size, and of the rows in them."""
+    n_clusters = n_rows = 0
+    while size > 0:
+        n_clusters += census[size, _CLUSTERS]
+        n_rows += census[size, _ROWS]
+        size -= size & -size
+    return n_clusters, n_rows
+
+
+@inline
+def _differences_from(census: Ints, size: int) -> int:
+    """The sum over the clusters of how far their size is from this one."""
+    n_smaller, rows_in_smaller = _up_to(census, size)
+    n_clusters, n_rows = _up_to(census, len(census) - 1)
+    return size * (2 * n_smaller - n_clusters) + n_rows - 2 * rows_in_smaller
+
+
+@kernel
+def _order_edges(
+    edges: Merges, threshold: float, parents: Ints, sizes: Ints, census: Ints, order: Ints
+) -> None:
+    n_rows = len(parents)
+    _count(census, 1, n_rows)
+    differences = 0  # of the sizes, over all pairs of clusters
+    smallest = 1
+    # Edges before `shortest` are used, and none before `forced` has a smallest cluster at an end.
+    shortest = forced = 0
+    for step in range(n_rows - 1):
+        is_uneven = differences / ((n_rows - step - 1) * n_rows) > threshold
+        edge = max(shortest, forced) if is_uneven else shortest
+        while True:
+            first = find_root(parents, edges.kept[edge])
+            second = find_root(parents, edges.absorbed[edge])
+            if first != second and (not is_uneven or min(sizes[first], sizes[second]) == smallest):
+                break
+            edge += 1
+        order[step] = edge
+        if is_uneven:
+            forced = edge
+        else:
+            shortest = edge
+
+        for part in (first, second):
+            _count(census, sizes[part], -1)
+            differences -= _differences_from(census, sizes[part])
+        size = sizes[first] + sizes[second]
+        differences += _differences_from(census, size)
+        _count(census, size, 1)
+        root = first if sizes[first] >= sizes[second] else second
+        parents[first] = parents[second] = root
+        sizes[root] = size
+        while _up_to(census, smallest)[0] == 0:
+            smallest += 1
+            forced = 0
+
+
+def genie_merges(edges: Merges, threshold: float) -> Merges:
+    """Genie's merges, given the edges of the spanning tree from shortest to longest."""
+    n_rows = len(edges.heights) + 1
+    order, census = np.empty(n_rows - 1, np.int64), np.zeros((n_rows + 1, 2), np.int64)
+    _order_edges(edges, threshold, np.arange(n_rows), np.ones(n_rows, np.int64), census, order)
+    return selected(edges, order)

@@ -1,0 +1,90 @@
+"""Columns of any kind as coordinates, on which numbers and categories have a like say."""
+
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from dendria._measures.scaling import without_wild_cells
+from dendria._types import Floats
+
+_MISMATCH = 1 / 3
+"""How far apart two categories are, where a column of many numbers spans 1.
+
+That is about the mean gap between two numbers of a column.
+"""
+
+_MOST_LEVELS = 24
+_KNEE_QUANTILE = 0.1
+_FARTHEST = 1e100  # squares of it stay finite
+
+
+class Amount(NamedTuple):
+    """A numeric, ordinal or yes/no column, as one coordinate."""
+
+    knee: float | None
+    """If the logarithm is taken, the size below which it turns into a straight line."""
+    origin: float
+    unit: float
+
+    @property
+    def width(self) -> int:
+        """The number of coordinates."""
+        return 1
+
+    def __call__(self, cells: Floats) -> Floats:
+        """A line of coordinates for each cell."""
+        with np.errstate(over="ignore"):
+            scaled = (signed_log(cells, self.knee) - self.origin) / self.unit
+        return np.asarray(scaled.clip(-_FARTHEST, _FARTHEST)[:, None])
+
+
+class Category(NamedTuple):
+    """A nominal column, as the corners of a simplex."""
+
+    levels: Floats
+    """The commonest. All others, and any new one, lie at one place that is as far from each."""
+
+    @property
+    def width(self) -> int:
+        """The number of coordinates."""
+        return len(self.levels) if len(self.levels) > 2 else 1
+
+    def __call__(self, cells: Floats) -> Floats:
+        """A line of coordinates for each cell."""
+        corners = np.where(np.isnan(cells[:, None]), np.nan, cells[:, None] == self.levels)
+        if self.width == 1:
+            return np.asarray((corners[:, 1:] - corners[:, :1]) * (_MISMATCH / 2))
+        return np.asarray(corners * (_MISMATCH / np.sqrt(2)))
+
+
+Coding: TypeAlias = Amount | Category
+
+
+def knee_of(cells: Floats) -> float:
+    """A size that a tenth of the cells other than 0 are under. None of them may be missing."""
+    return float(np.quantile(np.abs(cells[cells != 0]), _KNEE_QUANTILE, method="lower"))
+
+
+def signed_log(cells: Floats, knee: float | None) -> Floats:
+    """log(1 + |x| / knee) with the sign of x, which unlike a plain logarithm takes any number."""
+    if knee is None:
+        return cells
+    with np.errstate(over="ignore"):
+        return np.sign(cells) * np.log1p(np.minimum(np.abs(cells) / knee, _FARTHEST))
+
+
+def fit_coding(cells: Floats, kind: str, takes_log: bool) -> Coding | None:
+    """The coordinates for a column with these cells; None if it is constant."""
+    ascending = np.sort(cells[cells == cells])
+    if len(ascending) == 0 or ascending[0] == ascending[-1]:
+        return None
+    if kind == "nominal":
+        levels, counts = np.unique(ascending, return_counts=True)
+        return Category(np.sort(levels[np.argsort(-counts, kind="stable")[:_MOST_LEVELS]]))
+    knee = knee_of(ascending) if takes_log else None
+    tame = without_wild_cells(signed_log(ascending, knee))
+    n_steps = np.count_nonzero(np.diff(tame))
+    if n_steps == 0:
+        return None
+    # The fewer values a column has, the more it is like a category: two are one mismatch apart.
+    return Amount(knee, tame[0], (tame[-1] - tame[0]) * (1 + (1 / _MISMATCH - 1) / n_steps))

@@ -1,0 +1,102 @@
+"""Clusters as normal distributions of one shape: how far apart they are, and in which directions.
+
+A cut is refined by the EM algorithm, with equal shares and one covariance for all clusters. The
+covariance is shrunk towards a sphere, so that few rows or many columns do no harm.
+"""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from dendria._quality.points import principal_axes
+from dendria._quality.rounding import step_of
+from dendria._types import Floats, Ints
+
+_MOST_AXES = 60
+_MOST_ROUNDED = 200  # coordinates; of more, no single one's steps matter
+_SHRINKAGE = 0.2
+_ROUNDS = 15
+_SMALLEST_CLUSTER = 8
+
+
+class Cloud(NamedTuple):
+    """Points along their principal axes."""
+
+    points: Floats
+    axes: Floats
+    rounding: Floats
+    """The covariance that rounding hides. Without it, each value of a flag would be a cluster."""
+
+    @classmethod
+    def of(cls, points: Floats) -> Self:
+        """Turn the points, and drop their narrowest axes if there are many."""
+        turned, axes = (part[:, :_MOST_AXES] for part in principal_axes(points))
+        steps = np.zeros(points.shape[1])
+        if len(steps) <= _MOST_ROUNDED:
+            steps[:] = [step_of(cells) for cells in points.T]
+        return cls(np.ascontiguousarray(turned), axes, (axes.T * steps**2 / 12) @ axes)
+
+
+class Mixture(NamedTuple):
+    """Normal distributions with one covariance, fitted to a cloud."""
+
+    cloud: Cloud
+    means: Floats
+    sizes: Floats
+    covariance: Floats
+    labels: Ints
+
+    @classmethod
+    def fit(cls, cloud: Cloud, labels: Ints) -> Self:
+        """Start from these clusters. Rows that are in none join after the first round."""
+        points, identity = cloud.points, np.eye(cloud.points.shape[1])
+        shares = (np.unique(labels[labels >= 0])[:, None] == labels).astype(float)
+        scatter = points.T @ points / len(points)
+        for _ in range(_ROUNDS):
+            sizes = shares.sum(axis=1) + 1e-9
+            means = shares @ points / sizes[:, None]
+            within = scatter - (means.T * sizes) @ means / len(points) + cloud.rounding
+            sphere = _SHRINKAGE * within.diagonal().mean() + 1e-4 * scatter.diagonal().mean()
+            covariance = (1 - _SHRINKAGE) * within + sphere * identity
+            directions = np.linalg.solve(covariance, means.T).T
+            scores = directions @ points.T - (directions * means).sum(axis=1, keepdims=True) / 2
+            shares = np.exp(np.maximum(scores - scores.max(axis=0), -50))
+            shares /= shares.sum(axis=0)
+        return cls(cloud, means, sizes, covariance, shares.argmax(axis=0))
+
+    def least_separation(self) -> float:
+        """How far apart the closest two clusters are, in their own standard deviations.
+
+        Each two are seen along the line that parts them best. It is 0 if a cluster is too small.
+        """
+        points, k = self.cloud.points, len(self.means)
+        sizes = np.bincount(self.labels, minlength=k)
+        if sizes.min() < _SMALLEST_CLUSTER:
+            return 0.0
+        directions = np.linalg.solve(self.covariance, self.means.T)
+        along = points @ directions
+        # For each row and each cluster, the row's place on the line from there to its own.
+        places = along[np.arange(len(points)), self.labels, None] - along
+        members = (np.arange(k)[:, None] == self.labels) / sizes[:, None]
+        means = members @ places
+        deviations = np.sqrt(members @ (places - means[self.labels]) ** 2)
+        hidden = directions.T @ self.cloud.rounding @ directions
+        hidden = hidden.diagonal() + hidden.diagonal()[:, None] - 2 * hidden
+        pairs = np.triu_indices(k, 1)
+        variances = ((deviations + deviations.T) / 2) ** 2 + hidden
+        squares = (means + means.T)[pairs] ** 2 / (variances[pairs] + 1e-12)
+        by_chance = points.shape[1] * (1 / sizes + 1 / sizes[:, None])[pairs]
+        return float(np.sqrt(max((squares - by_chance).min(), 0)))
+
+    def discriminants(self) -> tuple[Floats, Floats]:
+        """Fisher's directions, as columns, and the share of each one's variance between clusters.
+
+        Along each, the clusters are as wide as they are along an average axis of the cloud.
+        """
+        variances, axes = np.linalg.eigh(self.covariance)
+        whitening = axes / np.sqrt(variances)
+        means = self.means @ whitening
+        between, turn = np.linalg.eigh((means.T * self.sizes) @ means / self.sizes.sum())
+        between, turn = np.maximum(between[::-1], 0), turn[:, ::-1]
+        directions = self.cloud.axes @ whitening @ turn * np.sqrt(variances.mean())
+        return directions, between / (1 + between)
