@@ -24,7 +24,7 @@ _SLIGHT = 0.3
 _MOST_CODES = 6
 _IF_WILD = {
     "gower": ", which leaves the others little of Gower's range. Correct it or leave the row out.",
-    "balanced": ". Check it: if it marks a missing cell, say so (missing_marks= or --missing-mark).",
+    "balanced": ". Check it: if it means missing, say so (missing_marks= or --missing-mark).",
 }
 
 

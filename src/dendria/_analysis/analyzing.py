@@ -111,7 +111,10 @@ def analyze(
         chosen["max_height"] = Choice(float(height), "the tree is not needed above the cut")
     tree = _tree_for(plan, "" if k or height is not None else ", and then choosing k")
 
-    fixed_size = min_size if min_size != AUTO else 1 if rule or height is not None else None
+    fixed_size = 1 if rule or height is not None else None
+    if min_size != "auto":
+        require_count("min_size", min_size, 1, len(tree))
+        fixed_size = min_size
     k_choice = None
     if height is not None:
         chosen["height"] = asked(height)

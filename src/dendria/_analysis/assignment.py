@@ -115,8 +115,8 @@ def _unmeasurable(rows: Data, known: Data, recipe: Recipe) -> dict[int, Reason]:
         metric = recipe.encoder.metric
         measure = None if callable(metric) else find_measure(metric)
         if measure and not measure.allows_missing:
-            incomplete = np.flatnonzero((rows.values != rows.values).any(axis=1)).tolist()
-            reasons = dict.fromkeys(incomplete, "incomplete") | reasons
+            for row in np.flatnonzero((rows.values != rows.values).any(axis=1)).tolist():
+                reasons.setdefault(row, "incomplete")
         elif not (measure and measure.to_points):
             reasons = without_shared_column(rows, known.values == known.values) | reasons
     return reasons

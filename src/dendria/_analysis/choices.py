@@ -79,7 +79,9 @@ class Choices(Mapping[str, Any]):
         return html_of(self._blocks())
 
     def __repr__(self) -> str:
-        return "\n".join(f"{name}: {shown(self[name], name)} ({self.reasons[name]})" for name in self)
+        return "\n".join(
+            f"{name}: {shown(self[name], name)} ({self.reasons[name]})" for name in self
+        )
 
 
 def parts_of(metric: Any, names: Sequence[Hashable]) -> dict[str, Any]:
@@ -108,7 +110,9 @@ def _weights_shown(weights: dict[Hashable, float]) -> str:
     others = [f"{name} {weight:g}" for name, weight in weights.items() if weight != 1]
     if not others:
         return "1 for every column"
-    return first_few(others, _MOST_LISTED) + ("; the others 1" if len(others) < len(weights) else "")
+    return first_few(others, _MOST_LISTED) + (
+        "; the others 1" if len(others) < len(weights) else ""
+    )
 
 
 def _axes_shown(axes: dict[Hashable, Any]) -> str:

@@ -11,22 +11,26 @@ import numpy as np
 
 from dendria._analysis.defaults import Choice
 from dendria._analysis.placing import unplaceable
-from dendria._analysis.trial import Trial, find_shapes
+from dendria._analysis.trial import FLAT, Trial, find_shapes
 from dendria._analysis.weighing import column_weights
 from dendria._blas import blas_threads
 from dendria._measures.cells import cells_of, checked_numbers
+from dendria._measures.coordinates import Amount
 from dendria._measures.encoder import Encoder
-from dendria._measures.families.balanced import Balanced
+from dendria._measures.families.balanced import Balanced, fit_codings
+from dendria._measures.ordering import fair_sample
 from dendria._quality import bottlenecks
-from dendria._quality.evidence import evidence_of_table
+from dendria._quality.evidence import Evidence, evidence_of_table
 from dendria._quality.structure import has_structure
 from dendria._results.set_aside import placed_rows
 from dendria._results.spaces import space_of
+from dendria._space.space import Space
 from dendria._table import Table, with_rows
 
 _FEWEST_ROWS_FOR_AXES = 50
 _MOST_COORDINATES_FOR_AXES = 200
 _MOST_DIMENSIONS_OF_SHAPES = 6
+_MOST_OBLONG = 10
 
 
 class Learned(NamedTuple):
@@ -39,39 +43,87 @@ class Learned(NamedTuple):
 
 
 def learn(
-    table: Table, weights: Mapping[Hashable, float], logs: Mapping[Hashable, bool], any_linkage: bool
+    table: Table,
+    weights: Mapping[Hashable, float],
+    logs: Mapping[Hashable, bool],
+    any_linkage: bool,
 ) -> Learned:
     """Learn all but the `weights` and `logs` that the user gave."""
     checked_numbers(cells_of(table), missing_remedy=None)  # refuses what cannot be measured
-    with blas_threads(1):  # which also keeps the rounding the same
+    with blas_threads(1):  # which also keeps the rounding the same on any number of threads
         evidence = evidence_of_table(table)
-        is_clustered = has_structure(evidence)
-        learned = dict(zip(table.names, column_weights(evidence).tolist(), strict=True)) | {**weights}
-        long_tails = evidence.has_long_tail & np.equal(table.kinds, "numeric")
-        takes_log = dict(zip(table.names, long_tails.tolist(), strict=True)) | {**logs}
-        metric = Balanced(
-            {name: weight for name, weight in learned.items() if weight != 1} or None,
-            [name for name in table.names if takes_log[name]] or None,
-        )
-        if not is_clustered or len(table) < _FEWEST_ROWS_FOR_AXES:
-            return Learned(metric, None, is_clustered)
-
+        metric = _weighted(table, evidence, weights, logs)
+        learned = Learned(metric, None, has_structure(evidence))
+        has_pattern = learned.has_structure or evidence.association.is_certain.any()
+        if not has_pattern or len(table) < _FEWEST_ROWS_FOR_AXES:
+            return learned
         if set_aside := tuple(unplaceable(table, table, Encoder(metric))):
             table = with_rows(table, placed_rows(set_aside, len(table)))
-        space = space_of(table, Encoder(metric))
-        width = space.rows.shape[1]
-        if not 1 < width <= _MOST_COORDINATES_FOR_AXES or (trial := Trial.of(space)) is None:
-            return Learned(metric, None, is_clustered)
-        counts = np.array([weight > 0 for weight in learned.values()])
-        if (
-            any_linkage
+        codings = fit_codings(metric, cells_of(table))
+        width = sum(coding.width for coding in codings.values())
+        if not 1 < width <= _MOST_COORDINATES_FOR_AXES:
+            return learned
+        sample = _sample(table, metric)
+        if (trial := Trial.of(sample, learned.has_structure)) is None:
+            return learned
+
+        may_be_shapes = (
+            learned.has_structure
             and len(table) >= bottlenecks.FEWEST_ROWS
             and width <= _MOST_DIMENSIONS_OF_SHAPES
-            and not evidence.is_discrete[counts].any()
-            and (shapes := find_shapes(space, trial))
-        ):
-            reason = "the clusters are shapes, not balls: it parts far fewer neighbours than Ward"
-            return Learned(metric, Choice(shapes.linkage, reason), is_clustered)
-        if not any(weights.values()):  # axes would undo the user's weights
-            metric = dataclasses.replace(metric, axes=trial.axes(metric, table))
-        return Learned(metric, None, is_clustered)
+            and not evidence.is_discrete[list(codings)].any()
+        )
+        if any_linkage and may_be_shapes:
+            other = None if weights or logs else _in_common_unit(table)
+            if (shapes := _as_shapes(table, metric, sample, other, trial)) is not None:
+                return shapes
+        if any(weights.values()):  # axes would undo them
+            return learned
+        return learned._replace(metric=dataclasses.replace(metric, axes=trial.axes(table, codings)))
+
+
+def _weighted(
+    table: Table,
+    evidence: Evidence,
+    weights: Mapping[Hashable, float],
+    logs: Mapping[Hashable, bool],
+) -> Balanced:
+    weights = {**dict(zip(table.names, column_weights(evidence).tolist(), strict=True)), **weights}
+    long_tails = evidence.has_long_tail & np.equal(table.kinds, "numeric")
+    logs = {**dict(zip(table.names, long_tails.tolist(), strict=True)), **logs}
+    return Balanced(_other_than_one(weights), [name for name in logs if logs[name]] or None)
+
+
+def _other_than_one(weights: Mapping[Hashable, float]) -> dict[Hashable, float] | None:
+    return {name: weight for name, weight in weights.items() if weight != 1} or None
+
+
+def _sample(table: Table, metric: Balanced) -> Space:
+    space = space_of(table, Encoder(metric))
+    return space.take(fair_sample(space.rows, bottlenecks.MOST_ROWS))
+
+
+def _as_shapes(
+    table: Table, metric: Balanced, sample: Space, other: Balanced | None, trial: Trial
+) -> Learned | None:
+    """Genie, under whichever of two measures shows the narrower bottleneck."""
+    shapes = find_shapes(sample, trial)
+    if other is not None:
+        sample = _sample(table, other)
+        rival = find_shapes(sample, Trial.of(sample, has_structure=True) or trial)
+        if rival is not None and (shapes is None or rival.narrowness > shapes.narrowness):
+            metric, shapes = other, rival
+    reason = "the clusters are shapes, not balls: it parts far fewer neighbours than Ward"
+    return None if shapes is None else Learned(metric, Choice(shapes.linkage, reason), True)
+
+
+def _in_common_unit(table: Table) -> Balanced | None:
+    """Weights that undo the scaling of two or three unnamed columns, which may be coordinates."""
+    if table.has_names or len(table.names) > FLAT:
+        return None
+    codings = fit_codings(Balanced(), cells_of(table)).values()
+    units = np.array([coding.unit for coding in codings if isinstance(coding, Amount)])
+    if len(units) < len(table.names) or units.max() > _MOST_OBLONG * units.min():
+        return None
+    weights = ((units / units.max()) ** 2).round(3).tolist()
+    return Balanced(_other_than_one(dict(zip(table.names, weights, strict=True))))

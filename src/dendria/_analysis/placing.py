@@ -73,7 +73,7 @@ def without_shared_column(table: Table, others: Flags | None = None) -> dict[int
     for place in np.lexsort((counts, patterns.sum(axis=1))).tolist():
         if patterns[place].sum() + fewest > patterns.shape[1]:
             break
-        shares = rivals[:, patterns[place]].any(axis=1)
+        shares = np.asarray(rivals[:, patterns[place]].any(axis=1))
         is_kept[place] = (shares[is_kept] if others is None else shares).all()
     return dict.fromkeys(np.flatnonzero(~is_kept[which.ravel()]).tolist(), "unshared")
 

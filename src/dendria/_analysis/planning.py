@@ -111,7 +111,9 @@ def _unmeasured_columns(
     table: Table, request: Request, weights: dict[Hashable, float]
 ) -> dict[str, Choice]:
     """The settings `describe` and `constant`, where they apply."""
-    asked_for = [] if request.describe is None else find_columns(table, request.describe, "describe")
+    asked_for = (
+        [] if request.describe is None else find_columns(table, request.describe, "describe")
+    )
     if both := [name for name in asked_for if weights.get(name)]:
         raise InputError(f"Column {both[0]!r} has a weight, so it cannot only describe. Pick one.")
     if len(set(asked_for)) == len(table.names):
@@ -158,7 +160,9 @@ def _learned_measure(
     for name, given in (("weights", weights), ("logs", logs)):
         if given:
             reasons[name] = f"as asked for {listed(given)}; otherwise {reasons[name]}"
-    parts = {name: Choice(part, reasons[name]) for name, part in parts_of(metric, table.names).items()}
+    parts = {
+        name: Choice(part, reasons[name]) for name, part in parts_of(metric, table.names).items()
+    }
     if metric.axes is None:
         del parts["axes"]
     is_plain = not (metric.weights or metric.logs or metric.axes)

@@ -35,7 +35,7 @@ def reach_of(tree: Tree, known: Data, labels: Ints) -> Floats:
     limits = np.where(counts < _FEWEST_ALONE, np.maximum(limits, _limit(distances)), limits)
     # A few rows may well be equal. Then only the height above the clusters gives a scale.
     above = tree.linkage_matrix[len(tree) - k :, HEIGHT][:1].sum()
-    return np.maximum(limits * (1 + _UNSEEN_ROWS / sizes), above / (1 + sizes) ** 1.5)
+    return np.asarray(np.maximum(limits * (1 + _UNSEEN_ROWS / sizes), above / (1 + sizes) ** 1.5))
 
 
 def _limit(distances: Floats) -> float:

@@ -12,19 +12,19 @@ from dendria._analysis.choices import Choices
 from dendria._analysis.cutting import min_sizes
 from dendria._analysis.nearest import take_rows
 from dendria._analysis.placing import WORDS, Reason, sentences_on
-from dendria._analysis.reach import reach_of
-from dendria._quality.cuts import sample_of
-from dendria._results.set_aside import placed_rows
 from dendria._analysis.profile import Profile, profile_of
+from dendria._analysis.reach import reach_of
 from dendria._analysis.storage import stored_choices, stored_data
 from dendria._display import counted, html_of, summary_of
 from dendria._errors import InputError, require_count
+from dendria._quality.cuts import sample_of
 from dendria._quality.evaluation import Quality, quality_of
 from dendria._quality.k_choice import KChoice, compare_cuts, shows_structure
 from dendria._quality.tree_data import measured_like, measured_part, placed_tree_and_space
 from dendria._results.archive import FilePath, write_archive
 from dendria._results.clusters import Clusters
 from dendria._results.saving import stored_tree
+from dendria._results.set_aside import placed_rows
 from dendria._results.tree import Tree, placed_part
 from dendria._space.groups import SUM, grouped
 from dendria._space.space import Space
@@ -155,7 +155,7 @@ class Analysis:
         return profile_of(self.data, self.clusters.labels, medoids, n_traits)
 
     def assign(self, rows: Data) -> Ints:
-        """Put each new row in the cluster that the linkage would merge it with, if it is near enough.
+        """Put each new row in the cluster that the linkage would merge it with, or in none.
 
         A row gets -1 if it lies far outside every cluster, is beyond the height of a cut by height,
         or has too few cells. `assign_in_detail` says which. Scales and weights stay as they were

@@ -1,8 +1,10 @@
 """``dendria assign``: new rows into the clusters of a saved analysis."""
 
 import json
+import math
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -21,7 +23,7 @@ def assign(
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
-    """Put new rows into the clusters of a saved analysis, and print each row's cluster."""
+    """Put new rows into the clusters of a saved analysis, and print each row's cluster or -1."""
     if out is not None:
         check_table_destination(out, reading.source, model, xlsx=True)
     if reading.file is not None and Path(reading.file).suffix == ".dendria" != model.suffix:
@@ -31,16 +33,37 @@ def assign(
         raise InputError(f"{model} holds a tree without its rows. Use 'dendria cluster --save'.")
     table = reading.read(verbatim=out is not None, **analysis.reading_options())
     check_room(table, out)
-    labels = analysis.assign(table).tolist()
-    if isinstance(analysis.data, dn.Table):
-        from dendria._analysis.advice import advice_on_new_rows
-
-        for sentence in advice_on_new_rows(table, analysis.data):
-            tell(f"Warning: {sentence}")
+    found = analysis.assign_in_detail(table)
+    labels, details = found.labels.tolist(), _details(found)
+    for sentence in _warnings(analysis, table, found):
+        tell(sentence)
     if out is not None:
-        write_labelled(table, labels, out)
+        write_labelled(table, labels, out, details)
         tell(f"Wrote {out}.")
     if as_json:
-        show(json.dumps({"ids": list(table.ids), "labels": labels, "k": analysis.clusters.k}))
+        results = {"ids": list(table.ids), "labels": labels, "k": analysis.clusters.k}
+        show(json.dumps(results | details))
     elif out is None:
         write_csv([("id", "cluster"), *zip(table.ids, labels, strict=True)], None)
+
+
+def _details(found: "dn.Assignment") -> dict[str, list[Any]]:
+    """None stands for what a row that could not be measured does not have."""
+    return {
+        "nearest": [cluster if cluster >= 0 else None for cluster in found.nearest.tolist()],
+        "distance": [None if math.isnan(far) else far for far in found.distances.tolist()],
+        "reason": list(found.reasons),
+    }
+
+
+def _warnings(analysis: "dn.Analysis", table: "dn.Table", found: "dn.Assignment") -> Iterator[str]:
+    from dendria._analysis.advice import advice_on_new_rows
+    from dendria._analysis.assignment import like_known
+    from dendria._analysis.placing import sentences_on
+    from dendria._quality.tree_data import measured_part
+
+    if isinstance(analysis.data, dn.Table):
+        new = like_known(table, analysis.data, analysis.tree.recipe)
+        for sentence in advice_on_new_rows(new, measured_part(analysis.tree, analysis.data)):
+            yield f"Warning: {sentence}"
+    yield from sentences_on({row: why for row, why in enumerate(found.reasons) if why}, found.ids)

@@ -55,8 +55,8 @@ class Linking:
         str | None,
         typer.Option(
             metavar="NAME",
-            help="For agnes: single, complete, average, weighted, centroid, median, ward or "
-            "flexible.",
+            help="For agnes: single, complete, average, weighted, centroid, median, ward, "
+            "flexible or genie.",
         ),
     ] = None
     beta: Annotated[
@@ -65,6 +65,9 @@ class Linking:
     by_size: Annotated[
         bool, typer.Option("--by-size", help="For flexible linkage: weigh clusters by their size.")
     ] = False
+    gini: Annotated[
+        float | None, typer.Option(help="For genie: its threshold, from 0 to 1; by default 0.3.")
+    ] = None
     split: Annotated[Literal["splinter", "gap"] | None, typer.Option(help="For diana.")] = None
 
     def arguments(self) -> dict[str, Any]:
@@ -77,6 +80,10 @@ class Linking:
             given["linkage"] = dn.Flexible(beta, self.by_size)
         elif self.beta is not None or self.by_size:
             raise InputError("--beta and --by-size belong to --linkage flexible.")
+        if self.gini is not None:
+            if linkage != "genie":
+                raise InputError("--gini belongs to --linkage genie.")
+            given["linkage"] = dn.Genie(self.gini)
         return given
 
 

@@ -1,25 +1,29 @@
 """What ``dendria cluster`` prints: text for people, or one object for programs."""
 
 import math
+from typing import Any
 
 import numpy as np
 
 from dendria._analysis.choices import shown
+from dendria._analysis.placing import sentences_on
 from dendria._analysis.result import MOST_CLUSTERS_SCORED, Analysis
 from dendria._cli.console import as_flags, show, show_table
 from dendria._cli.writing import is_wide_array
 from dendria._display import counted, first_few
 from dendria._quality.evaluation import Quality
+from dendria._quality.tree_data import measured_part
 from dendria._table import Table
+from dendria._table.names import stored_name
 
 _MOST_SHOWN = 40
 _MOST_NAMED = 8
+_LONGEST_CALL = 1000
 
 
 def as_object(table: Table, analysis: Analysis) -> dict[str, object]:
     """Everything, in values that JSON has."""
     clusters, choices, quality = analysis.clusters, analysis.choices, analysis._cheap_quality
-    plain = str | int | float | None
     return {
         "ids": list(table.ids),
         "labels": clusters.labels.tolist(),
@@ -27,7 +31,7 @@ def as_object(table: Table, analysis: Analysis) -> dict[str, object]:
         "sizes": clusters.sizes.tolist(),
         "unique": clusters.unique,
         "choices": {
-            **{name: v if isinstance(v, plain) else shown(v) for name, v in choices.items()},
+            **{name: _as_json(name, value) for name, value in choices.items()},
             "reasons": choices.reasons,
             "call": choices.call,
         },
@@ -38,7 +42,8 @@ def as_object(table: Table, analysis: Analysis) -> dict[str, object]:
             for profile in analysis.profile(largest=MOST_CLUSTERS_SCORED)
         ],
         "columns": [] if table.holds_distances else [column._asdict() for column in table.columns],
-        "notes": table.notes,
+        "notes": [*table.notes, *(note for note in analysis.notes if note not in table.notes)],
+        "unplaced": [{"row": row, "reason": why} for row, why in analysis.unplaced.items()],
     }
 
 
@@ -48,11 +53,13 @@ def show_choices(table: Table, analysis: Analysis) -> None:
     if table.holds_distances:
         show("metric: none (the file holds distances)")
     else:
-        for kind in dict.fromkeys(table.kinds):
-            names = [column.name for column in table.columns if column.kind == kind]
+        measured = measured_part(analysis.tree, analysis.data)
+        for kind in dict.fromkeys(measured.kinds):
+            names = [column.name for column in measured.columns if column.kind == kind]
             show(f"{kind} columns: {first_few(names, _MOST_NAMED)}")
     show(analysis.choices)
-    show(f"in Python: {analysis.choices.call}")
+    call = analysis.choices.call
+    show(f"in Python: {call if len(call) <= _LONGEST_CALL else 'a long call, which --json gives'}")
     for sentence in analysis.choices.advice:
         show(f"Note: {as_flags(sentence)}")
     show()
@@ -83,13 +90,21 @@ def show_clusters(table: Table, analysis: Analysis) -> None:
     if is_wide_array(table):
         del columns["Set apart by"]  # the columns of an embedding mean nothing to a reader
     show_table(list(columns), zip(*columns.values(), strict=True))
-    if has_outliers := bool((clusters.labels < 0).any()):
-        show(f"\nIn no cluster, labelled -1: {members(-1)}")
+    if has_outliers := bool(unplaced := analysis.unplaced):
+        show("\n" + "\n".join(sentences_on(unplaced, clusters.ids)))
     if quality is not None:
         scope = " without those" * has_outliers
         sample = f", on a sample of {len(quality.ids):,} rows" * (len(quality.ids) < len(clusters))
         score = f"{quality.mean_silhouette:.2f}{scope}{sample}"
         show(f"\nMean silhouette {score} (1 is best, 0 is overlap).")
+
+
+def _as_json(setting: str, value: Any) -> Any:
+    if setting in ("weights", "axes"):
+        return {str(column): part for column, part in value.items()}
+    if isinstance(value, tuple):
+        return [stored_name(part) for part in value]
+    return value if isinstance(value, str | int | float | None) else shown(value)
 
 
 def _scores(quality: Quality) -> dict[str, float | None]:

@@ -5,10 +5,10 @@ import io
 import itertools
 import os
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from dendria._errors import InputError
 from dendria._files import write_whole
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 _NOT_TEXT = {".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".npy", ".json", ".html"}
 _WIDEST_ARRAY = 100
+_MOST_ADDED = 4  # columns
 _ROWS_AT_ONCE = 1000
 
 
@@ -49,16 +50,20 @@ def check_room(table: "Table", out: Path | None) -> None:
     if out is not None and _is_workbook(out):
         from dendria._cli.workbook import require_room
 
-        require_room(len(table), len(_fields_of(table)) + 1)
+        require_room(len(table), len(_fields_of(table)) + _MOST_ADDED)
 
 
 @job("Writing")
-def write_labelled(table: "Table", labels: Sequence[int], out: Path) -> None:
-    """Write the input's rows with all their columns, and a column of clusters."""
+def write_labelled(
+    table: "Table", labels: Sequence[int], out: Path, details: Mapping[str, Sequence[Any]]
+) -> None:
+    """Write the input's rows with all their columns, a column of clusters, and any details."""
     fields = _fields_of(table)
     names = [str(field.name) for field in fields]
     spare = itertools.chain(["cluster"], (f"cluster_{copy}" for copy in itertools.count(2)))
-    headings = [*names, next(heading for heading in spare if heading not in names)]
+    stem = next(heading for heading in spare if heading not in names)
+    headings = [*names, stem, *(f"{stem}_{detail}" for detail in details)]
+    added = [labels, *details.values()]
     if _is_workbook(out):
         from dendria._cli.workbook import write_workbook
         from dendria._cli.workbook_cells import Cell, typed_cells
@@ -68,9 +73,9 @@ def write_labelled(table: "Table", labels: Sequence[int], out: Path) -> None:
             from dendria._cli.workbook_formats import copy_number_formats  # openpyxl loads slowly
 
             copy_number_formats(table.sheet.worksheet, fields, columns)
-        write_workbook(headings, [*columns, [Cell(label) for label in labels]], out)
+        write_workbook(headings, [*columns, *([*map(Cell, cells)] for cells in added)], out)
         return
-    rows = zip(*map(_inert_texts, fields), labels, strict=True)
+    rows = zip(*map(_inert_texts, fields), *added, strict=True)
     # Whoever saved the input with semicolons has a spreadsheet that expects them.
     separator = ";" if not table.holds_distances and table.sheet.separator == ";" else ","
     write_csv(itertools.chain([[*map(as_inert, headings)]], rows), out, separator)

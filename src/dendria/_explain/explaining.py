@@ -18,11 +18,12 @@ from dendria._explain.subject import Subject, plain_rows
 from dendria._hierarchy.agglomerative import agnes
 from dendria._hierarchy.building import as_rows
 from dendria._hierarchy.divisive import diana
+from dendria._hierarchy.linkages import checked_linkage
 from dendria._measures.catalogue import Metric
 from dendria._measures.encoder import Encoder, Missing
 from dendria._measures.scaling import Scale
 from dendria._results.condensed import Distances
-from dendria._results.recipe import Flexible
+from dendria._results.recipe import Flexible, Genie
 from dendria._results.spaces import space_of
 from dendria._types import Data
 
@@ -121,4 +122,9 @@ def _outline(subject: Subject, method: str | None, linkage: Any, split: Any) -> 
     measure = {name: getattr(subject.encoder, name) for name in ("metric", "scale", "missing")}
     if asks_for_diana(method, has_linkage=linkage is not None, has_split=split is not None):
         return Outline(subject, diana(subject.data, split=split or "splinter", **measure))
+    if isinstance(checked_linkage(linkage or "average"), Genie):
+        raise InputError(
+            "Genie's steps are not worked out here. They are those of linkage='single', in another "
+            "order."
+        )
     return Outline(subject, agnes(subject.data, linkage=linkage or "average", **measure))

@@ -7,7 +7,7 @@ import numpy as np
 from dendria._display import Block, Heading, Working
 from dendria._explain.outline import Outline
 from dendria._hierarchy.linkages import SINGLE, TERMS, Rule, find_rule
-from dendria._results.recipe import Flexible
+from dendria._results.recipe import Flexible, Genie
 from dendria._types import Floats
 
 # For each linkage: its idea, and how it gets from the distances a and b of a
@@ -36,6 +36,7 @@ _TIE = 1e-12
 def explain_merges(outline: Outline) -> list[Block]:
     """The first matrix, and after each merge the new distances and the matrix that is left."""
     subject, linkage = outline.subject, outline.tree.recipe.rule
+    assert not isinstance(linkage, Genie)
     name, term, idea, update = _described(linkage)
     values, nodes = node_distances(outline), list(range(len(outline.tree)))
     blocks: list[Block] = [

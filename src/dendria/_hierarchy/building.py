@@ -92,7 +92,9 @@ def tree_of(
     links = None if connectivity is None else links_of(connectivity, ids)
     recorded = None if holds_distances(data) else encoder
     recipe = Recipe(rule, measure, recorded, weights, max_height, links is not None, aside)
-    linkage = build(source, recipe.for_rows(placed_rows(aside, len(ids))) if aside else recipe, links)
+    linkage = build(
+        source, recipe.for_rows(placed_rows(aside, len(ids))) if aside else recipe, links
+    )
     return Tree(with_set_aside(linkage, aside, len(ids)), ids, recipe)
 
 

@@ -61,16 +61,22 @@ Coding: TypeAlias = Amount | Category
 
 
 def knee_of(cells: Floats) -> float:
-    """A size that a tenth of the cells other than 0 are under. None of them may be missing."""
-    return float(np.quantile(np.abs(cells[cells != 0]), _KNEE_QUANTILE, method="lower"))
+    """A size that a tenth of the cells other than 0 are under. None of them may be missing.
+
+    It is at least that of most negative cells, or a hump around 0 would be pulled in two.
+    """
+    knee = np.quantile(np.abs(cells[cells != 0]), _KNEE_QUANTILE, method="lower")
+    if (cells < 0).mean() > _KNEE_QUANTILE:
+        knee = max(knee, -np.quantile(cells[cells < 0], _KNEE_QUANTILE, method="lower"))
+    return float(knee)
 
 
 def signed_log(cells: Floats, knee: float | None) -> Floats:
-    """log(1 + |x| / knee) with the sign of x, which unlike a plain logarithm takes any number."""
+    """asinh(x / knee): the logarithm for large x, and unlike it defined for any."""
     if knee is None:
         return cells
     with np.errstate(over="ignore"):
-        return np.sign(cells) * np.log1p(np.minimum(np.abs(cells) / knee, _FARTHEST))
+        return np.arcsinh(np.clip(cells / knee, -_FARTHEST, _FARTHEST))
 
 
 def fit_coding(cells: Floats, kind: str, takes_log: bool) -> Coding | None:

@@ -72,7 +72,9 @@ def _levels(cells: Floats, is_nominal: bool, n_bins: int) -> Ints:
 def _indicators(columns: list[Ints]) -> tuple[Floats, Ints]:
     """A 0/1 column for each level, and the number of levels of each column."""
     widths = np.array([max(levels.max(), 0) + 1 for levels in columns])
-    blocks = [levels[:, None] == range(width) for levels, width in zip(columns, widths, strict=True)]
+    blocks = [
+        levels[:, None] == range(width) for levels, width in zip(columns, widths, strict=True)
+    ]
     return np.hstack(blocks).astype(np.float32), widths
 
 

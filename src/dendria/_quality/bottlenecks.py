@@ -24,6 +24,9 @@ MOST_ROWS = 10_000
 MOST_SHAPES = 30
 FEWEST_ROWS = 100
 
+NARROW = 1.75
+"""From this narrowness on, a cut is at a bottleneck."""
+
 GENIES = (Genie(0.1), Genie(0.3), Genie(0.5))
 
 # With few neighbours, a long thin shape would fall apart at gaps that are chance.
@@ -55,18 +58,19 @@ class Links(NamedTuple):
         return cls(first, nearest[first, rank], count)
 
     def mean_leaks(self, cuts: list[Ints]) -> Floats:
-        """For each cut, the mean leak of its clusters; infinite if one is too small to be a shape."""
+        """For each cut, the mean leak of its clusters."""
         pieces = pieces_of(cuts)
         n_pieces, some_rows = pieces.max() + 1, np.unique(pieces, return_index=True)[1]
-        between = np.bincount(pieces[self.first] * n_pieces + pieces[self.second], None, n_pieces**2)
-        leaks = np.full(len(cuts), np.inf)
+        between = np.bincount(
+            pieces[self.first] * n_pieces + pieces[self.second], None, n_pieces**2
+        )
+        leaks = np.empty(len(cuts))
         for place, labels in enumerate(cuts):
-            if np.bincount(labels + 1)[1:].min() >= _SMALLEST_SHAPE:
-                members = (labels[some_rows, None] == np.arange(labels.max() + 1)).astype(float)
-                links = members.T @ between.reshape(n_pieces, n_pieces) @ members
-                total = links.sum(axis=1)
-                outward = total - links.diagonal() + _UNSEEN_LINKS * self.n_neighbours
-                leaks[place] = (outward / np.maximum(total, 1)).mean()
+            members = (labels[some_rows, None] == np.arange(labels.max() + 1)).astype(float)
+            links = members.T @ between.reshape(n_pieces, n_pieces) @ members
+            total = links.sum(axis=1)
+            outward = total - links.diagonal() + _UNSEEN_LINKS * self.n_neighbours
+            leaks[place] = np.minimum(outward / np.maximum(total, 1), 1).mean()
         return leaks
 
 
@@ -82,7 +86,7 @@ class Bottlenecks(NamedTuple):
 
     @classmethod
     def of(cls, space: Space, linked: Space) -> Self:
-        """Build trees of `space`, and judge them by the neighbours that the rows have in `linked`."""
+        """Build trees of `space`, and judge them by the rows' neighbours in `linked`."""
         links, most = Links.of(linked), min(MOST_SHAPES, len(space) // (2 * _SMALLEST_SHAPE))
         ks, leaks = np.arange(2, most + 2), {}
         rules: list[Linkage] = [*GENIES, "ward"] if space.comparison.euclidean else [*GENIES]
@@ -90,8 +94,7 @@ class Bottlenecks(NamedTuple):
             tree = tree_of_space(space, rule)
             leaks[rule] = links.mean_leaks([tree.cut(k).labels for k in ks.tolist()])
         totals = ks * np.min(list(leaks.values()), axis=0)
-        with np.errstate(invalid="ignore"):
-            next_leaks = np.nan_to_num(np.diff(totals) / 2, nan=0, posinf=0, neginf=0)
+        next_leaks = np.diff(totals) / 2
         return cls(links, ks[:-1], {rule: each[:-1] for rule, each in leaks.items()}, next_leaks)
 
     def narrowness(self, leaks: Floats) -> Floats:

@@ -24,7 +24,8 @@ _MOST_CELLS = 3_000_000
 _FEWEST_SAMPLED = 300
 _MOST_SEARCHED = 200  # columns, for valleys
 _FEWEST_WITH_TAIL = 20
-_SKEWED = 1.0
+_SKEWED, _VERY_SKEWED = 1.0, 3.0
+_FEW = 0.1
 _DISCRETE, _FEWEST_VALUES_IN_HUMPS = 3, 7
 
 
@@ -62,7 +63,9 @@ def evidence_of(values: Floats, is_nominal: Flags) -> Evidence:
             humps[column] = has_valley(on_log_scale(sample[:, column]), len(searched))
         humps[column] |= has_valley(cells, len(searched))
     association = association_of(sample, is_nominal)
-    return Evidence(sample, is_nominal | (n_values <= 2), is_discrete, long_tails, humps, association)
+    return Evidence(
+        sample, is_nominal | (n_values <= 2), is_discrete, long_tails, humps, association
+    )
 
 
 def on_log_scale(cells: Floats) -> Floats:
@@ -73,7 +76,11 @@ def on_log_scale(cells: Floats) -> Floats:
 def _has_long_tail(cells: Floats) -> bool:
     """Whether they are skewed to the right, wild cells aside, and their logarithms less so."""
     tame = without_wild_cells(np.sort(cells[cells == cells]))
-    if len(tame) < _FEWEST_WITH_TAIL or (skew := _skewness(tame)) <= _SKEWED:
+    if len(tame) < _FEWEST_WITH_TAIL:
+        return False
+    # Amounts grow by factors. Numbers on both sides of 0 seldom do, and need more to show it.
+    skew, is_signed = _skewness(tame), (tame < 0).mean() > _FEW
+    if skew <= (_VERY_SKEWED if is_signed else _SKEWED):
         return False
     # Far from 0, as dates are, the logarithm is nearly a straight line, and changes nothing.
     return abs(_skewness(on_log_scale(tame))) < 0.9 * skew

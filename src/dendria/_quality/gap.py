@@ -22,7 +22,7 @@ def gap_statistic(points: Floats, cuts: list[Ints], rule: Linkage) -> tuple[Floa
     floor = _LEAST_SHARE * (points**2).sum()
 
     def log_squares(rows: Floats, labellings: list[Ints]) -> Floats:
-        return np.log(np.maximum([within_squares(rows, labels) for labels in labellings], floor))
+        return np.log([max(within_squares(rows, labels), floor) for labels in labellings])
 
     random, widths = np.random.default_rng(0), np.ptp(points, axis=0)
     ks = [len(np.unique(labels[labels >= 0])) for labels in cuts]

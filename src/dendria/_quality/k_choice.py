@@ -17,7 +17,7 @@ from dendria._quality import gap, k_rule
 from dendria._quality.cuts import each_cut_scored, sample_of
 from dendria._quality.evidence import evidence_of_table
 from dendria._quality.points import points_of
-from dendria._quality.structure import evidence_of_distances, has_structure
+from dendria._quality.structure import distances_have_structure, has_structure
 from dendria._quality.tree_data import measured_part, placed_tree_and_space
 from dendria._results.common import ReadOnlyArrays, data_frame
 from dendria._results.spaces import holds_distances
@@ -177,12 +177,13 @@ def choose_k(
 def shows_structure(tree: Tree, data: Data, space: Space) -> bool:
     """Judge the columns where the tree's measure adds up their gaps, and else its distances."""
     data, encoder = measured_part(tree, data), tree.recipe.encoder
+    metric = None if encoder is None else encoder.metric
+    adds_gaps = metric is not None and not callable(metric) and not find_measure(metric).prepare
     with blas_threads(1):
-        if isinstance(data, Table) and not holds_distances(data) and encoder is not None:
-            if not callable(encoder.metric) and find_measure(encoder.metric).prepare is None:
-                return has_structure(evidence_of_table(data))
+        if adds_gaps and isinstance(data, Table) and not holds_distances(data):
+            return has_structure(evidence_of_table(data))
         size = _MOST_LAID_OUT if space.comparison.geometry is None else k_rule.SAMPLE
-        return has_structure(evidence_of_distances(space.take(fair_sample(space.rows, size))))
+        return distances_have_structure(space.take(fair_sample(space.rows, size)))
 
 
 def compare_cuts(

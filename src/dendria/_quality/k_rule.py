@@ -15,14 +15,22 @@ import numpy as np
 
 from dendria._quality import bottlenecks
 from dendria._quality.cuts import each_cut_scored, sample_of
-from dendria._quality.mixture import Cloud, Mixture
-from dendria._quality.points import in_unit_box
+from dendria._quality.mixture import Cloud, are_distinct
+from dendria._quality.points import in_unit_box, space_of_points
+from dendria._quality.rounding import unrounded
 from dendria._results import walks
 from dendria._results.tree import Tree
 from dendria._space.space import Space
-from dendria._types import Floats, Ints
+from dendria._types import Flags, Floats, Ints
 
 Basis: TypeAlias = Literal["silhouette", "separation", "bottleneck", "variance"]
+
+BASES: dict[Basis, str] = {
+    "silhouette": "the best peak of the mean silhouette width",
+    "separation": "the finest cut with a good silhouette whose clusters were all distinct",
+    "bottleneck": "the cut that parted the fewest neighbours, compared with the next finer one",
+    "variance": "after which no division explained more variance than halving a round cloud would",
+}
 
 ALL_TRIED_UP_TO = 20
 MOST_CLUSTERS = 200
@@ -31,9 +39,6 @@ MOST_LEFT_OUT = 0.1
 
 NEAR_ZERO = 0.1
 """A silhouette under this says nothing."""
-
-NARROW = 2.0
-"""From this narrowness on, a cut is at a bottleneck."""
 
 SAMPLE = 2000
 
@@ -44,7 +49,6 @@ _SIZEABLE = 0.05
 _FINER_IS_BETTER = 0.05  # the power of k that a silhouette is multiplied by
 _FALL = 0.92
 _NEARLY_AS_GOOD = 0.65
-_DISTINCT = 3.55  # the two halves of an evenly filled box are √12 = 3.46 apart
 
 
 class Pick(NamedTuple):
@@ -65,7 +69,9 @@ def candidates(tree: Tree, max_k: int | None, min_size_at: Callable[[int], int])
     if max_k is None and most > ALL_TRIED_UP_TO:
         # The first height is that which makes 20 clusters of 21.
         heights = linkage[::-1, walks.HEIGHT][ALL_TRIED_UP_TO - 1 : most]
-        falls = np.divide(heights[1:], heights[:-1], np.ones(len(heights) - 1), where=heights[:-1] > 0)
+        falls = np.divide(
+            heights[1:], heights[:-1], np.ones(len(heights) - 1), where=heights[:-1] > 0
+        )
         jumps = np.argsort(falls, kind="stable")[:_JUMPS] + ALL_TRIED_UP_TO + 1
         ks |= {k for k in _LADDER if k <= most} | set(jumps.tolist())
     n_equal = np.count_nonzero(linkage[:, walks.HEIGHT] == 0)  # a cut between those means nothing
@@ -81,20 +87,20 @@ def pick_k(
     tree: Tree, space: Space, ks: list[int], labels_at: Callable[[int], Ints], has_structure: bool
 ) -> Pick:
     """The best of `ks`; or, where all silhouettes are near 0, any number up to the largest."""
-    if tree.recipe.joins_nearest_rows and len(tree) >= bottlenecks.FEWEST_ROWS:
-        if (pick := _at_bottleneck(space, ks, labels_at)) is not None:
-            return pick
+    seeks_shapes = tree.recipe.joins_nearest_rows and len(tree) >= bottlenecks.FEWEST_ROWS
+    if seeks_shapes and (pick := _at_bottleneck(space, ks, labels_at)) is not None:
+        return pick
     cuts = [labels_at(k) for k in ks]
     rows, samples = sample_of(space, cuts, SAMPLE)
     sample = space.take(rows)
-    scored = each_cut_scored(sample, samples)
+    are_points = space.comparison.geometry is not None
+    scored = each_cut_scored(_unrounded(sample) if are_points else sample, samples)
     # A row in no cluster counts with 0, so that leaving rows out earns nothing.
     shares = np.array([np.mean(labels >= 0) for labels in cuts])
     silhouettes = np.array([cut.silhouettes.mean() for cut in scored]) * shares
     is_sound = (shares >= 1 - MOST_LEFT_OUT) & (np.array(ks) <= len(tree) // _ROWS_PER_CLUSTER)
     is_sound[0] |= not is_sound.any()
 
-    are_points = space.comparison.geometry is not None
     if are_points and tree.recipe.rule == "ward" and silhouettes.max() < NEAR_ZERO:
         return Pick(min(_by_variance(tree, space.rows.shape[1]), ks[-1]), "variance")
     best = _by_silhouette(cuts, silhouettes, is_sound, has_structure)
@@ -108,14 +114,12 @@ def pick_k(
     return Pick(ks[best], "silhouette")
 
 
-def are_distinct(cloud: Cloud, labels: Ints) -> bool:
-    """Whether each two clusters are farther apart than two parts of one cloud can be."""
-    if len(np.unique(labels[labels >= 0])) < 2:
-        return False
-    return Mixture.fit(cloud, labels).least_separation() > _DISTINCT
+def _unrounded(points: Space) -> Space:
+    """Otherwise each combination of some categories would be a perfect cluster."""
+    return space_of_points(unrounded(in_unit_box(points.rows)))
 
 
-def _by_silhouette(cuts: list[Ints], silhouettes: Floats, is_sound: Floats, is_real: bool) -> int:
+def _by_silhouette(cuts: list[Ints], silhouettes: Floats, is_sound: Flags, is_real: bool) -> int:
     """The place of the best cut. Where there is nothing to find, few clusters are least bad."""
     ks = np.array([labels.max() + 1 for labels in cuts])
     merits = silhouettes * ks ** (_FINER_IS_BETTER if is_real else -0.5)

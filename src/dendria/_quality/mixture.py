@@ -17,6 +17,7 @@ _MOST_ROUNDED = 200  # coordinates; of more, no single one's steps matter
 _SHRINKAGE = 0.2
 _ROUNDS = 15
 _SMALLEST_CLUSTER = 8
+_DISTINCT = 3.55  # the two halves of an evenly filled box are √12 = 3.46 apart
 
 
 class Cloud(NamedTuple):
@@ -34,7 +35,10 @@ class Cloud(NamedTuple):
         steps = np.zeros(points.shape[1])
         if len(steps) <= _MOST_ROUNDED:
             steps[:] = [step_of(cells) for cells in points.T]
-        return cls(np.ascontiguousarray(turned), axes, (axes.T * steps**2 / 12) @ axes)
+        # Two categories differ in two coordinates of one step each, so those hide twice as much.
+        is_dummy = np.ptp(points, axis=0) < 1.5 * steps
+        hidden = steps**2 / np.where(is_dummy, 6, 12)
+        return cls(np.ascontiguousarray(turned), axes, (axes.T * hidden) @ axes)
 
 
 class Mixture(NamedTuple):
@@ -100,3 +104,10 @@ class Mixture(NamedTuple):
         between, turn = np.maximum(between[::-1], 0), turn[:, ::-1]
         directions = self.cloud.axes @ whitening @ turn * np.sqrt(variances.mean())
         return directions, between / (1 + between)
+
+
+def are_distinct(cloud: Cloud, labels: Ints) -> bool:
+    """Whether each two clusters are farther apart than two parts of one cloud can be."""
+    if len(np.unique(labels[labels >= 0])) < 2 or not cloud.points.size:
+        return False
+    return Mixture.fit(cloud, labels).least_separation() > _DISTINCT

@@ -21,4 +21,5 @@ def unrounded(columns: Floats) -> Floats:
     """Each cell moved to anywhere within its step, in the same way every time."""
     steps = np.array([step_of(cells) for cells in columns.T])
     # A column's draws do not depend on how many columns follow it.
-    return columns + steps * (np.random.default_rng(0).random(columns.shape[::-1]).T - 0.5)
+    draws = np.random.default_rng(0).random(columns.shape[::-1]).T
+    return np.asarray(columns + steps * (draws - 0.5))

@@ -9,6 +9,7 @@ long tails or categories. So the verdict does not rest on a cut. There is struct
   columns and the same correlations (a Gaussian copula).
 """
 
+from collections.abc import Callable
 from statistics import NormalDist
 
 import numpy as np
@@ -20,22 +21,32 @@ from dendria._quality.rounding import unrounded
 from dendria._quality.valleys import has_valley
 from dendria._results.walks import HEIGHT
 from dendria._space.space import Space
-from dendria._types import Floats
+from dendria._types import Flags, Floats, Ints
 
 _COMPONENTS_SEARCHED = 3
 _COMPONENTS_AS_COLUMNS = 10
 _MOST_ROWS, _MOST_COLUMNS = 1000, 30
-_CLOUDS = 12
+_REFERENCES = 12
 _MOST_CLUSTERS = 12
-_MARGIN = 4.0  # standard deviations of the clouds' scores
+_MARGIN = 4.0  # standard deviations of the references' scores
 _LEAST_GAIN = 0.04  # in the logarithm of the sum of squares
 
 
-def evidence_of_distances(space: Space) -> Evidence:
-    """For a sample of rows that have no columns, or whose columns are not what is measured."""
+def distances_have_structure(space: Space) -> bool:
+    """The verdict on a sample of rows that have no columns, or whose columns are not measured.
+
+    Their principal coordinates stand in for columns. Those may lie askew to an evenly filled box,
+    which then has corners that no copula has. So the rows must also beat such a box.
+    """
     points = points_of(space)[:, :_COMPONENTS_AS_COLUMNS]
-    points = points if points.size else np.zeros((len(space), 1))
-    return evidence_of(points, np.zeros(points.shape[1], bool))
+    if not points.size:
+        return False
+    evidence = evidence_of(points, np.zeros(points.shape[1], bool))
+    if evidence.has_humps.any():
+        return True
+    sample, random = evidence.sample[:_MOST_ROWS], np.random.default_rng(0)
+    widths = sample.std(axis=0) * np.sqrt(12)
+    return has_structure(evidence) and _beats(sample, lambda: random.random(sample.shape) * widths)
 
 
 def has_structure(evidence: Evidence) -> bool:
@@ -51,11 +62,13 @@ def has_structure(evidence: Evidence) -> bool:
     if not is_certain.any():
         return False
     strength = np.where(evidence.is_category, 0, evidence.association.strength)
-    strongest = np.argsort(-strength, kind="stable")[: min(_MOST_COLUMNS, np.count_nonzero(strength))]
+    strongest = np.argsort(-strength, kind="stable")[
+        : min(_MOST_COLUMNS, np.count_nonzero(strength))
+    ]
     return len(strongest) > 1 and _beats_one_cloud(_standardised(evidence, strongest)[:_MOST_ROWS])
 
 
-def _standardised(evidence: Evidence, columns: np.ndarray) -> Floats:
+def _standardised(evidence: Evidence, columns: Flags | Ints) -> Floats:
     """Some columns as z-scores, free of steps, long tails, wild cells and missing ones."""
     values, random = unrounded(evidence.sample[:, columns]), np.random.default_rng(0)
     for cells, has_long_tail in zip(values.T, evidence.has_long_tail[columns], strict=True):
@@ -79,16 +92,23 @@ def _beats_one_cloud(points: Floats) -> bool:
         normal = np.linalg.qr(random.normal(size=scores.shape)).Q * np.linalg.norm(scores, axis=0)
         return np.take_along_axis(ascending, _ranks(normal @ axes.T), axis=0)
 
-    clouds = np.array([_log_squares(cloud()) for _ in range(_CLOUDS)])
-    margin = max(_MARGIN * np.sqrt(clouds.var(axis=0, ddof=1).mean()), _LEAST_GAIN)
-    return bool((clouds.mean(axis=0) - _log_squares(points)).max() > margin)
+    return _beats(points, cloud)
 
 
-def _ranks(columns: Floats) -> np.ndarray:
+def _beats(points: Floats, draw_reference: Callable[[], Floats]) -> bool:
+    """Whether at some k the points' clusters are clearly tighter than those of the references."""
+    references = np.array([_log_squares(draw_reference()) for _ in range(_REFERENCES)])
+    margin = max(_MARGIN * np.sqrt(references.var(axis=0, ddof=1).mean()), _LEAST_GAIN)
+    return bool((references.mean(axis=0) - _log_squares(points)).max() > margin)
+
+
+def _ranks(columns: Floats) -> Ints:
     return columns.argsort(axis=0).argsort(axis=0)
 
 
 def _log_squares(points: Floats) -> Floats:
     """The logarithm of the sum of squares within 2, 3, ... of Ward's clusters."""
     heights = tree_of_space(space_of_points(points), "ward").linkage_matrix[:, HEIGHT]
-    return np.log(np.cumsum(heights**2)[::-1][1 : min(_MOST_CLUSTERS, len(points) // 4)])
+    return np.log(
+        np.cumsum(heights**2)[::-1][1 : np.clip(len(points) // 4, 2, _MOST_CLUSTERS)] + 1e-300
+    )

@@ -2,7 +2,8 @@
 
 With one hump, no stretch of the numbers is thinner than a stretch on each side of it. So stretches
 of every length are held against the densest on either side, by the ratio of likelihoods. Unlike
-Hartigan's dip, this also sees a small group that lies far out.
+Hartigan's dip, this also sees a small group that lies far out. Among few numbers, how
+well they fall into two groups is the stronger test.
 
 After Dümbgen and Walther (2008), Annals of Statistics 36, 1758-1785.
 """
@@ -16,22 +17,42 @@ from dendria._types import Floats, Ints
 _SHALLOWEST = 0.6  # a valley's density over that of its lower hump
 _GROWTH = 1.6
 _SMALLEST_HUMP = 4
+_WINDOWS = np.array([-1, 1, 2, 4, 5, 7]) / 6  # around two means at 0 and 1, and midway
 
 
 def has_valley(numbers: Floats, n_tries: int) -> bool:
-    """Whether they have a valley that chance would not give in so many tries."""
-    # Fitted to evenly spread numbers, which pass it most often: about once in 500 times.
-    deep = min(0.55 * math.log(len(numbers)) - 0.55, 2.8) + 0.35 * math.log10(n_tries)
-    return valley_depth(numbers) > max(deep, 0)
-
-
-def valley_depth(numbers: Floats) -> float:
-    """The deepest valley, in standard errors beyond what chance gives. Ties must be broken."""
+    """Whether there is a valley beyond what chance gives in so many tries. None may be tied."""
     ascending = np.sort(numbers[numbers == numbers])
-    n_gaps = len(ascending) - 1
-    if n_gaps <= 2 * _SMALLEST_HUMP or ascending[0] == ascending[-1]:
-        return 0.0
+    if len(ascending) <= 2 * _SMALLEST_HUMP + 1 or ascending[0] == ascending[-1]:
+        return False
     ascending = (ascending - np.median(ascending)) / np.ptp(ascending)
+    # Fitted to evenly spread numbers, which pass most often: each test about once in 500 tries.
+    margin = 0.35 * math.log10(n_tries)
+    deep = min(0.55 * math.log(len(ascending)) - 0.55, 2.8)
+    return _halving_score(ascending) > 3.2 + 2 * margin or _depth(ascending) > deep + margin
+
+
+def _halving_score(ascending: Floats) -> float:
+    """By how many standard errors the best two groups beat the halves of an even spread.
+
+    It is 0 unless the numbers thin out between them, since one long tail scores well too.
+    """
+    n = len(ascending)
+    deviations, sizes = ascending - ascending.mean(), np.arange(1, n)
+    between = np.cumsum(deviations)[:-1] ** 2 * n / (sizes * (n - sizes))
+    size = int(between.argmax()) + 1
+    low, high = ascending[:size].mean(), ascending[size:].mean()
+    at_low, midway, at_high = np.histogram(ascending, low + (high - low) * _WINDOWS)[0][::2]
+    if min(at_low, at_high) < max(_SMALLEST_HUMP + 1, midway / _SHALLOWEST + 3):
+        return 0.0
+    # Of an even spread, the halves leave a quarter of the variance, give or take 0.9/√n of that.
+    left = max(1 - between.max() / (deviations**2).sum(), 1e-12)
+    return -math.log(4 * left) * math.sqrt(n) / 0.9 - 3 / math.sqrt(n)
+
+
+def _depth(ascending: Floats) -> float:
+    """The deepest valley, in standard errors beyond what chance gives."""
+    n_gaps = len(ascending) - 1
     lengths = np.unique((_GROWTH ** np.arange(math.log(n_gaps / 2, _GROWTH))).astype(int))
     humps = lengths[lengths >= _SMALLEST_HUMP]
     # For each length of hump and each number: the narrowest such stretch before it, and after it.
@@ -61,4 +82,4 @@ def _scores(counts: Ints, widths: Floats, valley_count: int, valley_widths: Floa
         hump, valley = counts / widths, valley_count / valley_widths
         even = (counts + valley_count) / (widths + valley_widths)
         ratios = counts * np.log(hump / even) + valley_count * np.log(valley / even)
-    return np.sqrt(2 * np.where(valley < _SHALLOWEST * hump, ratios, 0))
+    return np.asarray(np.sqrt(2 * np.where(valley < _SHALLOWEST * hump, ratios, 0)))

@@ -1,5 +1,6 @@
 """The measured columns: how each was read, and its cells as text."""
 
+from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -41,7 +42,7 @@ def column_count(data: Data) -> int:
     return int(data.values.shape[1] if isinstance(data, Table) else data.shape[1])
 
 
-def describe_source(data: Data) -> str:
+def describe_source(data: Data, unmeasured: Sequence[Hashable]) -> str:
     """What was measured, in a sentence."""
     count = column_count(data)
     if count == 0:
@@ -54,7 +55,10 @@ def describe_source(data: Data) -> str:
             f"It stores {counted(data.nnz, 'cell')}, and the others are 0."
         )
     listed = f" These are the first {_MOST_DESCRIBED}." * (count > _MOST_DESCRIBED)
-    return f"The rows were compared on {counted(count, 'column')}.{listed}"
+    others = f" Not measured: {first_few(unmeasured, _LEVELS_NAMED)}." if unmeasured else ""
+    return (
+        f"The rows were compared on {counted(count - len(unmeasured), 'column')}.{others}{listed}"
+    )
 
 
 def measured_columns(data: Data, most: int) -> list[tuple[Column, Array]]:

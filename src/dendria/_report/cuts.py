@@ -7,12 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from dendria._analysis.choices import Choices
+from dendria._analysis.cutting import min_size_choice, min_sizes
 from dendria._analysis.profile import Profile, profile_of
 from dendria._analysis.result import Analysis, scored_rows
 from dendria._quality.cuts import CutScores, each_cut_scored
 from dendria._quality.evaluation import Quality
 from dendria._report.columns import column_count
 from dendria._results.clusters import Clusters
+from dendria._results.tree import placed_part
 from dendria._space.space import Space
 from dendria._types import Floats
 
@@ -69,7 +71,7 @@ def cuts_of(analysis: Analysis, space: Space) -> list[Cut]:
 def _own_cut(analysis: Analysis, space: Space) -> Cut:
     clusters, quality, assessment = analysis.clusters, analysis._cheap_quality, None
     if quality is not None:
-        labels = clusters.labels[scored_rows(space, [clusters.labels])]
+        _, (labels,) = scored_rows(analysis.tree, space, [clusters.labels])
         silhouettes = np.bincount(labels + 1, quality.silhouette)[1:] / quality.sizes
         assessment = _assessment(quality, silhouettes, len(labels))
     profiles = analysis.profile(_TRAITS, largest=_MOST_DESCRIBED)
@@ -84,21 +86,24 @@ def _other_cuts(analysis: Analysis, space: Space, ks: list[int]) -> Iterator[Cut
     tree, data, n_columns = analysis.tree, analysis.data, column_count(analysis.data)
     cost = getattr(data, "nnz", n_columns * len(tree)) + n_columns * _COLUMN_COST
     has_traits = 0 < cost <= _MOST_CELLS_IN_OTHER_CUTS
-    cuts = [tree.cut(k, min_size=analysis.choices["min_size"]) for k in ks]
-    rows = scored_rows(space, [clusters.labels for clusters in cuts])
-    scored = each_cut_scored(space.take(rows), [clusters.labels[rows] for clusters in cuts])
-    for clusters, scores in zip(cuts, scored, strict=True):
+    min_size_at = min_sizes(placed_part(tree)[0], analysis.choices.fixed_min_size)
+    cuts = [tree.cut(k, min_size=min_size_at(k)) for k in ks]
+    rows, samples = scored_rows(tree, space, [clusters.labels for clusters in cuts])
+    for clusters, scores in zip(cuts, each_cut_scored(space.take(rows), samples), strict=True):
         medoids = [tree.ids[row] for row in rows[scores.medoids].tolist()]
         profiles = profile_of(data, clusters.labels, dict(enumerate(medoids)), _TRAITS * has_traits)
         assessment = _assessment(scores, scores.cluster_silhouettes, len(rows))
-        choices = _choices_at(analysis.choices, clusters.k)
+        choices = _choices_at(analysis.choices, clusters.k, min_size_at(clusters.k))
         yield Cut(False, choices, clusters, assessment, profiles, has_traits)
 
 
-def _choices_at(choices: Choices, k: int) -> Choices:
+def _choices_at(choices: Choices, k: int, min_size: int) -> Choices:
     settings = {name: value for name, value in choices.items() if name != "height"}
     reasons = choices.reasons | {"k": "picked on this page"}
-    return dataclasses.replace(choices, settings=settings | {"k": k}, reasons=reasons)
+    if choices.fixed_min_size is None:
+        reasons["min_size"] = min_size_choice(min_size).reason
+    settings |= {"k": k, "min_size": min_size}
+    return dataclasses.replace(choices, settings=settings, reasons=reasons)
 
 
 def _assessment(scores: Quality | CutScores, silhouettes: Floats, n_rows: int) -> Assessment:

@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from dendria._analysis.choices import Choices, shown
 from dendria._analysis.result import Analysis
 from dendria._display import counted
+from dendria._measures.families.balanced import Balanced, count_axes
+from dendria._quality.k_rule import BASES
 from dendria._report.columns import column_count
 from dendria._report.cuts import Cut
 from dendria._report.wording import figure
-from dendria._results.recipe import Flexible, Recipe
+from dendria._results.recipe import Flexible, Genie, Recipe
 
 _SCALES = {
     "zscore": "standardised to mean 0 and standard deviation 1",
@@ -25,6 +27,7 @@ _MEASURES = {
     "sqeuclidean": "squared Euclidean distance",
     "gower": "Gower's distance (Gower, 1971)",
     "cosine": "cosine distance",
+    "chord": "chord distance",
     "correlation": "correlation distance",
     "quadratic": "a quadratic-form distance",
     "mismatches": "the number of mismatches",
@@ -60,12 +63,37 @@ def _measuring(analysis: Analysis) -> Iterator[str]:
     if "metric" not in choices:
         yield f"We clustered {rows} from their precomputed pairwise distances."
         return
-    yield f"We clustered {rows} on {counted(column_count(analysis.data), 'variable')}."
-    if choices["scale"] is not None:
+    n_columns = column_count(analysis.data) - len(analysis.tree.recipe.unmeasured)
+    yield f"We clustered {rows} on {counted(n_columns, 'variable')}."
+    if n_set_aside := len(analysis.tree.recipe.set_aside):
+        yield f"{counted(n_set_aside, 'observation')} could not be measured, and took no part."
+    if analysis.tree.recipe.measure == "balanced":
+        yield from _balancing(choices["metric"])
+        return
+    if choices.get("scale") is not None:
         yield f"Each variable was {_SCALES[choices['scale']]}."
-    pairwise = ", over the variables that both have" * (choices["missing"] == "pairwise")
+    pairwise = ", over the variables that both have" * (choices.get("missing") == "pairwise")
     measure = _measure(choices, analysis.tree.recipe.measure)
     yield f"Pairs of observations were compared by {measure}{pairwise}."
+
+
+def _balancing(metric: object) -> Iterator[str]:
+    metric = metric if isinstance(metric, Balanced) else Balanced()
+    if metric.logs:
+        yield f"The inverse hyperbolic sine was taken of {shown(tuple(metric.logs))}."
+    yield (
+        "Numeric variables were divided by their range and categories were coded as dummies, with "
+        "a mismatch counting a third of a range. Any missing values were imputed from the five "
+        "nearest observations."
+    )
+    if metric.weights is not None:
+        yield "The variables were weighted as listed below."
+    if n_axes := count_axes(metric):
+        yield (
+            f"{counted(n_axes, 'linear discriminant')} of a preliminary clustering served as "
+            "further variables, which raises the scores of the clusters."
+        )
+    yield "Pairs of observations were compared by Euclidean distance."
 
 
 def _measure(choices: Choices, name: str) -> str:
@@ -87,6 +115,8 @@ def _building(recipe: Recipe) -> str:
     if isinstance(recipe.rule, Flexible):
         weighting = ", weighted by cluster size" * recipe.rule.by_size
         rule = f"flexible linkage (β = {recipe.rule.beta:g}{weighting}; Lance and Williams, 1967)"
+    elif isinstance(recipe.rule, Genie):
+        rule = f"the Genie linkage (g = {recipe.rule.threshold:g}; Gagolewski et al., 2016)"
     else:
         rule = _RULES.get(recipe.rule, f"{recipe.rule} linkage")
     direction = "divisive" if recipe.is_divisive else "agglomerative"
@@ -98,15 +128,12 @@ def _cutting(analysis: Analysis, cut: Cut) -> Iterator[str]:
     if "height" in cut.choices:
         yield f"It was cut at a height of {cut.choices['height']:g}, which gave {clusters}."
     elif cut.k == k_choice.k and len(k_choice.ks) > 1:
-        yield (
-            f"It was cut into {clusters}, the candidate number that maximised the product of the "
-            "mean silhouette width and the square root of the Calinski–Harabasz index, among "
-            "the cuts whose silhouette was within a tenth of the best."
-        )
+        yield f"It was cut into {clusters}, {BASES[k_choice.basis]}."
     else:
         yield f"It was cut into {clusters}."
     if cut.choices["min_size"] > 1:
-        left = f"{cut.n_outliers:,}" if cut.n_outliers else "none"
+        n_outliers = cut.n_outliers - len(analysis.tree.recipe.set_aside)
+        left = f"{n_outliers:,}" if n_outliers else "none"
         yield (
             f"Groups of fewer than {cut.choices['min_size']:,} observations were treated as "
             f"outliers, which left {left} unassigned."
@@ -114,7 +141,7 @@ def _cutting(analysis: Analysis, cut: Cut) -> Iterator[str]:
     if not cut.clusters.unique:
         yield "A tie in height decided the cut, so another partition is equally valid."
     if len(k_choice.ks) and not k_choice.has_structure:
-        yield "The data was no more clustered than uniform reference data of the same spread."
+        yield "The data was no more clustered than reference data without clusters."
 
 
 def _scoring(cut: Cut) -> Iterator[str]:

@@ -44,7 +44,7 @@ def _render(analysis: Analysis, title: str) -> str:
         n_columns=columns.column_count(analysis.data),
         cuts=cuts,
         projection=projection,
-        source=columns.describe_source(analysis.data),
+        source=columns.describe_source(analysis.data, analysis.tree.recipe.unmeasured),
         columns=columns.describe_columns(analysis.data),
         payload=payload_of(analysis, cuts, projection),
         version=importlib.metadata.version("dendria"),

@@ -34,7 +34,7 @@ def verdict(cut: "Cut", k_choice: KChoice) -> str:
         sentences.append(f"That comparison went only up to {k_choice.ks[-1]} clusters.")
     sentences.append(f"The division shown has a silhouette of {score:.2f}.")
     if cut.k in scores and score > scores.get(k_choice.k, math.inf):
-        sentences.append("That is higher, but the choice also weighs how compact the clusters are.")
+        sentences.append("That is higher, but the choice does not rest on the silhouette alone.")
     return " ".join(sentences)
 
 

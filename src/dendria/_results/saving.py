@@ -28,7 +28,9 @@ def _stored_parameter(name: str, value: Any) -> Any:
     if name == "logs":
         return [stored_name(column) for column in ([value] if isinstance(value, str) else value)]
     if isinstance(value, Mapping):
-        entries = [[stored_name(key), np.array(part, float).tolist()] for key, part in value.items()]
+        entries = [
+            [stored_name(key), np.array(part, float).tolist()] for key, part in value.items()
+        ]
         return {"by_name": entries}
     return np.array(value, float)
 

@@ -38,7 +38,9 @@ def with_set_aside(linkage: Floats, set_aside: tuple[int, ...], n_rows: int) -> 
     steps = np.arange(len(set_aside))
     so_far = np.append(nodes[-1], n_rows + len(linkage) + steps[:-1])
     heights = np.full(len(steps), linkage[:, HEIGHT].max(initial=0))
-    return np.vstack([merges, np.column_stack([set_aside, so_far, heights, len(placed) + steps + 1])])
+    return np.vstack(
+        [merges, np.column_stack([set_aside, so_far, heights, len(placed) + steps + 1])]
+    )
 
 
 def without_set_aside(linkage: Floats, set_aside: tuple[int, ...], n_rows: int) -> Floats:

@@ -39,7 +39,7 @@ _COUNTER_HEADING = re.compile(
 )
 _NAME_HEADING = re.compile(r"(?i)(.*[ _])?name|.*(姓名|名称|名字)")
 _SYMBOL = re.compile(r"[a-z]\d?")  # x = 1, 2, 3, ... is a variable
-_LABELS_HEADING = re.compile(r"cluster(_\d+)?")
+_LABELS_HEADING = re.compile(r"cluster(_\d+)?(_nearest|_distance|_reason)?")
 _REMARK_HEADING = re.compile(r"(?i)(note|comment|remark|description)s?|备注|说明|描述")
 
 _ENOUGH_ROWS = 10  # with fewer, every row may well have a category of its own

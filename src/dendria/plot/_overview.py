@@ -100,7 +100,7 @@ def _rows_of(analysis: Analysis) -> list[tuple[float, _Panels]]:
     """Each row's share of the height, and its views by title."""
     space = analysis._whole_space("The overview")
     tree, clusters, quality = analysis.tree, analysis.clusters, analysis._cheap_quality
-    labels = clusters.labels[scored_rows(space, [clusters.labels])]
+    _, (labels,) = scored_rows(tree, space, [clusters.labels])
     method, height = str(tree.recipe), analysis.choices.get("height")
     top: _Panels = {
         method[0].upper() + method[1:]: lambda ax: dendrogram(tree, clusters, height=height, ax=ax)
@@ -117,7 +117,7 @@ def _rows_of(analysis: Analysis) -> list[tuple[float, _Panels]]:
         sample = f", in a sample of {len(labels):,}" * (len(labels) < len(tree))
         bottom[f"How well each row fits{sample}"] = lambda ax: silhouette(quality, labels, ax=ax)
     if len((choice := analysis.k_choice).ks):
-        doubt = "" if choice.has_structure else ": no better than evenly spread rows"
+        doubt = "" if choice.has_structure else ": no better than rows without clusters"
         k = max(clusters.k, 1)
         bottom[f"Scores over k{doubt}"] = lambda ax: scores(choice, k=k, ax=ax)
     return [(3.6, top), (4.4, middle), (2.7, bottom)]

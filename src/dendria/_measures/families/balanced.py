@@ -102,7 +102,9 @@ def fit_codings(metric: Balanced, cells: Cells) -> dict[int, Coding]:
     for column in np.flatnonzero(weights_for(metric.weights, cells.names)).tolist():
         name, kind = cells.names[column], cells.kinds[column]
         if name in logs and kind != "numeric":
-            raise InputError(f"Column {name!r} is {kind}, so it has no logarithm. Take it out of logs.")
+            raise InputError(
+                f"Column {name!r} is {kind}, so it has no logarithm. Take it out of logs."
+            )
         if (coding := fit_coding(cells.values[:, column], kind, name in logs)) is not None:
             codings[column] = coding
     return codings
