@@ -1,17 +1,18 @@
 """What in the data deserves a second look, in sentences."""
 
-from collections.abc import Collection, Hashable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterator
 
 import numpy as np
 
 from dendria._display import counted, first_few
 from dendria._measures.catalogue import find_measure
 from dendria._measures.cells import LARGEST_CELL
+from dendria._measures.coordinates import tame_cells
 from dendria._measures.encoder import Encoder
 from dendria._measures.families.balanced import Balanced
-from dendria._measures.scaling import without_wild_cells
 from dendria._quality.association import association_of
 from dendria._quality.evidence import on_log_scale
+from dendria._quality.scores import purity
 from dendria._table import Table
 from dendria._types import Data, Floats, Ints
 
@@ -35,10 +36,9 @@ def advice_for(table: Table, encoder: Encoder, labels: Ints) -> tuple[str, ...]:
         rows = slice(None, None, 1 + len(table) // _SAMPLE)
         found += [_repeated_column(table, rows, labels), _codes(table, rows)]
     name = None if callable(metric) else find_measure(metric).name
-    if name in _IF_WILD:
-        logs = (metric.logs or ()) if isinstance(metric, Balanced) else ()
-        if wild := wild_cell(table, logs):
-            found.append(f"{wild}, far from the rest{_IF_WILD[name]}")
+    logs = (metric.logs or ()) if isinstance(metric, Balanced) else ()
+    if name in _IF_WILD and (wild := wild_cell(table, tame_cells, logs)):
+        found.append(f"{wild}, far from the rest{_IF_WILD[name]}")
     return tuple(sentence for sentence in found if sentence)
 
 
@@ -68,13 +68,17 @@ def has_missing(data: Data) -> bool:
     )
 
 
-def wild_cell(table: Table, logs: Collection[Hashable] = ()) -> str | None:
+def wild_cell(
+    table: Table, without_wild: Callable[[Floats], Floats], logs: Collection[Hashable] = ()
+) -> str | None:
     """The numeric cell that stretches its column's range most, in words; None if none is wild."""
     found, most = None, 1.0
     for name, kind, column in zip(table.names, table.kinds, table.values.T, strict=True):
         cells = on_log_scale(column.astype(float)) if name in logs else column.astype(float)
         ascending = np.sort(cells[np.abs(cells) <= LARGEST_CELL])
-        if kind == "numeric" and len(tame := without_wild_cells(ascending)) < len(ascending):
+        if kind != "numeric" or len(ascending) == 0:
+            continue
+        if len(tame := without_wild(ascending)) < len(ascending):
             stretch = float(np.ptp(ascending)) / float(np.ptp(tame))
             if stretch > most:
                 row = int(np.nanargmax(np.abs(cells - tame[len(tame) // 2])))
@@ -107,10 +111,7 @@ def _is_repeated(cells: Floats, labels: Ints) -> bool:
     values, which = np.unique(cells[present], return_inverse=True)
     if not 1 < len(values) <= 2 * (labels.max() + 1):
         return False
-    counts = np.zeros((labels.max() + 1, len(values)))
-    np.add.at(counts, (labels[present], which), 1)
-    agreeing = min(counts.max(axis=0).sum(), counts.max(axis=1).sum())
-    return bool(agreeing >= _NEARLY_ALL * len(cells))
+    return purity(labels[present], which) * len(which) >= _NEARLY_ALL * len(cells)
 
 
 def _codes(table: Table, rows: slice) -> str | None:

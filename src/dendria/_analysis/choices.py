@@ -52,7 +52,7 @@ class Choices(Mapping[str, Any]):
         defaults = {"scale": None, "missing": "raise", "min_size": 1}
 
         def arguments(*names: str) -> list[str]:
-            given = {name: self[name] for name in names if name in self}
+            given = {name: self[name] for name in names if name in self._in_effect()}
             return [f"{n}={_source(v)}" for n, v in given.items() if v != defaults.get(n, ...)]
 
         data = "data"
@@ -71,8 +71,13 @@ class Choices(Mapping[str, Any]):
     def __len__(self) -> int:
         return len(self.settings)
 
+    def _in_effect(self) -> list[str]:
+        """The balanced distance scales and fills in by itself."""
+        idle = ("scale", "missing") if shown(self.get("metric")) == "balanced" else ()
+        return [name for name in self if name not in idle]
+
     def _blocks(self) -> list[Block]:
-        rows = [(name, shown(self[name], name), self.reasons[name]) for name in self]
+        rows = [(name, shown(self[name], name), self.reasons[name]) for name in self._in_effect()]
         return [Grid(("setting", "value", "why"), rows), *self.advice]
 
     def _repr_html_(self) -> str:
@@ -80,7 +85,8 @@ class Choices(Mapping[str, Any]):
 
     def __repr__(self) -> str:
         return "\n".join(
-            f"{name}: {shown(self[name], name)} ({self.reasons[name]})" for name in self
+            f"{name}: {shown(self[name], name)} ({self.reasons[name]})"
+            for name in self._in_effect()
         )
 
 

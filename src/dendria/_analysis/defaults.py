@@ -19,6 +19,7 @@ from dendria._measures.families.balanced import Balanced
 from dendria._measures.families.gaps import Minkowski
 from dendria._measures.families.gower import Gower
 from dendria._measures.packed import PackedBits
+from dendria._measures.scaling import without_wild_cells
 from dendria._results.recipe import Flexible
 from dendria._results.spaces import holds_distances
 from dendria._table import Table
@@ -64,14 +65,16 @@ def choose_measure(data: Data, metric: Any, scale: Any, missing: Any) -> dict[st
     takes = None if callable(chosen.value) else find_measure(chosen.value).takes
     if takes == "mixed" and find_measure(chosen.value).to_points:
         scaling = Choice(None, "the balanced distance divides each column by its range")
-        gaps = Choice("raise", "the balanced distance fills in missing cells")
+        gaps = Choice("pairwise", "a missing cell is filled in from the rows most alike")
     elif takes == "mixed":
         scaling = Choice(None, "Gower divides each column by its range")
         gaps = Choice("pairwise", "Gower uses the columns that both rows have")
     else:
         scaling = _scale_for(data, chosen.value, takes)
         gaps = Choice("raise", "no cell is missing")
-        if has_missing(data):
+        if has_missing(data) and chosen.value == "chord":
+            gaps = Choice("raise", "rows with a missing cell are set aside")
+        elif has_missing(data):
             gaps = Choice(
                 "pairwise", "some cells are missing, so a pair uses the columns it shares"
             )
@@ -115,7 +118,7 @@ def _scale_for(data: Data, metric: Any, takes: str | None) -> Choice:
             return Choice(None, "sparse rows stay as they are")
         if is_embedding(data):
             return Choice(None, "the columns of an embedding share one unit")
-        if wild := wild_cell(data):
+        if wild := wild_cell(data, without_wild_cells):
             return Choice("trimmed_range", f"so that neither units nor wild cells decide. {wild}")
         return Choice("range", "so that no column's unit decides")
     if takes == "yes/no" or name == "mahalanobis":

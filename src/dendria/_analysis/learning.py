@@ -5,7 +5,7 @@
 
 import dataclasses
 from collections.abc import Hashable, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from dendria._analysis.trial import FLAT, Trial, find_shapes
 from dendria._analysis.weighing import column_weights
 from dendria._blas import blas_threads
 from dendria._measures.cells import cells_of, checked_numbers
-from dendria._measures.coordinates import Amount
+from dendria._measures.coordinates import Amount, Coding
 from dendria._measures.encoder import Encoder
 from dendria._measures.families.balanced import Balanced, fit_codings
 from dendria._measures.ordering import fair_sample
@@ -26,6 +26,7 @@ from dendria._results.set_aside import placed_rows
 from dendria._results.spaces import space_of
 from dendria._space.space import Space
 from dendria._table import Table, with_rows
+from dendria._types import Floats
 
 _FEWEST_ROWS_FOR_AXES = 50
 _MOST_COORDINATES_FOR_AXES = 200
@@ -79,7 +80,19 @@ def learn(
                 return shapes
         if any(weights.values()):  # axes would undo them
             return learned
-        return learned._replace(metric=dataclasses.replace(metric, axes=trial.axes(table, codings)))
+        axes = _by_column(trial.axes(), table, codings)
+        return learned._replace(metric=dataclasses.replace(metric, axes=axes))
+
+
+def _by_column(
+    axes: Floats, table: Table, codings: dict[int, Coding]
+) -> dict[Hashable, Any] | None:
+    """Axes with a line for each coordinate, as `Balanced` takes them."""
+    by_column, lines = {}, axes.tolist()
+    for column, coding in codings.items():
+        own, lines = lines[: coding.width], lines[coding.width :]
+        by_column[table.names[column]] = own if coding.width > 1 else own[0]
+    return by_column if axes.size else None
 
 
 def _weighted(

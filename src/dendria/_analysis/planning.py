@@ -18,6 +18,7 @@ from dendria._analysis.defaults import (
 )
 from dendria._analysis.learning import Learned, learn
 from dendria._analysis.placing import Reason, unplaceable, without_shared_column
+from dendria._analysis.weighing import FEWEST_WEIGHED
 from dendria._errors import InputError
 from dendria._measures.catalogue import find_measure
 from dendria._measures.encoder import Encoder
@@ -151,9 +152,11 @@ def _can_learn(data: Data, request: Request) -> bool:
 def _learned_measure(
     learned: Learned, table: Table, weights: dict[Hashable, float], logs: dict[Hashable, bool]
 ) -> dict[str, Choice]:
-    metric = learned.metric
+    metric, is_weighed = learned.metric, len(table) >= FEWEST_WEIGHED
     reasons = {
-        "weights": "a column counts as far as it goes with others, or has several humps",
+        "weights": "a column counts as far as it goes with others, or has several humps"
+        if is_weighed
+        else "the rows are too few to tell which columns matter",
         "logs": "long tails are tamed" if metric.logs else "no column has a long tail",
         "axes": "a gap counts more where trial clusters differ",
     }
@@ -167,7 +170,8 @@ def _learned_measure(
         del parts["axes"]
     is_plain = not (metric.weights or metric.logs or metric.axes)
     reason = "it gives numbers and categories a like say, and fills in missing cells"
-    return {"metric": Choice("balanced" if is_plain else metric, reason), **parts}
+    chosen = choose_measure(table, "balanced", AUTO, AUTO)
+    return chosen | {"metric": Choice("balanced" if is_plain else metric, reason), **parts}
 
 
 def _plain_measure(
@@ -180,7 +184,8 @@ def _plain_measure(
         )
     if _can_learn(data, request):
         reason = "the columns look like an embedding, in which direction counts"
-        return {"metric": Choice("chord", reason)}
+        chosen = choose_measure(data, "chord", AUTO, AUTO)
+        return chosen | {"metric": Choice("chord", reason)}
     chosen = choose_measure(data, request.metric, request.scale, request.missing)
     if weights:
         metric, reason = chosen["metric"]

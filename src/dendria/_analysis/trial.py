@@ -4,24 +4,23 @@ They are shapes if Genie finds a bottleneck that Ward's clusters miss. Otherwise
 the directions in which they differ become the axes of the measure.
 """
 
-from collections.abc import Hashable
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from dendria._analysis.cutting import min_sizes
-from dendria._measures.coordinates import Coding
 from dendria._measures.ordering import fair_sample
 from dendria._quality import bottlenecks, k_rule
 from dendria._quality.mixture import Cloud, Mixture, are_distinct
 from dendria._quality.points import space_of_points, tree_of_space
 from dendria._quality.rounding import unrounded
+from dendria._quality.scores import purity
 from dendria._results.recipe import Genie
 from dendria._space.space import Space
-from dendria._table import Table
 from dendria._types import Floats, Ints
 
-_STRETCH = 2.0  # of a direction that parts the clusters fully, on top of its own length
+_MOST_ROWS = 3000
+_STRETCHES = (1.5, 1.75, 2.0, 2.3, 2.6, 3.0)  # of a direction that parts the clusters fully
 _MOST_AXES = 10
 _LEAST_SHARE = 0.2  # of an axis's variance, that lies between the clusters
 
@@ -42,7 +41,7 @@ class Trial(NamedTuple):
     @classmethod
     def of(cls, space: Space, has_structure: bool) -> Self | None:
         """None if the rows are too few or too alike to be cut."""
-        sample = space.take(fair_sample(space.rows, k_rule.SAMPLE))
+        sample = space.take(fair_sample(space.rows, _MOST_ROWS))
         tree = tree_of_space(sample, "ward")
         min_size_at = min_sizes(tree, None)
         if not (ks := k_rule.candidates(tree, None, min_size_at)):
@@ -51,22 +50,36 @@ class Trial(NamedTuple):
         def labels_at(k: int) -> Ints:
             return tree.cut(k, min_size=min_size_at(k)).labels
 
-        labels = labels_at(k_rule.pick_k(tree, sample, ks, labels_at, has_structure).k)
-        return cls(sample.rows[labels >= 0], labels[labels >= 0])
+        k = k_rule.pick_k(tree, sample, ks, labels_at, has_structure).k
+        return cls(sample.rows, labels_at(k))
 
-    def axes(self, table: Table, codings: dict[int, Coding]) -> dict[Hashable, Any] | None:
-        """Fisher's discriminants of the clusters, by the columns that the points came from."""
-        directions, shares = Mixture.fit(Cloud.of(self.points), self.labels).discriminants()
-        axes = (_STRETCH * directions * np.sqrt(shares))[:, shares >= _LEAST_SHARE][:, :_MOST_AXES]
+    def are_distinct(self) -> bool:
+        """Whether each two clusters are farther apart than two parts of one cloud can be."""
+        clustered = self.labels >= 0
+        return are_distinct(Cloud.of(self.points[clustered]), self.labels[clustered])
+
+    def axes(self) -> Floats:
+        """Fisher's discriminants of the clusters, as columns; there may be none.
+
+        Where clusters touch, Ward draws their border a little at random. So a few lengths of the
+        axes are tried, and that one is kept whose tree comes closest to the mixture's borders.
+        """
+        clustered = self.labels >= 0
+        mixture = Mixture.fit(Cloud.of(self.points[clustered]), self.labels[clustered])
+        directions, shares = mixture.discriminants()
+        axes = (directions * np.sqrt(shares))[:, shares >= _LEAST_SHARE][:, :_MOST_AXES]
         if not axes.size:
-            return None
+            return np.asarray(axes)
         # An axis has no direction of its own, so its largest entry is made positive.
         axes *= np.sign(axes[np.abs(axes).argmax(axis=0), range(axes.shape[1])])
-        by_column, lines = {}, (axes.round(2) + 0.0).tolist()
-        for column, coding in codings.items():
-            own, lines = lines[: coding.width], lines[coding.width :]
-            by_column[table.names[column]] = own if coding.width > 1 else own[0]
-        return by_column
+
+        def agreement(rounded: Floats) -> float:
+            space = space_of_points(np.hstack([self.points, self.points @ rounded]))
+            tree, k = tree_of_space(space, "ward"), len(mixture.means)
+            labels = tree.cut(k, min_size=min_sizes(tree, None)(k)).labels[clustered]
+            return purity(labels + 1, mixture.labels)
+
+        return max(((stretch * axes).round(2) + 0.0 for stretch in _STRETCHES), key=agreement)
 
 
 class Shapes(NamedTuple):
@@ -96,7 +109,7 @@ def find_shapes(sample: Space, trial: Trial) -> Shapes | None:
         return None
     # A crowd of balls has lanes between them, which are no reason to join those that are distinct.
     is_doubtful = not is_flat or (wards_k > _CROWD and narrowness < _BEYOND_DOUBT)
-    if is_doubtful and are_distinct(Cloud.of(trial.points), trial.labels):
+    if is_doubtful and trial.are_distinct():
         return None
     linkage = min(bottlenecks.GENIES, key=lambda genie: found.leaks[genie][place])
     return Shapes(linkage, narrowness)

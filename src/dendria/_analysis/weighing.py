@@ -10,7 +10,7 @@ from dendria._types import Floats
 _WEAK = 0.25  # of the strongest association; weaker columns do not set the standard
 _LEAST_STANDARD = 0.3
 _LEAST_FACTOR = 0.25
-_FEWEST_JUDGED = 20  # rows; with fewer, no evidence says nothing
+FEWEST_WEIGHED = 20  # rows; with fewer, no evidence says nothing
 
 
 def column_weights(evidence: Evidence) -> Floats:
@@ -21,12 +21,12 @@ def column_weights(evidence: Evidence) -> Floats:
     A category keeps none: its values always look like clusters, and so would decide by accident.
     """
     strength, n_rows = evidence.association.strength, len(evidence.sample)
-    if n_rows < _FEWEST_JUDGED:
+    if n_rows < FEWEST_WEIGHED:
         return np.ones(len(strength))
     typical = np.median(strength[strength >= _WEAK * strength.max()])
     factors = np.minimum(strength / max(typical, _LEAST_STANDARD), 1)
     factors[evidence.has_humps] = 1
-    floor = max(_LEAST_FACTOR, math.sqrt(_FEWEST_JUDGED / n_rows))
+    floor = max(_LEAST_FACTOR, math.sqrt(FEWEST_WEIGHED / n_rows))
     factors = np.where(evidence.is_discrete, factors, np.maximum(factors, floor))
     if not factors.any():
         return np.ones(len(strength))

@@ -72,11 +72,19 @@ def knee_of(cells: Floats) -> float:
 
 
 def signed_log(cells: Floats, knee: float | None) -> Floats:
-    """asinh(x / knee): the logarithm for large x, and unlike it defined for any."""
+    """log(1 + |x| / knee) with the sign of x, which unlike a plain logarithm takes any number."""
     if knee is None:
         return cells
     with np.errstate(over="ignore"):
-        return np.arcsinh(np.clip(cells / knee, -_FARTHEST, _FARTHEST))
+        return np.asarray(np.sign(cells) * np.log1p(np.minimum(np.abs(cells) / knee, _FARTHEST)))
+
+
+def tame_cells(ascending: Floats) -> Floats:
+    """The cells that are not wild. Where most have one value, such as 0, the others set the bar."""
+    is_usual = ascending == ascending[len(ascending) // 2]
+    if 2 * is_usual.sum() <= len(ascending) or is_usual.all():
+        return without_wild_cells(ascending)
+    return np.sort(np.append(ascending[is_usual], without_wild_cells(ascending[~is_usual])))
 
 
 def fit_coding(cells: Floats, kind: str, takes_log: bool) -> Coding | None:
@@ -88,7 +96,7 @@ def fit_coding(cells: Floats, kind: str, takes_log: bool) -> Coding | None:
         levels, counts = np.unique(ascending, return_counts=True)
         return Category(np.sort(levels[np.argsort(-counts, kind="stable")[:_MOST_LEVELS]]))
     knee = knee_of(ascending) if takes_log else None
-    tame = without_wild_cells(signed_log(ascending, knee))
+    tame = tame_cells(signed_log(ascending, knee))
     n_steps = np.count_nonzero(np.diff(tame))
     if n_steps == 0:
         return None

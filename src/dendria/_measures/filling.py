@@ -20,17 +20,18 @@ _PRODUCTS_PER_TASK = 2**25
 @inline
 def _mean_of_nearest(cells: Floats, distances: Floats, nearest: Floats) -> float:
     """The mean cell of the nearest donors that have one. Of equally near ones, the first."""
-    for rank in range(_NEAREST):
+    last = len(nearest) - 1
+    for rank in range(last + 1):
         nearest[rank, 0] = math.inf
     for donor in range(len(cells)):
-        if distances[donor] < nearest[_NEAREST - 1, 0] and not math.isnan(cells[donor]):
-            rank = _NEAREST - 1
+        if distances[donor] < nearest[last, 0] and not math.isnan(cells[donor]):
+            rank = last
             while rank > 0 and distances[donor] < nearest[rank - 1, 0]:
                 nearest[rank, 0], nearest[rank, 1] = nearest[rank - 1, 0], nearest[rank - 1, 1]
                 rank -= 1
             nearest[rank, 0], nearest[rank, 1] = distances[donor], cells[donor]
     total, count = 0.0, 0
-    while count < _NEAREST and nearest[count, 0] < math.inf:
+    while count <= last and nearest[count, 0] < math.inf:
         total += nearest[count, 1]
         count += 1
     return total / max(count, 1)
@@ -63,11 +64,12 @@ def fill_in(points: Floats, donors: Floats) -> None:
     known = np.ma.masked_invalid(cells)
     means = np.where(known.mask, known.mean(axis=1, keepdims=True).filled(0), cells)
     doubts = np.where(known.mask, known.var(axis=1, keepdims=True).filled(0), 0)
+    n_nearest = np.clip(len(donors) // _NEAREST, 1, _NEAREST)  # of a few rows, five are not near
 
     def fill(span: tuple[int, int]) -> None:
         rows = incomplete[slice(*span)]
         part = points[rows]
-        _fill(part, cells, means, doubts, np.empty(len(donors)), np.empty((_NEAREST, 2)))
+        _fill(part, cells, means, doubts, np.empty(len(donors)), np.empty((n_nearest, 2)))
         points[rows] = part
 
     run_tasks(fill, spans(0, len(incomplete), 1 + _PRODUCTS_PER_TASK // cells.size))

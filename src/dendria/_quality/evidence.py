@@ -8,9 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dendria._measures.coordinates import knee_of, signed_log
+from dendria._measures.coordinates import knee_of, signed_log, tame_cells
 from dendria._measures.ordering import fair_sample
-from dendria._measures.scaling import without_wild_cells
 from dendria._quality.association import Association, association_of
 from dendria._quality.rounding import unrounded
 from dendria._quality.valleys import has_valley
@@ -75,7 +74,7 @@ def on_log_scale(cells: Floats) -> Floats:
 
 def _has_long_tail(cells: Floats) -> bool:
     """Whether they are skewed to the right, wild cells aside, and their logarithms less so."""
-    tame = without_wild_cells(np.sort(cells[cells == cells]))
+    tame = tame_cells(np.sort(cells[cells == cells]))
     if len(tame) < _FEWEST_WITH_TAIL:
         return False
     # Amounts grow by factors. Numbers on both sides of 0 seldom do, and need more to show it.

@@ -197,6 +197,7 @@ def compare_cuts(
     """Do as `choose_k`, given a tree with no rows set aside and its Space."""
     labels_at = functools.cache(lambda k: tree.cut(k, min_size=min_size_at(k)).labels)
     ks = k_rule.candidates(tree, max_k, min_size_at)
+    is_clustered |= len(tree) < _FEWEST_TESTED  # until the silhouette is known
     with blas_threads(1):
         pick = k_rule.Pick(1, "silhouette")
         if ks:

@@ -46,7 +46,8 @@ _LADDER = (25, 30, 40, 50, 70, 100, 140, MOST_CLUSTERS)
 _JUMPS = 4
 _ROWS_PER_CLUSTER, _ROWS_PER_CLUSTER_OF_MANY = 3, 8
 _SIZEABLE = 0.05
-_FINER_IS_BETTER = 0.05  # the power of k that a silhouette is multiplied by
+# The power of k that a silhouette is multiplied by, where there is structure and where there is not.
+_FINER_IS_BETTER, _COARSER_IS_BETTER = 0.05, -0.2
 _FALL = 0.92
 _NEARLY_AS_GOOD = 0.65
 
@@ -122,7 +123,7 @@ def _unrounded(points: Space) -> Space:
 def _by_silhouette(cuts: list[Ints], silhouettes: Floats, is_sound: Flags, is_real: bool) -> int:
     """The place of the best cut. Where there is nothing to find, few clusters are least bad."""
     ks = np.array([labels.max() + 1 for labels in cuts])
-    merits = silhouettes * ks ** (_FINER_IS_BETTER if is_real else -0.5)
+    merits = silhouettes * ks ** (_FINER_IS_BETTER if is_real else _COARSER_IS_BETTER)
     # Where rows repeat, the silhouette climbs until each is a cluster. Only a peak counts.
     lowest_later = np.append(np.minimum.accumulate(silhouettes[::-1])[::-1][1:], np.inf)
     is_peak = is_sound & (lowest_later < _FALL * silhouettes)

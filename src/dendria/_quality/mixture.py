@@ -17,6 +17,7 @@ _MOST_ROUNDED = 200  # coordinates; of more, no single one's steps matter
 _SHRINKAGE = 0.2
 _ROUNDS = 15
 _SMALLEST_CLUSTER = 8
+_SOUGHT = 400
 _DISTINCT = 3.55  # the two halves of an evenly filled box are √12 = 3.46 apart
 
 
@@ -89,7 +90,9 @@ class Mixture(NamedTuple):
         pairs = np.triu_indices(k, 1)
         variances = ((deviations + deviations.T) / 2) ** 2 + hidden
         squares = (means + means.T)[pairs] ** 2 / (variances[pairs] + 1e-12)
-        by_chance = points.shape[1] * (1 / sizes + 1 / sizes[:, None])[pairs]
+        # Means of few rows scatter on every axis, and the fit has sought out where they differ.
+        freedom = points.shape[1] + _SOUGHT / np.minimum(sizes, sizes[:, None])
+        by_chance = (freedom * (1 / sizes + 1 / sizes[:, None]))[pairs]
         return float(np.sqrt(max((squares - by_chance).min(), 0)))
 
     def discriminants(self) -> tuple[Floats, Floats]:

@@ -32,3 +32,10 @@ def calinski_harabasz(total_squares: float, within_squares: float, n_rows: int, 
 def ratio(apart: float, within: float) -> float:
     """A score that is infinite for distinct clusters of equal rows, and 0 if none are apart."""
     return float(apart / within) if within > 0 else math.inf if apart > 0 else 0.0
+
+
+def purity(first: Ints, second: Ints) -> float:
+    """The share of rows that have their group's commonest other label, in the worse direction."""
+    counts = np.zeros((first.max() + 1, second.max() + 1))
+    np.add.at(counts, (first, second), 1)
+    return float(min(counts.max(axis=0).sum(), counts.max(axis=1).sum()) / len(first))

@@ -4,7 +4,8 @@ Any cloud of points can be cut into pieces with a decent silhouette, and all the
 long tails or categories. So the verdict does not rest on a cut. There is structure if
 
 - a column, or one of the first principal components, has several humps;
-- a category goes with another column; or
+- a category goes with another column;
+- the rows are too few to show humps, but more clustered than an evenly filled box; or
 - columns go with each other, and the rows are more clustered than one cloud with the same
   columns and the same correlations (a Gaussian copula).
 """
@@ -14,7 +15,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from dendria._measures.scaling import without_wild_cells
+from dendria._measures.coordinates import tame_cells
 from dendria._quality.evidence import Evidence, evidence_of, on_log_scale
 from dendria._quality.points import points_of, principal_axes, space_of_points, tree_of_space
 from dendria._quality.rounding import unrounded
@@ -26,9 +27,11 @@ from dendria._types import Flags, Floats, Ints
 _COMPONENTS_SEARCHED = 3
 _COMPONENTS_AS_COLUMNS = 10
 _MOST_ROWS, _MOST_COLUMNS = 1000, 30
+_FEW_ROWS = 200
 _REFERENCES = 12
 _MOST_CLUSTERS = 12
-_MARGIN = 4.0  # standard deviations of the references' scores
+# In standard deviations of the references' scores. A box is tried whatever the other evidence.
+_BEYOND_CLOUD, _BEYOND_BOX = 4.0, 5.5
 _LEAST_GAIN = 0.04  # in the logarithm of the sum of squares
 
 
@@ -44,9 +47,7 @@ def distances_have_structure(space: Space) -> bool:
     evidence = evidence_of(points, np.zeros(points.shape[1], bool))
     if evidence.has_humps.any():
         return True
-    sample, random = evidence.sample[:_MOST_ROWS], np.random.default_rng(0)
-    widths = sample.std(axis=0) * np.sqrt(12)
-    return has_structure(evidence) and _beats(sample, lambda: random.random(sample.shape) * widths)
+    return has_structure(evidence) and _beats_box(evidence.sample[:_MOST_ROWS])
 
 
 def has_structure(evidence: Evidence) -> bool:
@@ -58,6 +59,8 @@ def has_structure(evidence: Evidence) -> bool:
         return False
     components = principal_axes(_standardised(evidence, ~evidence.is_category))[0]
     if any(has_valley(axis, _COMPONENTS_SEARCHED) for axis in components.T[:_COMPONENTS_SEARCHED]):
+        return True
+    if len(components) <= _FEW_ROWS and _beats_box(components[:, :_MOST_COLUMNS]):
         return True
     if not is_certain.any():
         return False
@@ -74,7 +77,7 @@ def _standardised(evidence: Evidence, columns: Flags | Ints) -> Floats:
     for cells, has_long_tail in zip(values.T, evidence.has_long_tail[columns], strict=True):
         if has_long_tail:
             cells[:] = on_log_scale(cells)
-        tame = without_wild_cells(np.sort(cells[cells == cells]))
+        tame = tame_cells(np.sort(cells[cells == cells]))
         # One value for all of them would make a hump of its own.
         is_unusable = ~((cells >= tame[0]) & (cells <= tame[-1]))
         cells[is_unusable] = random.choice(tame, np.count_nonzero(is_unusable))
@@ -92,13 +95,18 @@ def _beats_one_cloud(points: Floats) -> bool:
         normal = np.linalg.qr(random.normal(size=scores.shape)).Q * np.linalg.norm(scores, axis=0)
         return np.take_along_axis(ascending, _ranks(normal @ axes.T), axis=0)
 
-    return _beats(points, cloud)
+    return _beats(points, cloud, _BEYOND_CLOUD)
 
 
-def _beats(points: Floats, draw_reference: Callable[[], Floats]) -> bool:
+def _beats_box(components: Floats) -> bool:
+    widths, random = components.std(axis=0) * np.sqrt(12), np.random.default_rng(0)
+    return _beats(components, lambda: random.random(components.shape) * widths, _BEYOND_BOX)
+
+
+def _beats(points: Floats, draw_reference: Callable[[], Floats], n_deviations: float) -> bool:
     """Whether at some k the points' clusters are clearly tighter than those of the references."""
     references = np.array([_log_squares(draw_reference()) for _ in range(_REFERENCES)])
-    margin = max(_MARGIN * np.sqrt(references.var(axis=0, ddof=1).mean()), _LEAST_GAIN)
+    margin = max(n_deviations * np.sqrt(references.var(axis=0, ddof=1).mean()), _LEAST_GAIN)
     return bool((references.mean(axis=0) - _log_squares(points)).max() > margin)
 
 

@@ -16,7 +16,7 @@ from dendria._types import Floats, Ints
 
 _SHALLOWEST = 0.6  # a valley's density over that of its lower hump
 _GROWTH = 1.6
-_SMALLEST_HUMP = 4
+_SMALLEST_HUMP = 3  # gaps, between four numbers
 _WINDOWS = np.array([-1, 1, 2, 4, 5, 7]) / 6  # around two means at 0 and 1, and midway
 
 
@@ -28,8 +28,8 @@ def has_valley(numbers: Floats, n_tries: int) -> bool:
     ascending = (ascending - np.median(ascending)) / np.ptp(ascending)
     # Fitted to evenly spread numbers, which pass most often: each test about once in 500 tries.
     margin = 0.35 * math.log10(n_tries)
-    deep = min(0.55 * math.log(len(ascending)) - 0.55, 2.8)
-    return _halving_score(ascending) > 3.2 + 2 * margin or _depth(ascending) > deep + margin
+    deep = np.clip(0.55 * math.log(len(ascending)) - 0.5, 1.2, 2.8)
+    return _halving_score(ascending) > 3.2 + 2 * margin or bool(_depth(ascending) > deep + margin)
 
 
 def _halving_score(ascending: Floats) -> float:
@@ -43,7 +43,7 @@ def _halving_score(ascending: Floats) -> float:
     size = int(between.argmax()) + 1
     low, high = ascending[:size].mean(), ascending[size:].mean()
     at_low, midway, at_high = np.histogram(ascending, low + (high - low) * _WINDOWS)[0][::2]
-    if min(at_low, at_high) < max(_SMALLEST_HUMP + 1, midway / _SHALLOWEST + 3):
+    if min(at_low, at_high) < max(_SMALLEST_HUMP + 2, midway / _SHALLOWEST + 3):
         return 0.0
     # Of an even spread, the halves leave a quarter of the variance, give or take 0.9/√n of that.
     left = max(1 - between.max() / (deviations**2).sum(), 1e-12)
@@ -54,7 +54,7 @@ def _depth(ascending: Floats) -> float:
     """The deepest valley, in standard errors beyond what chance gives."""
     n_gaps = len(ascending) - 1
     lengths = np.unique((_GROWTH ** np.arange(math.log(n_gaps / 2, _GROWTH))).astype(int))
-    humps = lengths[lengths >= _SMALLEST_HUMP]
+    humps = np.union1d(_SMALLEST_HUMP, lengths[lengths > _SMALLEST_HUMP])
     # For each length of hump and each number: the narrowest such stretch before it, and after it.
     before, after = np.full((2, len(humps), len(ascending)), np.inf)
     for place, length in enumerate(humps.tolist()):

@@ -80,7 +80,7 @@ def _measuring(analysis: Analysis) -> Iterator[str]:
 def _balancing(metric: object) -> Iterator[str]:
     metric = metric if isinstance(metric, Balanced) else Balanced()
     if metric.logs:
-        yield f"The inverse hyperbolic sine was taken of {shown(tuple(metric.logs))}."
+        yield f"Shifted logarithms were taken of {shown(tuple(metric.logs))}."
     yield (
         "Numeric variables were divided by their range and categories were coded as dummies, with "
         "a mismatch counting a third of a range. Any missing values were imputed from the five "
