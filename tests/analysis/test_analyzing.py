@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.sparse import csr_array
 
 import dendria as dn
-from dendria._analysis import defaults, result, traits
+from dendria._analysis import result, traits
 
 FILES = Path(__file__).parents[1] / "data" / "files"
 
@@ -38,16 +38,16 @@ def with_gaps(frame):
 
 
 KINDS_OF_DATA = {
-    "numeric": (customers().iloc[:, :2], "euclidean", "range", 3),
-    "mixed": (customers(), "gower", None, 3),
-    "mixed with gaps": (with_gaps(customers().astype({"member": object})), "gower", None, 3),
+    "numeric": (customers().iloc[:, :2], "balanced", None, 3),
+    "mixed": (customers(), "balanced", None, 3),
+    "mixed with gaps": (with_gaps(customers().astype({"member": object})), "balanced", None, 3),
     "numeric with gaps": (
         with_gaps(pd.concat([customers().iloc[:, :2]] * 2, axis=1, ignore_index=True)),
-        "euclidean",
-        "range",
+        "balanced",
+        None,
         3,
     ),
-    "embeddings": (embeddings(), "cosine", None, 4),
+    "embeddings": (embeddings(), "chord", None, 4),
     "sparse": (csr_array(np.maximum(embeddings(), 0)), "cosine", None, 4),
     "fingerprints": (dn.PackedBits(np.packbits(embeddings() > 0, axis=1)), "jaccard", None, 4),
     "distances": (dn.distances(embeddings(), metric="cosine"), None, None, 4),
@@ -58,7 +58,10 @@ KINDS_OF_DATA = {
 def test_planted_groups_are_found_and_the_call_repeats_them(kind, tmp_path):
     data, metric, scale, k = KINDS_OF_DATA[kind]
     analysis = dn.analyze(data)
-    assert (analysis.choices.get("metric"), analysis.choices.get("scale")) == (metric, scale)
+    assert (analysis.tree.recipe.measure, analysis.choices.get("scale")) == (
+        metric or "cosine",
+        scale,
+    )
     labels = analysis.clusters.labels
     assert_array_equal(labels, np.arange(len(labels)) % k)
     assert_array_equal(eval(analysis.choices.call, {"dn": dn, "data": data}).labels, labels)
@@ -118,31 +121,15 @@ def test_an_outlier_does_not_use_up_a_cluster():
 
 def test_a_wide_table_of_measurements_is_no_embedding():
     rows = embeddings() * 10.0 ** (np.arange(64) % 4)
-    assert dn.analyze(rows).choices["scale"] == "range"
+    assert dn.analyze(rows).tree.recipe.measure == "balanced"
 
 
-def test_advice():
-    rng = np.random.default_rng(0)
-    frame = pd.DataFrame({"height": rng.normal(size=200), "stroke": rng.random(200) < 0.05})
-    frame["span"] = frame["height"] + 0.2 * rng.normal(size=200)
-    correlated, rare = dn.analyze(frame, k=2).choices.advice
-    assert all(word in correlated for word in ("'height' and 'span'", "Leave one out"))
-    numbers = frame[["height", "span"]].copy()
-    assert "mahalanobis" in dn.analyze(numbers, k=2).choices.advice[0]
-    numbers.loc[0, "span"] = np.nan  # which Mahalanobis refuses
-    assert "mahalanobis" not in dn.analyze(numbers, k=2).choices.advice[0]
-    assert all(word in rare for word in ("'stroke'", "Jaccard"))
-    assert dn.analyze(rng.normal(size=(200, 3))).choices.advice == ()
-
-
-def test_many_rows_take_a_sample_and_a_method_that_needs_no_matrix(monkeypatch):
+def test_many_rows_take_a_sample(monkeypatch):
     monkeypatch.setattr(result, "_MOST_SCORED", 50)
-    monkeypatch.setattr(defaults, "_MOST_ROWS_WITH_MATRIX", 50)
     analysis = dn.analyze(customers(300))
-    assert analysis.choices["method"] == "diana"
     assert f"a sample of {analysis.k_choice.sample_size} rows" in analysis.choices.reasons["k"]
-    assert 50 <= analysis.k_choice.sample_size < 70  # and a row of any cluster that it missed
-    assert len(analysis.quality.ids) == 50
+    assert analysis.k_choice.sample_size == len(analysis.quality.ids) == 50
+    assert_allclose(analysis.k_choice.silhouette[1], analysis.quality.mean_silhouette)
     assert [cluster.size for cluster in analysis.profile()] == [100, 100, 100]
 
 
@@ -151,7 +138,7 @@ def test_too_few_rows_make_one_cluster(rows):
     analysis = dn.analyze(rows, scale=None)
     assert (analysis.clusters.k, analysis.quality) == (1, None)
     assert analysis.profile()[0].typical == 0
-    assert analysis.assign([100]).tolist() == [0]
+    assert analysis.assign([7, 100]).tolist() == [0, -1]
 
 
 def test_later_changes_to_the_array_change_nothing():
@@ -223,7 +210,7 @@ class TestAssigning:
     )
     def test_the_rule_is_the_linkages_with_frozen_scales(self, linkage, rule):
         rows, new = samples.scattered(60, 2), 2 * samples.scattered(200, 2, seed=1)
-        analysis = dn.analyze(rows, k=5, linkage=linkage)
+        analysis = dn.analyze(rows, k=5, linkage=linkage, scale="range")
         spread = np.ptp(rows, axis=0)
         clusters = [rows[analysis.clusters.labels == cluster] / spread for cluster in range(5)]
         expected = [
@@ -235,7 +222,7 @@ class TestAssigning:
             )
             for row in new / spread
         ]
-        assert_array_equal(analysis.assign(new), expected)
+        assert_array_equal(analysis.assign_in_detail(new).nearest, expected)
 
     @pytest.mark.parametrize(
         "columns", [["minutes", "spend"], ["minutes", "spend", "city", "member"]]
@@ -244,7 +231,7 @@ class TestAssigning:
         analysis = dn.analyze(customers()[columns])
         new = customers(6, seed=9).assign(remark=list("uvwxyz")).iloc[:, ::-1]
         new.loc["c1", "minutes"], new.loc["c2", "city"] = np.nan, "Quito"
-        new.loc["c3", "spend"] = 1500
+        new.loc["c3", "spend"] = 1000
         assert analysis.assign(new).tolist() == [0, 1, 2, 0, 1, 2]
         assert [analysis.assign(new[row : row + 1])[0] for row in range(6)] == [0, 1, 2, 0, 1, 2]
 
@@ -252,8 +239,6 @@ class TestAssigning:
         analysis = dn.analyze(customers().iloc[:, :2])
         with pytest.raises(dn.InputError, match="spend"):
             analysis.assign(customers()[["minutes"]])
-        with pytest.raises(dn.InputError, match="no column in common"):
-            analysis.assign([[np.nan, np.nan], [1, 2]])
         with pytest.raises(dn.InputError, match="stored distances"):
             dn.analyze(dn.distances([0, 1, 9])).assign([4])
 
@@ -316,7 +301,8 @@ def test_one_wild_cell_does_not_flatten_its_column():
     rows[199, 0] = 500
     analysis = dn.analyze(rows, k=2)
     assert_array_equal(analysis.clusters.labels, [*groups[:-1], -1])
-    assert "Row 199 has 500 in column 0" in analysis.choices.reasons["scale"]
+    assert "Row 199 has 500 in column 0" in analysis.choices.advice[0]
+    assert "Row 199 has 500" in dn.analyze(rows, metric="euclidean").choices.reasons["scale"]
     assert "Row 199 has 500" in dn.analyze(rows, metric="gower").choices.advice[0]
     assert_allclose(
         dn.standardize(rows, scale="trimmed_range")[:-1, 0],
@@ -334,15 +320,6 @@ def test_one_odd_category_does_not_split_clear_clusters():
     frame = pd.read_csv(FILES / "clean.csv", index_col=0)
     frame.iloc[0, -1] = "广州"
     assert_array_equal(dn.analyze(frame).clusters.labels[1:], np.arange(1, 24) % 3)
-
-
-def test_a_coarser_cut_is_offered_where_categories_make_many_clusters():
-    row = np.arange(240)
-    centres = np.array([[0, 0, 0], [50, 0, 50], [0, 50, 50]])[row % 3]
-    frame = pd.DataFrame(centres + np.random.default_rng(0).normal(size=(240, 3)))
-    analysis = dn.analyze(frame.assign(region=np.array(list("nsew"))[row % 4]))
-    assert analysis.clusters.k == 12
-    assert "If 12 clusters are too many to use, set k to 3," in analysis.choices.advice[-1]
 
 
 @pytest.mark.parametrize("most_scored", [1, 2000])

@@ -25,7 +25,7 @@ def test_it_is_described_saved_and_assigned_to_like_the_whole(analysis, tmp_path
         assert dict(partial.choices) == {**whole.choices, "max_height": 5}
         assert "max_height=5" in partial.choices.call
         assert partial.quality.mean_silhouette == whole.quality.mean_silhouette
-        assert partial.assign([[2], [49], [90]]).tolist() == [0, 1, 2]
+        assert partial.assign([[2], [49], [97], [90]]).tolist() == [0, 1, 2, -1]
 
 
 @pytest.mark.parametrize(

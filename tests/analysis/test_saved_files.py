@@ -68,6 +68,24 @@ def test_version_1_still_opens():
     assert (tree.recipe.rule, tree.recipe.encoder.metric.p) == (dn.Flexible(-0.25), 3)
 
 
+def test_version_1_keeps_its_cut_and_its_reasons_through_another_save(tmp_path):
+    old = dn.load(SAVED / "customers-1.dendria")
+    old.save(tmp_path / "again")
+    assert repr(dn.load(tmp_path / "again")) == repr(old)
+    assert old.choices.fixed_min_size == old.choices["min_size"]
+
+
+def test_version_2_still_opens():
+    analysis = dn.load(SAVED / "customers-2.dendria")
+    assert_array_equal(analysis.clusters.labels, [*np.arange(90) % 3, -1])
+    assert analysis.unplaced == {90: "no measured cell is filled in"}
+    assert (analysis.choices["describe"], analysis.choices["constant"]) == (("class",), ("unit",))
+    assert analysis.choices["logs"] == ("spend",)
+    assert analysis.choices["axes"].keys() == {"minutes", "spend", "city", "member"}
+    assert_array_equal(analysis.assign(analysis.data), analysis.clusters.labels)
+    assert dn.load(SAVED / "tree-2.dendria").recipe.rule == dn.Genie(0.2)
+
+
 def rewritten(tmp_path, name, change):
     with (
         zipfile.ZipFile(SAVED / "tree-1.dendria") as old,
@@ -80,7 +98,7 @@ def rewritten(tmp_path, name, change):
 
 def test_a_newer_file_asks_for_an_upgrade(tmp_path):
     newer = rewritten(
-        tmp_path, "manifest.json", lambda text: json.dumps(json.loads(text) | {"version": 2})
+        tmp_path, "manifest.json", lambda text: json.dumps(json.loads(text) | {"version": 3})
     )
     with pytest.raises(dn.InputError, match="Upgrade"):
         dn.load(newer)

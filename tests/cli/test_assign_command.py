@@ -25,7 +25,7 @@ def test_one_row_with_other_columns_a_gap_and_a_new_city(dendria, model, tmp_pat
     text = "备注,城市,会员,满意度,年龄,年收入,客户编号\nnew,广州,是,4.4,,180000,0099\n"
     assert dendria("assign", model, "-", stdin=text).stdout == "id,cluster\n0099,2\n"
     dendria("assign", model, "-", "--out", tmp_path / "out.csv", stdin=text)
-    assert (tmp_path / "out.csv").read_text("utf-8-sig").endswith("180000,0099,2\n")
+    assert ",180000,0099,2,2,0." in (tmp_path / "out.csv").read_text("utf-8-sig")
 
 
 def test_mistakes(dendria, model, tmp_path):
@@ -52,3 +52,15 @@ def test_cells_unlike_any_known_are_pointed_out(dendria, model):
     assert "1 row (0099), '年龄' has a value far outside the known" in far
     assert "1 row (0098), '城市' has a category that was not seen before" in unseen
     assert "Warning" not in dendria("assign", model, FILES / "clean.csv").stderr
+
+
+def test_rows_in_no_cluster_get_their_reason_in_every_output(dendria, model, tmp_path):
+    text = "城市,会员,满意度,年龄,年收入,客户编号\n北京,是,4,40,9e9,0098\n,,,,,0099\n"
+    printed = dendria("assign", model, "-", "--json", "--out", tmp_path / "out.csv", stdin=text)
+    result = json.loads(printed.stdout)
+    assert result["labels"] == [-1, -1]
+    assert (result["nearest"][1], result["distance"][1]) == (None, None)
+    assert result["reason"] == ["far outside every cluster", "no measured cell is filled in"]
+    for reason in result["reason"]:
+        assert reason in printed.stderr
+        assert reason in (tmp_path / "out.csv").read_text("utf-8-sig")

@@ -27,14 +27,13 @@ def test_every_saving_gives_the_same_clusters(dendria, path):
     result = json.loads(dendria("cluster", path, "--k", 3, "--json").stdout)
     assert result["ids"] == [f"{number:04}" for number in range(1, 25)]
     assert (result["k"], result["labels"]) == (3, [0, 1, 2] * 8)
-    assert result["choices"]["metric"] == "gower"
-    assert result["choices"]["reasons"]["metric"] == "column '会员' is not numeric"
+    assert result["choices"]["metric"] == "balanced"
 
 
 def test_the_example_runs_from_any_folder(tmp_path):
     command = [sys.executable, "-m", "dendria", "cluster", "--example", "usarrests", "--k", "4"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8", check=True)
-    for line in ("metric: euclidean (", "scale: range (", "linkage: ward (", "Alabama"):
+    for line in ("metric: balanced (", "weights: ", "linkage: ward (", "Alabama"):
         assert line in done.stdout
     assert "'State' names the rows" in done.stderr
 
@@ -47,17 +46,22 @@ def test_help_loads_no_numerical_library():
 @pytest.mark.parametrize(
     ("flags", "build"),
     [
-        ("--min-size 1", lambda t: dn.agnes(t, linkage="ward", scale="range")),
+        ("--scale range --min-size 1", lambda t: dn.agnes(t, linkage="ward", scale="range")),
         ("--scale none --linkage average", lambda t: dn.agnes(t)),
         (
             "--metric minkowski --p 3 --scale zscore --linkage complete",
             lambda t: dn.agnes(t, linkage="complete", metric=dn.Minkowski(3), scale="zscore"),
         ),
         (
-            "--linkage flexible --beta -0.5 --by-size",
+            "--scale range --linkage flexible --beta -0.5 --by-size",
             lambda t: dn.agnes(t, linkage=dn.Flexible(-0.5, by_size=True), scale="range"),
         ),
-        ("--split gap", lambda t: dn.diana(t, split="gap", scale="range")),
+        ("--scale range --split gap", lambda t: dn.diana(t, split="gap", scale="range")),
+        ("--scale none --linkage genie --gini 0.1", lambda t: dn.agnes(t, linkage=dn.Genie(0.1))),
+        (
+            "--metric gower --linkage average --weight murder=5",
+            lambda t: dn.agnes(t, metric=dn.Gower({"Murder": 5})),
+        ),
     ],
 )
 def test_flags_mean_what_the_library_does(dendria, flags, build):
@@ -108,13 +112,13 @@ def test_out_holds_the_input_and_its_clusters(dendria, tmp_path, name):
 
 
 def test_out_keeps_cells_as_written_and_formulas_inert(dendria, tmp_path):
-    text = "id;x;notes;cluster\n01;-1,50;=1+1;7\n02;N/A; @home ;7\n03;9;-;7\n"
+    text = "id;x;notes;cluster\n01;-1,50;=1+1;7\n02;N/A; @home ;8\n03;9;-;7\n"
     flags = ("--k", 1, "--column", "x", "--column", "cluster", "--out", tmp_path / "out.csv")
     dendria("cluster", "-", *flags, stdin=text)
     assert rows_of(tmp_path / "out.csv", delimiter=";") == [
         ["id", "x", "notes", "cluster", "cluster_2"],
         ["01", "-1,50", "'=1+1", "7", "0"],
-        ["02", "N/A", " @home ", "7", "0"],
+        ["02", "N/A", " @home ", "8", "0"],
         ["03", "9", "-", "7", "0"],
     ]
 
@@ -132,7 +136,7 @@ def test_names_are_not_markup(dendria):
 
 
 def test_warnings_and_progress_go_to_standard_error(dendria, capsys):
-    flags = ("--k", 2, "--linkage", "single", "--json")
+    flags = ("--k", 2, "--linkage", "single", "--scale", "range", "--json")
     printed = dendria("cluster", "-", *flags, stdin="x,y\n0,5\n1,5\n2,5\n")
     assert "Warning: Constant columns" in printed.stderr
     assert "a tie in height" in printed.stderr
@@ -213,7 +217,22 @@ def test_chinese_names_of_measures_and_linkages(dendria):
 
 
 @pytest.mark.parametrize(
-    ("linkage", "remedy"), [("diana", "Write --method diana."), ("upgma2", "ward, or flexible.")]
+    ("linkage", "remedy"),
+    [("diana", "Write --method diana."), ("upgma2", "ward, genie, or flexible.")],
 )
 def test_the_remedy_for_an_unknown_linkage_is_a_flag(dendria, linkage, remedy):
     assert remedy in dendria("cluster", "-", "--linkage", linkage, stdin=MIXED, status=2).stderr
+
+
+def test_describing_weighing_and_a_row_in_no_cluster(dendria, tmp_path):
+    text = "name,x,y,kind\na,0,1,p\nb,1,2,q\nc,,,p\nd,10,90,q\ne,12,70,p\n"
+    flags = ("--describe", "kind", "--weight", "x=2", "--log", "y", "--out", tmp_path / "out.csv")
+    result = json.loads(dendria("cluster", "-", *flags, "--json", stdin=text).stdout)
+    assert result["labels"] == [0, 0, -1, 1, 1]
+    assert result["unplaced"] == [{"row": 2, "reason": "no measured cell is filled in"}]
+    settings = [result["choices"][name] for name in ("describe", "weights", "logs")]
+    assert settings == [["kind"], {"x": 2, "y": 1}, ["y"]]
+    assert rows_of(tmp_path / "out.csv")[3][-2:] == ["-1", "no measured cell is filled in"]
+    assert "cluster_reason" not in dn.read_table(tmp_path / "out.csv").names
+    assert "labelled -1: c (no measured" in dendria("cluster", "-", *flags, stdin=text).stdout
+    assert "COLUMN=NUMBER" in dendria("cluster", "-", "--weight", "x", stdin=text, status=2).stderr

@@ -83,7 +83,9 @@ def test_assign_writes_a_workbook(dendria, tmp_path):
     model, out = tmp_path / "model.dendria", tmp_path / "out.xlsx"
     dendria("cluster", "-", "--k", 2, "--save", model, stdin="name,x\na,0\nb,1\nc,10\nd,12\n")
     dendria("assign", model, "-", "--out", out, stdin="id,extra,x\n007,kept,11\n008,,0\n")
-    assert values_of(out)[1:] == [["007", "kept", 11, 1], ["008", None, 0, 0]]
+    headings, *rows = values_of(out)
+    assert headings[3:] == ["cluster", "cluster_nearest", "cluster_distance", "cluster_reason"]
+    assert [row[:5] for row in rows] == [["007", "kept", 11, 1, 1], ["008", None, 0, 0, 0]]
 
 
 @pytest.mark.parametrize("limit", ["_MOST_ROWS", "_MOST_COLUMNS", "_LONGEST_TEXT"])

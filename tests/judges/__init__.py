@@ -5,12 +5,13 @@ They share no code with dendria, and are themselves tested against R's values an
 
 from .agglomerative import LINKAGES, check_merges, naive_agnes
 from .divisive import check_diameters, naive_diana
-from .formulas import condense, cross, gower, square
+from .formulas import balanced, condense, cross, gower, square
 from .trees import assert_same_tree, check_shape, coefficient, cophenetic, cut, members
 
 __all__ = [
     "LINKAGES",
     "assert_same_tree",
+    "balanced",
     "check_diameters",
     "check_merges",
     "check_shape",

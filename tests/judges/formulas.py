@@ -83,6 +83,7 @@ FORMULAS = {
     "braycurtis": braycurtis,
     "jensenshannon": jensenshannon,
     "cosine": cosine,
+    "chord": lambda x, y: np.sqrt(sqeuclidean(_unit(x), _unit(y))),
     "correlation": correlation,
     "spearman": spearman,
     "mismatches": lambda x, y: (x != y).sum(-1),
@@ -107,11 +108,23 @@ def gower(rows, kinds, weights=1.0, reference=None):
     return _ratio((counted * np.nan_to_num(gaps)).sum(-1), counted.sum(-1), undefined=0)
 
 
+def balanced(rows, kinds, weights=1.0, reference=None):
+    """The balanced distances of complete rows without wild cells, as a matrix."""
+    rows = np.asarray(rows, dtype=float)
+    reference = rows if reference is None else np.asarray(reference, dtype=float)
+    x, y = rows[:, None], reference[None]
+    steps = np.array([len(set(cells)) - 1 for cells in reference.T])
+    spans = np.ptp(reference, axis=0) * _ratio(steps + 2, steps, undefined=0)
+    gaps = np.where(np.equal(kinds, "nominal"), (x != y) / 3, _ratio(x - y, spans, undefined=0))
+    return np.sqrt((weights * gaps**2).sum(-1))
+
+
 def cross(rows, reference, metric="euclidean"):
     """Distances of `rows` to `reference` under a catalogue name or one of the formulas above."""
     rows, reference = np.asarray(rows, dtype=float), np.asarray(reference, dtype=float)
-    if metric == "gower":
-        return gower(rows, ["numeric"] * rows.shape[1], reference=reference)
+    if metric in ("gower", "balanced"):
+        mixed = gower if metric == "gower" else balanced
+        return mixed(rows, ["numeric"] * rows.shape[1], reference=reference)
     if metric == "mahalanobis":
         metric = partial(quadratic, matrix=np.linalg.inv(np.atleast_2d(np.cov(reference.T))))
     formula = metric if callable(metric) else FORMULAS[metric]
@@ -140,6 +153,10 @@ def over_shared_columns(rows, metric, power=0.0):
 def condense(matrix):
     """The entries above the diagonal, row by row."""
     return np.asarray(matrix)[np.triu_indices(len(matrix), 1)]
+
+
+def _unit(x):
+    return x / np.sqrt((x * x).sum(-1, keepdims=True))
 
 
 def _ratio(numerator, denominator, undefined):

@@ -89,8 +89,9 @@ class TestChoosingK:
             alone = dn.evaluate(rows, tree.cut(k=k, min_size=min_size), scale="zscore")
             found = [choice.silhouette[place], choice.calinski_harabasz[place], choice.dunn[place]]
             assert_allclose(
-                found, [alone.silhouette.mean(), alone.calinski_harabasz, alone.dunn], rtol=1e-9
+                found, [alone.mean_silhouette, alone.calinski_harabasz, alone.dunn], rtol=1e-9
             )
+            assert_allclose(choice.wss[place + 1], alone.ess.sum(), rtol=1e-9)
 
     @pytest.mark.parametrize(
         ("n", "k", "columns"), [(30, 3, 3), (400, 2, 2), (400, 6, 6), (3000, 12, 30)]

@@ -53,11 +53,13 @@ def test_noise_is_not_presented_as_a_finding(written):
     ("options", "words"),
     [
         (
-            {},
+            {"scale": "range"},
             "We clustered 8 observations on 2 variables. Each variable was rescaled to the range "
             "0 to 1. Pairs of observations were compared by Euclidean distance. A tree was built "
             "by agglomerative hierarchical clustering with Ward's minimum-variance linkage",
         ),
+        ({}, "Numeric variables were divided by their range and categories were coded as dummies"),
+        ({"linkage": "genie"}, "the Genie linkage (g = 0.3;"),
         ({"height": 0.5}, "(UPGMA). It was cut at a height of 0.5, which gave 2 clusters."),
         ({"method": "diana"}, "divisive hierarchical clustering with splinter-group splits"),
         ({"metric": dn.Minkowski(3, [1, 2])}, "distance with p = 3 and user-supplied weights."),

@@ -108,6 +108,17 @@ def test_the_labels_of_every_k_are_those_of_the_tree(opened):
     assert set(texts(page, "#row-table .chip")) == {"-1"}
 
 
+def test_the_labels_of_every_k_are_those_of_asking_for_it(opened):
+    rows = np.vstack([np.random.default_rng(0).standard_t(2, (40, 2)), [[np.nan, np.nan]]])
+    page, min_sizes = opened(dn.analyze(rows)), set()
+    for k in page.locator("#k option").all_text_contents():
+        page.select_option("#k", k)
+        asked = dn.analyze(rows, k=int(k))
+        assert downloaded_labels(page) == asked.clusters.labels.tolist()
+        min_sizes.add(asked.choices["min_size"])
+    assert min_sizes == {1, 2}
+
+
 def test_the_cut_line_crosses_one_branch_for_each_cluster(opened, arrests):
     crossings = opened(arrests).evaluate("""() => {
         const level = document.querySelector(".cut line").y1.baseVal.value;
@@ -165,6 +176,8 @@ KINDS = {
     "distances": lambda: dn.analyze(dn.distances(blobs(30))),
     "sparse": lambda: dn.analyze(csr_array(blobs(30, 6).round())),
     "bits": lambda: dn.analyze(dn.PackedBits(np.packbits(blobs(30, 16) > 0, axis=1))),
+    "an empty row": lambda: dn.analyze(np.vstack([[[np.nan] * 2], blobs(60)]), metric="gower"),
+    "genie": lambda: dn.analyze(blobs(120), linkage="genie"),
     "one row": lambda: dn.analyze([[1, 2]]),
     "equal rows": lambda: dn.analyze([5, 5, 5], scale=None),
     "one cluster": lambda: dn.analyze(blobs(12), k=1),

@@ -35,7 +35,7 @@ def rows_of(result):
         ),
         (
             lambda: dn.choose_k(dn.agnes(TABLE), TABLE),
-            ["k", "silhouette", "calinski_harabasz", "dunn"],
+            ["k", "silhouette", "calinski_harabasz", "dunn", "wss", "gap", "gap_error"],
         ),
         (lambda: dn.stability(dn.agnes(TABLE), TABLE, k=2, seed=0, resamples=3), ["1", "1"]),
         (lambda: dn.project(TABLE, dimensions=1), [SCRIPT, "-6.4167"]),

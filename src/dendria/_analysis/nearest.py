@@ -7,7 +7,7 @@ import numpy as np
 from dendria._errors import InputError
 from dendria._measures.cells import cells_of, is_table_like
 from dendria._measures.packed import PackedBits
-from dendria._results.recipe import Flexible, Recipe
+from dendria._results.recipe import Linkage, Recipe, joins_nearest_rows
 from dendria._results.spaces import cross_spaces
 from dendria._results.validation import float_type
 from dendria._space.groups import FARTHEST, NEAREST, SUM, grouped
@@ -15,8 +15,10 @@ from dendria._space.nearest import nearest_labels, tree_pays
 from dendria._table import Table, as_table, with_rows
 from dendria._types import Data, Floats, Ints
 
-_STATISTICS: dict[object, int] = {"single": NEAREST, "gap": NEAREST, "complete": FARTHEST}
-"""What a rule takes from a row's distances to a cluster, where that is not their mean."""
+
+def _statistic(rule: Linkage) -> int:
+    """What a rule takes from a row's distances to a cluster."""
+    return NEAREST if joins_nearest_rows(rule) else FARTHEST if rule == "complete" else SUM
 
 
 def take_rows(data: Data, rows: Ints) -> Data:
@@ -41,7 +43,7 @@ def nearest_clusters(rows: Data, known: Data, labels: Ints, recipe: Recipe) -> t
     return nearest, distances
 
 
-def assign_by_distances(distances: Floats, labels: Ints, rule: str | Flexible) -> Ints:
+def assign_by_distances(distances: Floats, labels: Ints, rule: Linkage) -> Ints:
     """Label each new row, given its distance to each known row. The rule must need no centres."""
     rounding = 256 * np.finfo(float_type(distances)).eps * max(1.0, np.nanmax(distances))
     if not (valid := distances >= -rounding).all():
@@ -50,7 +52,7 @@ def assign_by_distances(distances: Floats, labels: Ints, rule: str | Flexible) -
             f"The distance from new row {row} to row {known} is {distances[row, known]}. "
             "Give a number from 0 up for every pair."
         )
-    statistic, sizes = _STATISTICS.get(rule, SUM), np.bincount(labels)
+    statistic, sizes = _statistic(rule), np.bincount(labels)
     pool = {NEAREST: np.minimum, FARTHEST: np.maximum, SUM: np.add}[statistic]
     arranged = distances[:, np.argsort(labels, kind="stable")]
     pooled = pool.reduceat(arranged, np.cumsum(sizes) - sizes, axis=1, dtype=np.float64)
@@ -60,7 +62,7 @@ def assign_by_distances(distances: Floats, labels: Ints, rule: str | Flexible) -
 def _nearest_clusters(rows: Data, known: Data, labels: Ints, recipe: Recipe) -> tuple[Ints, Floats]:
     assert recipe.encoder is not None
     sizes = np.bincount(labels[labels >= 0])
-    statistic = NEAREST if recipe.joins_nearest_rows else _STATISTICS.get(recipe.rule, SUM)
+    statistic = _statistic(recipe.rule)
     factors = 1 / sizes if statistic == SUM else np.ones(len(sizes))
     if by_centres := recipe.rule in ("ward", "centroid", "median"):
         factors = np.sqrt(2 * sizes / (sizes + 1)) if recipe.rule == "ward" else np.ones(len(sizes))

@@ -48,7 +48,7 @@ def unplaceable(rows: Data, known: Data, encoder: Encoder) -> dict[int, Reason]:
             weights = _weights(known, encoder)
             usual = np.quantile((known.values == known.values) @ weights, 0.5, method="higher")
             faults["too_few_cells"] = present @ weights <= _TOO_FEW * usual * (1 - 1e-9)
-        elif measure and measure.name == "chord":
+        elif measure and measure.name == "chord" and encoder.missing == "raise":
             faults["incomplete"] = ~present.all(axis=1)
     if measure and measure.prepare is not None and not isinstance(rows, PackedBits):
         faults["no_direction"] = _lacks_direction(cells, measure)

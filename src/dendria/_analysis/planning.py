@@ -197,7 +197,7 @@ def _set_aside(data: Data, chosen: dict[str, Choice], request: Request) -> dict[
     metric = chosen["metric"].value
     if request.missing == "raise" and has_missing(data):
         return {}
-    reasons = unplaceable(data, data, Encoder(metric))
+    reasons = unplaceable(data, data, Encoder(metric, missing=chosen["missing"].value))
     n_rows = count_rows(data)
     if len(reasons) == n_rows:
         raise InputError("No row has cells that can be measured. Check the table and the measure.")

@@ -9,6 +9,7 @@ import numpy as np
 from dendria._analysis.nearest import nearest_clusters, take_rows
 from dendria._measures.ordering import fair_sample
 from dendria._quality.tree_data import measured_like
+from dendria._results.recipe import joins_nearest_rows
 from dendria._results.tree import Tree
 from dendria._results.walks import HEIGHT
 from dendria._types import Data, Floats, Ints
@@ -22,7 +23,7 @@ _FEWEST_ALONE = 20  # a smaller cluster reaches at least as far as all do togeth
 def reach_of(tree: Tree, known: Data, labels: Ints) -> Floats:
     """The limit of each cluster, given a tree with no rows set aside and its measured rows."""
     space, k = measured_like(tree, known), labels.max() + 1
-    if tree.recipe.joins_nearest_rows:
+    if joins_nearest_rows(tree.recipe.rule):
         owners, distances = labels, _first_heights(tree)
     else:
         rows = fair_sample(space.rows, _MOST_MEASURED)

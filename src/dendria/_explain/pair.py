@@ -16,6 +16,8 @@ _WORKERS = {
     "braycurtis": shares.work_bray_curtis,
     "jensenshannon": shares.work_jensen_shannon,
     "gower": shares.work_gower,
+    "chord": shares.work_chord,
+    "balanced": shares.work_balanced,
 }
 
 
@@ -39,7 +41,7 @@ def explain_pair(subject: Subject, rows: list[int]) -> list[Block]:
             f"{len(table):,} rows. The steps use those values in place of these:"
         )
         blocks.append(pair.grid({}, table.values[rows][:, pair.columns]))
-    if not present.all():
+    if not present.all() and not (measure is not None and measure.to_points):
         lacking = [subject.column_names[column] for column in np.flatnonzero(~present)]
         blocks.append(f"Left out for a missing cell: {', '.join(lacking[:MOST_COLUMNS])}.")
     if is_yes_no:

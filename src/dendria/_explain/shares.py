@@ -12,7 +12,9 @@ import numpy as np
 from dendria._display import Block, Grid
 from dendria._explain.subject import Subject, titled
 from dendria._explain.two_rows import Pair
+from dendria._measures.cells import cells_of
 from dendria._measures.encoder import Encoder
+from dendria._measures.families.balanced import Balanced, count_axes, fit_codings
 from dendria._measures.families.gaps import Minkowski
 from dendria._results.spaces import space_of
 from dendria._space.space import Space
@@ -26,6 +28,7 @@ GAP_MEASURES = (*_POWERS, "minkowski")
 _COMPARED_POWERS = (1, 2, 3, math.inf)
 _PREPARATIONS = {
     "cosine": "scaled to length 1",
+    "chord": "scaled to length 1",
     "correlation": "centred on its mean and scaled to length 1",
     "spearman": "ranked, centred on its mean rank and scaled to length 1",
     "jensenshannon": "scaled to add up to 1",
@@ -106,6 +109,36 @@ def work_angle(pair: Pair) -> list[Block]:
         sentence,
         pair.grid({"u": u, "v": v, "u × v": u * v}),
         pair.result("1 - similarity", similarity),
+    ]
+
+
+def work_chord(pair: Pair) -> list[Block]:
+    """The gaps between rows of length 1."""
+    space, sentence = _prepared(pair)
+    u, v = space.rows
+    terms = (u - v) ** 2
+    grid = pair.grid({"u": u, "v": v, "(u - v)²": terms})
+    return [sentence, grid, pair.result(f"√({pair.sum_text(terms)})")]
+
+
+def work_balanced(pair: Pair) -> list[Block]:
+    """Each column's coordinates, and then the axes."""
+    subject, metric = pair.subject, pair.subject.encoder.metric
+    codings = fit_codings(
+        metric if isinstance(metric, Balanced) else Balanced(), cells_of(subject.table)
+    )
+    squares = np.subtract(*space_of(subject.table, subject.encoder).rows[pair.rows]) ** 2
+    names = [subject.column_names[column] for column in codings] + ["axes"] * bool(
+        count_axes(metric)
+    )
+    parts = np.split(squares, np.cumsum([coding.width for coding in codings.values()]))
+    terms = np.array([part.sum() for part in parts[: len(names)]])
+    lines = list(zip(names, terms.tolist(), _percentages(terms), strict=True))
+    return [
+        "A column of many numbers spans 1, and two categories are 1/3 apart. A missing cell is "
+        "filled in from the rows that are most alike.",
+        Grid(["column", "w × gap²", "share"], lines),
+        pair.result(f"√({pair.sum_text(terms) or 0})"),
     ]
 
 

@@ -15,6 +15,7 @@ import numpy as np
 from dendria._quality.cuts import pieces_of
 from dendria._quality.points import tree_of_space
 from dendria._results.recipe import Genie, Linkage
+from dendria._results.walks import large_cluster_counts
 from dendria._space.space import Space
 from dendria._types import Floats, Ints
 
@@ -92,7 +93,11 @@ class Bottlenecks(NamedTuple):
         rules: list[Linkage] = [*GENIES, "ward"] if space.comparison.euclidean else [*GENIES]
         for rule in rules:
             tree = tree_of_space(space, rule)
-            leaks[rule] = links.mean_leaks([tree.cut(k).labels for k in ks.tolist()])
+            # Ward would spend its first divisions on outliers, which Genie never does.
+            least = _SMALLEST_SHAPE // 2 if rule == "ward" else 1
+            most = large_cluster_counts(tree.linkage_matrix, least).max()
+            cuts = [tree.cut(k, min_size=least if k <= most else 1).labels for k in ks.tolist()]
+            leaks[rule] = links.mean_leaks(cuts)
         totals = ks * np.min(list(leaks.values()), axis=0)
         next_leaks = np.diff(totals) / 2
         return cls(links, ks[:-1], {rule: each[:-1] for rule, each in leaks.items()}, next_leaks)

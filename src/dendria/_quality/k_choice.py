@@ -11,6 +11,7 @@ from dendria._blas import blas_threads
 from dendria._display import excerpt_of_columns, html_of
 from dendria._errors import require_count
 from dendria._measures.catalogue import find_measure
+from dendria._measures.cells import is_table_like
 from dendria._measures.families.balanced import count_axes
 from dendria._measures.ordering import fair_sample
 from dendria._quality import gap, k_rule
@@ -23,7 +24,7 @@ from dendria._results.common import ReadOnlyArrays, data_frame
 from dendria._results.spaces import holds_distances
 from dendria._results.tree import Tree
 from dendria._space.space import Space
-from dendria._table import Table
+from dendria._table import Table, as_table
 from dendria._types import Data, Floats, Ints
 
 _MOST_CUTS = 500
@@ -168,6 +169,7 @@ def choose_k(
         require_count("max_k", max_k, 2, _MOST_CUTS)
     if sample_size is not None:
         require_count("sample_size", sample_size, 2)
+    data = as_table(data) if is_table_like(data) and not holds_distances(data) else data
     tree, space = placed_tree_and_space(tree, data, "choose_k")
     require_count("min_size", min_size, 1, len(tree))
     is_clustered = shows_structure(tree, data, space)

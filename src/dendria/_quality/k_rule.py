@@ -19,6 +19,7 @@ from dendria._quality.mixture import Cloud, are_distinct
 from dendria._quality.points import in_unit_box, space_of_points
 from dendria._quality.rounding import unrounded
 from dendria._results import walks
+from dendria._results.recipe import joins_nearest_rows
 from dendria._results.tree import Tree
 from dendria._space.space import Space
 from dendria._types import Flags, Floats, Ints
@@ -46,7 +47,7 @@ _LADDER = (25, 30, 40, 50, 70, 100, 140, MOST_CLUSTERS)
 _JUMPS = 4
 _ROWS_PER_CLUSTER, _ROWS_PER_CLUSTER_OF_MANY = 3, 8
 _SIZEABLE = 0.05
-# The power of k that a silhouette is multiplied by, where there is structure and where there is not.
+# The power of k that a silhouette is multiplied by, where there is structure and elsewhere.
 _FINER_IS_BETTER, _COARSER_IS_BETTER = 0.05, -0.2
 _FALL = 0.92
 _NEARLY_AS_GOOD = 0.65
@@ -88,7 +89,7 @@ def pick_k(
     tree: Tree, space: Space, ks: list[int], labels_at: Callable[[int], Ints], has_structure: bool
 ) -> Pick:
     """The best of `ks`; or, where all silhouettes are near 0, any number up to the largest."""
-    seeks_shapes = tree.recipe.joins_nearest_rows and len(tree) >= bottlenecks.FEWEST_ROWS
+    seeks_shapes = joins_nearest_rows(tree.recipe.rule) and len(tree) >= bottlenecks.FEWEST_ROWS
     if seeks_shapes and (pick := _at_bottleneck(space, ks, labels_at)) is not None:
         return pick
     cuts = [labels_at(k) for k in ks]

@@ -90,9 +90,7 @@ class Mixture(NamedTuple):
         pairs = np.triu_indices(k, 1)
         variances = ((deviations + deviations.T) / 2) ** 2 + hidden
         squares = (means + means.T)[pairs] ** 2 / (variances[pairs] + 1e-12)
-        # Means of few rows scatter on every axis, and the fit has sought out where they differ.
-        freedom = points.shape[1] + _SOUGHT / np.minimum(sizes, sizes[:, None])
-        by_chance = (freedom * (1 / sizes + 1 / sizes[:, None]))[pairs]
+        by_chance = _squared_by_chance(sizes[pairs[0]], sizes[pairs[1]], points.shape[1])
         return float(np.sqrt(max((squares - by_chance).min(), 0)))
 
     def discriminants(self) -> tuple[Floats, Floats]:
@@ -107,6 +105,18 @@ class Mixture(NamedTuple):
         between, turn = np.maximum(between[::-1], 0), turn[:, ::-1]
         directions = self.cloud.axes @ whitening @ turn * np.sqrt(variances.mean())
         return directions, between / (1 + between)
+
+
+def _squared_by_chance(sizes: Ints, other_sizes: Ints, n_axes: int) -> Floats:
+    """How much two clusters' squared separation owes to their having been sought out.
+
+    Their means scatter on every axis. A search adds to that where a cluster is small, and where the
+    axes are nearly as many as the rows.
+    """
+    together = sizes + other_sizes
+    in_small = _SOUGHT / np.minimum(sizes, other_sizes)
+    in_wide = 2 * np.sqrt(n_axes * together) * np.minimum(n_axes / together, 1)
+    return np.asarray((n_axes + in_small + in_wide) * (1 / sizes + 1 / other_sizes))
 
 
 def are_distinct(cloud: Cloud, labels: Ints) -> bool:

@@ -27,9 +27,9 @@ def has_valley(numbers: Floats, n_tries: int) -> bool:
         return False
     ascending = (ascending - np.median(ascending)) / np.ptp(ascending)
     # Fitted to evenly spread numbers, which pass most often: each test about once in 500 tries.
-    margin = 0.35 * math.log10(n_tries)
+    margin = 0.45 * math.log10(n_tries)
     deep = np.clip(0.55 * math.log(len(ascending)) - 0.5, 1.2, 2.8)
-    return _halving_score(ascending) > 3.2 + 2 * margin or bool(_depth(ascending) > deep + margin)
+    return _halving_score(ascending) > 3.5 + 2.5 * margin or bool(_depth(ascending) > deep + margin)
 
 
 def _halving_score(ascending: Floats) -> float:

@@ -72,6 +72,11 @@ class Genie:
 Linkage: TypeAlias = str | Flexible | Genie
 
 
+def joins_nearest_rows(rule: Linkage) -> bool:
+    """Whether clusters are as far apart as their closest rows, and so may have any shape."""
+    return isinstance(rule, Genie) or rule in ("single", "gap")
+
+
 def require_split_rule(split: str) -> None:
     """Refuse a name that is none of DIANA's rules."""
     if split not in _SPLIT_RULES:
@@ -101,11 +106,6 @@ class Recipe:
     def is_divisive(self) -> bool:
         """Whether this is for `diana`."""
         return self.rule in _SPLIT_RULES
-
-    @property
-    def joins_nearest_rows(self) -> bool:
-        """Whether clusters are as far apart as their closest rows, and so may have any shape."""
-        return isinstance(self.rule, Genie) or self.rule in ("single", "gap")
 
     def for_rows(self, rows: Ints) -> Self:
         """The recipe for a tree of just these rows, none of which is set aside."""

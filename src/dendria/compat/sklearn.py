@@ -17,10 +17,10 @@ import numpy as np
 from dendria._analysis.nearest import assign_by_distances, nearest_clusters
 from dendria._errors import InputError, require_count, require_height
 from dendria._hierarchy.building import tree_of
-from dendria._hierarchy.linkages import find_rule
+from dendria._hierarchy.linkages import checked_linkage, find_rule
 from dendria._measures.encoder import Encoder
 from dendria._results.condensed import Distances
-from dendria._results.recipe import Flexible, Recipe, require_split_rule
+from dendria._results.recipe import Flexible, Linkage, Recipe, require_split_rule
 from dendria._results.tree import Tree
 from dendria._results.walks import HEIGHT
 from dendria._table import Table, looks_like_distances
@@ -47,7 +47,7 @@ class _Hierarchy(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     metric: Any
     memory: Any
 
-    def _fit(self, X: Data, rule: str | Flexible, connectivity: Any = None) -> Self:
+    def _fit(self, X: Data, rule: Linkage, connectivity: Any = None) -> Self:
         # scikit-learn's checks take a tenth as long as clustering 1,000 rows.
         if _is_plain(X) and not hasattr(self, "feature_names_in_"):
             self.n_features_in_ = X.shape[1]
@@ -191,12 +191,13 @@ class AgglomerativeClustering(_Hierarchy):
         array([2., 6.])
         """
         is_given = self.metric in ("precomputed", "haversine") or callable(self.metric)
-        if find_rule(self.linkage).needs_squares() and is_given:
+        linkage = checked_linkage(self.linkage)
+        if find_rule(linkage).needs_squares() and is_given:
             raise InputError(
                 f"The linkage {self.linkage!r} needs the rows and a Euclidean metric, not "
                 f"{self.metric!r}. Use metric='euclidean', or linkage='average'."
             )
-        return self._fit(X, self.linkage, self.connectivity)
+        return self._fit(X, linkage, self.connectivity)
 
 
 class DivisiveClustering(_Hierarchy):
@@ -252,7 +253,7 @@ def _is_plain(X: Data) -> bool:
     return is_matrix and min(X.shape) > 1 and bool(np.isfinite(X).all())
 
 
-def _merges(X: Data, rule: str | Flexible, metric: Any, connectivity: Any) -> Floats:
+def _merges(X: Data, rule: Linkage, metric: Any, connectivity: Any) -> Floats:
     """The linkage matrix, from arguments that `memory` can hash."""
     if metric == "precomputed":
         encoder, data = Encoder(), Distances.from_square(X)

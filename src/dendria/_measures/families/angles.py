@@ -75,6 +75,12 @@ def shared_cosine(pairs: Pairs) -> Lanes:
 
 
 @inline
+def shared_chord(pairs: Pairs) -> Lanes:
+    """The chord over the columns that both rows have."""
+    return sqrt(2.0 * shared_cosine(pairs))
+
+
+@inline
 def shared_correlation(pairs: Pairs) -> Lanes:
     """1 - Pearson's r over the columns that both rows have."""
     # Measured from one of its own cells, the mean of a constant row is exact.
@@ -148,7 +154,8 @@ MEASURES = (
         range=(0.0, 2.0),
         prepare=to_unit_length,
         compare=chord,
-        allows_missing=False,
+        compare_shared=shared_chord,
+        keeps_zeros=False,
         note="√(2 × the cosine distance), which suits Ward's linkage. A zero row is refused.",
     ),
     _angle(
