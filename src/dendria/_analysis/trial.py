@@ -91,12 +91,14 @@ class Shapes(NamedTuple):
 
 def find_shapes(sample: Space, trial: Trial) -> Shapes | None:
     """Genie's clusters, if they are clearly better than those of the trial."""
+    is_flat = sample.rows.shape[1] <= FLAT
+    if not is_flat and trial.are_distinct():
+        return None
     found = bottlenecks.Bottlenecks.of(sample, space_of_points(unrounded(sample.rows)))
     best = np.min([found.leaks[genie] for genie in bottlenecks.GENIES], axis=0)
     place = int(found.narrowness(best).argmax())
     k, narrowness = int(found.ks[place]), float(found.narrowness(best)[place])
     # In more dimensions a row has more ways to be a neighbour, and a dip in density does less.
-    is_flat = sample.rows.shape[1] <= FLAT
     if narrowness < bottlenecks.NARROW * (1 if is_flat else 2):
         return None
 
@@ -108,8 +110,7 @@ def find_shapes(sample: Space, trial: Trial) -> Shapes | None:
     ):
         return None
     # A crowd of balls has lanes between them, which are no reason to join those that are distinct.
-    is_doubtful = not is_flat or (wards_k > _CROWD and narrowness < _BEYOND_DOUBT)
-    if is_doubtful and trial.are_distinct():
+    if wards_k > _CROWD and narrowness < _BEYOND_DOUBT and trial.are_distinct():
         return None
     linkage = min(bottlenecks.GENIES, key=lambda genie: found.leaks[genie][place])
     return Shapes(linkage, narrowness)

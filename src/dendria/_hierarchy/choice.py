@@ -40,6 +40,7 @@ from dendria._types import Floats
 _Conversion: TypeAlias = Callable[[Floats], Floats]
 
 _MOST_CACHED_CENTRES = 20_000  # beyond this, linear memory comes before speed
+_SMALL_JOB = 5000  # rows; another route would take seconds to compile, and save milliseconds
 _MOST_TREE_COLUMNS = 64
 _MOST_CENTRE_COLUMNS = 1024  # their other route is the slowest, so even a wide tree may beat it
 
@@ -59,6 +60,8 @@ class Route(enum.Enum):
 def choose_route(space: Space, rule: Rule) -> Route:
     """The fastest route, by a model of each one's nanoseconds a row that is fitted to timings."""
     n_rows, comparison = len(space), space.comparison
+    if comparison.is_first_contact and n_rows <= _SMALL_JOB:
+        return Route.PRIM if rule.kind == SINGLE else Route.ROW_CACHE
     geometry, cost = comparison.geometry, comparison.cost
     if rule.kind == SINGLE:
         times = {Route.PRIM: 0.04 * n_rows * cost, Route.SIEVE: 2500 + 0.013 * n_rows * cost}

@@ -68,7 +68,8 @@ class Encoder:
             if measure.to_points is None:
                 return encode_mixed(cells, reference, measure)
             points = measure.to_points(cells, reference)
-            return Encoded(points, _comparison(measure, points, survey(points)))
+            comparison = _comparison(measure, points, survey(points))
+            return Encoded(points, dataclasses.replace(comparison, is_first_contact=True))
         if self.scale is not None:
             self._require_dense(cells, "Scaling")
         if not measure.keeps_zeros or isinstance(cells.values, PackedBits):

@@ -85,11 +85,19 @@ class Mixture(NamedTuple):
         members = (np.arange(k)[:, None] == self.labels) / sizes[:, None]
         means = members @ places
         deviations = np.sqrt(members @ (places - means[self.labels]) ** 2)
-        hidden = directions.T @ self.cloud.rounding @ directions
-        hidden = hidden.diagonal() + hidden.diagonal()[:, None] - 2 * hidden
         pairs = np.triu_indices(k, 1)
-        variances = ((deviations + deviations.T) / 2) ** 2 + hidden
-        squares = (means + means.T)[pairs] ** 2 / (variances[pairs] + 1e-12)
+
+        def variance_along(covariance: Floats) -> Floats:
+            products = directions.T @ covariance @ directions
+            return np.asarray(
+                (products.diagonal() + products.diagonal()[:, None] - 2 * products)[pairs]
+            )
+
+        # With as many axes as rows, some line makes any two groups look thin.
+        doubt = np.minimum(points.shape[1] / (sizes + sizes[:, None])[pairs], 1)
+        own = ((deviations + deviations.T)[pairs] / 2) ** 2 + variance_along(self.cloud.rounding)
+        variances = (1 - doubt) * own + doubt * variance_along(self.covariance)
+        squares = (means + means.T)[pairs] ** 2 / (variances + 1e-12)
         by_chance = _squared_by_chance(sizes[pairs[0]], sizes[pairs[1]], points.shape[1])
         return float(np.sqrt(max((squares - by_chance).min(), 0)))
 

@@ -1,5 +1,7 @@
 """Small samples of rows as plain points, for the tests that need coordinates."""
 
+import dataclasses
+
 import numpy as np
 
 from dendria._hierarchy.building import build, sorted_source
@@ -41,7 +43,8 @@ def in_unit_box(points: Floats) -> Floats:
 
 def space_of_points(points: Floats) -> Space:
     """The points under the Euclidean distance."""
-    return space_of(Table(points), Encoder())
+    space = space_of(Table(points), Encoder())
+    return Space(space.rows, dataclasses.replace(space.comparison, is_first_contact=True))
 
 
 def tree_of_space(space: Space, rule: Linkage) -> Tree:
