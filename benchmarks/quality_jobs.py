@@ -38,9 +38,13 @@ def _no_longer_than_scipys(data, ordered):
     assert (ordered.cut(k=20).labels == tree.cut(k=20).labels).all()
 
 
-def _finds_the_blobs(rows, labels):
-    score = adjusted_rand_score(datasets.blob_labels(len(rows), rows.shape[1]), labels)
+def _finds_the_blobs(rows, labels, n_numeric=10):
+    score = adjusted_rand_score(datasets.blob_labels(len(rows), n_numeric), labels)
     assert score > 0.9, f"the adjusted Rand index is {score:.2f}"
+
+
+def _mixed_frame(n):
+    return datasets.mixed_frame(datasets.mixed(n))
 
 
 def _analyze(rows):
@@ -56,7 +60,9 @@ def jobs():
     peer = Contender("scikit-learn", lambda data: silhouette_score(data[0], data[2][-1]), np.ravel)
     yield Job("evaluate/20000x10", 20_000, _with_cuts, ours, (peer,), Target(5))
 
-    ours = Contender("dendria", lambda data: dn.choose_k(data[1], data[0]).silhouette, np.ravel)
+    ours = Contender(
+        "dendria", lambda data: dn.choose_k(data[1], data[0], max_k=KS[-1]).silhouette, np.ravel
+    )
     peer = Contender(
         "scikit-learn", lambda data: [silhouette_score(data[0], cut) for cut in data[2]], np.ravel
     )
@@ -76,3 +82,10 @@ def jobs():
     yield Job(
         "analyze/100000x10", 100_000, make, ours, (), Target(memory=10**9), None, _finds_the_blobs
     )
+
+    for n, seconds in ((3000, 1), (300_000, 20)):
+        target, verify = (
+            Target(seconds=seconds, memory=10**9),
+            partial(_finds_the_blobs, n_numeric=6),
+        )
+        yield Job(f"analyze-mixed/{n}x12", n, _mixed_frame, ours, (), target, None, verify)

@@ -133,7 +133,8 @@ def test_any_column_can_describe_under_any_measure():
 
 def test_naming_everything_measures_everything():
     frame = segments()[0].assign(unit="kg", label=np.arange(400) % 7)
-    analysis = dn.analyze(frame, metric="gower", linkage="average", k=5)
+    analysis = dn.analyze(frame, metric="gower", linkage="average")
+    assert "'label' is measured" in analysis.notes[0]
     assert_array_equal(analysis.tree.linkage_matrix, dn.agnes(frame, metric="gower").linkage_matrix)
 
 
@@ -151,7 +152,7 @@ def test_codes_are_pointed_out_and_a_survey_is_not():
         ({"weights": {"age": -1}}, "weight -1"),
         ({"weights": [1, 2]}, "must map"),
         ({"describe": "age", "weights": {"age": 2}}, "Pick one"),
-        ({"logs": {"age": True}, "metric": "gower"}, "logs"),
+        ({"logs": {"age": True}, "metric": "gower"}, "Logarithms"),
         ({"weights": {"age": 2}, "metric": "cosine"}, "no further weights"),
     ],
 )

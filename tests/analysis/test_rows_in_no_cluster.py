@@ -1,6 +1,7 @@
 """Rows that cannot be placed, and new rows that belong nowhere, get -1 and a reason."""
 
 import io
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -43,6 +44,28 @@ def test_a_constant_column_places_no_row():
         assert "'unit', 'year' is left out" in analysis.notes[0]
 
 
+@pytest.mark.parametrize(
+    "options", [{"scale": "zscore"}, {"height": 0.5}, {"metric": "gower", "weights": {2: 0}}]
+)
+def test_nor_does_a_constant_number_or_a_column_of_no_weight(options):
+    rows = np.column_stack([LOW_AND_HIGH, np.arange(7) if "weights" in options else np.ones(7)])
+    with warnings.catch_warnings(action="ignore", category=dn.DendriaWarning):
+        analysis = dn.analyze(rows, **options)
+        assert analysis.assign(rows).tolist() == [0, 0, 0, -1, 1, 1, 1]
+    assert "too few known values" in analysis.unplaced[3]
+
+
+def test_a_row_of_new_categories_belongs_nowhere():
+    analysis = dn.analyze([[word] * 4 for word in "abc" * 20])
+    assert analysis.assign([list("zzzz"), list("bbbz")]).tolist() == [-1, 1]
+
+
+def test_one_stray_member_does_not_let_in_far_rows():
+    rows = groups(150)
+    rows[0] += 25
+    assert dn.analyze(rows, k=3, linkage="ward").assign(rows[1:4] + 9).tolist() == [-1] * 3
+
+
 def test_a_row_with_only_a_coin_toss():
     frame = pd.DataFrame(groups(90)).assign(coin=np.random.default_rng(0).choice(["F", "M"], 90))
     frame.iloc[5, :3] = NAN
@@ -59,7 +82,7 @@ def test_rows_with_no_column_in_common():
 @pytest.mark.parametrize("form", [np.array, csr_array])
 def test_a_row_of_zeros_has_no_direction(form):
     rows = groups(60, 40)
-    rows[7] = 0
+    rows[7] = rows[40:] = 0
     analysis = dn.analyze(form(rows), k=3)
     assert "direction" in analysis.unplaced[7]
     assert analysis.assign(form(rows[6:9])).tolist() == [0, -1, 2]

@@ -53,7 +53,7 @@ def advice_on_new_rows(new: Table, known: Table) -> Iterator[str]:
             oddity = f"a value far outside the known {span}. Check it: it may decide the cluster"
         else:
             is_odd = cells >= len(column.levels)
-            oddity = "a category that was not seen before, which counts as unlike all others"
+            oddity = "a category that was not seen before, which favours no cluster"
         if names := [new.ids[row] for row in np.flatnonzero(is_odd).tolist()]:
             rows = f"{counted(len(names), 'row')} ({first_few(names, _NAMED)})"
             yield f"In {rows}, {column.name!r} has {oddity}."
@@ -130,6 +130,6 @@ def _codes(table: Table, rows: slice) -> str | None:
     if not codes or not n_amounts:
         return None
     return (
-        f"The whole numbers in {first_few(codes, _NAMED)} look like codes, but are read as "
-        "amounts. If they stand for categories, declare them nominal (types= or --type)."
+        f"The whole numbers in {first_few(codes, _NAMED)} look like codes. They are read as "
+        "amounts, in that order, unless they are declared nominal (types= or --type)."
     )

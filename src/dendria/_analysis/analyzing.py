@@ -104,7 +104,7 @@ def analyze(
         require_count("k", k, 1, count_rows(data))
     rule = {"method": method, "linkage": linkage, "split": split}
     rule = {name: value for name, value in rule.items() if value not in (AUTO, None)}
-    request = Request(metric, scale, missing, rule, k, height, describe, weights, logs)
+    request = Request(metric, scale, missing, rule, height, describe, weights, logs)
     plan = plan_for(data, request)
     chosen = plan.chosen
     if not whole_tree and height is not None and chosen["method"].value == "agnes":

@@ -6,7 +6,13 @@ from typing import Any
 import numpy as np
 
 from dendria._analysis.nearest import nearest_clusters, take_rows
-from dendria._analysis.placing import WORDS, Reason, unplaceable, without_shared_column
+from dendria._analysis.placing import (
+    WORDS,
+    Reason,
+    telling_weights,
+    unplaceable,
+    without_shared_column,
+)
 from dendria._display import counted, excerpt_of_columns, html_of, summary_of
 from dendria._errors import InputError
 from dendria._measures.catalogue import find_measure
@@ -118,5 +124,8 @@ def _unmeasurable(rows: Data, known: Data, recipe: Recipe) -> dict[int, Reason]:
             for row in np.flatnonzero((rows.values != rows.values).any(axis=1)).tolist():
                 reasons.setdefault(row, "incomplete")
         elif not (measure and measure.to_points):
-            reasons = without_shared_column(rows, known.values == known.values) | reasons
+            telling = telling_weights(known, metric) > 0
+            new, old = (table.values == table.values for table in (rows, known))
+            others = old[:, telling]
+            reasons = without_shared_column(new[:, telling], others[others.any(axis=1)]) | reasons
     return reasons

@@ -104,8 +104,12 @@ def is_embedding(table: Table) -> bool:
     if len(table.names) < _EMBEDDING_COLUMNS or len(stems) > 1 or table.values.dtype.kind != "f":
         return False
     sample = table.values[:: 1 + len(table) // _SAMPLE].astype(float)
+    sample = sample[(np.abs(sample) > 0).any(axis=1)]  # empty rows and rows of zeros say nothing
     is_complete = np.isfinite(sample).all(axis=1)
-    if is_complete.mean() < _MOSTLY or not 0.2 < ((sample := sample[is_complete]) < 0).mean() < 0.8:
+    if (
+        is_complete.sum() <= _MOSTLY * len(sample)
+        or not 0.2 < ((sample := sample[is_complete]) < 0).mean() < 0.8
+    ):
         return False
     narrow, wide = np.quantile(np.ptp(sample, axis=0), [0.1, 0.9])
     return bool((sample % 1 != 0).mean() > _MOSTLY and wide <= 4 * narrow)

@@ -6,10 +6,9 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from dendria._display import first_few
-from dendria._measures.catalogue import find_measure
+from dendria._measures.catalogue import Metric, find_measure
 from dendria._measures.cells import Cells, cells_of
 from dendria._measures.encoder import Encoder
-from dendria._measures.families.balanced import Balanced
 from dendria._measures.measure import Measure
 from dendria._measures.packed import PackedBits
 from dendria._measures.rowwise import to_centred_ranks, to_centred_unit_length
@@ -23,7 +22,7 @@ Reason: TypeAlias = Literal[
 
 WORDS: dict[Reason, str] = {
     "empty": "no measured cell is filled in",
-    "too_few_cells": "too few of the cells that tell the clusters apart are filled in",
+    "too_few_cells": "too few known values in the columns that tell the clusters apart",
     "incomplete": "this measure needs every cell, and one is missing",
     "no_direction": "no direction, since the cells are all 0 or all alike",
     "unshared": "no column in common with some other rows",
@@ -36,20 +35,34 @@ _NAMED = 8
 _TOO_FEW = 0.25  # of the weight of the cells that a typical row has
 
 
-def unplaceable(rows: Data, known: Data, encoder: Encoder) -> dict[int, Reason]:
+def telling_weights(table: Table, metric: Metric, *, constants_too: bool = False) -> Floats:
+    """The measure's weight of each column; but 0 for a constant one, which tells no rows apart."""
+    weights = weights_for(getattr(metric, "weights", None), table.names)
+    varies = np.fmin.reduce(table.values) < np.fmax.reduce(table.values)
+    return weights * varies if not constants_too and (weights * varies).any() else weights
+
+
+def unplaceable(
+    rows: Data, known: Data, encoder: Encoder, *, constants_too: bool = False
+) -> dict[int, Reason]:
     """The reason for each row that cannot be compared with the known ones, by its number."""
     cells = cells_of(rows)
     measure = None if callable(encoder.metric) else find_measure(encoder.metric)
     faults: dict[Reason, Flags] = {}
-    if cells.is_dense and cells.values.dtype.kind == "f":
-        present = cells.values == cells.values
+    if isinstance(rows, Table) and isinstance(known, Table):
+        present = rows.values == rows.values
         faults["empty"] = ~present.any(axis=1)
-        if measure and measure.name == "balanced" and not present.all():
-            weights = _weights(known, encoder)
-            usual = np.quantile((known.values == known.values) @ weights, 0.5, method="higher")
-            faults["too_few_cells"] = present @ weights <= _TOO_FEW * usual * (1 - 1e-9)
-        elif measure and measure.name == "chord" and encoder.missing == "raise":
-            faults["incomplete"] = ~present.all(axis=1)
+        if measure and measure.to_points:  # to which a new category says as little as a blank
+            n_levels = [len(column.levels) or np.inf for column in known.columns]
+            present &= rows.values < n_levels
+        if not present.all():
+            weights, least = telling_weights(known, encoder.metric, constants_too=constants_too), 0
+            if measure and measure.to_points:
+                shares = (known.values == known.values) @ weights
+                least = _TOO_FEW * np.quantile(shares, 0.5, method="higher") * (1 - 1e-9)
+            faults["too_few_cells"] = present @ weights <= least
+            if measure and measure.name == "chord" and encoder.missing == "raise":
+                faults["incomplete"] = ~present.all(axis=1)
     if measure and measure.prepare is not None and not isinstance(rows, PackedBits):
         faults["no_direction"] = _lacks_direction(cells, measure)
     found: dict[int, Reason] = {}
@@ -58,12 +71,11 @@ def unplaceable(rows: Data, known: Data, encoder: Encoder) -> dict[int, Reason]:
     return found
 
 
-def without_shared_column(table: Table, others: Flags | None = None) -> dict[int, Reason]:
+def without_shared_column(present: Flags, others: Flags | None = None) -> dict[int, Reason]:
     """Rows to set aside so that each two have a column in common. The emptiest go first.
 
-    Given which cells some other rows have, it is those that each row is compared with.
+    `present` flags their cells. Given the flags of `others`, each row is compared with those.
     """
-    present = table.values == table.values
     if (present if others is None else np.vstack([present, others])).all(axis=0).any():
         return {}
     patterns, which, counts = np.unique(present, axis=0, return_inverse=True, return_counts=True)
@@ -95,10 +107,3 @@ def _lacks_direction(cells: Cells, measure: Measure) -> Flags:
     low, high = np.fmin.reduce(cells.values, axis=1), np.fmax.reduce(cells.values, axis=1)
     is_centred = measure.prepare in (to_centred_unit_length, to_centred_ranks)
     return np.asarray((low == high) & (is_centred | (high == 0)))
-
-
-def _weights(table: Table, encoder: Encoder) -> Floats:
-    metric = encoder.metric
-    weights = weights_for(metric.weights if isinstance(metric, Balanced) else None, table.names)
-    varies = np.fmin.reduce(table.values) < np.fmax.reduce(table.values)
-    return weights * varies if (weights * varies).any() else weights

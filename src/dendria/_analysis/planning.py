@@ -17,7 +17,7 @@ from dendria._analysis.defaults import (
     weighted,
 )
 from dendria._analysis.learning import Learned, learn
-from dendria._analysis.placing import Reason, unplaceable, without_shared_column
+from dendria._analysis.placing import Reason, telling_weights, unplaceable, without_shared_column
 from dendria._analysis.weighing import FEWEST_WEIGHED
 from dendria._errors import InputError
 from dendria._measures.catalogue import find_measure
@@ -38,7 +38,6 @@ class Request(NamedTuple):
     missing: Any
     rule: dict[str, Any]
     """Those of the method, the linkage and the split that were given."""
-    k: int | None
     height: float | None
     describe: Any
     weights: Any
@@ -54,9 +53,8 @@ class Request(NamedTuple):
 
     @property
     def names_all(self) -> bool:
-        """Whether the measure, the method and the cut are all named, so nothing is to be judged."""
-        has_cut = self.k is not None or self.height is not None
-        return self.metric != AUTO and bool(self.rule) and has_cut
+        """Whether the measure and the method are named, so that every column is taken as it is."""
+        return self.metric != AUTO and bool(self.rule)
 
 
 class Plan(NamedTuple):
@@ -120,16 +118,23 @@ def _unmeasured_columns(
     if len(set(asked_for)) == len(table.names):
         raise InputError("No column is left to measure. Let fewer of them describe.")
     chosen = {"describe": asked(tuple(dict.fromkeys(asked_for)))} if asked_for else {}
-    if request.names_all:
-        return chosen
-
     classes = class_columns(table, [*asked_for, *weights])
     if request.describe is not None and not asked_for:
         classes = []
+    if request.names_all:
+        if classes:
+            _note(
+                table,
+                f"Column {listed(classes)} is measured. If it holds the known classes, let it only "
+                "describe the clusters (describe= or --describe).",
+            )
+        return chosen
+
     if classes and len(classes) + len(set(asked_for)) < len(table.names):
         described = (*dict.fromkeys(asked_for), *classes)
         chosen["describe"] = Choice(described, "a known class must not find itself")
-        table.notes += (
+        _note(
+            table,
             f"Column {listed(classes)} describes the clusters, and is not measured. To measure "
             "it, give it a weight (weights= or --weight).",
         )
@@ -139,8 +144,13 @@ def _unmeasured_columns(
     numbers_too |= request.metric == "gower" or "nominal" in rest.kinds
     if 0 < len(constant := constant_columns(rest, numbers_too=numbers_too)) < len(rest.names):
         chosen["constant"] = Choice(tuple(constant), "every row has the same value")
-        table.notes += (f"Column {listed(constant)} is left out: it has only one value.",)
+        _note(table, f"Column {listed(constant)} is left out: it has only one value.")
     return chosen
+
+
+def _note(table: Table, sentence: str) -> None:
+    if sentence not in table.notes:
+        table.notes += (sentence,)
 
 
 def _can_learn(data: Data, request: Request) -> bool:
@@ -166,7 +176,9 @@ def _learned_measure(
     parts = {
         name: Choice(part, reasons[name]) for name, part in parts_of(metric, table.names).items()
     }
-    if metric.axes is None:
+    if any(weights.values()):
+        parts["axes"] = Choice(None, "they would undo the weights that were asked for")
+    elif metric.axes is None:
         del parts["axes"]
     is_plain = not (metric.weights or metric.logs or metric.axes)
     reason = "it gives numbers and categories a like say, and fills in missing cells"
@@ -179,15 +191,15 @@ def _plain_measure(
 ) -> dict[str, Choice]:
     if logs:
         raise InputError(
-            "logs changes the measure that is learned, and with this metric, scale or height none "
-            "is. Leave logs out, or pass metric=dendria.Balanced(logs=[...])."
+            "Logarithms belong to the measure that is learned, and none is once the metric, the "
+            "scale or a height is named. Leave out one or the other."
         )
     if _can_learn(data, request):
         reason = "the columns look like an embedding, in which direction counts"
         chosen = choose_measure(data, "chord", AUTO, AUTO)
         return chosen | {"metric": Choice("chord", reason)}
     chosen = choose_measure(data, request.metric, request.scale, request.missing)
-    if weights:
+    if any(weight != 1 for weight in weights.values()):
         metric, reason = chosen["metric"]
         chosen["metric"] = Choice(weighted(metric, weights), reason)
     return chosen
@@ -197,14 +209,16 @@ def _set_aside(data: Data, chosen: dict[str, Choice], request: Request) -> dict[
     metric = chosen["metric"].value
     if request.missing == "raise" and has_missing(data):
         return {}
-    reasons = unplaceable(data, data, Encoder(metric, missing=chosen["missing"].value))
+    encoder = Encoder(metric, missing=chosen["missing"].value)
+    reasons = unplaceable(data, data, encoder, constants_too=request.names_all)
     n_rows = count_rows(data)
     if len(reasons) == n_rows:
         raise InputError("No row has cells that can be measured. Check the table and the measure.")
     fills_in = not callable(metric) and find_measure(metric).to_points is not None
     if not fills_in and has_missing(placed := _placed(data, reasons)):
         rows = placed_rows(tuple(reasons), n_rows)
-        unshared = without_shared_column(placed)
+        telling = telling_weights(placed, metric, constants_too=request.names_all) > 0
+        unshared = without_shared_column((placed.values == placed.values)[:, telling])
         if 2 * len(unshared) < len(rows):  # more would be no mere few to set aside
             reasons |= {int(rows[row]): reason for row, reason in unshared.items()}
     return dict(sorted(reasons.items()))

@@ -8,6 +8,7 @@ import numpy as np
 
 from dendria._analysis.nearest import nearest_clusters, take_rows
 from dendria._measures.ordering import fair_sample
+from dendria._measures.scaling import without_wild_cells
 from dendria._quality.tree_data import measured_like
 from dendria._results.recipe import joins_nearest_rows
 from dendria._results.tree import Tree
@@ -42,7 +43,8 @@ def reach_of(tree: Tree, known: Data, labels: Ints) -> Floats:
 def _limit(distances: Floats) -> float:
     if len(distances) == 0:
         return 0.0
-    typical, farthest = float(np.median(distances)), float(distances.max())
+    tame = without_wild_cells(np.sort(distances))  # one stray member must not let in all others
+    typical, farthest = float(np.median(tame)), float(tame[-1])
     return max(typical + 2 * (farthest - typical), _LEAST_MARGIN * farthest)
 
 

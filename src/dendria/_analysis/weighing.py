@@ -23,6 +23,8 @@ def column_weights(evidence: Evidence) -> Floats:
     strength, n_rows = evidence.association.strength, len(evidence.sample)
     if n_rows < FEWEST_WEIGHED:
         return np.ones(len(strength))
+    if not evidence.association.is_certain.any():  # among many columns, some pair goes by chance
+        strength = np.zeros(len(strength))
     typical = np.median(strength[strength >= _WEAK * strength.max()])
     factors = np.minimum(strength / max(typical, _LEAST_STANDARD), 1)
     factors[evidence.has_humps] = 1

@@ -31,7 +31,7 @@ def as_object(table: Table, analysis: Analysis) -> dict[str, object]:
         "sizes": clusters.sizes.tolist(),
         "unique": clusters.unique,
         "choices": {
-            **{name: _as_json(name, value) for name, value in choices.items()},
+            **{name: _as_json(value) for name, value in choices.items()},
             "reasons": choices.reasons,
             "call": choices.call,
         },
@@ -99,8 +99,8 @@ def show_clusters(table: Table, analysis: Analysis) -> None:
         show(f"\nMean silhouette {score} (1 is best, 0 is overlap).")
 
 
-def _as_json(setting: str, value: Any) -> Any:
-    if setting in ("weights", "axes"):
+def _as_json(value: Any) -> Any:
+    if isinstance(value, dict):
         return {str(column): part for column, part in value.items()}
     if isinstance(value, tuple):
         return [stored_name(part) for part in value]

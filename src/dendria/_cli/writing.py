@@ -61,8 +61,8 @@ def write_labelled(
     fields = _fields_of(table)
     names = [str(field.name) for field in fields]
     spare = itertools.chain(["cluster"], (f"cluster_{copy}" for copy in itertools.count(2)))
-    stem = next(heading for heading in spare if heading not in names)
-    headings = [*names, stem, *(f"{stem}_{detail}" for detail in details)]
+    sets = ([stem, *(f"{stem}_{detail}" for detail in details)] for stem in spare)
+    headings = [*names, *next(new for new in sets if set(new).isdisjoint(names))]
     added = [labels, *details.values()]
     if _is_workbook(out):
         from dendria._cli.workbook import write_workbook

@@ -42,7 +42,9 @@ class Category(NamedTuple):
     """A nominal column, as the corners of a simplex."""
 
     levels: Floats
-    """The commonest. All others, and any new one, lie at one place that is as far from each."""
+    """The commonest. All others lie at one place that is as far from each of those."""
+    known: Floats
+    """All that were seen. Any other says as little as a missing cell."""
 
     @property
     def width(self) -> int:
@@ -51,7 +53,9 @@ class Category(NamedTuple):
 
     def __call__(self, cells: Floats) -> Floats:
         """A line of coordinates for each cell."""
-        corners = np.where(np.isnan(cells[:, None]), np.nan, cells[:, None] == self.levels)
+        corners = np.where(
+            np.isin(cells, self.known)[:, None], cells[:, None] == self.levels, np.nan
+        )
         if self.width == 1:
             return np.asarray((corners[:, 1:] - corners[:, :1]) * (_MISMATCH / 2))
         return np.asarray(corners * (_MISMATCH / np.sqrt(2)))
@@ -94,7 +98,7 @@ def fit_coding(cells: Floats, kind: str, takes_log: bool) -> Coding | None:
         return None
     if kind == "nominal":
         levels, counts = np.unique(ascending, return_counts=True)
-        return Category(np.sort(levels[np.argsort(-counts, kind="stable")[:_MOST_LEVELS]]))
+        return Category(np.sort(levels[np.argsort(-counts, kind="stable")[:_MOST_LEVELS]]), levels)
     knee = knee_of(ascending) if takes_log else None
     tame = tame_cells(signed_log(ascending, knee))
     n_steps = np.count_nonzero(np.diff(tame))

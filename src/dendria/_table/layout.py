@@ -10,7 +10,7 @@ from dendria._errors import InputError
 from dendria._table.grid import Row
 from dendria._table.header import TOP_ROWS, Header
 from dendria._table.quantities import is_quantity
-from dendria._table.sheet import Field
+from dendria._table.sheet import Field, listed
 from dendria._types import Array
 
 
@@ -33,16 +33,17 @@ def body_of(rows: Sequence[Row], header: Header, notes: list[str]) -> list[Row]:
     return body
 
 
-def with_empty_records(body: list[Row], empty_rows: Sequence[int]) -> list[Row]:
+def with_empty_records(body: list[Row], empty_rows: Sequence[int], notes: list[str]) -> list[Row]:
     """The data rows, and the empty rows among them if those are records too.
 
     They are if every column has gaps. Where some column is always filled, a row without it is only
     a spacer.
     """
     among = [number for number in empty_rows if body[0].number < number < body[-1].number]
-    columns = zip(*(row.cells for row in body), strict=False) if among else ()
-    gappy = [not all(map(str.strip, cells)) for cells in columns]
-    if not gappy or not all(gappy):
+    if not among:
+        return body
+    if any(all(map(str.strip, cells)) for cells in zip(*(row.cells for row in body), strict=False)):
+        notes.append(f"Row {listed(among)} is empty and is left out.")
         return body
     return sorted([*body, *(Row(number, [""] * len(body[0].cells)) for number in among)])
 

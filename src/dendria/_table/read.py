@@ -207,7 +207,7 @@ def _read_grid(
     header = find_header(grid.rows, header_row, notes)
     body = body_of(grid.rows, header, notes)
     headings = headings_for(body, header)
-    body = with_empty_records(body, grid.empty_rows)
+    body = with_empty_records(body, grid.empty_rows, notes)
     fields = fields_of(columns_of(body, headings), headings, [row.number for row in body])
     return Sheet(
         fields,

@@ -59,7 +59,7 @@ class Balanced:
         return dataclasses.replace(BALANCED, to_points=self._points)
 
     def _points(self, cells: Cells, reference: Cells) -> Floats:
-        values, found = checked_numbers(cells, missing_remedy=None)
+        values, _ = checked_numbers(cells, missing_remedy=None)
         known = values[len(values) - len(reference.ids) :]  # the reference rows come last
         codings = fit_codings(self, dataclasses.replace(reference, values=known))
         width, n_axes = sum(coding.width for coding in codings.values()), count_axes(self)
@@ -70,7 +70,7 @@ class Balanced:
         for column, coding in codings.items():
             points[:, start : start + coding.width] = coding(values[:, column]) * factors[column]
             start += coding.width
-        if found.has_missing and np.isnan(points).any():
+        if np.isnan(points).any():
             donors = points[len(values) - len(known) + fair_sample(known, MOST_DONORS)]
             fill_in(points, donors)
         if n_axes:
