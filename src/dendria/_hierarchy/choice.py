@@ -60,7 +60,7 @@ class Route(enum.Enum):
 def choose_route(space: Space, rule: Rule) -> Route:
     """The fastest route, by a model of each one's nanoseconds a row that is fitted to timings."""
     n_rows, comparison = len(space), space.comparison
-    if comparison.is_first_contact and n_rows <= _SMALL_JOB:
+    if comparison.serves_analyze and n_rows <= _SMALL_JOB:
         return Route.PRIM if rule.kind == SINGLE else Route.ROW_CACHE
     geometry, cost = comparison.geometry, comparison.cost
     if rule.kind == SINGLE:
@@ -69,7 +69,8 @@ def choose_route(space: Space, rule: Rule) -> Route:
         has_points = geometry is not None and not comparison.extreme
     else:
         times = {Route.ROW_CACHE: n_rows * (1.2 + min(n_rows / 4000, 2) + 0.04 * cost)}
-        tree, time_per_cell = Route.CENTRE_TREE, 6
+        # On a table's points, Ward takes about twice the time that the probe foresees.
+        tree, time_per_cell = Route.CENTRE_TREE, 12 if comparison.serves_analyze else 6
         has_points = geometry is not None and (
             rule.needs_squares()
             or (rule.kind == MEAN and not geometry.rooted and not comparison.extreme)

@@ -69,7 +69,7 @@ class Encoder:
                 return encode_mixed(cells, reference, measure)
             points = measure.to_points(cells, reference)
             comparison = _comparison(measure, points, survey(points))
-            return Encoded(points, dataclasses.replace(comparison, is_first_contact=True))
+            return Encoded(points, dataclasses.replace(comparison, serves_analyze=True))
         if self.scale is not None:
             self._require_dense(cells, "Scaling")
         if not measure.keeps_zeros or isinstance(cells.values, PackedBits):

@@ -109,8 +109,8 @@ class Comparison:
     """The comparison and the arrays whose addresses the constants begin with; see `within`."""
     travels: bool = True
     """Whether it is small enough to be sent to workers."""
-    is_first_contact: bool = False
-    """Whether it serves `analyze`, whose small jobs are often the first that a user runs."""
+    serves_analyze: bool = False
+    """Whether the rows are points made for `analyze`, whose routes are fitted to such rows."""
 
     @property
     def comparer(self) -> Comparer:

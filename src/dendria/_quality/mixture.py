@@ -18,7 +18,7 @@ _SHRINKAGE = 0.2
 _ROUNDS = 15
 _SMALLEST_CLUSTER = 8
 _SOUGHT = 400
-_DISTINCT = 3.55  # the two halves of an evenly filled box are √12 = 3.46 apart
+_DISTINCT = 12**0.5  # the separation of the two halves of an evenly filled box
 
 
 class Cloud(NamedTuple):

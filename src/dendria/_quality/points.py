@@ -44,7 +44,7 @@ def in_unit_box(points: Floats) -> Floats:
 def space_of_points(points: Floats) -> Space:
     """The points under the Euclidean distance."""
     space = space_of(Table(points), Encoder())
-    return Space(space.rows, dataclasses.replace(space.comparison, is_first_contact=True))
+    return Space(space.rows, dataclasses.replace(space.comparison, serves_analyze=True))
 
 
 def tree_of_space(space: Space, rule: Linkage) -> Tree:
