@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from judges import samples
+from matplotlib.figure import Figure
 from numpy.testing import assert_array_equal
 from scipy.cluster.hierarchy import is_valid_linkage
 
@@ -34,6 +35,15 @@ def test_so_is_whatever_judges_the_tree(tmp_path):
     )
     assert_array_equal(found.support, [*expected.support, 0, 0, 0])
     assert_array_equal(dn.order_leaves(tree, ROWS).cut(k=3).labels, tree.cut(k=3).labels)
+
+
+def test_pictures_give_them_no_place_and_no_distances():
+    analysis = dn.analyze(ROWS, k=2, min_size=1)
+    panels = {ax.get_title("left"): ax for ax in dn.plot.overview(analysis, figure=Figure()).axes}
+    lines = panels["The rows in two dimensions"].lines
+    assert sum(len(line.get_xdata()) for line in lines) == len(OTHERS)
+    image = dn.plot.distance_matrix(analysis.tree, ROWS, ax=Figure().subplots()).images[0]
+    assert np.ma.getmaskarray(image.get_array()).all(axis=0).sum() == len(ASIDE)
 
 
 def test_a_partial_tree():

@@ -18,7 +18,7 @@ from dendria._quality.embedding import classical_scaling
 from dendria._results.common import ReadOnlyArrays, data_frame, describe_rows
 from dendria._results.spaces import checked_space
 from dendria._space.space import Space
-from dendria._types import Data, Floats, Ids
+from dendria._types import Data, Floats, Ids, Ints
 
 _MOST_EXACT = 2000
 _LANDMARKS = 1000
@@ -130,8 +130,11 @@ def project(
     return projection_of(checked_space(data, Encoder(metric, scale, missing)), method, dimensions)
 
 
-def flat_projection(space: Space) -> Projection:
-    """Two axes for a picture: by PCA where the measure allows it, which overwrites the rows."""
+def flat_projection(space: Space, rows: Ints) -> Projection:
+    """Two axes for a picture of these rows: by PCA where possible, which may overwrite them."""
+    if len(rows) < len(space):
+        ids = tuple(space.ids[row] for row in rows.tolist())
+        space = dataclasses.replace(space.take(rows), ids=ids)
     return projection_of(space, "mds" if space.comparison.geometry is None else "pca", 2)
 
 

@@ -19,6 +19,7 @@ from dendria._report.cuts import cuts_of
 from dendria._report.method import method_paragraph
 from dendria._report.payload import payload_of
 from dendria._results.archive import FilePath
+from dendria._results.set_aside import placed_rows
 
 
 @job("Writing the report")
@@ -33,7 +34,8 @@ def _render(analysis: Analysis, title: str) -> str:
     space = analysis._whole_space("The report")
     cuts = cuts_of(analysis, space)
     # PCA overwrites the Space's rows, so it comes last.
-    projection = flat_projection(space)
+    placed = placed_rows(analysis.tree.recipe.set_aside, len(space))
+    projection = flat_projection(space, placed)
     template = _environment().get_template("page.html.jinja")
     return template.render(
         title=title,
@@ -46,7 +48,7 @@ def _render(analysis: Analysis, title: str) -> str:
         projection=projection,
         source=columns.describe_source(analysis.data, analysis.tree.recipe.unmeasured),
         columns=columns.describe_columns(analysis.data),
-        payload=payload_of(analysis, cuts, projection),
+        payload=payload_of(analysis, cuts, projection.points, placed),
         version=importlib.metadata.version("dendria"),
     )
 

@@ -10,23 +10,24 @@ import numpy as np
 from dendria._analysis.result import Analysis
 from dendria._inert import as_inert
 from dendria._palette import cluster_colour
-from dendria._quality.projection import Projection
 from dendria._report.columns import cells_as_text, measured_columns
 from dendria._report.cuts import Cut
 from dendria._report.outline import cut_outline, top_branches
 from dendria._report.wording import column_name
-from dendria._types import Floats
+from dendria._types import Floats, Ints
 
 _MOST_BYTES = 8_000_000  # the rest of the page stays well under 2 MB
 _MOST_COLUMNS = 30
 _GRID = 4000  # steps across the scatter, which is more than any screen has pixels for it
 
 
-def payload_of(analysis: Analysis, cuts: list[Cut], projection: Projection) -> dict[str, Any]:
+def payload_of(analysis: Analysis, cuts: list[Cut], points: Floats, placed: Ints) -> dict[str, Any]:
     """The packed core, and as many packed columns as fit. Rows are all in the input's order."""
     tree = analysis.tree
     names = [str(name) for name in tree.ids]
-    x, y = _on_grid(projection.points)
+    places = np.full((2, len(tree)), None)  # a row that was set aside is nowhere on the map
+    places[:, placed] = _on_grid(points)
+    x, y = places.tolist()
     core = {
         "names": names,
         "inertNames": {

@@ -168,6 +168,8 @@ def distance_matrix(
     space = space_for(tree, data, "distance_matrix").take(rows.sample)
     distances = space.against(space, (0, len(space)))
     colouring = _colouring(distances, cmap, (0, distances.max() or 1))
+    is_set_aside = np.isin(rows.sample, tree.recipe.set_aside)
+    distances[is_set_aside] = distances[:, is_set_aside] = np.nan
     ax = canvas.axes_for(ax, rows.inches(3.5) + 2.9, rows.inches(3.5) + 0.8)
     image = show_cells(ax, distances, (-0.5, len(tree) - 0.5, len(tree) - 0.5, -0.5), **colouring)
     ax.set_box_aspect(1)

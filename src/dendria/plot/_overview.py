@@ -13,6 +13,7 @@ from dendria._errors import InputError
 from dendria._files import write_whole
 from dendria._progress import job
 from dendria._quality.projection import flat_projection
+from dendria._results.set_aside import placed_rows
 from dendria.plot import _canvas as canvas
 from dendria.plot._dendrogram import dendrogram
 from dendria.plot._lettering import typeset
@@ -108,8 +109,9 @@ def _rows_of(analysis: Analysis) -> list[tuple[float, _Panels]]:
     middle: _Panels = {}
     bottom: _Panels = {}
     if len(tree) > 1:
-        projected = flat_projection(space)
-        middle["The rows in two dimensions"] = lambda ax: projection(projected, clusters, ax=ax)
+        placed = placed_rows(tree.recipe.set_aside, len(tree))
+        projected, drawn = flat_projection(space, placed), clusters.labels[placed]
+        middle["The rows in two dimensions"] = lambda ax: projection(projected, drawn, ax=ax)
     profile = analysis.profile()
     if any(cluster.traits for cluster in profile):
         middle["What sets each cluster apart"] = lambda ax: profiles(profile, ax=ax)

@@ -43,7 +43,8 @@ class Scatter {
       (width - 2 * MAP_MARGIN) / (across || 1),
       (height - 2 * MAP_MARGIN) / (upwards || 1),
     );
-    this.left = (row) => width / 2 + (data.x[row] - across / 2) * unit;
+    // A row that was set aside has no place. Nothing is drawn or pointed at where that is NaN.
+    this.left = (row) => width / 2 + ((data.x[row] ?? NaN) - across / 2) * unit;
     this.top = (row) => height / 2 - (data.y[row] - upwards / 2) * unit;
     const context = canvas.getContext("2d");
     context.scale(density, density);
