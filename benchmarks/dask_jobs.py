@@ -13,8 +13,8 @@ import numpy as np
 from distributed import Client, LocalCluster
 
 import dendria as dn
-from dendria._space.screen import Screen
-from dendria._space.shortlists import Shortlists
+from dendria._space.neighbours.screen import Screen
+from dendria._space.neighbours.shortlists import Shortlists
 
 from . import datasets
 

@@ -55,7 +55,7 @@ def memory_left(monkeypatch):
     """Pretend that the system has only so many bytes, and that no need is too small to check."""
 
     def pretend(n_bytes):
-        monkeypatch.setattr("dendria._memory.available_memory", lambda: n_bytes)
-        monkeypatch.setattr("dendria._memory._NEGLIGIBLE_BYTES", 0)
+        monkeypatch.setattr("dendria._runtime.memory.available_memory", lambda: n_bytes)
+        monkeypatch.setattr("dendria._runtime.memory._NEGLIGIBLE_BYTES", 0)
 
     return pretend

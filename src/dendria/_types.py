@@ -1,5 +1,6 @@
 """Type aliases shared by every layer."""
 
+import os
 from collections.abc import Hashable, Sequence
 from typing import Any, TypeAlias
 
@@ -16,3 +17,5 @@ Ids: TypeAlias = Sequence[Hashable]
 
 Data: TypeAlias = Any
 """An array, a list of rows, a SciPy sparse matrix, a data frame or a `Table`."""
+
+FilePath: TypeAlias = str | os.PathLike[str]

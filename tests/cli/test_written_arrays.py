@@ -7,7 +7,7 @@ from numpy.testing import assert_array_equal
 
 @pytest.mark.parametrize("width", [100, 101])
 def test_only_a_narrow_array_keeps_its_columns(dendria, tmp_path, monkeypatch, width):
-    monkeypatch.setattr("dendria._cli.writing._ROWS_AT_ONCE", 4)
+    monkeypatch.setattr("dendria._export.tables._ROWS_AT_ONCE", 4)
     rows = np.random.default_rng(0).normal(size=(10, width))
     np.save(tmp_path / "rows.npy", rows)
     options = ("--k", 2, "--metric", "euclidean", "--out", tmp_path / "out.csv")

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import dendria as dn
-from dendria._cli import workbook
+from dendria._export import workbook
 
 ORDERS = """\
 id,城市,price,rate,weight,bought,card,notes

@@ -20,15 +20,16 @@ from typer.testing import CliRunner
 
 import dendria as dn
 from dendria._cli import app
+from dendria._distances.api import stripes
+from dendria._distances.spaces import space_of
 from dendria._hierarchy import choice
 from dendria._hierarchy.choice import Route
 from dendria._measures.catalogue import CATALOGUE
 from dendria._measures.encoder import Encoder
-from dendria._resources import run_tasks, thread_count
-from dendria._results.compute import stripes
-from dendria._results.spaces import space_of
-from dendria._space import executor, parcels, replicas, workers
-from dendria._space.screen import Screen
+from dendria._runtime import executor
+from dendria._runtime.dask import parcels, replicas, workers
+from dendria._runtime.resources import run_tasks, thread_count
+from dendria._space.neighbours.screen import Screen
 
 PATIENCE = 120  # seconds
 

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 import dendria as dn
+from dendria._distances.spaces import space_of
 from dendria._explain.splinter_steps import splinter_moves
 from dendria._measures.encoder import Encoder
-from dendria._results.spaces import space_of
 
 POINTS = dn.Table([[10, 5], [20, 20], [30, 10], [30, 15], [5, 10]], ids=list("12345"))
 SCATTERED = np.random.default_rng(1).normal(size=(9, 3))

@@ -11,7 +11,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 import dendria as dn
-from dendria._hierarchy import linked as linked_module
+from dendria._hierarchy.agglomeration import linked as linked_module
 
 LINKAGES = [*judges.LINKAGES, dn.Flexible(-0.25), dn.Flexible(0.3, by_size=True)]
 every_linkage = pytest.mark.parametrize("linkage", LINKAGES, ids=str)

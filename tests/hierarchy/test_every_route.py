@@ -7,7 +7,8 @@ from judges import samples
 from numpy.testing import assert_allclose, assert_array_equal
 
 import dendria as dn
-from dendria._hierarchy import choice, rounds
+from dendria._hierarchy import choice
+from dendria._hierarchy.agglomeration import reciprocal_nn as rounds
 from dendria._hierarchy.choice import Route
 
 MEANS_OF_SQUARES = [("average", "sqeuclidean"), ("weighted", "sqeuclidean")]

@@ -11,7 +11,9 @@ from scipy.sparse import csr_array
 from scipy.spatial.distance import pdist, squareform
 
 import dendria as dn
-from dendria._hierarchy import choice, replay, row_keeper, row_slots
+from dendria._hierarchy import choice
+from dendria._hierarchy.matrix_cache import replay, row_slots
+from dendria._hierarchy.matrix_cache import row_driver as row_keeper
 
 LINKAGES = ["average", "weighted", "complete", "ward", "median", dn.Flexible(-0.25, by_size=True)]
 SHAPES = {

@@ -8,8 +8,8 @@ from scipy.sparse import csr_array
 
 import dendria as dn
 from dendria._measures.catalogue import CATALOGUE
+from dendria._projection.api import projection_of
 from dendria._quality.cuts import each_cut_scored
-from dendria._quality.projection import projection_of
 from dendria._quality.tree_data import measured_like
 
 

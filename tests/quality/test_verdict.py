@@ -8,9 +8,9 @@ from scipy.cluster import hierarchy
 from scipy.stats import chi2_contingency, norm
 
 import dendria as dn
-from dendria._quality import association
-from dendria._quality.evidence import evidence_of_table
-from dendria._quality.structure import has_structure
+from dendria._quality.structure import association
+from dendria._quality.structure.evidence import evidence_of_table
+from dendria._quality.structure.verdict import has_structure
 
 N, SEEDS = 300, range(40)
 NOISES = {

@@ -96,7 +96,7 @@ def test_a_writable_map_is_copied(path):
 
 
 def test_a_fault_in_a_late_block_is_named(path, monkeypatch):
-    monkeypatch.setattr("dendria._results.validation._BLOCK_CELLS", 1000)
+    monkeypatch.setattr("dendria._distances.validation._BLOCK_CELLS", 1000)
     square = squareform(pdist(ROWS))
     square[120, 131] = np.nan
     np.save(path, squareform(square, checks=False))

@@ -10,7 +10,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import dendria as dn
-from dendria._interrupts import interruptibly
+from dendria._runtime.interrupts import interruptibly
 
 ROWS = np.random.default_rng(0).normal(size=(6000, 40))
 FLAT = np.random.default_rng(1).normal(size=(40_000, 2))
@@ -67,10 +67,10 @@ def test_at_the_first_sign_of_progress(monkeypatch, prepare):
             press_ctrl_c()
 
     with dn.resources(threads=2, progress=False):
-        monkeypatch.setattr("dendria._progress._ignore", steps.append)
+        monkeypatch.setattr("dendria._runtime.progress._ignore", steps.append)
         expected = job()
         assert len(steps) > 1
-        monkeypatch.setattr("dendria._progress._ignore", interrupt)
+        monkeypatch.setattr("dendria._runtime.progress._ignore", interrupt)
         with pytest.raises(KeyboardInterrupt):
             job()
         assert_array_equal(job(), expected)
@@ -104,7 +104,7 @@ def test_while_reading(monkeypatch, name, module):
 
 
 def test_while_writing(monkeypatch, tmp_path):
-    monkeypatch.setattr("dendria._progress._ignore", press_ctrl_c)
+    monkeypatch.setattr("dendria._runtime.progress._ignore", press_ctrl_c)
     with dn.resources(threads=1, progress=False), pytest.raises(KeyboardInterrupt):
         dn.distances(FLAT[:100], out=tmp_path / "d.npy")
     assert not list(tmp_path.iterdir())

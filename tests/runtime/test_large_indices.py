@@ -8,10 +8,11 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import dendria as dn
+from dendria._distances import validation
+from dendria._distances.spaces import space_of
 from dendria._measures.encoder import Encoder
-from dendria._results import validation, walks
-from dendria._results.spaces import space_of
 from dendria._space.tiles import row_offset, write_distances
+from dendria._tree import walks
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="its files are not sparse")
 

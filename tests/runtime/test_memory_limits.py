@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import dendria as dn
-from dendria import _memory
+from dendria._runtime import memory as _memory
 from dendria.compat.scipy import cdist, pdist
 
 V1_MOUNT = "40 36 0:36 {} /sys/fs/cgroup/memory rw,relatime - cgroup cgroup rw,memory\n"

@@ -6,10 +6,10 @@ from judges import samples
 from numpy.testing import assert_allclose, assert_array_equal
 
 import dendria as dn
+from dendria._distances.spaces import space_of
 from dendria._hierarchy import choice
 from dendria._measures import blocks, function
 from dendria._measures.encoder import Encoder
-from dendria._results.spaces import space_of
 from dendria._space import space, tiles
 
 

@@ -5,16 +5,16 @@ import numpy as np
 import pytest
 
 import dendria as dn
-from dendria import _progress
-from dendria._resources import run_tasks
+from dendria._runtime import progress
+from dendria._runtime.resources import run_tasks
 
 ROWS = np.random.default_rng(0).normal(size=(700, 60))
 
 
 @pytest.fixture
 def no_delay(monkeypatch):
-    monkeypatch.setattr(_progress, "_DELAY", 0)
-    monkeypatch.setattr(_progress, "_INTERVAL", 0)
+    monkeypatch.setattr(progress, "_DELAY", 0)
+    monkeypatch.setattr(progress, "_INTERVAL", 0)
 
 
 @pytest.mark.usefixtures("no_delay")
@@ -52,7 +52,7 @@ def test_a_notebook_sees_only_the_outermost_stage(capsys, monkeypatch):
 
 
 def test_work_that_ends_before_the_delay_shows_nothing(capsys, monkeypatch):
-    monkeypatch.setattr(_progress, "_DELAY", 1e6)
+    monkeypatch.setattr(progress, "_DELAY", 1e6)
     with dn.resources(progress=True):
         dn.analyze(ROWS)
     assert capsys.readouterr() == ("", "")

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import dendria as dn
-from dendria._resources import run_tasks, thread_count
+from dendria._runtime.resources import run_tasks, thread_count
 
 
 def test_results_keep_their_order_and_all_threads_work():

@@ -10,7 +10,7 @@ import threadpoolctl
 from numpy.testing import assert_array_equal
 
 import dendria as dn
-from dendria._blas import _libraries, blas_threads
+from dendria._runtime.blas import _libraries, blas_threads
 
 ROWS = np.random.default_rng(0).normal(size=(1500, 40))
 

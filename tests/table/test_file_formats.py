@@ -10,7 +10,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from dendria import InputError
-from dendria._files import write_whole
+from dendria._runtime.files import write_whole
 from dendria._table import read_table
 
 DATA = Path(__file__).parents[1] / "data"

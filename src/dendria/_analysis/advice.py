@@ -4,16 +4,16 @@ from collections.abc import Callable, Collection, Hashable, Iterator
 
 import numpy as np
 
-from dendria._display import counted, first_few
 from dendria._measures.catalogue import find_measure
 from dendria._measures.cells import LARGEST_CELL
 from dendria._measures.coordinates import tame_cells
 from dendria._measures.encoder import Encoder
 from dendria._measures.families.balanced import Balanced
-from dendria._quality.association import association_of
-from dendria._quality.evidence import on_log_scale
 from dendria._quality.scores import purity
+from dendria._quality.structure.association import association_of
+from dendria._quality.structure.evidence import on_log_scale
 from dendria._table import Table
+from dendria._text.display import counted, first_few
 from dendria._types import Data, Floats, Ints
 
 _MOST_COLUMNS = 200

@@ -9,10 +9,11 @@ from typing import Any, Literal
 from dendria._analysis.advice import advice_for
 from dendria._analysis.choices import TREE_ARGUMENTS, Choices, shown
 from dendria._analysis.cutting import min_size_choice, min_sizes
-from dendria._analysis.defaults import AUTO, Choice, asked
-from dendria._analysis.planning import Plan, Request, plan_for
+from dendria._analysis.planning.defaults import AUTO, Choice, asked
+from dendria._analysis.planning.plan import Plan, Request, plan_for
 from dendria._analysis.result import Analysis, scored_cuts
-from dendria._display import counted
+from dendria._distances.condensed import Distances
+from dendria._distances.spaces import count_rows
 from dendria._errors import InputError, require_count, require_height
 from dendria._hierarchy.agglomerative import agnes
 from dendria._hierarchy.building import as_rows
@@ -20,12 +21,11 @@ from dendria._hierarchy.divisive import diana
 from dendria._measures.catalogue import Metric
 from dendria._measures.cells import cells_of
 from dendria._measures.packed import PackedBits
-from dendria._progress import announce, job
-from dendria._results.condensed import Distances
-from dendria._results.recipe import Linkage
-from dendria._results.spaces import count_rows
-from dendria._results.tree import Tree, placed_part
+from dendria._runtime.progress import announce, job
 from dendria._table import Table, read_table
+from dendria._text.display import counted
+from dendria._tree.recipe import Linkage
+from dendria._tree.tree import Tree, placed_part
 from dendria._types import Data
 
 _LONG_JOB = 30_000  # rows

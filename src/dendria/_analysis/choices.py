@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from dendria._display import Block, Grid, first_few, html_of
 from dendria._measures.families.balanced import Balanced, count_axes
 from dendria._measures.weights import weights_for
 from dendria._table.column import IGNORED
+from dendria._text.display import Block, Grid, first_few, html_of
 
 TREE_ARGUMENTS = ("linkage", "split", "metric", "scale", "missing", "max_height", "set_aside")
 """The settings that `agnes` and `diana` take."""

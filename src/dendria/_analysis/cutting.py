@@ -5,10 +5,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from dendria._analysis.defaults import Choice
-from dendria._quality.k_rule import ALL_TRIED_UP_TO, MOST_LEFT_OUT
-from dendria._results import walks
-from dendria._results.tree import Tree
+from dendria._analysis.planning.defaults import Choice
+from dendria._quality.choosing.k_rule import ALL_TRIED_UP_TO, MOST_LEFT_OUT
+from dendria._tree import walks
+from dendria._tree.tree import Tree
 
 _FEWEST_ROWS_WITH_OUTLIERS = 20
 _SMALL = 0.2  # of the mean size of 20 clusters, or of more where there are more

@@ -5,7 +5,6 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from dendria._display import first_few
 from dendria._measures.catalogue import Metric, find_measure
 from dendria._measures.cells import Cells, cells_of
 from dendria._measures.encoder import Encoder
@@ -14,6 +13,7 @@ from dendria._measures.packed import PackedBits
 from dendria._measures.rowwise import to_centred_ranks, to_centred_unit_length
 from dendria._measures.weights import weights_for
 from dendria._table import Table
+from dendria._text.display import first_few
 from dendria._types import Data, Flags, Floats, Ids
 
 Reason: TypeAlias = Literal[

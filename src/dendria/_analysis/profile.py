@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dendria._analysis.traits import Trait, traits_of
-from dendria._display import Block, counted, excerpt, html_of
-from dendria._results.common import data_frame
+from dendria._text.display import Block, counted, excerpt, html_of
+from dendria._text.results import data_frame
 from dendria._types import Data, Ints
 
 

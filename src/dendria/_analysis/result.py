@@ -7,29 +7,26 @@ from typing import Any
 
 import numpy as np
 
-from dendria._analysis.assignment import Assignment, assign_rows, like_known
+from dendria._analysis.assigning.assignment import Assignment, assign_rows, like_known
+from dendria._analysis.assigning.nearest import take_rows
+from dendria._analysis.assigning.reach import reach_of
 from dendria._analysis.choices import Choices
 from dendria._analysis.cutting import min_sizes
-from dendria._analysis.nearest import take_rows
 from dendria._analysis.placing import WORDS, Reason, sentences_on
 from dendria._analysis.profile import Profile, profile_of
-from dendria._analysis.reach import reach_of
-from dendria._analysis.storage import stored_choices, stored_data
-from dendria._display import counted, html_of, summary_of
+from dendria._distances.spaces import placed_rows
 from dendria._errors import InputError, require_count
+from dendria._quality.choosing.k_choice import KChoice, compare_cuts, shows_structure
 from dendria._quality.cuts import sample_of
 from dendria._quality.evaluation import Quality, quality_of
-from dendria._quality.k_choice import KChoice, compare_cuts, shows_structure
 from dendria._quality.tree_data import measured_like, measured_part, placed_tree_and_space
-from dendria._results.archive import FilePath, write_archive
-from dendria._results.clusters import Clusters
-from dendria._results.saving import stored_tree
-from dendria._results.set_aside import placed_rows
-from dendria._results.tree import Tree, placed_part
 from dendria._space.groups import SUM, grouped
 from dendria._space.space import Space
 from dendria._table import Table, read_table
-from dendria._types import Data, Floats, Ids, Ints
+from dendria._text.display import counted, html_of, summary_of
+from dendria._tree.clusters import Clusters
+from dendria._tree.tree import Tree, placed_part
+from dendria._types import Data, FilePath, Floats, Ids, Ints
 
 MOST_CLUSTERS_SCORED = 2000
 """Scores compare each row with each cluster, so with more they are worked out only on request."""
@@ -84,7 +81,8 @@ class Analysis:
     choices: Choices
     tree: Tree
     data: Data
-    _why_set_aside: tuple[Reason, ...] = ()
+    why_set_aside: tuple[Reason, ...] = ()
+    """A code for each row that the tree sets aside."""
 
     @functools.cached_property
     def clusters(self) -> Clusters:
@@ -101,7 +99,7 @@ class Analysis:
     @property
     def unplaced(self) -> dict[int, str]:
         """For each row that is labelled -1, by its number, why it is in no cluster."""
-        reasons = dict(zip(self.tree.recipe.set_aside, self._why_set_aside, strict=True))
+        reasons = dict(zip(self.tree.recipe.set_aside, self.why_set_aside, strict=True))
         rows = np.flatnonzero(self.clusters.labels < 0).tolist()
         return {row: WORDS[reasons.get(row, "outlier")] for row in rows}
 
@@ -123,7 +121,7 @@ class Analysis:
     def notes(self) -> tuple[str, ...]:
         """What was decided in reading the table, and which columns and rows are not measured."""
         notes = self.data.notes if isinstance(self.data, Table) else ()
-        set_aside = zip(self.tree.recipe.set_aside, self._why_set_aside, strict=True)
+        set_aside = zip(self.tree.recipe.set_aside, self.why_set_aside, strict=True)
         return (*notes, *sentences_on({row: WORDS[why] for row, why in set_aside}, self.tree.ids))
 
     def profile(self, n_traits: int = 3, *, largest: int | None = None) -> Profile:
@@ -245,13 +243,9 @@ class Analysis:
         ...     dn.load(path).assign([49])
         array([1])
         """
-        tree = stored_tree(self.tree.linkage_matrix, self.tree.ids, self.tree.recipe)
-        analysis = {
-            "choices": stored_choices(self.choices),
-            "data": stored_data(self.data),
-            "set_aside": self._why_set_aside,
-        }
-        write_archive(path, {"tree": tree, "analysis": analysis})
+        from dendria._saving.files import save_analysis
+
+        save_analysis(self, path)
 
     @property
     def _cheap_quality(self) -> Quality | None:

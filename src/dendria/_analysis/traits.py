@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from dendria._distances.spaces import holds_distances
 from dendria._measures.cells import cells_of
 from dendria._measures.packed import PackedBits
-from dendria._resources import spans
-from dendria._results.spaces import holds_distances
+from dendria._runtime.resources import spans
 from dendria._table import Column, Table
 from dendria._types import Array, Data, Floats, Ints
 

@@ -10,9 +10,10 @@ import typer
 
 import dendria as dn
 from dendria._cli.console import show, tell
+from dendria._cli.destinations import check_table_destination
 from dendria._cli.reading import Reading
-from dendria._cli.writing import check_room, check_table_destination, write_csv, write_labelled
 from dendria._errors import InputError
+from dendria._export.tables import check_room, write_csv, write_labelled
 
 
 def assign(
@@ -58,7 +59,7 @@ def _details(found: "dn.Assignment") -> dict[str, list[Any]]:
 
 def _warnings(analysis: "dn.Analysis", table: "dn.Table", found: "dn.Assignment") -> Iterator[str]:
     from dendria._analysis.advice import advice_on_new_rows
-    from dendria._analysis.assignment import like_known
+    from dendria._analysis.assigning.assignment import like_known
     from dendria._analysis.placing import sentences_on
     from dendria._quality.tree_data import measured_part
 

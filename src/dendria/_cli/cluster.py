@@ -11,14 +11,10 @@ import typer
 import dendria as dn
 from dendria._cli.choices import Linking, Measuring
 from dendria._cli.console import as_flags, show, tell
+from dendria._cli.destinations import check_destination, check_table_destination
 from dendria._cli.reading import Reading
-from dendria._cli.writing import (
-    check_destination,
-    check_room,
-    check_table_destination,
-    write_labelled,
-)
 from dendria._errors import InputError
+from dendria._export.tables import check_room, write_labelled
 
 _ENDINGS = {"--plot": (".png", ".svg", ".pdf"), "--report": (".html", ".htm")}
 _MANY_ROWS = 5000  # from here on, stopping at the height saves time

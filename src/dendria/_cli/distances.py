@@ -11,11 +11,12 @@ import typer
 import dendria as dn
 from dendria._cli.choices import Measuring
 from dendria._cli.console import tell
+from dendria._cli.destinations import check_table_destination
 from dendria._cli.reading import Reading
-from dendria._cli.writing import check_table_destination, write_csv
 from dendria._errors import InputError
-from dendria._inert import as_inert
-from dendria._progress import stage
+from dendria._export.inert import as_inert
+from dendria._export.tables import write_csv
+from dendria._runtime.progress import stage
 
 if TYPE_CHECKING:
     from dendria._table import Table
@@ -56,7 +57,7 @@ def distances(
 
 def _chosen_measure(table: "Table", given: dict[str, Any]) -> dict[str, Any]:
     from dendria._analysis.choices import shown
-    from dendria._analysis.defaults import AUTO, choose_measure
+    from dendria._analysis.planning.defaults import AUTO, choose_measure
 
     if "metric" in given:  # then the numbers are exactly those of that measure
         tell(", ".join(f"{name}: {shown(value)}" for name, value in given.items()))
@@ -70,8 +71,8 @@ def _chosen_measure(table: "Table", given: dict[str, Any]) -> dict[str, Any]:
 def _write_array(
     table: "Table", options: dict[str, Any], similarity: bool, dtype: str, out: Path
 ) -> None:
-    from dendria._results.compute import stripes
-    from dendria._results.npy import write_npy
+    from dendria._distances.api import stripes
+    from dendria._distances.npy import write_npy
 
     if similarity:
         blocks = (block for _, block in stripes(table, similarity=True, **options))
@@ -85,7 +86,7 @@ def _write_array(
 def _write_text(
     table: "Table", options: dict[str, Any], similarity: bool, pairs: bool, out: Path | None
 ) -> None:
-    from dendria._results.compute import stripes
+    from dendria._distances.api import stripes
 
     blocks = stripes(table, similarity=similarity, **options)
     names = [str(name) if out is None else as_inert(str(name)) for name in table.ids]

@@ -8,7 +8,7 @@ import dendria as dn
 from dendria._cli.choices import Linking, Measuring
 from dendria._cli.console import show, tell
 from dendria._cli.reading import Reading
-from dendria._display import first_few
+from dendria._text.display import first_few
 
 _MOST_NAMED = 12
 

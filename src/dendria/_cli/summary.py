@@ -9,12 +9,12 @@ from dendria._analysis.choices import shown
 from dendria._analysis.placing import sentences_on
 from dendria._analysis.result import MOST_CLUSTERS_SCORED, Analysis
 from dendria._cli.console import as_flags, show, show_table
-from dendria._cli.writing import is_wide_array
-from dendria._display import counted, first_few
+from dendria._export.tables import is_wide_array
 from dendria._quality.evaluation import Quality
 from dendria._quality.tree_data import measured_part
 from dendria._table import Table
 from dendria._table.names import stored_name
+from dendria._text.display import counted, first_few
 
 _MOST_SHOWN = 40
 _MOST_NAMED = 8

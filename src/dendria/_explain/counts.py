@@ -5,11 +5,11 @@ import operator
 import re
 from collections.abc import Mapping
 
-from dendria._display import Block, Grid
 from dendria._explain.subject import MOST_COLUMNS, titled
 from dendria._explain.two_rows import Pair
 from dendria._measures.catalogue import CATALOGUE
 from dendria._measures.measure import Measure
+from dendria._text.display import Block, Grid
 
 _LETTERS = {(1, 1): "a", (1, 0): "b", (0, 1): "c", (0, 0): "d"}
 _IMPLIED_PRODUCT = re.compile(r"(?<=[a-dT\d)])(?=[a-dT(])")

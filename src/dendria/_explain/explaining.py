@@ -4,8 +4,9 @@ import warnings
 from collections.abc import Hashable, Sequence
 from typing import Any, Literal
 
-from dendria._analysis.defaults import asks_for_diana
-from dendria._display import Block
+from dendria._analysis.planning.defaults import asks_for_diana
+from dendria._distances.condensed import Distances
+from dendria._distances.spaces import space_of
 from dendria._errors import DendriaWarning, InputError, require_count
 from dendria._explain.explanation import Explanation
 from dendria._explain.merging import explain_merges
@@ -22,9 +23,8 @@ from dendria._hierarchy.linkages import checked_linkage
 from dendria._measures.catalogue import Metric
 from dendria._measures.encoder import Encoder, Missing
 from dendria._measures.scaling import Scale
-from dendria._results.condensed import Distances
-from dendria._results.recipe import Flexible, Genie
-from dendria._results.spaces import space_of
+from dendria._text.display import Block
+from dendria._tree.recipe import Flexible, Genie
 from dendria._types import Data
 
 _MOST_DECIMALS = 15

@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from dendria._display import Block, Grid, Heading, Working, html_of, shown_cell
+from dendria._text.display import Block, Grid, Heading, Working, html_of, shown_cell
 
 _WIDTH = 100
 _UNLIMITED = 10_000

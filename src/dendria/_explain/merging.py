@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from dendria._display import Block, Heading, Working
 from dendria._explain.outline import Outline
 from dendria._hierarchy.linkages import SINGLE, TERMS, Rule, find_rule
-from dendria._results.recipe import Flexible, Genie
+from dendria._text.display import Block, Heading, Working
+from dendria._tree.recipe import Flexible, Genie
 from dendria._types import Floats
 
 # For each linkage: its idea, and how it gets from the distances a and b of a

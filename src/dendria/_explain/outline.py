@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from dendria._display import Block, Grid, Heading, Working, counted
 from dendria._explain.subject import Subject
 from dendria._quality.evaluation import evaluate
-from dendria._results.clusters import Clusters
-from dendria._results.tree import Tree
+from dendria._text.display import Block, Grid, Heading, Working, counted
+from dendria._tree.clusters import Clusters
+from dendria._tree.tree import Tree
 from dendria._types import Floats
 
 _LONGEST_JOINED_NAME = 14

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from dendria._display import Block, Heading, Working
 from dendria._explain import shares
 from dendria._explain.counts import work_counts
 from dendria._explain.subject import MOST_COLUMNS, Subject
 from dendria._explain.two_rows import Pair
+from dendria._text.display import Block, Heading, Working
 
 _WORKERS = {
     **dict.fromkeys(shares.GAP_MEASURES, shares.work_gaps),

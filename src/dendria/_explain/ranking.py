@@ -4,10 +4,10 @@ import itertools
 
 import numpy as np
 
-from dendria._display import Block, Grid, Heading
 from dendria._errors import InputError
 from dendria._explain.subject import Subject
 from dendria._measures.scaling import Scaling, standardize
+from dendria._text.display import Block, Grid, Heading
 from dendria._types import Floats, Ints
 
 _CENTRES_AND_SPREADS = {

@@ -9,16 +9,16 @@ from typing import Any
 
 import numpy as np
 
-from dendria._display import Block, Grid
+from dendria._distances.spaces import space_of
 from dendria._explain.subject import Subject, titled
 from dendria._explain.two_rows import Pair
 from dendria._measures.cells import cells_of
 from dendria._measures.encoder import Encoder
 from dendria._measures.families.balanced import Balanced, count_axes, fit_codings
-from dendria._measures.families.gaps import Minkowski
-from dendria._results.spaces import space_of
+from dendria._measures.families.minkowski import Minkowski
 from dendria._space.space import Space
 from dendria._table import Table
+from dendria._text.display import Block, Grid
 from dendria._types import Floats
 
 _POWERS = {"manhattan": 1, "euclidean": 2, "sqeuclidean": 2, "chebyshev": math.inf}

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from dendria._display import Block, Grid, Heading
+from dendria._distances.spaces import checked_space
 from dendria._explain.outline import Outline
 from dendria._explain.splinter_steps import Move, splinter_moves
-from dendria._results.spaces import checked_space
+from dendria._text.display import Block, Grid, Heading
 from dendria._types import Floats
 
 _IDEAS = {

@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from dendria._display import number_text
+from dendria._distances.condensed import Distances
+from dendria._distances.spaces import space_of
 from dendria._errors import InputError
 from dendria._measures.catalogue import find_measure
 from dendria._measures.cells import cells_of
@@ -17,9 +18,8 @@ from dendria._measures.measure import Measure
 from dendria._measures.packed import PackedBits
 from dendria._measures.scaling import standardize
 from dendria._measures.weights import weights_for
-from dendria._results.condensed import Distances
-from dendria._results.spaces import space_of
 from dendria._table import Table
+from dendria._text.display import number_text
 from dendria._types import Data, Floats
 
 MOST_ROWS = 20

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from dendria._display import Grid, Working
+from dendria._distances.api import distances
 from dendria._explain.subject import Subject
-from dendria._results.compute import distances
+from dendria._text.display import Grid, Working
 from dendria._types import Floats, Ints
 
 

@@ -10,8 +10,8 @@ from dendria._hierarchy.linkages import checked_linkage
 from dendria._measures.catalogue import Metric
 from dendria._measures.encoder import Encoder, Missing
 from dendria._measures.scaling import Scale
-from dendria._results.recipe import Linkage
-from dendria._results.tree import Tree
+from dendria._tree.recipe import Linkage
+from dendria._tree.tree import Tree
 from dendria._types import Data
 
 

@@ -8,26 +8,26 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from dendria._distances.condensed import Distances
+from dendria._distances.spaces import checked_space, count_rows, holds_distances, placed_rows
 from dendria._errors import DendriaWarning, InputError
+from dendria._hierarchy.agglomeration.linked import merge_along_links
+from dendria._hierarchy.agglomeration.links import links_of, ordered_links
 from dendria._hierarchy.choice import find_merges
-from dendria._hierarchy.genie import genie_merges
 from dendria._hierarchy.linkages import FLEXIBLE, RULES, Rule, find_rule
-from dendria._hierarchy.linked import merge_along_links
-from dendria._hierarchy.links import links_of, ordered_links
 from dendria._hierarchy.merges import Merges, by_height, joined, linkage_matrix, renamed, up_to
+from dendria._hierarchy.mst.genie import genie_merges
 from dendria._hierarchy.splinter import split_by_splinters
 from dendria._hierarchy.threshold import merges_up_to
 from dendria._measures.arguments import as_numbers, require_same_order
 from dendria._measures.cells import is_table_like
 from dendria._measures.encoder import Encoder
 from dendria._measures.ordering import canonical_order
-from dendria._results.condensed import Distances
-from dendria._results.recipe import Genie, Linkage, Recipe
-from dendria._results.set_aside import checked_rows, placed_rows, with_set_aside
-from dendria._results.spaces import checked_space, count_rows, holds_distances
-from dendria._results.tree import Tree
 from dendria._space.space import Space
 from dendria._table import Table, as_table, looks_like_distances
+from dendria._tree.recipe import Genie, Linkage, Recipe
+from dendria._tree.set_aside import checked_rows, with_set_aside
+from dendria._tree.tree import Tree
 from dendria._types import Data, Flags, Floats, Ids, Ints
 
 _Finder: TypeAlias = Callable[[Space, Rule, Floats], Merges]

@@ -10,11 +10,12 @@ from typing import TypeAlias
 import numpy as np
 
 from dendria._errors import InputError
-from dendria._hierarchy.boruvka import spanning_tree_by_boruvka
-from dendria._hierarchy.bunching import merge_in_bunches
-from dendria._hierarchy.centre_tree import CentreTreeKeeper
-from dendria._hierarchy.chain import merge_along_chain
-from dendria._hierarchy.forest import QueueKeeper
+from dendria._hierarchy.agglomeration.centre_tree import CentreTreeKeeper
+from dendria._hierarchy.agglomeration.heap import merge_in_order
+from dendria._hierarchy.agglomeration.nn_chain import merge_along_chain
+from dendria._hierarchy.agglomeration.reciprocal_nn import merge_in_rounds
+from dendria._hierarchy.agglomeration.store import QueueKeeper
+from dendria._hierarchy.agglomeration.two_stage import merge_in_bunches
 from dendria._hierarchy.linkages import (
     CEILING,
     CENTRE,
@@ -25,14 +26,13 @@ from dendria._hierarchy.linkages import (
     WARD,
     Rule,
 )
+from dendria._hierarchy.matrix_cache.row_driver import RowCacheKeeper
 from dendria._hierarchy.merges import Merges, by_height
-from dendria._hierarchy.prim import spanning_tree_by_prim
-from dendria._hierarchy.queue import merge_in_order
-from dendria._hierarchy.rounds import merge_in_rounds
-from dendria._hierarchy.row_keeper import RowCacheKeeper
-from dendria._hierarchy.sieve import spanning_tree_by_sieve
-from dendria._results.ties import level_ties
-from dendria._space.probe import leaves_per_search
+from dendria._hierarchy.mst.boruvka import spanning_tree_by_boruvka
+from dendria._hierarchy.mst.filtered import spanning_tree_by_sieve
+from dendria._hierarchy.mst.prim import spanning_tree_by_prim
+from dendria._hierarchy.ties import level_ties
+from dendria._space.neighbours.probe import leaves_per_search
 from dendria._space.space import Space
 from dendria._space.squares import SMALLEST_SQUARE, squared
 from dendria._types import Floats

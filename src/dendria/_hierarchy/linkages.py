@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from dendria._errors import InputError
+from dendria._hierarchy.ties import ROUNDING
 from dendria._jit import compiled_methods
 from dendria._jit.lanes import Lanes, maximum, minimum
-from dendria._results.recipe import Flexible, Genie, Linkage
-from dendria._results.ties import ROUNDING
+from dendria._tree.recipe import Flexible, Genie, Linkage
 from dendria._types import Floats
 
 SINGLE, COMPLETE, MEAN, WARD, CENTRE, FLEXIBLE = range(6)

@@ -7,7 +7,7 @@ import numpy as np
 from dendria._jit import compiled_methods, inline, kernel
 from dendria._jit.memory import prefetch, signed
 from dendria._measures.ordering import canonical_order
-from dendria._resources import run_tasks
+from dendria._runtime.resources import run_tasks
 from dendria._types import Array, Floats, Ints
 
 NONE = -1

@@ -33,14 +33,14 @@ from dendria._measures.blocks import (
     panels_for,
     put_row,
 )
-from dendria._progress import stage
-from dendria._resources import run_tasks, spans
+from dendria._runtime.progress import stage
+from dendria._runtime.resources import run_tasks, spans
 from dendria._space.space import Space
 from dendria._space.tiles import TASK_COST, TILE_ROWS, add_row_sums, stripes_of
 from dendria._types import Floats, Ints
 
 if TYPE_CHECKING:
-    from dendria._space.workers import Workers
+    from dendria._runtime.dask.workers import Workers
 
 # Inherited sums lose digits relative to what they were when fresh. Within this share of that they
 # count as equal, so that rounding does not decide a tie; and below the next they are made afresh.

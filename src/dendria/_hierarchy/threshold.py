@@ -12,16 +12,16 @@ import math
 
 import numpy as np
 
-from dendria._blas import blas_threads
-from dendria._hierarchy.chain import merge_along_chain
+from dendria._hierarchy.agglomeration.nn_chain import merge_along_chain
 from dendria._hierarchy.choice import Route, choose_route, find_merges, finished, working_space
 from dendria._hierarchy.linkages import CENTRE, FLEXIBLE, RULES, SINGLE, WARD, Rule
+from dendria._hierarchy.matrix_cache.row_driver import RowCacheKeeper
 from dendria._hierarchy.merges import Merges, by_height, components, joined, renamed, up_to
-from dendria._hierarchy.prim import spanning_tree_by_prim
-from dendria._hierarchy.row_keeper import RowCacheKeeper
-from dendria._progress import stage
-from dendria._space.screen import Screen
-from dendria._space.shortlists import LIST_LENGTH, Shortlists
+from dendria._hierarchy.mst.prim import spanning_tree_by_prim
+from dendria._runtime.blas import blas_threads
+from dendria._runtime.progress import stage
+from dendria._space.neighbours.screen import Screen
+from dendria._space.neighbours.shortlists import LIST_LENGTH, Shortlists
 from dendria._space.space import Space
 from dendria._types import Floats, Ints
 

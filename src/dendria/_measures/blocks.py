@@ -29,7 +29,7 @@ from dendria._jit.memory import (
     spread,
     store,
 )
-from dendria._resources import run_tasks, spans
+from dendria._runtime.resources import run_tasks, spans
 from dendria._types import Array, Floats
 
 _Recipe = ParamSpec("_Recipe")

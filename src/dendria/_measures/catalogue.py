@@ -4,12 +4,16 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 from dendria._errors import InputError, suggestion
-from dendria._measures.families import angles, balanced, gaps, gower, quadratic, shares, yes_no
+from dendria._measures.families import angles, balanced, gower, minkowski, quadratic, shares, yes_no
 from dendria._measures.measure import Measure
 from dendria._types import Floats
 
 Parametric: TypeAlias = (
-    gaps.Minkowski | quadratic.Mahalanobis | quadratic.Quadratic | gower.Gower | balanced.Balanced
+    minkowski.Minkowski
+    | quadratic.Mahalanobis
+    | quadratic.Quadratic
+    | gower.Gower
+    | balanced.Balanced
 )
 """The measures that take parameters."""
 
@@ -17,7 +21,7 @@ Metric: TypeAlias = str | Parametric | Callable[[Floats, Floats], Any] | Measure
 
 CATALOGUE: dict[str, Measure] = {
     measure.name: measure
-    for family in (gaps, quadratic, angles, shares, gower, balanced, yes_no)
+    for family in (minkowski, quadratic, angles, shares, gower, balanced, yes_no)
     for measure in family.MEASURES
 }
 

@@ -11,8 +11,8 @@ import numpy as np
 from dendria._errors import InputError
 from dendria._jit import kernel
 from dendria._measures.packed import PackedBits
-from dendria._memory import require_available
-from dendria._resources import run_tasks, spans
+from dendria._runtime.memory import require_available
+from dendria._runtime.resources import run_tasks, spans
 from dendria._table import Table, as_table
 from dendria._table.limits import FEWER_CELLS, require_cells
 from dendria._table.sheet import listed

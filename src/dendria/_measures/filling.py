@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from dendria._jit import inline, kernel
-from dendria._resources import run_tasks, spans
+from dendria._runtime.resources import run_tasks, spans
 from dendria._types import Floats
 
 MOST_DONORS = 1000

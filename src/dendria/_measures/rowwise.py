@@ -9,7 +9,7 @@ import numpy as np
 
 from dendria._errors import InputError
 from dendria._jit import inline, kernel
-from dendria._resources import run_tasks, spans
+from dendria._runtime.resources import run_tasks, spans
 from dendria._types import Array, Floats, Ids
 
 _CELLS_PER_TASK = 2**19

@@ -11,8 +11,6 @@ from dendria._jit import kernel
 from dendria._jit.memory import stack_array, unsigned
 from dendria._measures.blocks import Comparer
 from dendria._quality.tree_data import placed_tree_and_space
-from dendria._results.tree import Tree
-from dendria._results.walks import HEIGHT, leaf_places
 from dendria._space.space import Space
 from dendria._space.tiles import (
     TILE_CELLS,
@@ -22,6 +20,8 @@ from dendria._space.tiles import (
     panel_start,
     stripes_of,
 )
+from dendria._tree.tree import Tree
+from dendria._tree.walks import HEIGHT, leaf_places
 from dendria._types import Data, Floats, Ints
 
 _MOMENTS_COST = 40

@@ -6,7 +6,8 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from dendria._display import excerpt_of_columns, html_of, summary_of
+from dendria._distances.matrix import Matrix
+from dendria._distances.spaces import checked_space
 from dendria._errors import InputError
 from dendria._measures.arguments import require_same_order
 from dendria._measures.catalogue import Metric
@@ -14,10 +15,6 @@ from dendria._measures.encoder import Encoder, Missing
 from dendria._measures.measure import Geometry
 from dendria._measures.scaling import Scale
 from dendria._quality import scores
-from dendria._results.clusters import Clusters
-from dendria._results.common import ReadOnlyArrays, data_frame, describe_rows
-from dendria._results.matrix import Matrix
-from dendria._results.spaces import checked_space
 from dendria._space.groups import (
     FARTHEST,
     NEAREST,
@@ -30,6 +27,9 @@ from dendria._space.groups import (
     pooled,
 )
 from dendria._space.space import Space
+from dendria._text.display import excerpt_of_columns, html_of, summary_of
+from dendria._text.results import ReadOnlyArrays, data_frame, describe_rows
+from dendria._tree.clusters import Clusters
 from dendria._types import Data, Floats, Ids, Ints
 
 _KINDS = ("min", "max", "average", "centroid")
@@ -172,10 +172,10 @@ def evaluate(
     array([1., 2.])
     """
     space = checked_space(data, Encoder(metric, scale, missing))
-    return quality_of(space, *_numbered(labels, space.ids))
+    return quality_of(space, *numbered_labels(labels, space.ids))
 
 
-def _numbered(labels: Any, ids: Ids) -> tuple[Ints, Ids]:
+def numbered_labels(labels: Any, ids: Ids) -> tuple[Ints, Ids]:
     """Labels as numbers from 0, or -1, and the label that each number stands for."""
     plain = labels.labels if isinstance(labels, Clusters) else labels
     is_whole = isinstance(plain, np.ndarray) and plain.dtype.kind in "iu" and not np.ma.isMA(plain)

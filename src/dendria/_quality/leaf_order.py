@@ -16,11 +16,11 @@ import numpy as np
 from dendria._jit import inline, kernel
 from dendria._jit.lanes import LANES, minimum
 from dendria._jit.memory import load, store, unsigned
-from dendria._progress import stage
 from dendria._quality.tree_data import space_for
-from dendria._resources import require_memory, run_tasks, spans
-from dendria._results import walks
-from dendria._results.tree import Tree
+from dendria._runtime.progress import stage
+from dendria._runtime.resources import require_memory, run_tasks, spans
+from dendria._tree import walks
+from dendria._tree.tree import Tree
 from dendria._types import Data, Floats, Ints
 
 _Branch: TypeAlias = tuple[int, int, int]

@@ -4,14 +4,14 @@ import dataclasses
 
 import numpy as np
 
+from dendria._distances.spaces import space_of
 from dendria._hierarchy.building import build, sorted_source
 from dendria._measures.encoder import Encoder
-from dendria._quality.embedding import classical_scaling
-from dendria._results.recipe import Linkage, Recipe
-from dendria._results.spaces import space_of
-from dendria._results.tree import Tree
+from dendria._projection.mds import classical_scaling
 from dendria._space.space import Space
 from dendria._table import Table
+from dendria._tree.recipe import Linkage, Recipe
+from dendria._tree.tree import Tree
 from dendria._types import Floats, Ints
 
 

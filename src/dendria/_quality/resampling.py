@@ -7,14 +7,14 @@ import dataclasses
 
 import numpy as np
 
-from dendria._display import counted, excerpt_of_columns, first_few, html_of, summary_of
 from dendria._errors import InputError, require_count
 from dendria._hierarchy.building import build, sorted_source
-from dendria._progress import stage
 from dendria._quality.tree_data import placed_tree_and_space
-from dendria._results import walks
-from dendria._results.common import ReadOnlyArrays
-from dendria._results.tree import Tree
+from dendria._runtime.progress import stage
+from dendria._text.display import counted, excerpt_of_columns, first_few, html_of, summary_of
+from dendria._text.results import ReadOnlyArrays
+from dendria._tree import walks
+from dendria._tree.tree import Tree
 from dendria._types import Array, Data, Floats, Ints
 
 _SHARE_KEPT = 0.8

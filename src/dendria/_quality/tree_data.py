@@ -1,13 +1,13 @@
 """Pairing a tree with the data that it was built from."""
 
+from dendria._distances.spaces import checked_space, count_rows, holds_distances
 from dendria._errors import InputError
 from dendria._measures.arguments import require_same_order
 from dendria._measures.cells import is_table_like
 from dendria._measures.encoder import Encoder
-from dendria._results.spaces import checked_space, count_rows, holds_distances
-from dendria._results.tree import Tree, placed_part, whole_linkage
 from dendria._space.space import Space
 from dendria._table import as_table, without_columns
+from dendria._tree.tree import Tree, placed_part, whole_linkage
 from dendria._types import Data
 
 

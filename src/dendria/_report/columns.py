@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dendria._display import counted, first_few
+from dendria._distances.spaces import holds_distances
 from dendria._measures.packed import PackedBits
 from dendria._report.wording import column_name
-from dendria._results.spaces import holds_distances
 from dendria._table import Column, Table
+from dendria._text.display import counted, first_few
 from dendria._types import Array, Data
 
 _MOST_DESCRIBED = 100

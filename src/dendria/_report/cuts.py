@@ -13,9 +13,9 @@ from dendria._analysis.result import Analysis, scored_rows
 from dendria._quality.cuts import CutScores, each_cut_scored
 from dendria._quality.evaluation import Quality
 from dendria._report.columns import column_count
-from dendria._results.clusters import Clusters
-from dendria._results.tree import placed_part
 from dendria._space.space import Space
+from dendria._tree.clusters import Clusters
+from dendria._tree.tree import placed_part
 from dendria._types import Floats
 
 _MOST_DESCRIBED = 60

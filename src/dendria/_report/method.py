@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from dendria._analysis.choices import Choices, shown
 from dendria._analysis.result import Analysis
-from dendria._display import counted
 from dendria._measures.families.balanced import Balanced, count_axes
-from dendria._quality.k_rule import BASES
+from dendria._quality.choosing.k_rule import BASES
 from dendria._report.columns import column_count
 from dendria._report.cuts import Cut
 from dendria._report.wording import figure
-from dendria._results.recipe import Flexible, Genie, Recipe
+from dendria._text.display import counted
+from dendria._tree.recipe import Flexible, Genie, Recipe
 
 _SCALES = {
     "zscore": "standardised to mean 0 and standard deviation 1",

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from dendria._report.cuts import Cut
-from dendria._results import walks
-from dendria._results.branches import cut_height, node_labels
-from dendria._results.tree import Tree
+from dendria._tree import walks
+from dendria._tree.branches import cut_height, node_labels
+from dendria._tree.tree import Tree
 
 _MOST_MERGES = 160
 

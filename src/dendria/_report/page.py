@@ -9,17 +9,17 @@ from markupsafe import Markup
 
 from dendria._analysis.choices import shown
 from dendria._analysis.result import Analysis
-from dendria._display import counted
-from dendria._files import write_whole
-from dendria._palette import cluster_colour
-from dendria._progress import job
-from dendria._quality.projection import flat_projection
+from dendria._distances.spaces import placed_rows
+from dendria._projection.api import flat_projection
 from dendria._report import columns, wording
 from dendria._report.cuts import cuts_of
 from dendria._report.method import method_paragraph
 from dendria._report.payload import payload_of
-from dendria._results.archive import FilePath
-from dendria._results.set_aside import placed_rows
+from dendria._runtime.files import write_whole
+from dendria._runtime.progress import job
+from dendria._text.display import counted
+from dendria._text.palette import cluster_colour
+from dendria._types import FilePath
 
 
 @job("Writing the report")

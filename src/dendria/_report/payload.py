@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from dendria._analysis.result import Analysis
-from dendria._inert import as_inert
-from dendria._palette import cluster_colour
+from dendria._export.inert import as_inert
 from dendria._report.columns import cells_as_text, measured_columns
 from dendria._report.cuts import Cut
 from dendria._report.outline import cut_outline, top_branches
 from dendria._report.wording import column_name
+from dendria._text.palette import cluster_colour
 from dendria._types import Floats, Ints
 
 _MOST_BYTES = 8_000_000  # the rest of the page stays well under 2 MB

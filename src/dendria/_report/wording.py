@@ -4,8 +4,8 @@ import math
 from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
-from dendria._display import counted
-from dendria._quality.k_choice import KChoice
+from dendria._quality.choosing.k_choice import KChoice
+from dendria._text.display import counted
 
 if TYPE_CHECKING:
     from dendria._report.cuts import Cut

@@ -12,8 +12,8 @@ from dendria._jit.lanes import LANES, highest, lane_sum, lowest, maximum, minimu
 from dendria._jit.memory import load, positions_from, spread, stack_array
 from dendria._jit.powers import add_square
 from dendria._measures.blocks import Comparer
-from dendria._memory import require_available
-from dendria._resources import thread_count
+from dendria._runtime.memory import require_available
+from dendria._runtime.resources import thread_count
 from dendria._space.space import Space
 from dendria._space.tiles import (
     TASK_COST,

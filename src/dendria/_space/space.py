@@ -17,9 +17,9 @@ import numpy as np
 from dendria._errors import InputError
 from dendria._measures.blocks import CELLS_PER_COPY, make_panels
 from dendria._measures.measure import Comparison
-from dendria._memory import require_available
-from dendria._resources import require_memory, run_tasks, spans
-from dendria._space.executor import run_blocks, workers_for
+from dendria._runtime.executor import run_blocks, workers_for
+from dendria._runtime.memory import require_available
+from dendria._runtime.resources import require_memory, run_tasks, spans
 from dendria._space.tiles import (
     TASK_COST,
     TILE_ROWS,
@@ -31,7 +31,7 @@ from dendria._space.tiles import (
 from dendria._types import Array, Floats, Ids, Ints
 
 if TYPE_CHECKING:
-    from dendria._space.workers import Workers
+    from dendria._runtime.dask.workers import Workers
 
 _Task = TypeVar("_Task")
 _Result = TypeVar("_Result")

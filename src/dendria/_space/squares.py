@@ -10,7 +10,7 @@ from dendria._jit import inline
 from dendria._jit.lanes import LANES
 from dendria._jit.memory import array_at, load, store
 from dendria._measures.blocks import Comparer, block_function, block_maker, compare, compile_block
-from dendria._measures.families.gaps import squared_euclidean
+from dendria._measures.families.minkowski import squared_euclidean
 from dendria._space.space import Space
 from dendria._types import Floats
 

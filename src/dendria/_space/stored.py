@@ -12,7 +12,7 @@ from dendria._jit.lanes import LANES, bits_of, where
 from dendria._jit.memory import array_at, load, stack_array, store, unsigned
 from dendria._measures.blocks import UNKNOWN_LENGTH, compile_block
 from dendria._measures.measure import Comparison
-from dendria._resources import run_tasks, spans
+from dendria._runtime.resources import run_tasks, spans
 from dendria._space.space import Space
 from dendria._space.tiles import row_offset
 from dendria._types import Array, Floats, Ids

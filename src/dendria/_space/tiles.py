@@ -17,7 +17,7 @@ from dendria._jit.memory import (
     store,
 )
 from dendria._measures.blocks import Comparer, compare
-from dendria._resources import spans
+from dendria._runtime.resources import spans
 from dendria._types import Array, Floats, Ints
 
 TILE_ROWS, TILE_COLUMNS = 32, 256

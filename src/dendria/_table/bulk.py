@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from dendria._errors import InputError
-from dendria._memory import require_available
+from dendria._runtime.memory import require_available
 from dendria._table.cells import lacks_number, plain_numbers
 from dendria._table.coded import coded_texts
 from dendria._table.header import HeaderRow, find_header

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, BinaryIO, TypeAlias
 
 from dendria._errors import InputError
-from dendria._interrupts import interruptibly
+from dendria._runtime.interrupts import interruptibly
 from dendria._table.limits import require_file_size
 
 Source: TypeAlias = str | os.PathLike[str] | BinaryIO

@@ -4,12 +4,12 @@ from functools import cached_property
 
 import numpy as np
 
-from dendria._display import html_of, summary_of
-from dendria._memory import require_available
+from dendria._runtime.memory import require_available
 from dendria._table.column import Column
 from dendria._table.pair_file import Pairs
 from dendria._table.sheet import Field, Sheet
 from dendria._table.table import Table
+from dendria._text.display import html_of, summary_of
 from dendria._types import Array, Ids
 
 

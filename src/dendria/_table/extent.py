@@ -10,7 +10,7 @@ import zipfile
 from collections.abc import Iterable, Iterator
 
 from dendria._errors import ResourceError
-from dendria._memory import available_of, require_available
+from dendria._runtime.memory import available_of, require_available
 from dendria._table.limits import READING_REMEDY, require_unpacked_size
 
 ZIP_START = b"PK\x03\x04"

@@ -1,7 +1,7 @@
 """How large a table and its file may be. Memory nearly always runs out first."""
 
 from dendria._errors import InputError, ResourceError
-from dendria._memory import require_available, size_text
+from dendria._runtime.memory import require_available, size_text
 
 MOST_ROWS = 1_000_000_000  # a tree's 2n nodes are numbered in 32 bits
 MOST_COLUMNS = 10_000_000

@@ -6,7 +6,7 @@ import gc
 from collections.abc import Collection, Hashable, Iterator, Sequence
 
 from dendria._errors import InputError
-from dendria._progress import job
+from dendria._runtime.progress import job
 from dendria._table.bulk import LONG_FILE_BYTES, bulk_sheet
 from dendria._table.cells import cell_text, spelling
 from dendria._table.column import IGNORED, Types

@@ -8,9 +8,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from dendria._display import excerpt, html_of, summary_of
 from dendria._errors import InputError
-from dendria._memory import require_available
+from dendria._runtime.memory import require_available
 from dendria._table.arrays import NUMBER_DTYPES, as_matrix
 from dendria._table.column import IGNORED, Column, Declared, Kind, Types
 from dendria._table.frames import are_names, plain_frame, sheet_of_frame, sheet_of_matrix
@@ -21,6 +20,7 @@ from dendria._table.numerals import parse_numeral
 from dendria._table.quantities import holds_dates
 from dendria._table.sheet import Field, Sheet
 from dendria._table.totals import names_a_total
+from dendria._text.display import excerpt, html_of, summary_of
 from dendria._types import Array, Data, Ids, Ints
 
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from dendria._errors import InputError
-from dendria._memory import require_available
+from dendria._runtime.memory import require_available
 from dendria._table.grid import Grid, Row, is_blank
 from dendria._table.limits import READING_REMEDY
 from dendria._table.numerals import parse_numeral

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from dendria._errors import DendriaError, InputError
-from dendria._interrupts import interruptibly
-from dendria._memory import require_available
+from dendria._runtime.interrupts import interruptibly
+from dendria._runtime.memory import require_available
 from dendria._table.arrays import as_matrix
 from dendria._table.frames import sheet_of_frame, sheet_of_matrix
 from dendria._table.limits import FEWER_CELLS, require_cells

@@ -6,8 +6,8 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from dendria._errors import DendriaError, InputError
-from dendria._interrupts import interruptibly
-from dendria._memory import require_available
+from dendria._runtime.interrupts import interruptibly
+from dendria._runtime.memory import require_available
 from dendria._table.cells import cell_text
 from dendria._table.extent import STRAY_REMEDY, ZIP_START, require_room_for, too_many_cells
 from dendria._table.grid import Grid, Row, Worksheet, is_blank

@@ -9,10 +9,11 @@ import numpy as np
 from dendria._errors import InputError, suggestion
 from dendria._measures.catalogue import CATALOGUE, Metric
 from dendria._measures.encoder import Encoder
-from dendria._measures.families import variants, yes_no
-from dendria._measures.families.gaps import Minkowski
+from dendria._measures.families import yes_no
+from dendria._measures.families.minkowski import Minkowski
 from dendria._measures.weights import weights_for
 from dendria._types import Data
+from dendria.compat import _variants as variants
 
 _ALIASES = {
     "braycurtis": (),

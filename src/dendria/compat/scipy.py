@@ -17,15 +17,15 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from dendria._distances.condensed import Distances
+from dendria._distances.spaces import space_of
 from dendria._errors import InputError
 from dendria._hierarchy.building import tree_of
 from dendria._hierarchy.linkages import RULES
 from dendria._measures.cells import is_table_like, stacked_cells
 from dendria._measures.encoder import Encoder
 from dendria._quality.leaf_order import order_leaves
-from dendria._resources import require_memory
-from dendria._results.condensed import Distances
-from dendria._results.spaces import space_of
+from dendria._runtime.resources import require_memory
 from dendria._space.space import LARGEST_DISTANCE, Space, require_matrix
 from dendria._table import looks_like_distances
 from dendria._table.arrays import NUMBER_DTYPES, as_matrix

@@ -14,16 +14,16 @@ from typing import Any, Self
 
 import numpy as np
 
-from dendria._analysis.nearest import assign_by_distances, nearest_clusters
+from dendria._analysis.assigning.nearest import assign_by_distances, nearest_clusters
+from dendria._distances.condensed import Distances
 from dendria._errors import InputError, require_count, require_height
 from dendria._hierarchy.building import tree_of
 from dendria._hierarchy.linkages import checked_linkage, find_rule
 from dendria._measures.encoder import Encoder
-from dendria._results.condensed import Distances
-from dendria._results.recipe import Flexible, Linkage, Recipe, require_split_rule
-from dendria._results.tree import Tree
-from dendria._results.walks import HEIGHT
 from dendria._table import Table, looks_like_distances
+from dendria._tree.recipe import Flexible, Linkage, Recipe, require_split_rule
+from dendria._tree.tree import Tree
+from dendria._tree.walks import HEIGHT
 from dendria._types import Data, Floats, Ints
 from dendria.compat._metrics import NAMES, translate
 

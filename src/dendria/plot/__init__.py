@@ -10,7 +10,7 @@ Examples
 '#0072b2'
 """
 
-from dendria._palette import cluster_colour
+from dendria._text.palette import cluster_colour
 from dendria.plot._dendrogram import dendrogram
 from dendria.plot._matrices import distance_matrix, heatmap
 from dendria.plot._overview import overview, save_overview

@@ -9,10 +9,10 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.lines import Line2D
 
-from dendria._palette import cluster_colour
-from dendria._results.branches import MIXED
-from dendria._results.newick import support_values
-from dendria._results.tree import Tree
+from dendria._text.palette import cluster_colour
+from dendria._tree.branches import MIXED
+from dendria._tree.newick import support_values
+from dendria._tree.tree import Tree
 from dendria._types import Floats, Ints
 from dendria.plot import _canvas as canvas
 from dendria.plot._canvas import Direction

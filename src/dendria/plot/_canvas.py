@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.legend import Legend
 
 from dendria._errors import InputError
-from dendria._results.tree import Tree, whole_linkage
+from dendria._tree.tree import Tree, whole_linkage
 from dendria.plot._lettering import typeset
 
 Direction: TypeAlias = Literal["x", "y"]

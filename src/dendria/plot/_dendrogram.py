@@ -8,8 +8,8 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from dendria._errors import InputError, require_count
-from dendria._results.branches import MIXED, cut_height, node_labels
-from dendria._results.tree import Tree
+from dendria._tree.branches import MIXED, cut_height, node_labels
+from dendria._tree.tree import Tree
 from dendria._types import Ints
 from dendria.plot import _canvas as canvas
 from dendria.plot._branches import draw_branches, oriented, support_texts, write_support

@@ -8,10 +8,10 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 
 from dendria._errors import InputError
-from dendria._palette import cluster_colour
-from dendria._quality.evaluation import _numbered
-from dendria._results.clusters import Clusters
-from dendria._results.tree import Tree
+from dendria._quality.evaluation import numbered_labels
+from dendria._text.palette import cluster_colour
+from dendria._tree.clusters import Clusters
+from dendria._tree.tree import Tree
 from dendria._types import Ids, Ints
 from dendria.plot._lettering import typeset
 
@@ -49,7 +49,7 @@ def grouping_of(clusters: Any, ids: Ids) -> Grouping:
         return Grouping(clusters.labels, range(clusters.k))
     if isinstance(clusters, numbers.Integral) and len(ids) > 1:
         raise InputError(f"clusters is a label for each row. Give tree.cut(k={clusters}).")
-    return Grouping(*_numbered(clusters, ids))
+    return Grouping(*numbered_labels(clusters, ids))
 
 
 def grouping_for(

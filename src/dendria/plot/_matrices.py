@@ -9,17 +9,17 @@ from matplotlib.axes import Axes
 from matplotlib.colors import Colormap, Normalize
 from matplotlib.patches import Rectangle
 
+from dendria._distances.spaces import holds_distances
 from dendria._errors import DendriaWarning, InputError
 from dendria._hierarchy.agglomerative import agnes
 from dendria._measures.catalogue import Metric
 from dendria._measures.cells import Cells, checked_numbers, is_table_like
 from dendria._measures.encoder import Missing
 from dendria._measures.scaling import Scale, Scaling
-from dendria._memory import require_available
 from dendria._quality.tree_data import space_for
-from dendria._results.spaces import holds_distances
-from dendria._results.tree import Tree
+from dendria._runtime.memory import require_available
 from dendria._table import Table, as_table
+from dendria._tree.tree import Tree
 from dendria._types import Data, Floats, Ids
 from dendria.plot import _canvas as canvas
 from dendria.plot._branches import support_texts

@@ -9,7 +9,7 @@ from typing import Self
 
 import numpy as np
 
-from dendria._results import walks
+from dendria._tree import walks
 from dendria._types import Floats, Ints
 
 

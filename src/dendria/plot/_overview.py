@@ -8,12 +8,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from dendria._analysis.result import Analysis, scored_rows
-from dendria._display import counted
+from dendria._distances.spaces import placed_rows
 from dendria._errors import InputError
-from dendria._files import write_whole
-from dendria._progress import job
-from dendria._quality.projection import flat_projection
-from dendria._results.set_aside import placed_rows
+from dendria._projection.api import flat_projection
+from dendria._runtime.files import write_whole
+from dendria._runtime.progress import job
+from dendria._text.display import counted
 from dendria.plot import _canvas as canvas
 from dendria.plot._dendrogram import dendrogram
 from dendria.plot._lettering import typeset

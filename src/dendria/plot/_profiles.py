@@ -3,9 +3,9 @@
 from matplotlib.axes import Axes
 
 from dendria._analysis.profile import Profile
-from dendria._display import counted
 from dendria._errors import InputError
-from dendria._palette import cluster_colour
+from dendria._text.display import counted
+from dendria._text.palette import cluster_colour
 from dendria.plot import _canvas as canvas
 from dendria.plot._lettering import typeset
 

@@ -6,8 +6,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from dendria._palette import N_COLOURS, cluster_colour
-from dendria._quality.projection import Projection
+from dendria._projection.api import Projection
+from dendria._text.palette import N_COLOURS, cluster_colour
 from dendria._types import Floats
 from dendria.plot import _canvas as canvas
 from dendria.plot._captions import Captions

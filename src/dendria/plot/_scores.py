@@ -7,10 +7,10 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from dendria._errors import InputError, require_count
-from dendria._palette import cluster_colour
+from dendria._quality.choosing.k_choice import KChoice
 from dendria._quality.evaluation import Quality
-from dendria._quality.k_choice import KChoice
-from dendria._results.clusters import Clusters
+from dendria._text.palette import cluster_colour
+from dendria._tree.clusters import Clusters
 from dendria._types import Ints
 from dendria.plot import _canvas as canvas
 from dendria.plot._grouping import MOST_MARKED, grouping_of

@@ -11,7 +11,7 @@ import numpy as np
 from matplotlib.colors import Normalize, to_rgba_array
 
 from dendria._errors import InputError
-from dendria._palette import cluster_colour
+from dendria._text.palette import cluster_colour
 from dendria._types import Floats, Ints
 from dendria.plot._grouping import Grouping
 

@@ -10,7 +10,7 @@ import functools
 from dendria._jit import inline
 from dendria._jit.lanes import Lanes, maximum, minimum, multiply_add, sqrt, true_lanes, where
 from dendria._measures.blocks import Pairs, fold, raw_cells
-from dendria._measures.families.gaps import EUCLIDEAN, squared_euclidean
+from dendria._measures.families.minkowski import EUCLIDEAN, squared_euclidean
 from dendria._measures.measure import Geometry, Measure
 from dendria._measures.missing import both_present, shared_columns
 from dendria._measures.rowwise import to_centred_ranks, to_centred_unit_length, to_unit_length

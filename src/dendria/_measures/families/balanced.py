@@ -13,12 +13,12 @@ from dendria._errors import InputError
 from dendria._measures.arguments import as_numbers
 from dendria._measures.cells import Cells, checked_numbers
 from dendria._measures.coordinates import Coding, fit_coding
-from dendria._measures.families.gaps import EUCLIDEAN
+from dendria._measures.families.minkowski import EUCLIDEAN
 from dendria._measures.filling import MOST_DONORS, fill_in
 from dendria._measures.measure import Measure
 from dendria._measures.ordering import fair_sample
 from dendria._measures.weights import Weights, weights_for
-from dendria._memory import require_available
+from dendria._runtime.memory import require_available
 from dendria._table.limits import FEWER_CELLS
 from dendria._types import Floats
 

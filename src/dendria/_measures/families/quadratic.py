@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 
 from dendria._errors import InputError
-from dendria._interrupts import interruptibly
 from dendria._jit import kernel
 from dendria._measures.arguments import as_numbers, require_same_order
-from dendria._measures.families.gaps import EUCLIDEAN
+from dendria._measures.families.minkowski import EUCLIDEAN
 from dendria._measures.measure import Measure, Step
 from dendria._measures.ordering import canonical_order
 from dendria._measures.scaling import Scaling, typical_cells
-from dendria._memory import require_available
-from dendria._resources import run_tasks, spans
+from dendria._runtime.interrupts import interruptibly
+from dendria._runtime.memory import require_available
+from dendria._runtime.resources import run_tasks, spans
 from dendria._types import Floats
 
 _EPSILON = float(np.finfo(float).eps)

@@ -1,0 +1,1 @@
+"""Putting new rows into the clusters of an analysis."""

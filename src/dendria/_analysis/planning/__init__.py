@@ -1,0 +1,1 @@
+"""Settling what the user left open, before the tree is built."""

@@ -1,0 +1,141 @@
+"""The measure and the linkage that a table's own rows call for.
+
+`python -m benchmarks.defaults` scores the outcome on data with known groups.
+"""
+
+import dataclasses
+from collections.abc import Hashable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from dendria._analysis.placing import unplaceable
+from dendria._analysis.planning.defaults import Choice
+from dendria._analysis.planning.trial import FLAT, Trial, find_shapes
+from dendria._analysis.planning.weighing import column_weights
+from dendria._distances.spaces import placed_rows, space_of
+from dendria._measures.cells import cells_of, checked_numbers
+from dendria._measures.coordinates import Amount, Coding
+from dendria._measures.encoder import Encoder
+from dendria._measures.families.balanced import Balanced, fit_codings
+from dendria._measures.ordering import fair_sample
+from dendria._quality.choosing import bottlenecks
+from dendria._quality.structure.evidence import Evidence, evidence_of_table
+from dendria._quality.structure.verdict import has_structure
+from dendria._runtime.blas import blas_threads
+from dendria._space.space import Space
+from dendria._table import Table, with_rows
+from dendria._types import Floats
+
+_FEWEST_ROWS_FOR_AXES = 50
+_MOST_COORDINATES_FOR_AXES = 200
+_MOST_DIMENSIONS_OF_SHAPES = 6
+_MOST_OBLONG = 10
+
+
+class Learned(NamedTuple):
+    """What the rows showed."""
+
+    metric: Balanced
+    linkage: Choice | None
+    """Genie, if the clusters are shapes."""
+    has_structure: bool
+
+
+def learn(
+    table: Table,
+    weights: Mapping[Hashable, float],
+    logs: Mapping[Hashable, bool],
+    any_linkage: bool,
+) -> Learned:
+    """Learn all but the `weights` and `logs` that the user gave."""
+    checked_numbers(cells_of(table), missing_remedy=None)  # refuses what cannot be measured
+    with blas_threads(1):  # which also keeps the rounding the same on any number of threads
+        evidence = evidence_of_table(table)
+        metric = _weighted(table, evidence, weights, logs)
+        learned = Learned(metric, None, has_structure(evidence))
+        has_pattern = learned.has_structure or evidence.association.is_certain.any()
+        if not has_pattern or len(table) < _FEWEST_ROWS_FOR_AXES:
+            return learned
+        if set_aside := tuple(unplaceable(table, table, Encoder(metric))):
+            table = with_rows(table, placed_rows(set_aside, len(table)))
+        codings = fit_codings(metric, cells_of(table))
+        width = sum(coding.width for coding in codings.values())
+        if not 1 < width <= _MOST_COORDINATES_FOR_AXES:
+            return learned
+        sample = _sample(table, metric)
+        if (trial := Trial.of(sample, learned.has_structure)) is None:
+            return learned
+
+        may_be_shapes = (
+            learned.has_structure
+            and len(table) >= bottlenecks.FEWEST_ROWS
+            and width <= _MOST_DIMENSIONS_OF_SHAPES
+            and not evidence.is_discrete[list(codings)].any()
+        )
+        if any_linkage and may_be_shapes:
+            other = None if weights or logs else _in_common_unit(table)
+            if (shapes := _as_shapes(table, metric, sample, other, trial)) is not None:
+                return shapes
+        if any(weights.values()):  # axes would undo them
+            return learned
+        axes = _by_column(trial.axes(), table, codings)
+        return learned._replace(metric=dataclasses.replace(metric, axes=axes))
+
+
+def _by_column(
+    axes: Floats, table: Table, codings: dict[int, Coding]
+) -> dict[Hashable, Any] | None:
+    """Axes with a line for each coordinate, as `Balanced` takes them."""
+    by_column, lines = {}, axes.tolist()
+    for column, coding in codings.items():
+        own, lines = lines[: coding.width], lines[coding.width :]
+        by_column[table.names[column]] = own if coding.width > 1 else own[0]
+    return by_column if axes.size else None
+
+
+def _weighted(
+    table: Table,
+    evidence: Evidence,
+    weights: Mapping[Hashable, float],
+    logs: Mapping[Hashable, bool],
+) -> Balanced:
+    weights = {**dict(zip(table.names, column_weights(evidence).tolist(), strict=True)), **weights}
+    long_tails = evidence.has_long_tail & np.equal(table.kinds, "numeric")
+    logs = {**dict(zip(table.names, long_tails.tolist(), strict=True)), **logs}
+    return Balanced(_other_than_one(weights), [name for name in logs if logs[name]] or None)
+
+
+def _other_than_one(weights: Mapping[Hashable, float]) -> dict[Hashable, float] | None:
+    return {name: weight for name, weight in weights.items() if weight != 1} or None
+
+
+def _sample(table: Table, metric: Balanced) -> Space:
+    space = space_of(table, Encoder(metric))
+    return space.take(fair_sample(space.rows, bottlenecks.MOST_ROWS))
+
+
+def _as_shapes(
+    table: Table, metric: Balanced, sample: Space, other: Balanced | None, trial: Trial
+) -> Learned | None:
+    """Genie, under whichever of two measures shows the narrower bottleneck."""
+    shapes = find_shapes(sample, trial)
+    if other is not None:
+        sample = _sample(table, other)
+        rival = find_shapes(sample, Trial.of(sample, has_structure=True) or trial)
+        if rival is not None and (shapes is None or rival.narrowness > shapes.narrowness):
+            metric, shapes = other, rival
+    reason = "the clusters are shapes, not balls: it parts far fewer neighbours than Ward"
+    return None if shapes is None else Learned(metric, Choice(shapes.linkage, reason), True)
+
+
+def _in_common_unit(table: Table) -> Balanced | None:
+    """Weights that undo the scaling of two or three unnamed columns, which may be coordinates."""
+    if table.has_names or len(table.names) > FLAT:
+        return None
+    codings = fit_codings(Balanced(), cells_of(table)).values()
+    units = np.array([coding.unit for coding in codings if isinstance(coding, Amount)])
+    if len(units) < len(table.names) or units.max() > _MOST_OBLONG * units.min():
+        return None
+    weights = ((units / units.max()) ** 2).round(3).tolist()
+    return Balanced(_other_than_one(dict(zip(table.names, weights, strict=True))))

@@ -1,0 +1,234 @@
+"""From what the user asked for to all that building the tree needs."""
+
+from collections.abc import Hashable
+from typing import Any, NamedTuple
+
+from dendria._analysis.advice import has_missing
+from dendria._analysis.choices import parts_of
+from dendria._analysis.placing import Reason, telling_weights, unplaceable, without_shared_column
+from dendria._analysis.planning.columns import (
+    by_column,
+    class_columns,
+    constant_columns,
+    find_columns,
+)
+from dendria._analysis.planning.defaults import (
+    AUTO,
+    Choice,
+    asked,
+    choose_measure,
+    choose_method,
+    is_embedding,
+    linkage_for,
+    weighted,
+)
+from dendria._analysis.planning.learning import Learned, learn
+from dendria._analysis.planning.weighing import FEWEST_WEIGHED
+from dendria._distances.spaces import count_rows, holds_distances, placed_rows
+from dendria._errors import InputError
+from dendria._measures.catalogue import find_measure
+from dendria._measures.encoder import Encoder
+from dendria._measures.weights import weights_for
+from dendria._table import Table, with_rows, without_columns
+from dendria._table.sheet import listed
+from dendria._types import Data
+
+
+class Request(NamedTuple):
+    """The arguments of `analyze`."""
+
+    metric: Any
+    scale: Any
+    missing: Any
+    rule: dict[str, Any]
+    """Those of the method, the linkage and the split that were given."""
+    height: float | None
+    describe: Any
+    weights: Any
+    logs: Any
+
+    @property
+    def names_measure(self) -> bool:
+        """Whether the user has a measure in mind. A height is in the units of one."""
+        return self.height is not None or any(
+            not (isinstance(value, str) and value == AUTO)
+            for value in (self.metric, self.scale, self.missing)
+        )
+
+    @property
+    def names_all(self) -> bool:
+        """Whether the measure and the method are named, so that every column is taken as it is."""
+        return self.metric != AUTO and bool(self.rule)
+
+
+class Plan(NamedTuple):
+    """The settings of the tree, and the rows and columns that it is built from."""
+
+    chosen: dict[str, Choice]
+    data: Data
+    measured: Data
+    """The data without the columns that are `unmeasured`."""
+    unmeasured: tuple[Hashable, ...]
+    set_aside: dict[int, Reason]
+    has_structure: bool | None
+    """None unless it had to be found out on the way."""
+
+
+def plan_for(data: Data, request: Request) -> Plan:
+    """Settle everything but the cut. A table gets notes on the columns that are left out."""
+    chosen: dict[str, Choice] = {}
+    measured, weights, logs = data, {}, {}
+    if isinstance(data, Table):
+        weights, logs = (by_column(data, getattr(request, n), n) for n in ("weights", "logs"))
+        weights = {name: _checked_weight(name, weight) for name, weight in weights.items()}
+        chosen = _unmeasured_columns(data, request, weights)
+    elif request.weights or request.logs or request.describe:
+        raise InputError("describe, weights and logs name a table's columns. Leave them out.")
+    unmeasured = tuple(name for choice in chosen.values() for name in choice.value)
+    if unmeasured:
+        measured = without_columns(data, unmeasured)
+        weights = {name: weight for name, weight in weights.items() if name not in unmeasured}
+
+    learned = None
+    if _can_learn(measured, request) and (weights or logs or not is_embedding(measured)):
+        learned = learn(measured, weights, logs, any_linkage=not request.rule)
+        chosen |= _learned_measure(learned, measured, weights, logs)
+    else:
+        chosen |= _plain_measure(measured, request, weights, logs)
+    set_aside = {} if holds_distances(data) else _set_aside(measured, chosen, request)
+    if set_aside:
+        chosen["set_aside"] = Choice(tuple(set_aside), "these rows, from 0, cannot be measured")
+
+    metric = chosen["metric"].value if "metric" in chosen else None
+    placed = _placed(measured, set_aside)
+    usual = (learned and learned.linkage) or linkage_for(placed, metric, request.height is not None)
+    chosen |= choose_method(usual, request.rule)
+    return Plan(chosen, data, measured, unmeasured, set_aside, learned and learned.has_structure)
+
+
+def _checked_weight(name: Hashable, weight: Any) -> float:
+    return float(weights_for([weight, 1], [name, None])[0])
+
+
+def _unmeasured_columns(
+    table: Table, request: Request, weights: dict[Hashable, float]
+) -> dict[str, Choice]:
+    """The settings `describe` and `constant`, where they apply."""
+    asked_for = (
+        [] if request.describe is None else find_columns(table, request.describe, "describe")
+    )
+    if both := [name for name in asked_for if weights.get(name)]:
+        raise InputError(f"Column {both[0]!r} has a weight, so it cannot only describe. Pick one.")
+    if len(set(asked_for)) == len(table.names):
+        raise InputError("No column is left to measure. Let fewer of them describe.")
+    chosen = {"describe": asked(tuple(dict.fromkeys(asked_for)))} if asked_for else {}
+    classes = class_columns(table, [*asked_for, *weights])
+    if request.describe is not None and not asked_for:
+        classes = []
+    if request.names_all:
+        if classes:
+            _note(
+                table,
+                f"Column {listed(classes)} is measured. If it holds the known classes, let it only "
+                "describe the clusters (describe= or --describe).",
+            )
+        return chosen
+
+    if classes and len(classes) + len(set(asked_for)) < len(table.names):
+        described = (*dict.fromkeys(asked_for), *classes)
+        chosen["describe"] = Choice(described, "a known class must not find itself")
+        _note(
+            table,
+            f"Column {listed(classes)} describes the clusters, and is not measured. To measure "
+            "it, give it a weight (weights= or --weight).",
+        )
+    rest = without_columns(table, chosen["describe"].value if chosen else ())
+    # A constant number does count under some measures, such as the cosine.
+    numbers_too = _can_learn(rest, request) and not is_embedding(rest)
+    numbers_too |= request.metric == "gower" or "nominal" in rest.kinds
+    if 0 < len(constant := constant_columns(rest, numbers_too=numbers_too)) < len(rest.names):
+        chosen["constant"] = Choice(tuple(constant), "every row has the same value")
+        _note(table, f"Column {listed(constant)} is left out: it has only one value.")
+    return chosen
+
+
+def _note(table: Table, sentence: str) -> None:
+    if sentence not in table.notes:
+        table.notes += (sentence,)
+
+
+def _can_learn(data: Data, request: Request) -> bool:
+    # Only Gower's distance skips a shared no.
+    is_table = isinstance(data, Table) and "asymmetric_binary" not in data.kinds
+    return is_table and not request.names_measure
+
+
+def _learned_measure(
+    learned: Learned, table: Table, weights: dict[Hashable, float], logs: dict[Hashable, bool]
+) -> dict[str, Choice]:
+    metric, is_weighed = learned.metric, len(table) >= FEWEST_WEIGHED
+    reasons = {
+        "weights": "a column counts as far as it goes with others, or has several humps"
+        if is_weighed
+        else "the rows are too few to tell which columns matter",
+        "logs": "long tails are tamed" if metric.logs else "no column has a long tail",
+        "axes": "a gap counts more where trial clusters differ",
+    }
+    for name, given in (("weights", weights), ("logs", logs)):
+        if given:
+            reasons[name] = f"as asked for {listed(given)}; otherwise {reasons[name]}"
+    parts = {
+        name: Choice(part, reasons[name]) for name, part in parts_of(metric, table.names).items()
+    }
+    if any(weights.values()):
+        parts["axes"] = Choice(None, "they would undo the weights that were asked for")
+    elif metric.axes is None:
+        del parts["axes"]
+    is_plain = not (metric.weights or metric.logs or metric.axes)
+    reason = "it gives numbers and categories a like say, and fills in missing cells"
+    chosen = choose_measure(table, "balanced", AUTO, AUTO)
+    return chosen | {"metric": Choice("balanced" if is_plain else metric, reason), **parts}
+
+
+def _plain_measure(
+    data: Data, request: Request, weights: dict[Hashable, float], logs: dict[Hashable, bool]
+) -> dict[str, Choice]:
+    if logs:
+        raise InputError(
+            "Logarithms belong to the measure that is learned, and none is once the metric, the "
+            "scale or a height is named. Leave out one or the other."
+        )
+    if _can_learn(data, request):
+        reason = "the columns look like an embedding, in which direction counts"
+        chosen = choose_measure(data, "chord", AUTO, AUTO)
+        return chosen | {"metric": Choice("chord", reason)}
+    chosen = choose_measure(data, request.metric, request.scale, request.missing)
+    if any(weight != 1 for weight in weights.values()):
+        metric, reason = chosen["metric"]
+        chosen["metric"] = Choice(weighted(metric, weights), reason)
+    return chosen
+
+
+def _set_aside(data: Data, chosen: dict[str, Choice], request: Request) -> dict[int, Reason]:
+    metric = chosen["metric"].value
+    if request.missing == "raise" and has_missing(data):
+        return {}
+    encoder = Encoder(metric, missing=chosen["missing"].value)
+    reasons = unplaceable(data, data, encoder, constants_too=request.names_all)
+    n_rows = count_rows(data)
+    if len(reasons) == n_rows:
+        raise InputError("No row has cells that can be measured. Check the table and the measure.")
+    fills_in = not callable(metric) and find_measure(metric).to_points is not None
+    if not fills_in and has_missing(placed := _placed(data, reasons)):
+        rows = placed_rows(tuple(reasons), n_rows)
+        telling = telling_weights(placed, metric, constants_too=request.names_all) > 0
+        unshared = without_shared_column((placed.values == placed.values)[:, telling])
+        if 2 * len(unshared) < len(rows):  # more would be no mere few to set aside
+            reasons |= {int(rows[row]): reason for row, reason in unshared.items()}
+    return dict(sorted(reasons.items()))
+
+
+def _placed(data: Data, set_aside: dict[int, Reason]) -> Data:
+    if set_aside and isinstance(data, Table):
+        return with_rows(data, placed_rows(tuple(set_aside), len(data)))
+    return data

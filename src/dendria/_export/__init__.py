@@ -1,0 +1,1 @@
+"""A table and its clusters, written as CSV or as a workbook."""

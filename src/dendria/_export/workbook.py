@@ -1,0 +1,91 @@
+"""Writing a table as an xlsx workbook."""
+
+import functools
+import io
+import tempfile
+import traceback
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import xlsxwriter
+from rich.cells import cell_len
+from xlsxwriter.exceptions import FileCreateError
+
+from dendria._errors import InputError
+from dendria._export.workbook_cells import Cell
+from dendria._runtime.files import write_whole
+
+_MOST_ROWS = 1_048_576
+_MOST_COLUMNS = 16_384
+_LONGEST_TEXT = 32_767
+_NARROWEST, _WIDEST = 10, 50
+_ROWS_FOR_WIDTH = 200
+_LONGEST_TRIMMINGS = 8  # of a number: its decimals, its currency and brackets
+_USE_CSV = "Give --out a name that ends in .csv."
+
+
+def require_room(n_rows: int, n_columns: int) -> None:
+    """Refuse a table that does not fit on a sheet below a row of headings."""
+    if n_rows >= _MOST_ROWS or n_columns > _MOST_COLUMNS:
+        raise InputError(
+            f"A workbook holds {_MOST_ROWS - 1:,} rows of {_MOST_COLUMNS:,} columns, but the "
+            f"result has {n_rows:,} rows of {n_columns:,}. {_USE_CSV}"
+        )
+
+
+def write_workbook(headings: Sequence[str], columns: Sequence[Sequence[Cell]], out: Path) -> None:
+    """Write one sheet, whole or not at all, with headings that stay in view and filter."""
+    require_room(len(columns[0]), len(columns))
+    content = io.BytesIO()
+    with tempfile.TemporaryDirectory() as scratch:
+        options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
+        try:
+            with xlsxwriter.Workbook(content, options) as book:
+                _fill(book, headings, columns)
+        except FileCreateError as error:  # it wraps the OSError of a full disk
+            traceback.clear_frames(error.__traceback__)  # closes its zip file while that still can
+            raise OSError(*error.args[0].args, scratch) from None
+    with write_whole(out) as file:
+        file.write(content.getbuffer())
+
+
+def _fill(book: Any, headings: Sequence[str], columns: Sequence[Sequence[Cell]]) -> None:
+    sheet, bold = book.add_worksheet("Clusters"), book.add_format({"bold": True})
+    style = functools.cache(lambda code: book.add_format({"num_format": code}))
+    sheet.freeze_panes(1, 0)
+    sheet.autofilter(0, 0, len(columns[0]), len(columns) - 1)
+    for place, (heading, cells) in enumerate(zip(headings, columns, strict=True)):
+        sheet.set_column(place, place, _width(heading, cells))
+        _write_text(sheet, 0, place, heading, bold)
+    for row, cells in enumerate(zip(*columns, strict=True), start=1):
+        for place, (value, code) in enumerate(cells):
+            if not isinstance(value, str):
+                sheet.write(row, place, value, style(code))
+            elif value:
+                # In the text format, =1+1 and 0001 stay text even after the cell is edited.
+                _write_text(sheet, row, place, value, style("@"))
+
+
+def _write_text(sheet: Any, row: int, column: int, text: str, style: Any) -> None:
+    if len(text) > _LONGEST_TEXT:
+        raise InputError(
+            f"A workbook's cell holds {_LONGEST_TEXT:,} characters, but row {row + 1}, column "
+            f"{column + 1} of the result has {len(text):,}. {_USE_CSV}"
+        )
+    if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take it for its own XML
+        sheet.write_rich_string(row, column, text[0], text[1], text[2:], style)
+    else:
+        sheet.write_string(row, column, text, style)
+
+
+def _width(heading: str, cells: Sequence[Cell]) -> int:
+    """Wide enough for the heading with its filter button, and for what else would show as ###."""
+    widths = (_shown_length(cell) + 1 for cell in cells[:_ROWS_FOR_WIDTH])
+    return min(max(_NARROWEST, cell_len(heading) + 4, *widths), _WIDEST)
+
+
+def _shown_length(cell: Cell) -> int:
+    if isinstance(cell.value, float) and cell.format != "General":
+        return len(f"{cell.value:,.0f}") + min(len(cell.format), _LONGEST_TRIMMINGS)
+    return cell_len(str(cell.value))

@@ -1,0 +1,155 @@
+"""How many matrix rows a `RowCache` has room for, and which it gives up when that runs out."""
+
+import math
+
+import numpy as np
+
+from dendria._hierarchy.linkages import CENTRE, FLEXIBLE, WARD, Rule
+from dendria._hierarchy.matrix_cache.replay import History
+from dendria._hierarchy.matrix_cache.row_cache import SEARCH_STEP, START, RowCache
+from dendria._hierarchy.merges import NONE
+from dendria._jit.lanes import LANES
+from dendria._jit.variables import variables
+from dendria._measures.blocks import aligned_empty
+from dendria._runtime.resources import memory_for, require_memory
+from dendria._space.space import Space
+from dendria._types import Floats, Ints
+
+BATCH = 64
+
+# Up to so many bytes every row may have a slot. That matters more in batches, which guess ahead.
+_SMALL_MATRIX, _SMALL_MATRIX_IN_BATCHES = 2**23, 2**30
+_FEWEST_SLOTS = 4
+_MOST_ROWS_PER_SLOT = 1000  # with fewer slots, nearly all of the time would go to replays
+_BOOKKEEPING = 400  # bytes for each row, beside its cells
+_NOTHING = np.empty(0, np.int64)
+
+
+def batches_pay(space: Space) -> bool:
+    """Whether the panels outgrow the processor's cache, or the measure is costly enough."""
+    cost = space.comparison.cost
+    return len(space) * cost > (2**19 if cost <= 100 else 2**16)
+
+
+def _stride(n_columns: int) -> int:
+    # An odd number of cache lines to a row spreads a column over the whole processor cache.
+    return (n_columns // SEARCH_STEP + 1) * SEARCH_STEP + LANES
+
+
+def _enough_slots(n_clusters: int) -> int:
+    """With so many, no union ever has to give up its slot."""
+    return min(n_clusters, n_clusters // 2 + 2)
+
+
+def batch_limits(n_slots: int, n_rows: int) -> tuple[int, int]:
+    """The fewest and the most matrix rows to compute at once. A few cost little more than one."""
+    most = max(1, min(BATCH, n_slots // 8))
+    return min(most, LANES if n_slots >= _enough_slots(n_rows) else 1), most
+
+
+def _slot_count(space: Space, rule: Rule) -> int:
+    n_rows, row_bytes = len(space), 8 * _stride(len(space))
+    # The queue would spend spare slots on early guesses, which have the most rows to measure to.
+    guesses_well = batches_pay(space) and rule.kind not in (CENTRE, FLEXIBLE)
+    small = _SMALL_MATRIX_IN_BATCHES if guesses_well else _SMALL_MATRIX
+    wanted = min(n_rows, max(_enough_slots(n_rows), small // row_bytes))
+    overhead = 3 * space.rows.nbytes + _BOOKKEEPING * n_rows
+    needed = (wanted * row_bytes + overhead) * 8 // 7
+    if (granted := memory_for(needed)) == needed:
+        return wanted
+    fewest = min(wanted, max(_FEWEST_SLOTS, n_rows // _MOST_ROWS_PER_SLOT))
+    require_memory(
+        fewest * row_bytes,
+        f"Even the most frugal way to link {n_rows:,} rows",
+        "Allow more memory, or use single linkage or diana, which store no distances.",
+    )
+    usable = max(granted * 7 // 8 - overhead, granted // 2)
+    return min(wanted, max(fewest, usable // row_bytes))
+
+
+def empty_cache(space: Space, rule: Rule, weights: Floats) -> RowCache:
+    """A cache of the single rows, with as many slots as the memory allows."""
+    n_rows, n_slots, stride = len(space), _slot_count(space, rule), _stride(len(space))
+    weight_at = np.zeros(stride)
+    weight_at[1 : n_rows + 1] = weights
+    is_tight = n_slots < _enough_slots(n_rows)
+    return RowCache(
+        rule=rule,
+        comparer=space.comparison.comparer,
+        rows=space.rows,
+        panels=space.new_panels(),
+        matrix=aligned_empty(n_slots, stride),  # the system supplies only the pages that are used
+        slot_of=np.full(n_rows, NONE),
+        column_of=np.arange(1, n_rows + 1),
+        history=History.empty(weights),
+        cluster_at=np.arange(-1, n_rows),
+        weight_at=weight_at,
+        moved_from=np.empty(stride, np.uint32),
+        holders=np.full(n_slots, NONE),
+        caught_up=np.empty(n_rows, np.int64),
+        used_at=np.empty(n_rows, np.int64),
+        free_slots=np.arange(n_slots - 1, n_slots - 1 - n_rows, -1),
+        unions=np.empty((3, n_rows // 2 + 1), np.int64),
+        requests=np.empty(BATCH, np.int64),
+        now=variables(
+            in_batches=is_tight or bool(batches_pay(space)),
+            weighs_rows=rule.kind == WARD and bool((weights != 1).any()),
+            width=n_rows + 1,
+            n_alive=n_rows,
+            n_free=n_slots,
+            n_unions=0,
+            n_requested=0,
+            batch_size=batch_limits(n_slots, n_rows)[1],
+            n_searches=0,
+            wanted=NONE,
+            guide=NONE,
+            newest=0,
+            clock=0,
+            work=0,
+            lowest_tie=math.inf,
+        ),
+    )
+
+
+def narrowed(cache: RowCache) -> RowCache:
+    """After a squeeze, cut the same memory into more and shorter slots, if it is short of them."""
+    now, (n_before, stride_before) = cache.now, cache.matrix.shape
+    stride = _stride(int(now["width"]))
+    n_slots = min(cache.matrix.size // stride, len(cache.rows))
+    if not n_before < min(n_slots, _enough_slots(int(now["n_alive"]))):
+        return cache
+    cells = cache.matrix.reshape(-1)
+    matrix = cells[: n_slots * stride].reshape(n_slots, stride)
+    for slot in np.flatnonzero(cache.holders != NONE).tolist():
+        matrix[slot] = cache.matrix[slot, :stride]
+    starts = cache.unions[START, : now["n_unions"]]
+    starts[:] = starts // stride_before * stride
+    cache.free_slots[now["n_free"] :][: n_slots - n_before] = range(n_before, n_slots)
+    now["n_free"] += n_slots - n_before
+    return cache._replace(
+        matrix=matrix,
+        holders=np.append(cache.holders, np.full(n_slots - n_before, NONE)),
+    )
+
+
+def least_useful(cache: RowCache) -> Ints:
+    """The clusters that are to give up their slots, if there is no room for another batch.
+
+    The smallest go first, since they cost least to work out again, and the oldest among equals.
+    Those that were used last go last.
+    """
+    now, n_slots = cache.now, len(cache.holders)
+    n_without = now["n_alive"] - (n_slots - now["n_free"])
+    n_lacking = min(now["batch_size"] if now["in_batches"] else 1, n_without) - now["n_free"]
+    if n_lacking <= 0:
+        return _NOTHING
+    holders = cache.holders[np.argsort(cache.used_at[:n_slots], kind="stable")]
+    holders = holders[(holders != NONE) & (holders != now["guide"]) & (holders != now["wanted"])]
+    sizes = cache.history.membership.sizes[holders]
+    if n_slots >= _enough_slots(len(cache.rows)):
+        holders = holders[sizes == 1]
+    else:
+        is_recent = np.arange(len(holders)) >= len(holders) - n_slots // 8
+        holders = holders[np.lexsort((sizes, is_recent))]
+    dropped: Ints = holders[: n_lacking + n_slots // 16]
+    return dropped

@@ -1,0 +1,1 @@
+"""Minimum spanning trees, which give single linkage and Genie."""

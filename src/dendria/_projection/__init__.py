@@ -1,0 +1,1 @@
+"""The rows as points in a few dimensions."""

@@ -1,0 +1,62 @@
+"""Principal components: the eigenvectors of the covariance of rows that are points."""
+
+import numpy as np
+
+from dendria._jit import kernel
+from dendria._projection.mds import Embedding
+from dendria._runtime.interrupts import interruptibly
+from dendria._runtime.memory import require_available
+from dendria._runtime.resources import run_tasks, spans
+from dendria._space.space import Space
+from dendria._types import Floats
+
+_CELLS_AT_ONCE = 2**18
+
+
+@kernel
+def _add_gaps(rows: Floats, origin: Floats, sums: Floats) -> None:
+    for row in range(len(rows)):
+        for column in range(len(origin)):
+            sums[column] += rows[row, column] - origin[column]
+
+
+@kernel
+def _subtract(rows: Floats, origin: Floats, offset: Floats) -> None:
+    for row in range(len(rows)):
+        for column in range(len(origin)):
+            rows[row, column] = (rows[row, column] - origin[column]) - offset[column]
+
+
+def _centre(rows: Floats) -> None:
+    """Subtract the mean. It is measured from an origin among the rows, or it would be rounded."""
+    parts = [
+        rows[slice(*span)] for span in spans(0, len(rows), 1 + _CELLS_AT_ONCE // rows.shape[1])
+    ]
+    origin, sums = rows[0].copy(), np.zeros((len(parts), rows.shape[1]))
+    run_tasks(lambda number: _add_gaps(parts[number], origin, sums[number]), range(len(parts)))
+    offset = sums.sum(axis=0) / len(rows)
+    run_tasks(lambda part: _subtract(part, origin, offset), parts)
+
+
+def principal_components(space: Space, dimensions: int) -> tuple[Embedding, Floats]:
+    """The embedding and its axes. The rows are overwritten."""
+    rows, unit = space.rows, 1.0
+    n_rows, n_columns = rows.shape
+    purpose = f"PCA of {n_rows:,} rows of {n_columns:,} columns"
+    require_available(5 * 8 * min(rows.shape) ** 2, purpose, "Use method='mds'.")
+    _centre(rows)
+    if space.comparison.extreme:
+        unit = max(rows.max(), -rows.min()) or 1.0
+        rows /= unit
+    # The rows' products have the same eigenvalues as the columns', so the smaller matrix serves.
+    is_wide = n_columns > n_rows
+    tall = rows.T if is_wide else rows
+    n_products = tall.size * tall.shape[1]
+    squares, vectors = interruptibly(lambda: np.linalg.eigh(tall.T @ tall), n_products)
+    squares = np.maximum(squares[::-1], 0)
+    vectors = vectors[:, ::-1][:, :dimensions].copy()  # BLAS takes no reversed view
+    axes = np.linalg.qr(tall @ vectors).Q if is_wide else vectors
+    shares = squares[:dimensions] / (squares.sum() or 1)
+    with np.errstate(over="ignore"):
+        variances = squares / max(n_rows - 1, 1) * unit * unit
+    return Embedding(rows @ axes * unit, variances, shares), axes

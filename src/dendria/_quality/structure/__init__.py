@@ -1,0 +1,1 @@
+"""Whether rows fall into clusters at all, and which columns show it."""

@@ -1,1 +1,0 @@
-"""What users get back: distances, matrices, trees and clusters."""

@@ -1,0 +1,1 @@
+"""Running blocks of work on Dask workers. Nothing here knows of distances."""

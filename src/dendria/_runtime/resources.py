@@ -1,0 +1,211 @@
+"""The threads, memory and cluster that a job may use, and the one thread pool."""
+
+import contextlib
+import contextvars
+import dataclasses
+import functools
+import numbers
+import os
+import sys
+import threading
+import weakref
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
+from typing import Any, NamedTuple, TypeVar
+
+from dendria._errors import InputError
+from dendria._runtime import progress as progress_bar
+from dendria._runtime.blas import blas_threads
+from dendria._runtime.memory import available_of, require_available
+
+_Task = TypeVar("_Task")
+_Result = TypeVar("_Result")
+
+_MOST_THREADS = 256
+
+
+class Cluster(NamedTuple):
+    """A Dask client, and for each object that was sent through it, what its workers hold."""
+
+    client: Any
+    sent: weakref.WeakKeyDictionary[Any, Any]
+
+
+@dataclasses.dataclass(frozen=True)
+class _Limits:
+    threads: int | None = None
+    memory: int | None = None
+    cluster: Cluster | None = None
+    abandoned: threading.Event | None = None
+    """On a worker: set once nobody waits for the result."""
+
+
+_limits = contextvars.ContextVar("limits", default=_Limits())  # noqa: B039 (it is frozen)
+
+
+@contextlib.contextmanager
+def resources(
+    *,
+    threads: int | None = None,
+    memory: int | None = None,
+    progress: bool | None = None,
+    client: Any = None,
+    device: str = "cpu",
+) -> Iterator[None]:
+    """Say what the calls inside a ``with`` block may use. Results are the same whatever that is.
+
+    Parameters
+    ----------
+    threads : int, optional
+        The number of threads in this process. By default one for each core that it may run on, or
+        ``OMP_NUM_THREADS`` if that is lower.
+    memory : int, optional
+        The most bytes for stored distances. By default what the system has available. `agnes`
+        keeps within it by computing some distances again. A result that would be larger raises
+        `ResourceError`.
+    progress : bool, optional
+        Whether work that lasts over two seconds shows a bar on standard error. By default it does
+        on a terminal and in a notebook.
+    client : distributed.Client, optional
+        A Dask client, whose workers then take the long passes over pairs of rows. They need the
+        same version of dendria. The client is left open.
+    device : {"cpu"}
+        Where kernels run.
+
+    Examples
+    --------
+    >>> import dendria as dn
+    >>> with dn.resources(threads=1):
+    ...     dn.distances([0, 2, 7]).condensed
+    array([2., 7., 5.])
+    """
+    given: dict[str, Any] = {}
+    for name, limit in {"threads": threads, "memory": memory}.items():
+        if limit is not None:
+            if not isinstance(limit, numbers.Real) or not 1 <= limit < 2**63:
+                unit = "" if name == "threads" else " It counts bytes: 2e9 is 2 GB."
+                raise InputError(f"{name} must be a number from 1 up, not {limit!r}.{unit}")
+            given[name] = int(limit)
+    if device != "cpu":
+        raise InputError(f"device must be 'cpu', not {device!r}. dendria has no GPU kernels.")
+    with contextlib.ExitStack() as undo:
+        if client is not None:
+            given["cluster"] = Cluster(_checked_client(client), weakref.WeakKeyDictionary())
+            undo.callback(given["cluster"].sent.clear)
+        if threads is not None:
+            undo.enter_context(blas_threads(given["threads"]))
+        if progress is not None:
+            undo.callback(progress_bar.wanted.reset, progress_bar.wanted.set(bool(progress)))
+        undo.callback(_limits.reset, _limits.set(dataclasses.replace(_limits.get(), **given)))
+        yield
+
+
+def _checked_client(client: Any) -> Any:
+    distributed = sys.modules.get("distributed")  # if it is not loaded, this is not its client
+    if distributed is None or not isinstance(client, distributed.Client):
+        raise InputError(
+            f"client must be a distributed.Client, not {client!r}. For a cluster or a scheduler's "
+            "address, pass distributed.Client(that)."
+        )
+    if client.asynchronous or client.status in ("closing", "closed"):
+        raise InputError("The Dask client is closed or asynchronous. Pass an ordinary, open one.")
+    return client
+
+
+@contextlib.contextmanager
+def as_worker(abandoned: threading.Event) -> Iterator[None]:
+    """Keep to the one thread that Dask gave a task, and stop early if it is abandoned."""
+    token = _limits.set(_Limits(threads=1, abandoned=abandoned))
+    try:
+        with resources(threads=1, progress=False):
+            yield
+    finally:
+        _limits.reset(token)
+
+
+def current_cluster() -> Cluster | None:
+    """The cluster that the current job may use, if any."""
+    return _limits.get().cluster
+
+
+def thread_count() -> int:
+    """The number of threads that the current job may use."""
+    if (limit := _limits.get().threads) is not None:
+        return min(limit, _MOST_THREADS)
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    wanted = os.environ.get("OMP_NUM_THREADS", "").split(",")[0]
+    return max(1, min(cores or 1, int(wanted) if wanted.isdecimal() else _MOST_THREADS))
+
+
+def memory_for(wanted: int) -> int:
+    """How many of `wanted` bytes the current job can have."""
+    limit = _limits.get().memory
+    return available_of(wanted if limit is None else min(wanted, limit))
+
+
+def require_memory(needed: int, purpose: str, remedy: str) -> None:
+    """Refuse a job that needs more bytes than it can have."""
+    require_available(needed, purpose, remedy, _limits.get().memory)
+
+
+@functools.cache
+def _pool() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(_MOST_THREADS, thread_name_prefix="dendria")  # started on demand
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_pool.cache_clear)  # threads do not survive a fork
+
+
+def run_tasks(work: Callable[[_Task], _Result], tasks: Sequence[_Task]) -> list[_Result]:
+    """Apply `work` to each task on all allowed threads, and return the results in order.
+
+    The calling thread takes part, so a single task costs nothing extra. Compiled code ignores
+    Ctrl-C, which therefore acts between tasks: keep each under about 0.1 s.
+    """
+    if (abandoned := _limits.get().abandoned) is not None:
+        return [_unless_abandoned(abandoned, work, task) for task in tasks]
+    if len(tasks) < 2:
+        return [work(task) for task in tasks]
+    results: list[Any] = [None] * len(tasks)
+    waiting = list(reversed(range(len(tasks))))
+    lock = threading.Lock()
+
+    def claim() -> int | None:
+        with lock:
+            return waiting.pop() if waiting else None
+
+    def drain(report: Callable[[float], None]) -> None:
+        try:
+            while (index := claim()) is not None:
+                results[index] = work(tasks[index])
+                report(index + 1)
+        finally:
+            with lock:
+                waiting.clear()  # after a failure, the other threads stop too
+
+    with progress_bar.stage("Comparing rows", len(tasks)) as report:
+        n_helpers = min(thread_count(), len(tasks)) - 1
+        helpers = [_pool().submit(drain, report) for _ in range(n_helpers)]
+        try:
+            drain(report)
+        finally:
+            started = [helper for helper in helpers if not helper.cancel()]
+            if started:
+                wait(started)
+    for helper in started:
+        helper.result()
+    return results
+
+
+def _unless_abandoned(
+    abandoned: threading.Event, work: Callable[[_Task], _Result], task: _Task
+) -> _Result:
+    if abandoned.is_set():  # Dask itself cannot stop a task that has started
+        raise CancelledError
+    return work(task)
+
+
+def spans(start: int, stop: int, length: int) -> list[tuple[int, int]]:
+    """Cut a range into consecutive pieces of at most `length`."""
+    return [(first, min(first + length, stop)) for first in range(start, stop, length)]

@@ -1,0 +1,57 @@
+"""Saving a tree or an analysis, and opening it again."""
+
+from dendria._analysis.placing import WORDS
+from dendria._analysis.result import Analysis
+from dendria._saving.analyses import restored_choices, restored_data, stored_choices, stored_data
+from dendria._saving.archive import open_archive, require, write_archive
+from dendria._saving.trees import restored_tree, stored_tree
+from dendria._tree.tree import Tree
+from dendria._types import FilePath
+
+
+def save_tree(tree: Tree, path: FilePath) -> None:
+    """Do as `Tree.save`."""
+    write_archive(path, {"tree": stored_tree(tree)})
+
+
+def save_analysis(analysis: Analysis, path: FilePath) -> None:
+    """Do as `Analysis.save`."""
+    parts = {
+        "choices": stored_choices(analysis.choices),
+        "data": stored_data(analysis.data),
+        "set_aside": analysis.why_set_aside,
+    }
+    write_archive(path, {"tree": stored_tree(analysis.tree), "analysis": parts})
+
+
+def load(path: FilePath) -> Tree | Analysis:
+    """Open a file from `Tree.save` or `Analysis.save`. Nothing in it is ever run.
+
+    Parameters
+    ----------
+    path : str or path
+
+    Returns
+    -------
+    Tree or Analysis
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> import dendria as dn
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "tree.dendria")
+    ...     dn.agnes([0, 2, 7]).save(path)
+    ...     dn.load(path)
+    <Tree: average linkage on euclidean distances, 3 rows, height 6>
+    """
+    with open_archive(path) as stored:
+        tree = restored_tree(stored["tree"])
+        if "analysis" not in stored:
+            return tree
+        parts = stored["analysis"]
+        data, reasons = restored_data(parts["data"], tree.ids), tuple(parts.get("set_aside", ()))
+        require(len(reasons) == len(tree.recipe.set_aside) and set(reasons) <= WORDS.keys())
+        analysis = Analysis(restored_choices(parts["choices"], tree, data), tree, data, reasons)
+        require(len(analysis.clusters) == len(tree))
+        return analysis

@@ -1,0 +1,47 @@
+"""What the result classes share."""
+
+import dataclasses
+from typing import Any
+
+import numpy as np
+
+from dendria._errors import DendriaError
+from dendria._text.display import counted
+from dendria._types import Ids
+
+_IDS_SHOWN = 4
+
+
+class ReadOnlyArrays:
+    """A frozen dataclass whose arrays cannot be written either, even after pickling."""
+
+    def __post_init__(self) -> None:
+        for value in vars(self).values():
+            if isinstance(value, np.ndarray):
+                value.flags.writeable = False
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        fields = dataclasses.fields(self)  # type: ignore[arg-type]
+        return type(self), tuple(getattr(self, field.name) for field in fields)
+
+
+def data_frame(values: Any, index: Ids, columns: Ids) -> Any:
+    """A pandas frame that holds its own copy of the values."""
+    try:
+        import pandas as pd
+    except ImportError:
+        raise DendriaError("to_frame() needs pandas. Install it: pip install pandas") from None
+    return pd.DataFrame(values, index=pd.Index(index), columns=pd.Index(columns), copy=True)
+
+
+def describe_rows(ids: Ids) -> str:
+    """Such as ``50 rows (Alabama, Alaska, Arizona, Arkansas, ...)``."""
+    text = counted(len(ids), "row")
+    if isinstance(ids, range):
+        return text
+    return f"{text} ({first_names(ids)})"
+
+
+def first_names(ids: Ids) -> str:
+    """Such as ``Alabama, Alaska, Arizona, Arkansas, ...``."""
+    return ", ".join([str(name) for name in ids[:_IDS_SHOWN]] + ["..."] * (len(ids) > _IDS_SHOWN))

@@ -1,0 +1,1 @@
+"""The tree, its cuts, and passes over it."""

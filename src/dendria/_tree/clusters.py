@@ -1,0 +1,79 @@
+"""A division of rows into clusters."""
+
+import dataclasses
+import functools
+from typing import Any
+
+import numpy as np
+
+from dendria._text.display import MOST_SHOWN, excerpt_of_columns, first_few, html_of, summary_of
+from dendria._text.results import ReadOnlyArrays, data_frame, describe_rows, first_names
+from dendria._types import Ids, Ints
+
+_SIZES_SHOWN = 10
+
+
+@dataclasses.dataclass(frozen=True, eq=False, repr=False)
+class Clusters(ReadOnlyArrays):
+    """The cluster of each row. Get one from `Tree.cut`.
+
+    Attributes
+    ----------
+    labels : numpy.ndarray
+        Read-only cluster numbers, from 0 in order of first appearance. Rows of clusters that are
+        under the cut's ``min_size`` have -1, and so have rows that were set aside.
+    ids : tuple or range
+        The row names.
+    unique : bool
+        False if the last merge made and the next are equally high, so that a tie decided the cut.
+
+    Examples
+    --------
+    >>> import dendria as dn
+    >>> dn.agnes([0, 1, 2, 10, 11]).cut(k=2)
+    <Clusters: 2 of sizes 3, 2, from 5 rows>
+    """
+
+    labels: Ints
+    ids: Ids
+    unique: bool = True
+
+    @property
+    def sizes(self) -> Ints:
+        """The number of rows in each cluster."""
+        return np.bincount(self.labels + 1)[1:]
+
+    @functools.cached_property
+    def k(self) -> int:
+        """The number of clusters."""
+        return int(self.labels.max()) + 1
+
+    def to_frame(self) -> Any:
+        """A pandas frame with the column ``cluster``, indexed by the ids.
+
+        Examples
+        --------
+        >>> import dendria as dn
+        >>> dn.agnes(dn.Table([0, 1, 9], ids=["a", "b", "c"])).cut(k=2).to_frame()
+           cluster
+        a        0
+        b        0
+        c        1
+        """
+        return data_frame(self.labels, self.ids, ["cluster"])
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def _repr_html_(self) -> str:
+        groups = (np.flatnonzero(self.labels == label) for label in range(self.k)[:MOST_SHOWN])
+        members = [first_names([self.ids[row] for row in rows[:MOST_SHOWN]]) for rows in groups]
+        columns = {"size": self.sizes, "members": members}
+        return html_of([summary_of(self), *excerpt_of_columns("cluster", range(self.k), columns)])
+
+    def __repr__(self) -> str:
+        sizes = f" of sizes {first_few(self.sizes.tolist(), _SIZES_SHOWN)}" if self.k else ""
+        text = f"{self.k:,}{sizes}, from {describe_rows(self.ids)}"
+        if left_out := np.count_nonzero(self.labels < 0):
+            text += f"; {left_out:,} in none"
+        return f"<Clusters: {text}{'' if self.unique else '; decided by a tie'}>"

@@ -1,0 +1,258 @@
+"""The hierarchy of clusters."""
+
+import dataclasses
+import math
+import sys
+from typing import Any
+
+import numpy as np
+
+from dendria._distances.condensed import Distances
+from dendria._distances.spaces import placed_rows
+from dendria._errors import InputError, require_count, require_height
+from dendria._runtime.resources import require_memory
+from dendria._text.display import MOST_SHOWN, excerpt_of_columns, html_of, summary_of
+from dendria._text.results import ReadOnlyArrays, describe_rows
+from dendria._tree import walks
+from dendria._tree.clusters import Clusters
+from dendria._tree.newick import newick, support_values
+from dendria._tree.recipe import Recipe
+from dendria._tree.set_aside import without_set_aside
+from dendria._types import FilePath, Floats, Ids, Ints
+
+_TIE = 1e-12  # heights that agree this closely may differ by rounding alone
+
+
+@dataclasses.dataclass(frozen=True, eq=False, repr=False)
+class Tree(ReadOnlyArrays):
+    """A hierarchy of clusters. Get one from `agnes` or `diana`.
+
+    Attributes
+    ----------
+    linkage_matrix : numpy.ndarray
+        Read-only, in SciPy's form. Line i holds the two nodes that are merged, the height and the
+        number of rows, and makes node n + i. A partial tree has fewer than n - 1 lines.
+    ids : tuple or range
+        The row names.
+    recipe
+        The method and the measure that built it.
+
+    Examples
+    --------
+    >>> import dendria as dn
+    >>> tree = dn.agnes([0, 2, 7], linkage="single")
+    >>> tree
+    <Tree: single linkage on euclidean distances, 3 rows, height 5>
+    >>> tree.linkage_matrix
+    array([[0., 1., 2., 2.],
+           [2., 3., 5., 3.]])
+    """
+
+    linkage_matrix: Floats
+    ids: Ids
+    recipe: Recipe
+
+    @property
+    def is_partial(self) -> bool:
+        """Whether the merges stop short of one cluster, at `max_height` or for want of links."""
+        return len(self.linkage_matrix) < len(self) - 1
+
+    @property
+    def order(self) -> Ints:
+        """The row numbers from left to right, in the order in which no branches cross."""
+        return np.argsort(walks.leaf_places(walks.closed(self.linkage_matrix, len(self)))[0])
+
+    @property
+    def coefficient(self) -> float:
+        """The agglomerative or divisive coefficient: near 1 for clear clusters, near 0 for none.
+
+        It is the mean over rows of 1 - (the height at which the row first joins anything) / (the
+        greatest height), and tends to grow with the number of rows. A tree of no height has 0.
+        """
+        heights = whole_linkage(self, "The coefficient")[:, walks.HEIGHT]
+        if not heights.any():
+            return 0.0
+        rows_joining = (self.linkage_matrix[:, :2] < len(self)).sum(axis=1)
+        return float(1 - (rows_joining * (heights / heights.max())).sum() / len(self))
+
+    def cut(self, k: int | None = None, height: float | None = None, min_size: int = 1) -> Clusters:
+        """Divide the rows into clusters. Give either `k` or `height`.
+
+        Parameters
+        ----------
+        k : int, optional
+            The exact number of clusters. The last merges are undone until there are that many.
+        height : float, optional
+            A cluster stays whole if every merge inside it is at or below this.
+        min_size : int
+            Rows in smaller clusters get the label -1, and `k` counts only the other clusters.
+
+        Returns
+        -------
+        Clusters
+
+        Examples
+        --------
+        >>> import dendria as dn
+        >>> tree = dn.agnes([0, 1, 2, 10, 11, 12, 50])
+        >>> tree.cut(k=2).labels
+        array([0, 0, 0, 0, 0, 0, 1])
+        >>> tree.cut(height=5).labels
+        array([0, 0, 0, 1, 1, 1, 2])
+        >>> tree.cut(k=2, min_size=2).labels
+        array([ 0,  0,  0,  1,  1,  1, -1])
+        """
+        if (k is None) == (height is None):
+            raise InputError("Give either k, the number of clusters, or the height to cut at.")
+        if self.recipe.set_aside:
+            placed, rows = placed_part(self)
+            clusters, labels = placed.cut(k, height, min_size), np.full(len(self), -1)
+            labels[rows] = clusters.labels
+            return Clusters(labels, self.ids, clusters.unique)
+        require_count("min_size", min_size, 1, len(self))
+        linkage, unique = walks.closed(self.linkage_matrix, len(self)), True
+        if k is not None:
+            n_merges = self._merges_leaving(k, min_size, linkage)
+            made = np.arange(len(linkage)) < n_merges
+            if 0 < n_merges < len(linkage):
+                last, following = linkage[n_merges - 1 : n_merges + 1, walks.HEIGHT]
+                unique = not math.isclose(last, following, rel_tol=_TIE)
+        elif height is not None:
+            require_height("The height", height)
+            made = walks.merges_within(linkage, self._highest_kept(float(height)))
+        return Clusters(walks.labels_after(linkage, made, int(min_size)), self.ids, unique)
+
+    def cophenetic(self) -> Distances:
+        """The height at which each two rows are first in one cluster.
+
+        Examples
+        --------
+        >>> import dendria as dn
+        >>> dn.agnes([0, 2, 7], linkage="single").cophenetic().condensed
+        array([2., 5., 5.])
+        """
+        linkage = whole_linkage(self, "cophenetic")
+        purpose = f"The cophenetic distances of {len(self):,} rows"
+        require_memory(8 * math.comb(len(self), 2), purpose, "Use cut, which needs far less.")
+        return Distances(walks.cophenetic_distances(linkage), self.ids, "cophenetic")
+
+    def to_newick(self, support: Any = None) -> str:
+        """The tree as Newick text, in which the path between two rows is their cophenetic distance.
+
+        Parameters
+        ----------
+        support : Stability or sequence, optional
+            A number for each line of the linkage matrix, to label the branches with.
+
+        Examples
+        --------
+        >>> import dendria as dn
+        >>> dn.agnes(dn.Table([0, 2, 7], ids=["a", "b c", "d"])).to_newick()
+        "(d:3.0,(a:1.0,'b c':1.0):2.0);"
+        """
+        linkage = whole_linkage(self, "Newick")
+        values = None if support is None else support_values(support, len(linkage))
+        return newick(linkage, self.ids, values)
+
+    def save(self, path: FilePath) -> None:
+        """Write the tree to one file, whole or not at all, for `load`. It holds the row names.
+
+        Examples
+        --------
+        >>> import pathlib, tempfile
+        >>> import dendria as dn
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     path = pathlib.Path(folder, "tree.dendria")
+        ...     dn.agnes([0, 2, 7]).save(path)
+        ...     dn.load(path).cut(k=2).labels
+        array([0, 0, 1])
+        """
+        from dendria._saving.files import save_tree
+
+        save_tree(self, path)
+
+    def plot(self, clusters: Any = None, **options: Any) -> Any:
+        """Draw the tree, and return the Matplotlib Axes. The arguments are `plot.dendrogram`'s.
+
+        Examples
+        --------
+        >>> import dendria as dn
+        >>> dn.agnes([0, 2, 7]).plot(k=2).get_ylabel()
+        'Height'
+        """
+        from dendria.plot import dendrogram
+
+        return dendrogram(self, clusters, **options)
+
+    def _highest_kept(self, height: float) -> float:
+        max_height = self.recipe.max_height
+        if max_height is None:
+            return min(height, sys.float_info.max)  # unlinked groups are infinitely far apart
+        if height > max_height:
+            raise InputError(
+                f"This tree was built up to max_height={max_height:.15g}, so it cannot be cut "
+                f"at {height:.15g}. Cut lower, or build it with a greater max_height."
+            )
+        return self.recipe.with_rounding(height)
+
+    def _merges_leaving(self, k: int, min_size: int, linkage: Floats) -> int:
+        require_count("k", k, 1, len(self))
+        n_made = len(self.linkage_matrix)
+        if min_size == 1:
+            if len(self) - k > n_made:
+                whole_linkage(self, f"A cut into {k}")
+            return len(self) - int(k)
+        if self.recipe.max_height is not None:  # a later merge might leave k large clusters again
+            whole_linkage(self, "A cut by k with a min_size")
+        counts = walks.large_cluster_counts(linkage, min_size)[: n_made + 1]
+        if k > counts.max():
+            raise InputError(
+                f"No cut gives {k} clusters of at least {min_size} rows: the most is "
+                f"{counts.max()}. Lower k or min_size."
+            )
+        return int(np.flatnonzero(counts == k)[-1])
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def _repr_html_(self) -> str:
+        top, fewest = self.linkage_matrix[::-1][:MOST_SHOWN], len(self) - len(self.linkage_matrix)
+        parts = walks.node_sizes(self.linkage_matrix, len(self))[top[:, :2].astype(int)].tolist()
+        columns = {
+            "height": top[:, walks.HEIGHT],
+            "rows that part": [f"{max(sizes):,} + {min(sizes):,}" for sizes in parts],
+        }
+        cuts = excerpt_of_columns("k", range(fewest + 1, len(self) + 1), columns)
+        return html_of([summary_of(self), *cuts])
+
+    def __repr__(self) -> str:
+        height = self.linkage_matrix[:, walks.HEIGHT].max(initial=0)
+        end = f"height {height:.4g}"
+        if self.is_partial:
+            end = f"{len(self) - len(self.linkage_matrix):,} clusters at {end}"
+        return f"<Tree: {self.recipe}, {describe_rows(self.ids)}, {end}>"
+
+
+def placed_part(tree: Tree) -> tuple[Tree, Ints]:
+    """The tree of the rows that were not set aside, and their numbers."""
+    set_aside = tree.recipe.set_aside
+    rows = placed_rows(set_aside, len(tree))
+    if not set_aside:
+        return tree, rows
+    linkage = without_set_aside(tree.linkage_matrix, set_aside, len(tree))
+    return Tree(linkage, range(len(rows)), tree.recipe.for_rows(rows)), rows
+
+
+def whole_linkage(tree: Tree, user: str) -> Floats:
+    """The linkage matrix, for a user that cannot work on a partial tree."""
+    if tree.is_partial:
+        cause = (
+            "its connectivity links them to nothing else. Link them, or leave connectivity out"
+            if tree.recipe.max_height is None
+            else f"it ends at max_height={tree.recipe.max_height:g}. Raise that, or leave it out"
+        )
+        raise InputError(
+            f"{user} needs more of the tree. This one stops at "
+            f"{len(tree) - len(tree.linkage_matrix):,} clusters, because {cause}."
+        )
+    return tree.linkage_matrix
