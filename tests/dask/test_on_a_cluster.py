@@ -144,9 +144,9 @@ def test_trees_and_scores(agrees, client, monkeypatch):
     sparse = scipy.sparse.csr_array(samples.suited_to("amounts", 300))
     monkeypatch.setattr(executor, "LEAST_JOB", 2**18)
     for data in (rows, tied):
-        force(monkeypatch, Route.ROUNDS)
+        force(monkeypatch, Route.RECIPROCAL_NN)
         agrees(lambda data=data: ward(data))
-        force(monkeypatch, Route.SIEVE)
+        force(monkeypatch, Route.FILTERED)
         agrees(lambda data=data: dn.agnes(data, linkage="single").linkage_matrix)
         agrees(lambda data=data: dn.diana(data).linkage_matrix)
         agrees(lambda data=data: vars(dn.evaluate(data, np.arange(2200) % 7 - 1)))
@@ -265,7 +265,7 @@ def test_a_killed_worker_changes_nothing(client, parts_done, monkeypatch, tmp_pa
             eventually(lambda: len(client.nthreads().keys() - before) == 1)
         move(*arguments)
 
-    force(monkeypatch, Route.ROUNDS)
+    force(monkeypatch, Route.RECIPROCAL_NN)
     monkeypatch.setattr(executor, "LEAST_JOB", 2**16)
     rows, before, move = samples.tied(2500, 10, levels=3), set(client.nthreads()), Screen.move
     expected = ward(rows)
@@ -288,7 +288,7 @@ def test_workers_that_lost_their_rows_get_them_again(agrees, client, monkeypatch
             client.run(lose_rows)
         remove(screen, clusters)
 
-    force(monkeypatch, Route.ROUNDS)
+    force(monkeypatch, Route.RECIPROCAL_NN)
     monkeypatch.setattr(executor, "LEAST_JOB", 2**16)
     rows, remove, rounds = blobs(1500, 12), Screen.remove, iter([False, True, False, True])
     expected = ward(rows)
@@ -320,7 +320,7 @@ def test_bytes_grow_about_linearly(client, monkeypatch):
             compute(blobs(n, 64))
         return sum(size for size in sizes if size > 2**14)  # heartbeats depend on the time taken
 
-    force(monkeypatch, Route.ROUNDS)
+    force(monkeypatch, Route.RECIPROCAL_NN)
     monkeypatch.setattr(executor, "LEAST_JOB", 2**20)
     monkeypatch.setattr(TCP, "write", counted)
     assert (small := moved(ward, 2000)) > 2000 * 64 * 4

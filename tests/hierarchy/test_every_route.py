@@ -8,21 +8,21 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import dendria as dn
 from dendria._hierarchy import choice
-from dendria._hierarchy.agglomeration import reciprocal_nn as rounds
+from dendria._hierarchy.agglomeration import reciprocal_nn
 from dendria._hierarchy.choice import Route
 
 MEANS_OF_SQUARES = [("average", "sqeuclidean"), ("weighted", "sqeuclidean")]
 JOBS = {
     Route.PRIM: [("single", "euclidean"), ("single", "manhattan")],
-    Route.SIEVE: [("single", "euclidean"), ("single", "manhattan")],
+    Route.FILTERED: [("single", "euclidean"), ("single", "manhattan")],
     Route.BORUVKA: [("single", "euclidean"), ("single", "sqeuclidean")],
     Route.ROW_CACHE: [(name, "euclidean") for name in judges.LINKAGES if name != "single"],
     Route.CENTRE_TREE: [
         *((name, "euclidean") for name in ["ward", "centroid", "median"]),
         *MEANS_OF_SQUARES,
     ],
-    Route.ROUNDS: [("ward", "euclidean"), *MEANS_OF_SQUARES],
-    Route.BUNCHING: [
+    Route.RECIPROCAL_NN: [("ward", "euclidean"), *MEANS_OF_SQUARES],
+    Route.TWO_STAGE: [
         *((name, "euclidean") for name in ["complete", "average", "weighted"]),
         ("complete", "sqeuclidean"),
     ],
@@ -108,7 +108,7 @@ def test_ties_ignore_threads_and_row_order(force, route, linkage, metric):
     assert len(set(zip(labels, shuffled.cut(k=200).labels, strict=True))) == 200
 
 
-@pytest.mark.parametrize("route", [Route.ROW_CACHE, Route.CENTRE_TREE, Route.ROUNDS])
+@pytest.mark.parametrize("route", [Route.ROW_CACHE, Route.CENTRE_TREE, Route.RECIPROCAL_NN])
 @pytest.mark.parametrize("unit", [2.0**-700, 2.0**700])
 def test_ward_where_squares_leave_the_range_of_floats(force, route, unit):
     force(route)
@@ -129,8 +129,8 @@ def test_ward_refuses_gaps_that_no_square_can_hold():
     ("route", "shape", "linkage", "metric"),
     [
         (Route.PRIM, (600, 8), "single", "euclidean"),
-        (Route.SIEVE, (2200, 90), "single", "manhattan"),
-        (Route.SIEVE, (2200, 90), "single", "cosine"),
+        (Route.FILTERED, (2200, 90), "single", "manhattan"),
+        (Route.FILTERED, (2200, 90), "single", "cosine"),
         (Route.BORUVKA, (3000, 2), "single", "euclidean"),
         (Route.BORUVKA, (3000, 3), "single", "cosine"),
         (Route.ROW_CACHE, (2200, 100), "average", "euclidean"),
@@ -139,10 +139,10 @@ def test_ward_refuses_gaps_that_no_square_can_hold():
         (Route.CENTRE_TREE, (3000, 2), "ward", "euclidean"),
         (Route.CENTRE_TREE, (3000, 3), "centroid", "euclidean"),
         (Route.CENTRE_TREE, (3000, 3), "average", "cosine"),
-        (Route.BUNCHING, (6000, 2), "average", "euclidean"),
-        (Route.ROUNDS, (3000, 100), "ward", "euclidean"),
-        (Route.ROUNDS, (3000, 100), "average", "cosine"),
-        (Route.ROUNDS, (3000, 100), "weighted", "correlation"),
+        (Route.TWO_STAGE, (6000, 2), "average", "euclidean"),
+        (Route.RECIPROCAL_NN, (3000, 100), "ward", "euclidean"),
+        (Route.RECIPROCAL_NN, (3000, 100), "average", "cosine"),
+        (Route.RECIPROCAL_NN, (3000, 100), "weighted", "correlation"),
     ],
 )
 def test_routes_at_sizes_that_take_them(routes_taken, route, shape, linkage, metric):
@@ -153,12 +153,16 @@ def test_routes_at_sizes_that_take_them(routes_taken, route, shape, linkage, met
     judges.check_merges(tree.linkage_matrix, square, linkage)
 
 
-@pytest.mark.parametrize(("linkage", "metric"), [*JOBS[Route.BUNCHING], ("complete", "cosine")])
-def test_bunching_settles_ties_as_the_row_cache_does_in_any_memory(force, linkage, metric):
+@pytest.mark.parametrize(("linkage", "metric"), [*JOBS[Route.TWO_STAGE], ("complete", "cosine")])
+def test_two_stages_settle_ties_as_the_row_cache_does_in_any_memory(force, linkage, metric):
     rows, trees = 1 + samples.tied(1500, 3, levels=14), []
     if metric == "cosine":
         rows = blobs(1500, 3)
-    for route, memory in [(Route.ROW_CACHE, None), (Route.BUNCHING, None), (Route.BUNCHING, 5000)]:
+    for route, memory in [
+        (Route.ROW_CACHE, None),
+        (Route.TWO_STAGE, None),
+        (Route.TWO_STAGE, 5000),
+    ]:
         force(route)
         with dn.resources(memory=memory):
             trees.append(dn.agnes(rows, linkage=linkage, metric=metric))
@@ -179,13 +183,15 @@ def test_a_tree_is_used_where_many_columns_hide_few_dimensions(routes_taken):
     rng = np.random.default_rng(5)
     dn.agnes(rng.normal(size=(4000, 2)) @ rng.normal(size=(2, 30)), linkage="ward")
     dn.agnes(rng.normal(size=(4000, 30)), linkage="ward")
-    assert routes_taken == [Route.CENTRE_TREE, Route.ROUNDS]
+    assert routes_taken == [Route.CENTRE_TREE, Route.RECIPROCAL_NN]
 
 
 def test_float64_takes_over_only_where_float32_cannot_tell(force, monkeypatch):
-    force(Route.ROUNDS)
-    searches, search = [], rounds._search_exactly
-    monkeypatch.setattr(rounds, "_search_exactly", lambda *given: searches.append(search(*given)))
+    force(Route.RECIPROCAL_NN)
+    searches, search = [], reciprocal_nn._search_exactly
+    monkeypatch.setattr(
+        reciprocal_nn, "_search_exactly", lambda *given: searches.append(search(*given))
+    )
     dn.agnes(hard_shapes()["blobs"], linkage="ward")
     ordinary = len(searches)
     dn.agnes(hard_shapes()["groups a billion apart"], linkage="ward")

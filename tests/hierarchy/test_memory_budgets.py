@@ -12,8 +12,7 @@ from scipy.spatial.distance import pdist, squareform
 
 import dendria as dn
 from dendria._hierarchy import choice
-from dendria._hierarchy.matrix_cache import replay, row_slots
-from dendria._hierarchy.matrix_cache import row_driver as row_keeper
+from dendria._hierarchy.matrix_cache import replay, row_manager, row_slots
 
 LINKAGES = ["average", "weighted", "complete", "ward", "median", dn.Flexible(-0.25, by_size=True)]
 SHAPES = {
@@ -30,13 +29,13 @@ def _row_cache(monkeypatch):
 
 @pytest.fixture
 def dropped_unions(monkeypatch):
-    sizes, drop = [], row_keeper.drop_rows
+    sizes, drop = [], row_manager.drop_rows
 
     def spy(cache, clusters):
         sizes.extend(size for size in cache.history.membership.sizes[clusters] if size > 1)
         drop(cache, clusters)
 
-    monkeypatch.setattr(row_keeper, "drop_rows", spy)
+    monkeypatch.setattr(row_manager, "drop_rows", spy)
     return sizes
 
 
@@ -82,7 +81,7 @@ def test_other_measures(dropped_unions, data, metric):
 
 
 def test_unions_larger_than_a_block_are_replayed_in_several_calls(dropped_unions, monkeypatch):
-    monkeypatch.setattr(row_keeper, "_WORK_PER_TASK", 10**4)
+    monkeypatch.setattr(row_manager, "_WORK_PER_TASK", 10**4)
     monkeypatch.setattr(replay, "TILE_COLUMNS", 8)
     rows = samples.scattered(300, 2)
     assert_array_equal(within(4, rows), dn.agnes(rows).linkage_matrix)
@@ -119,13 +118,13 @@ def test_too_little_is_refused():
 
 @pytest.mark.parametrize("linkage", ["average", "ward", "median"])
 def test_wide_rows_borrow_values_from_other_matrix_rows(monkeypatch, linkage):
-    n_lenders, finish = [], row_keeper.finish_rows
+    n_lenders, finish = [], row_manager.finish_rows
 
     def spy(cache, clusters, lenders):
         n_lenders.append(lenders.shape[1])
         finish(cache, clusters, lenders)
 
-    monkeypatch.setattr(row_keeper, "finish_rows", spy)
+    monkeypatch.setattr(row_manager, "finish_rows", spy)
     rows = np.random.default_rng(0).random((500, 220))
     ordinary = dn.agnes(rows, linkage=linkage).linkage_matrix
     assert max(n_lenders) > 0

@@ -26,7 +26,7 @@ def results(rows):
 
 
 def test_thin_stripes_and_piecewise_copies(monkeypatch):
-    monkeypatch.setattr(choice, "choose_route", lambda *_: choice.Route.SIEVE)
+    monkeypatch.setattr(choice, "choose_route", lambda *_: choice.Route.FILTERED)
     rows = samples.scattered(701)
     expected = results(rows)
     monkeypatch.setattr(tiles, "_LONG_TASK", 1)

@@ -25,12 +25,12 @@ def splinter_moves(space: Space) -> dict[frozenset[int], list[Move]]:
     """The moves that split each cluster, which is known by its rows."""
     source, n_rows = sorted_source(space), len(space)
     bench = splinter._workbench(source.space, Merges.empty(n_rows), np.arange(n_rows), 0)
-    now = bench.now
+    state = bench.state
     moves: dict[frozenset[int], list[Move]] = {}
     finished = False
     while not finished:
-        size, remaining = int(now.n_members), int(now.n_remaining)
-        if now.needs_sums:
+        size, remaining = int(state.n_members), int(state.n_remaining)
+        if state.needs_sums:
             splinter._clear_sums(bench)
             splinter._add_sums(bench, 0, size, bench.queries, bench.to_rest)
         rows = source.order[bench.members[:size]].tolist()
@@ -38,9 +38,9 @@ def splinter_moves(space: Space) -> dict[frozenset[int], list[Move]]:
         to_splinter = bench.to_splinter[: remaining * (remaining < size)] / max(size - remaining, 1)
         # With next to no work allowed, and every cluster counting as large, it takes one step.
         finished = splinter._split(bench, 1.0, 1)
-        if size > 1 and not now.needs_sums:
-            has_moved = now.n_members == size
-            mover = int(source.order[bench.members[now.n_remaining]]) if has_moved else None
+        if size > 1 and not state.needs_sums:
+            has_moved = state.n_members == size
+            mover = int(source.order[bench.members[state.n_remaining]]) if has_moved else None
             means = (dict(zip(rows, m.tolist(), strict=False)) for m in (to_rest, to_splinter))
             moves.setdefault(frozenset(rows), []).append(Move(next(means), next(means), mover))
     return moves

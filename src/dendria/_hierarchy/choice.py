@@ -10,12 +10,12 @@ from typing import TypeAlias
 import numpy as np
 
 from dendria._errors import InputError
-from dendria._hierarchy.agglomeration.centre_tree import CentreTreeKeeper
+from dendria._hierarchy.agglomeration.centre_tree import CentreTreeManager
 from dendria._hierarchy.agglomeration.heap import merge_in_order
 from dendria._hierarchy.agglomeration.nn_chain import merge_along_chain
 from dendria._hierarchy.agglomeration.reciprocal_nn import merge_in_rounds
-from dendria._hierarchy.agglomeration.store import QueueKeeper
-from dendria._hierarchy.agglomeration.two_stage import merge_in_bunches
+from dendria._hierarchy.agglomeration.store import HeapManager
+from dendria._hierarchy.agglomeration.two_stage import merge_in_two_stages
 from dendria._hierarchy.linkages import (
     CEILING,
     CENTRE,
@@ -26,10 +26,10 @@ from dendria._hierarchy.linkages import (
     WARD,
     Rule,
 )
-from dendria._hierarchy.matrix_cache.row_driver import RowCacheKeeper
+from dendria._hierarchy.matrix_cache.row_manager import RowCacheManager
 from dendria._hierarchy.merges import Merges, by_height
 from dendria._hierarchy.mst.boruvka import spanning_tree_by_boruvka
-from dendria._hierarchy.mst.filtered import spanning_tree_by_sieve
+from dendria._hierarchy.mst.filtered import spanning_tree_by_filtering
 from dendria._hierarchy.mst.prim import spanning_tree_by_prim
 from dendria._hierarchy.ties import level_ties
 from dendria._space.neighbours.probe import leaves_per_search
@@ -49,12 +49,12 @@ class Route(enum.Enum):
     """The algorithms for AGNES. Each has a module of this name, which explains it."""
 
     PRIM = enum.auto()
-    SIEVE = enum.auto()
+    FILTERED = enum.auto()
     BORUVKA = enum.auto()
     ROW_CACHE = enum.auto()
     CENTRE_TREE = enum.auto()
-    ROUNDS = enum.auto()
-    BUNCHING = enum.auto()
+    RECIPROCAL_NN = enum.auto()
+    TWO_STAGE = enum.auto()
 
 
 def choose_route(space: Space, rule: Rule) -> Route:
@@ -64,7 +64,7 @@ def choose_route(space: Space, rule: Rule) -> Route:
         return Route.PRIM if rule.kind == SINGLE else Route.ROW_CACHE
     geometry, cost = comparison.geometry, comparison.cost
     if rule.kind == SINGLE:
-        times = {Route.PRIM: 0.04 * n_rows * cost, Route.SIEVE: 2500 + 0.013 * n_rows * cost}
+        times = {Route.PRIM: 0.04 * n_rows * cost, Route.FILTERED: 2500 + 0.013 * n_rows * cost}
         tree, time_per_cell = Route.BORUVKA, 5
         has_points = geometry is not None and not comparison.extreme
     else:
@@ -75,10 +75,10 @@ def choose_route(space: Space, rule: Rule) -> Route:
             rule.needs_squares()
             or (rule.kind == MEAN and not geometry.rooted and not comparison.extreme)
         )
-        if not has_points and _bunching_pays(space, rule):
-            return Route.BUNCHING
+        if not has_points and _two_stages_pay(space, rule):
+            return Route.TWO_STAGE
         if has_points and rule.kind != CENTRE:
-            times[Route.ROUNDS] = 7000 + n_rows * (0.3 + 0.02 * cost)
+            times[Route.RECIPROCAL_NN] = 7000 + n_rows * (0.3 + 0.02 * cost)
         elif has_points and n_rows > _MOST_CACHED_CENTRES:
             return tree
     best = min(times, key=times.__getitem__)
@@ -88,7 +88,7 @@ def choose_route(space: Space, rule: Rule) -> Route:
     return best
 
 
-def _bunching_pays(space: Space, rule: Rule) -> bool:
+def _two_stages_pay(space: Space, rule: Rule) -> bool:
     if (
         rule.kind not in (COMPLETE, MEAN)
         or not space.comparison.geometry
@@ -126,7 +126,7 @@ def working_space(space: Space, rule: Rule, route: Route) -> tuple[Space, _Conve
     # Single and complete linkage only compare distances, so they can save the roots till the end.
     saves_roots = rule.kind in (SINGLE, COMPLETE) and geometry and not comparison.extreme
     if not (rule.needs_squares() or (saves_roots and comparison.euclidean)):
-        on_points = route in (Route.BORUVKA, Route.CENTRE_TREE, Route.ROUNDS)
+        on_points = route in (Route.BORUVKA, Route.CENTRE_TREE, Route.RECIPROCAL_NN)
         return space, lambda values: values * (geometry.factor if geometry and on_points else 1)
     space, unit = squared(space)
 
@@ -153,22 +153,22 @@ def finished(merges: Merges, rule: Rule, to_heights: _Conversion) -> Merges:
 
 def _follow(route: Route, space: Space, rule: Rule, weights: Floats) -> Merges:
     """Heights are the Space's own distances, or squared gaps on the routes that use points."""
-    keeper: QueueKeeper
+    manager: HeapManager
     match route:
         case Route.PRIM:
             return spanning_tree_by_prim(space)
-        case Route.SIEVE:
-            return spanning_tree_by_sieve(space)
+        case Route.FILTERED:
+            return spanning_tree_by_filtering(space)
         case Route.BORUVKA:
             return spanning_tree_by_boruvka(space.rows)
-        case Route.ROUNDS:
+        case Route.RECIPROCAL_NN:
             return by_height(merge_in_rounds(space.rows, rule, weights))
-        case Route.BUNCHING:
-            return by_height(merge_in_bunches(space, rule, weights))
+        case Route.TWO_STAGE:
+            return by_height(merge_in_two_stages(space, rule, weights))
         case Route.CENTRE_TREE:
-            keeper = CentreTreeKeeper(space.rows, rule, weights)
+            manager = CentreTreeManager(space.rows, rule, weights)
         case Route.ROW_CACHE:
-            keeper = RowCacheKeeper(space, rule, weights)
+            manager = RowCacheManager(space, rule, weights)
     if rule.kind in (CENTRE, FLEXIBLE):
-        return merge_in_order(keeper, len(space))
-    return by_height(merge_along_chain(keeper, len(space)))
+        return merge_in_order(manager, len(space))
+    return by_height(merge_along_chain(manager, len(space)))

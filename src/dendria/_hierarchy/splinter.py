@@ -68,21 +68,21 @@ class _Workbench(NamedTuple):
     queries: Floats
     waiting: Ints
     """A stack of groups set aside: start and stop in `members`, and the number of their split."""
-    now: Variables
+    state: Variables
 
 
 @kernel
 def _clear_sums(bench: _Workbench) -> None:
-    fill_panels(bench.rows, bench.members[: bench.now.n_members], bench.panels)
-    for at in range(0, bench.now.n_members, LANES):
+    fill_panels(bench.rows, bench.members[: bench.state.n_members], bench.panels)
+    for at in range(0, bench.state.n_members, LANES):
         store(bench.to_rest, at, 0.0)
         store(bench.to_splinter, at, 0.0)
-    bench.now.fresh_sum, bench.now.needs_sums = 0.0, False
+    bench.state.fresh_sum, bench.state.needs_sums = 0.0, False
 
 
 @kernel
 def _add_sums(bench: _Workbench, start: int, stop: int, queries: Floats, sums: Floats) -> None:
-    size = bench.now.n_members
+    size = bench.state.n_members
     panels = bench.panels[: panels_for(size)]
     for top in range(start, stop, TILE_ROWS):
         n_queries = min(TILE_ROWS, stop - top)
@@ -111,8 +111,8 @@ def _gain_as_in_r(bench: _Workbench, place: int, remaining: int, moved: int) -> 
 @subroutine
 def _next_to_move(bench: _Workbench) -> int:
     """The place of the row with the greatest gain, the lowest row among equals; or `NONE`."""
-    now = bench.now
-    remaining, moved = now.n_remaining, now.n_members - now.n_remaining
+    state = bench.state
+    remaining, moved = state.n_remaining, state.n_members - state.n_remaining
     if remaining == 1:
         return NONE
     best = spread(-math.inf)
@@ -121,10 +121,10 @@ def _next_to_move(bench: _Workbench) -> int:
     gain = highest(best)
     if moved == 0:
         largest_sum = gain * (remaining - 1)
-        now.fresh_sum = max(now.fresh_sum, largest_sum)
-        now.needs_sums = largest_sum < _TRUSTED_SHRINKAGE * now.fresh_sum
-    tolerance = _TIE * now.fresh_sum / (remaining - 1)
-    if now.needs_sums or (moved > 0 and gain <= tolerance):
+        state.fresh_sum = max(state.fresh_sum, largest_sum)
+        state.needs_sums = largest_sum < _TRUSTED_SHRINKAGE * state.fresh_sum
+    tolerance = _TIE * state.fresh_sum / (remaining - 1)
+    if state.needs_sums or (moved > 0 and gain <= tolerance):
         return NONE
     chosen, best_key = NONE, (-math.inf, 0)
     for at in range(0, remaining, LANES):
@@ -142,8 +142,8 @@ def _next_to_move(bench: _Workbench) -> int:
 def _move(bench: _Workbench, place: int) -> None:
     """Move a row to the splinter group, and update the sums of the remaining rows."""
     members, to_rest, to_splinter = bench.members, bench.to_rest, bench.to_splinter
-    bench.now.n_remaining -= 1
-    last, mover = bench.now.n_remaining, members[place]
+    bench.state.n_remaining -= 1
+    last, mover = bench.state.n_remaining, members[place]
     members[place], members[last] = members[last], mover
     to_rest[place], to_splinter[place] = to_rest[last], to_splinter[last]
     put_row(bench.panels, place, bench.rows[members[place]])
@@ -157,7 +157,7 @@ def _move(bench: _Workbench, place: int) -> None:
             store(to_rest, at, load(to_rest, at) - distances)
             store(to_splinter, at, load(to_splinter, at) + distances)
             farthest = maximum(farthest, distances)
-    bench.now.farthest = max(bench.now.farthest, highest(farthest))
+    bench.state.farthest = max(bench.state.farthest, highest(farthest))
 
 
 @inline
@@ -171,17 +171,17 @@ def _lowest_row(members: Ints) -> int:
 @subroutine
 def _finish_split(bench: _Workbench) -> None:
     """Record the split, set the splinter group aside and go on with the rest."""
-    now, size, remaining = bench.now, bench.now.n_members, bench.now.n_remaining
+    state, size, remaining = bench.state, bench.state.n_members, bench.state.n_remaining
     rest = _lowest_row(bench.members[:remaining])
     splinter = _lowest_row(bench.members[remaining:size])
-    bench.splits.record(now.split, min(rest, splinter), max(rest, splinter), now.farthest)
+    bench.splits.record(state.split, min(rest, splinter), max(rest, splinter), state.farthest)
     if size - remaining > 1:
-        group = bench.waiting[now.n_waiting]
+        group = bench.waiting[state.n_waiting]
         group[0], group[1] = remaining, size
-        group[2] = now.split + (remaining if rest < splinter else 1)
-        now.n_waiting += 1
-    now.split += 1 if rest < splinter else size - remaining
-    now.n_members, now.farthest = remaining, 0.0
+        group[2] = state.split + (remaining if rest < splinter else 1)
+        state.n_waiting += 1
+    state.split += 1 if rest < splinter else size - remaining
+    state.n_members, state.farthest = remaining, 0.0
     for at in range(0, remaining, LANES):
         store(bench.to_splinter, at, 0.0)
 
@@ -189,26 +189,26 @@ def _finish_split(bench: _Workbench) -> None:
 @subroutine
 def _take_up_next(bench: _Workbench) -> None:
     """Start on the group that was set aside last. All members before it are finished with."""
-    now = bench.now
-    now.n_waiting -= 1
-    group = bench.waiting[now.n_waiting]
+    state = bench.state
+    state.n_waiting -= 1
+    group = bench.waiting[state.n_waiting]
     for place in range(group[0], group[1]):
         bench.members[place - group[0]] = bench.members[place]
-    now.n_members = now.n_remaining = group[1] - group[0]
-    now.split, now.needs_sums = group[2], True
+    state.n_members = state.n_remaining = group[1] - group[0]
+    state.split, state.needs_sums = group[2], True
 
 
 @kernel
 def _split(bench: _Workbench, n_pairs: float, large: int) -> bool:
     """Measure about so many pairs, stopping early where threads can help. Return whether done."""
-    now = bench.now
+    state = bench.state
     while n_pairs > 0:
-        size = now.n_members
+        size = state.n_members
         if size == 1:
-            if now.n_waiting == 0:
+            if state.n_waiting == 0:
                 return True
             _take_up_next(bench)
-        elif now.needs_sums:
+        elif state.needs_sums:
             if size >= large:
                 break
             _clear_sums(bench)
@@ -218,10 +218,10 @@ def _split(bench: _Workbench, n_pairs: float, large: int) -> bool:
             place = _next_to_move(bench)
             if place != NONE:
                 _move(bench, place)
-                n_pairs -= now.n_remaining + TILE_ROWS
-            elif not now.needs_sums:
+                n_pairs -= state.n_remaining + TILE_ROWS
+            elif not state.needs_sums:
                 _finish_split(bench)
-                if size - now.n_members >= large:
+                if size - state.n_members >= large:
                     break
     return False
 
@@ -239,7 +239,7 @@ def _workbench(space: Space, splits: Merges, members: Ints, split: int) -> _Work
         to_splinter=to_splinter,
         queries=np.empty((TILE_ROWS, width)),
         waiting=np.empty((size // 2, 3), np.int64),
-        now=variables(
+        state=variables(
             n_members=size,
             n_remaining=size,
             n_waiting=0,
@@ -265,7 +265,7 @@ def _subtotal(bench: _Workbench, stripes: list[tuple[int, int]]) -> Floats:
         _add_sums(bench, *span, np.empty_like(bench.queries), sums)
         return sums
 
-    length = panels_for(int(bench.now.n_members)) * LANES
+    length = panels_for(int(bench.state.n_members)) * LANES
     total = np.zeros(length)
     for start, stop in spans(0, len(stripes), _PARTIAL_SUMS_AT_ONCE):
         for sums in run_tasks(partial_sums, stripes[start:stop]):
@@ -280,7 +280,7 @@ def _sum_in_parallel(space: Space, bench: _Workbench, cost: float) -> None:
         bench.to_rest[stripes[0][0] :][: len(subtotal)] += subtotal
 
     _clear_sums(bench)
-    size = int(bench.now.n_members)
+    size = int(bench.state.n_members)
     stripes = stripes_of(size, size * cost / 2)
     length = max(_PARTIAL_SUMS_AT_ONCE, math.ceil(len(stripes) / _MOST_SUBTOTALS))
     parts = [stripes[slice(*span)] for span in spans(0, len(stripes), length)]
@@ -303,12 +303,12 @@ class _Group(NamedTuple):
 
 def _take_large_group(bench: _Workbench, large: int) -> list[_Group]:
     """Take away the group that was just set aside, if that is large."""
-    if bench.now.n_waiting == 0:
+    if bench.state.n_waiting == 0:
         return []
-    start, stop, split = bench.waiting[bench.now.n_waiting - 1].tolist()
+    start, stop, split = bench.waiting[bench.state.n_waiting - 1].tolist()
     if stop - start < large:
         return []
-    bench.now.n_waiting -= 1
+    bench.state.n_waiting -= 1
     return [_Group(bench.members[start:stop].copy(), split)]
 
 
@@ -332,9 +332,9 @@ def _splits_of(
                 else:
                     benches.append(_workbench(space, splits, *group))
             for bench in benches:
-                if bench.now.needs_sums and bench.now.n_members >= large:
+                if bench.state.needs_sums and bench.state.n_members >= large:
                     _sum_in_parallel(space, bench, cost)
-            report(len(members) ** 2 - sum(int(bench.now.n_remaining) ** 2 for bench in benches))
+            report(len(members) ** 2 - sum(int(bench.state.n_remaining) ** 2 for bench in benches))
     return splits, unsplit
 
 

@@ -15,7 +15,7 @@ import numpy as np
 from dendria._hierarchy.agglomeration.nn_chain import merge_along_chain
 from dendria._hierarchy.choice import Route, choose_route, find_merges, finished, working_space
 from dendria._hierarchy.linkages import CENTRE, FLEXIBLE, RULES, SINGLE, WARD, Rule
-from dendria._hierarchy.matrix_cache.row_driver import RowCacheKeeper
+from dendria._hierarchy.matrix_cache.row_manager import RowCacheManager
 from dendria._hierarchy.merges import Merges, by_height, components, joined, renamed, up_to
 from dendria._hierarchy.mst.prim import spanning_tree_by_prim
 from dendria._runtime.blas import blas_threads
@@ -50,7 +50,8 @@ def _merges_of_groups(
     # Choosing may build a k-d tree to try, so Ward's route is not chosen twice.
     can_screen = (
         not space.comparison.extreme
-        and (route if rule.kind == WARD else choose_route(space, RULES["ward"])) == Route.ROUNDS
+        and (route if rule.kind == WARD else choose_route(space, RULES["ward"]))
+        == Route.RECIPROCAL_NN
     )
     if rule.kind == SINGLE and not can_screen:
         return None
@@ -58,7 +59,9 @@ def _merges_of_groups(
     counts = _neighbour_counts(space, reach)
     if counts.mean() > len(space) / 10:
         return None
-    if route == Route.ROUNDS and np.median(counts) > LIST_LENGTH:  # then screening finds too few
+    if (
+        route == Route.RECIPROCAL_NN and np.median(counts) > LIST_LENGTH
+    ):  # then screening finds too few
         return None
     groups = _screened_groups(space, reach) if can_screen else _linked_groups(space, reach)
     if np.bincount(groups).max() > len(space) / 2:
@@ -70,13 +73,13 @@ def _merges_of_groups(
             if rule.kind == SINGLE:
                 merges = spanning_tree_by_prim(working.take(rows))
             else:
-                keeper = RowCacheKeeper(working.take(rows), rule, weights[rows])
-                merges = merge_along_chain(keeper, len(rows))
-                lowest_tie = min(lowest_tie, keeper.lowest_tie)
+                manager = RowCacheManager(working.take(rows), rule, weights[rows])
+                merges = merge_along_chain(manager, len(rows))
+                lowest_tie = min(lowest_tie, manager.lowest_tie)
             parts.append(renamed(merges, rows))
             report(number)
     # The rounds do not settle ties by name, so only they can say how they would settle one.
-    if route == Route.ROUNDS and to_heights(np.array([lowest_tie]))[0] <= _MARGIN * height:
+    if route == Route.RECIPROCAL_NN and to_heights(np.array([lowest_tie]))[0] <= _MARGIN * height:
         return None
     return finished(by_height(joined(*parts)), rule, to_heights)
 

@@ -196,7 +196,7 @@ def block_function(
         shared = (width, constants, pairwise, out, head_start(queries, panels, out))
         in_fours = n_queries - n_queries % 4
         chunk = max(1, _CACHED_CELLS // (LANES * max(width, 1)))
-        for start in range(0, n_panels if in_fours else 0, chunk):
+        for start in range(0, n_panels, chunk):
             for q in range(0, in_fours, 4):
                 for p in range(start, min(start + chunk, n_panels)):
                     pairs = Pairs(queries, panels, (q, q + 1, q + 2, q + 3), (p, p, p, p), *shared)

@@ -37,9 +37,10 @@ def _call_until_failure(state_at: int, queries: Floats, panels: Floats, out: Flo
         compare(Comparer(state[_CALLBACK], state_at), queries, panels, out)
         if out[len(queries) - 1, n_others - 1] == _UNFILLED:
             state[_FAILED] = 1
-    for query in range(len(queries) if state[_FAILED] else 0):
-        for other in range(n_others):
-            out[query, other] = 0.0
+    if state[_FAILED]:
+        for query in range(len(queries)):
+            for other in range(n_others):
+                out[query, other] = 0.0
 
 
 @functools.cache

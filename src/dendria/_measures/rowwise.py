@@ -23,8 +23,9 @@ def _shrink_to_unit_peak(row: Floats) -> bool:
     peak = 0.0
     for cell in row:
         peak = abs(cell) if abs(cell) > peak else peak
-    for index in range(len(row) if peak > 0 else 0):
-        row[index] /= peak
+    if peak > 0:
+        for index in range(len(row)):
+            row[index] /= peak
     return peak > 0
 
 

@@ -32,8 +32,8 @@ from dendria._space.neighbours.kdtree import (
     LEAF_PANELS,
     LEAF_SIZE,
     STACK_DEPTH,
-    BoxTree,
-    build_box_tree,
+    KDTree,
+    build_kd_tree,
     parent_of,
     push_boxes,
 )
@@ -52,10 +52,10 @@ _SLACK = 2.0**-80
 
 @compiled_methods
 class CentreTree(NamedTuple):
-    """A `Forest` of centres. Arrays run over the tree's places unless their name says otherwise."""
+    """A `ClusterStore` of centres. Arrays run over the tree's places, unless named otherwise."""
 
     rule: Rule
-    tree: BoxTree
+    tree: KDTree
     remainders: Floats
     """What the tree's points have rounded away."""
     weights: Floats
@@ -64,11 +64,11 @@ class CentreTree(NamedTuple):
     box_traits: Floats
     clusters: Ints
     place_of: Ints
-    now: Variables
+    state: Variables
 
-    def needs_keeper(self) -> bool:
-        """See `Forest`."""
-        return bool(self.now.n_alive < self.now.rebuild_at or self.now.work > _WORK_PER_CALL)
+    def needs_manager(self) -> bool:
+        """See `ClusterStore`."""
+        return bool(self.state.n_alive < self.state.rebuild_at or self.state.work > _WORK_PER_CALL)
 
     def has_ready(self, cluster: int, partner: int) -> bool:
         """Every cluster always is."""
@@ -82,18 +82,18 @@ class CentreTree(NamedTuple):
 
         Sweeping with a rising limit keeps neighbours alike in weight, and so the bounds tight.
         """
-        now = self.now
+        state = self.state
         while True:
-            now.swept += 1
-            if now.swept == len(self.clusters):
-                now.swept, now.light = 0, 2 * now.light
-            if self.traits[now.swept] < math.inf and self.weights[now.swept] <= now.light:
-                return int(self.clusters[now.swept])
+            state.swept += 1
+            if state.swept == len(self.clusters):
+                state.swept, state.light = 0, 2 * state.light
+            if self.traits[state.swept] < math.inf and self.weights[state.swept] <= state.light:
+                return int(self.clusters[state.swept])
 
     def nearest_below(self, cluster: int, limit: float) -> tuple[int, float]:
-        """See `Forest`."""
+        """See `ClusterStore`."""
         place, value, visits = search(self, self, self.place_of[cluster], limit)
-        self.now.work += visits * (self.remainders.shape[1] + VISIT_COST)
+        self.state.work += visits * (self.remainders.shape[1] + VISIT_COST)
         return (NONE if place == NONE else self.clusters[place]), value
 
     def scan_leaf(
@@ -118,7 +118,7 @@ class CentreTree(NamedTuple):
         return nearest, limit
 
     def unite(self, kept: int, absorbed: int) -> None:
-        """See `Forest`."""
+        """See `ClusterStore`."""
         place, other = self.place_of[kept], self.place_of[absorbed]
         if self.weights[other] > self.weights[place]:
             place, other = other, place
@@ -131,50 +131,50 @@ class CentreTree(NamedTuple):
         )
         self.weights[place] += self.weights[other]
         self.traits[other], self.clusters[place], self.place_of[kept] = math.inf, kept, place
-        self.now.n_alive -= 1
-        self.now.work += 4 * VISIT_COST
+        self.state.n_alive -= 1
+        self.state.work += 4 * VISIT_COST
         _refit_above(self, place)
         if other // LEAF_SIZE != place // LEAF_SIZE:
             _refit_above(self, other)
 
 
 @inline
-def _centre(forest: CentreTree, place: int) -> Centre:
+def _centre(cluster_store: CentreTree, place: int) -> Centre:
     panel, lane = place >> 3, place & 7
-    return forest.tree.points[panel, :, lane], forest.remainders[panel, :, lane]
+    return cluster_store.tree.points[panel, :, lane], cluster_store.remainders[panel, :, lane]
 
 
 @inline
-def _refit_trait(forest: CentreTree, box: int) -> bool:
-    least, first_leaf = spread(math.inf), forest.tree.first_leaf
+def _refit_trait(cluster_store: CentreTree, box: int) -> bool:
+    least, first_leaf = spread(math.inf), cluster_store.tree.first_leaf
     if box < first_leaf:
-        least = load(forest.box_traits, (box + 1) * LANES)
+        least = load(cluster_store.box_traits, (box + 1) * LANES)
     else:
         for panel in range(LEAF_PANELS):
             least = minimum(
-                least, load(forest.traits, (box - first_leaf) * LEAF_SIZE + panel * LANES)
+                least, load(cluster_store.traits, (box - first_leaf) * LEAF_SIZE + panel * LANES)
             )
-    changed = forest.box_traits[box] != lowest(least)
-    forest.box_traits[box] = lowest(least)
+    changed = cluster_store.box_traits[box] != lowest(least)
+    cluster_store.box_traits[box] = lowest(least)
     return bool(changed)
 
 
 @inline
-def _refit_above(forest: CentreTree, place: int) -> None:
-    box = forest.tree.first_leaf + place // LEAF_SIZE
-    while box >= 0 and (forest.tree.refit(box) | _refit_trait(forest, box)):
+def _refit_above(cluster_store: CentreTree, place: int) -> None:
+    box = cluster_store.tree.first_leaf + place // LEAF_SIZE
+    while box >= 0 and (cluster_store.tree.refit(box) | _refit_trait(cluster_store, box)):
         box = parent_of(box)
 
 
 @inline
-def _exact_squares(forest: CentreTree, place: int, panel: int) -> Lanes:
+def _exact_squares(cluster_store: CentreTree, place: int, panel: int) -> Lanes:
     total = spread(0.0)
-    for column in range(forest.remainders.shape[1]):
+    for column in range(cluster_store.remainders.shape[1]):
         gap = exact_gap(
-            forest.tree.coordinate(place, column),
-            repeat(forest.remainders, (place >> 3, column, place & 7)),
-            load(forest.tree.points, (panel, column, 0)),
-            load(forest.remainders, (panel, column, 0)),
+            cluster_store.tree.coordinate(place, column),
+            repeat(cluster_store.remainders, (place >> 3, column, place & 7)),
+            load(cluster_store.tree.points, (panel, column, 0)),
+            load(cluster_store.remainders, (panel, column, 0)),
         )
         total = add_square(total, gap)
         keep_order()
@@ -182,26 +182,38 @@ def _exact_squares(forest: CentreTree, place: int, panel: int) -> Lanes:
 
 
 @inline
-def lower_bounds(forest: CentreTree, place: int, leaf: int, slack: float) -> tuple[Lanes, Lanes]:
+def lower_bounds(
+    cluster_store: CentreTree, place: int, leaf: int, slack: float
+) -> tuple[Lanes, Lanes]:
     """Bounds on the values to a leaf's two panels of clusters, from their rounded centres."""
-    by_weight, trait, first = forest.rule.kind == WARD, forest.traits[place], leaf * LEAF_SIZE
-    low, high = forest.tree.to_leaf(place, leaf)
+    by_weight, trait, first = (
+        cluster_store.rule.kind == WARD,
+        cluster_store.traits[place],
+        leaf * LEAF_SIZE,
+    )
+    low, high = cluster_store.tree.to_leaf(place, leaf)
     return (
-        linkage_value(by_weight, low * _DISCOUNT - slack, trait, load(forest.traits, first)),
+        linkage_value(by_weight, low * _DISCOUNT - slack, trait, load(cluster_store.traits, first)),
         linkage_value(
-            by_weight, high * _DISCOUNT - slack, trait, load(forest.traits, first + LANES)
+            by_weight, high * _DISCOUNT - slack, trait, load(cluster_store.traits, first + LANES)
         ),
     )
 
 
 @inline
-def search(forest: CentreTree, scanner: Any, place: int, limit: float) -> tuple[int, float, int]:
+def search(
+    cluster_store: CentreTree, scanner: Any, place: int, limit: float
+) -> tuple[int, float, int]:
     """The place and value of the nearest cluster below the limit, and the number of boxes opened.
 
     It starts in the cluster's own leaf and climbs, opening the other boxes of each level. The
-    scanner, which may be the forest itself, has a ``scan_leaf`` that judges the clusters in reach.
+    scanner, which may be the store itself, has a ``scan_leaf`` that judges the clusters in reach.
     """
-    tree, by_weight, trait = forest.tree, forest.rule.kind == WARD, forest.traits[place]
+    tree, by_weight, trait = (
+        cluster_store.tree,
+        cluster_store.rule.kind == WARD,
+        cluster_store.traits[place],
+    )
     boxes, bounds = stack_array(STACK_DEPTH, np.int64), stack_array(STACK_DEPTH, np.float64)
     slack = 0.0
     for column in range(tree.points.shape[1]):
@@ -224,29 +236,33 @@ def search(forest: CentreTree, scanner: Any, place: int, limit: float) -> tuple[
                 continue
             panel, wanted = box + 1, -1
         rough = tree.to_boxes(place, panel) * _DISCOUNT - slack
-        values = linkage_value(by_weight, rough, trait, load(forest.box_traits, panel * LANES))
+        values = linkage_value(
+            by_weight, rough, trait, load(cluster_store.box_traits, panel * LANES)
+        )
         depth = push_boxes(boxes, bounds, depth, panel, values, wanted & true_lanes(values < limit))
     return nearest, limit, visits
 
 
 @kernel
-def _fit_traits(forest: CentreTree) -> None:
-    first_leaf, n_panels = forest.tree.first_leaf, len(forest.tree.lows)
-    for box in range(first_leaf + len(forest.traits) // LEAF_SIZE - 1, -1, -1):
+def _fit_traits(cluster_store: CentreTree) -> None:
+    first_leaf, n_panels = cluster_store.tree.first_leaf, len(cluster_store.tree.lows)
+    for box in range(first_leaf + len(cluster_store.traits) // LEAF_SIZE - 1, -1, -1):
         if box >= first_leaf or box + 1 < n_panels:
-            _refit_trait(forest, box)
+            _refit_trait(cluster_store, box)
 
 
 @kernel
-def _search_span(forest: CentreTree, span: tuple[int, int], nearest: Ints, values: Floats) -> None:
+def _search_span(
+    cluster_store: CentreTree, span: tuple[int, int], nearest: Ints, values: Floats
+) -> None:
     for place in range(span[0], span[1]):
-        cluster = forest.clusters[place]
-        found, values[cluster], _ = search(forest, forest, place, math.inf)
-        nearest[cluster] = forest.clusters[found]
+        cluster = cluster_store.clusters[place]
+        found, values[cluster], _ = search(cluster_store, cluster_store, place, math.inf)
+        nearest[cluster] = cluster_store.clusters[found]
 
 
-class CentreTreeKeeper:
-    """The `QueueKeeper` that builds and rebuilds a `CentreTree`."""
+class CentreTreeManager:
+    """The `HeapManager` that builds and rebuilds a `CentreTree`."""
 
     def __init__(self, rows: Floats, rule: Rule, weights: Floats) -> None:
         self.rule, self.place_of = rule, np.empty(len(rows), np.int64)
@@ -254,26 +270,28 @@ class CentreTreeKeeper:
         self._plant(np.arange(len(rows)), rows, None, weights, traits)
 
     def first_neighbours(self) -> tuple[Ints, Floats]:
-        """See `QueueKeeper`."""
+        """See `HeapManager`."""
         nearest, values = np.empty_like(self.place_of), np.empty(len(self.place_of))
         run_tasks(
-            lambda span: _search_span(self.forest, span, nearest, values),
+            lambda span: _search_span(self.cluster_store, span, nearest, values),
             spans(
-                0, len(values), 1 + 8 * _SEARCHES_PER_TASK // self.forest.remainders.shape[1] ** 2
+                0,
+                len(values),
+                1 + 8 * _SEARCHES_PER_TASK // self.cluster_store.remainders.shape[1] ** 2,
             ),
         )
         return nearest, values
 
     def serve(self) -> CentreTree:
-        """See `QueueKeeper`."""
-        old = self.forest
-        old.now.work = 0
-        if old.now.n_alive < old.now.rebuild_at:
+        """See `HeapManager`."""
+        old = self.cluster_store
+        old.state.work = 0
+        if old.state.n_alive < old.state.rebuild_at:
             alive = np.flatnonzero(old.traits < np.inf)
             cells = (alive // LANES, slice(None), alive % LANES)
             centres = (old.tree.points[cells], old.remainders[cells])
             self._plant(old.clusters[alive], *centres, old.weights[alive], old.traits[alive])
-        return self.forest
+        return self.cluster_store
 
     def _plant(
         self,
@@ -283,9 +301,9 @@ class CentreTreeKeeper:
         weights: Floats,
         traits: Floats,
     ) -> None:
-        tree, order = build_box_tree(np.ascontiguousarray(points))
+        tree, order = build_kd_tree(np.ascontiguousarray(points))
         n_alive, n_places = len(order), len(tree.points) * LANES
-        self.forest = forest = CentreTree(
+        self.cluster_store = cluster_store = CentreTree(
             self.rule,
             tree,
             aligned_empty(*tree.points.shape),
@@ -302,9 +320,9 @@ class CentreTreeKeeper:
                 work=0,
             ),
         )
-        forest.remainders[:] = 0
+        cluster_store.remainders[:] = 0
         if remainders is not None:
-            fill_panels(np.ascontiguousarray(remainders), order, forest.remainders)
-        forest.traits[:n_alive] = traits[order]
-        self.place_of[forest.clusters] = np.arange(n_alive)
-        _fit_traits(forest)
+            fill_panels(np.ascontiguousarray(remainders), order, cluster_store.remainders)
+        cluster_store.traits[:n_alive] = traits[order]
+        self.place_of[cluster_store.clusters] = np.arange(n_alive)
+        _fit_traits(cluster_store)

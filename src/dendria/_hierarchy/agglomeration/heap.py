@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dendria._hierarchy.agglomeration.store import Forest, QueueKeeper
+from dendria._hierarchy.agglomeration.store import ClusterStore, HeapManager
 from dendria._hierarchy.merges import NONE, Merges
 from dendria._jit import compiled_methods, kernel
 from dendria._measures.ordering import canonical_order
@@ -51,10 +51,10 @@ class _Queue(NamedTuple):
 
 @kernel
 def _merge_from_top(
-    forest: Forest, queue: _Queue, merges: Merges, length: int, n_merged: int
+    cluster_store: ClusterStore, queue: _Queue, merges: Merges, length: int, n_merged: int
 ) -> tuple[int, int]:
-    """Work until the forest needs its keeper. Return the heap's length and the merges made."""
-    while n_merged < len(merges.heights) and not forest.needs_keeper():
+    """Work until the store needs its manager. Return the heap's length and the merges made."""
+    while n_merged < len(merges.heights) and not cluster_store.needs_manager():
         cluster = queue.clusters[0]
         if queue.changed_at[cluster] == _ABSORBED:
             length -= 1
@@ -63,32 +63,32 @@ def _merge_from_top(
         neighbour = queue.neighbours[cluster]
         current = queue.changed_at[neighbour] <= queue.searched_at[cluster]
         partner = neighbour if current else NONE
-        if not forest.has_ready(cluster, partner) or (
-            current and not forest.has_ready(neighbour, cluster)
+        if not cluster_store.has_ready(cluster, partner) or (
+            current and not cluster_store.has_ready(neighbour, cluster)
         ):
             for place in range(min(length, _HINTS)):
-                forest.expect(queue.clusters[place])
-                forest.expect(queue.neighbours[queue.clusters[place]])
+                cluster_store.expect(queue.clusters[place])
+                cluster_store.expect(queue.neighbours[queue.clusters[place]])
             break
         if current:
-            forest.unite(cluster, neighbour)
+            cluster_store.unite(cluster, neighbour)
             merges.record(n_merged, cluster, neighbour, queue.values[0])
             n_merged += 1
             queue.changed_at[cluster], queue.changed_at[neighbour] = n_merged, _ABSORBED
-        queue.neighbours[cluster], value = forest.nearest_below(cluster, math.inf)
+        queue.neighbours[cluster], value = cluster_store.nearest_below(cluster, math.inf)
         queue.searched_at[cluster] = n_merged
         queue.replace_top(cluster, value, length)
     return length, n_merged
 
 
-def merge_in_order(keeper: QueueKeeper, n_rows: int) -> Merges:
+def merge_in_order(manager: HeapManager, n_rows: int) -> Merges:
     """All merges, each of the closest pair at its time."""
-    neighbours, values = keeper.first_neighbours()
+    neighbours, values = manager.first_neighbours()
     ascending, _ = canonical_order(values.reshape(-1, 1))  # a sorted list is a heap
     queue = _Queue(ascending, values[ascending], neighbours, *np.zeros((2, n_rows), np.int64))
     merges, length, n_merged = Merges.empty(n_rows), n_rows, 0
     with stage("Merging", n_rows - 1) as report:
         while n_merged < n_rows - 1:
-            length, n_merged = _merge_from_top(keeper.serve(), queue, merges, length, n_merged)
+            length, n_merged = _merge_from_top(manager.serve(), queue, merges, length, n_merged)
             report(n_merged)
     return merges

@@ -17,7 +17,7 @@ import numpy as np
 from dendria._errors import InputError
 from dendria._hierarchy.agglomeration.heap import merge_in_order
 from dendria._hierarchy.agglomeration.links import lengths_of
-from dendria._hierarchy.agglomeration.store import Forest
+from dendria._hierarchy.agglomeration.store import ClusterStore
 from dendria._hierarchy.choice import Route, finished, working_space
 from dendria._hierarchy.linkages import CENTRE, SINGLE, WARD, Rule
 from dendria._hierarchy.merges import NONE, Merges, leading
@@ -35,7 +35,7 @@ _VISIT_COST = 8  # following a list, in columns of a centre
 
 
 @compiled_methods
-class _LinkedForest(NamedTuple):
+class _LinkedStore(NamedTuple):
     """The clusters, each with a list of its arcs. Link i is the arcs 2i and 2i + 1, one each way.
 
     A link that is spent has `NONE` for both targets, and is dropped when a list is next walked.
@@ -56,7 +56,7 @@ class _LinkedForest(NamedTuple):
     """During a merge, the absorbed part's arc to each cluster. Otherwise `NONE`."""
     work_done: Ints
 
-    def needs_keeper(self) -> bool:
+    def needs_manager(self) -> bool:
         return bool(self.work_done[0] > _WORK_PER_CALL)
 
     def has_ready(self, cluster: int, partner: int) -> bool:
@@ -154,18 +154,21 @@ class _LinkedForest(NamedTuple):
 
 
 @kernel
-def _enter_links(forest: _LinkedForest, links: Ints, neighbours: Ints, least: Floats) -> None:
+def _enter_links(cluster_store: _LinkedStore, links: Ints, neighbours: Ints, least: Floats) -> None:
     for link in range(len(links) - 1, -1, -1):
         for side in range(2):
             arc, row, target = 2 * link + side, links[link, side], links[link, 1 - side]
-            forest.arcs[arc, _NEXT], forest.arcs[arc, _TARGET] = forest.heads[row], target
-            forest.heads[row] = arc
-            if forest.values[link] <= least[row]:
-                neighbours[row], least[row] = target, forest.values[link]
+            cluster_store.arcs[arc, _NEXT], cluster_store.arcs[arc, _TARGET] = (
+                cluster_store.heads[row],
+                target,
+            )
+            cluster_store.heads[row] = arc
+            if cluster_store.values[link] <= least[row]:
+                neighbours[row], least[row] = target, cluster_store.values[link]
 
 
-class _Keeper:
-    """The Python side of the forest."""
+class _Manager:
+    """The Python side of the store."""
 
     def __init__(self, space: Space, rule: Rule, weights: Floats, links: Ints) -> None:
         values = lengths_of(links, space)
@@ -174,15 +177,15 @@ class _Keeper:
         centres = space.rows if rule.needs_squares() else np.empty((len(space), 0))
         heads, arc_to = np.full((2, len(space)), NONE)
         arcs, lows = np.empty((2 * len(links), 2), np.int64), np.zeros_like(centres)
-        self.forest = _LinkedForest(
+        self.cluster_store = _LinkedStore(
             rule, heads, arcs, values, weights.copy(), centres, lows, arc_to, np.zeros(1, np.int64)
         )
         self.nearest = np.arange(len(space)), np.full(len(space), math.inf)
-        _enter_links(self.forest, links, *self.nearest)
+        _enter_links(self.cluster_store, links, *self.nearest)
 
-    def serve(self) -> Forest:
-        self.forest.work_done[0] = 0
-        return self.forest
+    def serve(self) -> ClusterStore:
+        self.cluster_store.work_done[0] = 0
+        return self.cluster_store
 
     def first_neighbours(self) -> tuple[Ints, Floats]:
         return self.nearest
@@ -208,5 +211,5 @@ def merge_along_links(space: Space, rule: Rule, weights: Floats, links: Ints) ->
 
 
 def _merge(space: Space, rule: Rule, weights: Floats, links: Ints) -> Merges:
-    merges = merge_in_order(_Keeper(space, rule, weights, links), len(space))
+    merges = merge_in_order(_Manager(space, rule, weights, links), len(space))
     return leading(merges, int(np.count_nonzero(merges.kept != merges.absorbed)))

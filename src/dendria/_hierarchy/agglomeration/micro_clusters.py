@@ -20,8 +20,8 @@ from dendria._space.space import Space
 from dendria._space.tiles import TILE_ROWS
 from dendria._types import Floats, Ints
 
-LARGEST_BUNCH = 128
-_TILE_CELLS = TILE_ROWS * LARGEST_BUNCH
+LARGEST_MICRO_CLUSTER = 128
+_TILE_CELLS = TILE_ROWS * LARGEST_MICRO_CLUSTER
 
 # Places in the header, an array of addresses and sizes that serves as the constants.
 _FUNCTION, _CONSTANTS, _SPANS, _ROWS, _PANELS, _SHARES, _WIDTH, _TAKES_GREATEST = range(8)
@@ -29,7 +29,7 @@ _CALL_COST = 300
 
 
 @subroutine
-def between_bunches(
+def between_micro_clusters(
     comparer: Comparer,
     takes_greatest: bool,
     rows: Floats,
@@ -38,7 +38,7 @@ def between_bunches(
     panel_shares: Floats,
 ) -> float:
     """The greatest or the mean distance. Each side's shares add up to 1, with 0 in spare lanes."""
-    tile = stack_array(_TILE_CELLS, np.float64).reshape(TILE_ROWS, LARGEST_BUNCH)
+    tile = stack_array(_TILE_CELLS, np.float64).reshape(TILE_ROWS, LARGEST_MICRO_CLUSTER)
     result = spread(0.0)
     for top in range(0, len(rows), TILE_ROWS):
         queries = rows[top : top + TILE_ROWS]
@@ -56,7 +56,7 @@ def between_bunches(
 
 
 @inline
-def _compare_bunches(header_at: int, queries: Floats, others: Floats, out: Floats) -> None:
+def _compare_micro_clusters(header_at: int, queries: Floats, others: Floats, out: Floats) -> None:
     header, endless = array_at(header_at, UNKNOWN_LENGTH, np.int64), 2**40
     comparer, width = Comparer(header[_FUNCTION], header[_CONSTANTS]), header[_WIDTH]
     spans = array_at(header[_SPANS], (endless, 2), np.int64)
@@ -70,7 +70,7 @@ def _compare_bunches(header_at: int, queries: Floats, others: Floats, out: Float
             if (spans[first, 1], first) > (spans[second, 1], second):
                 first, second = second, first
             (start, size), (left, n_columns) = spans[first], spans[second]
-            out[query, place] = between_bunches(
+            out[query, place] = between_micro_clusters(
                 comparer,
                 header[_TAKES_GREATEST] != 0,
                 rows[start : start + size],
@@ -81,28 +81,28 @@ def _compare_bunches(header_at: int, queries: Floats, others: Floats, out: Float
 
 
 @block_maker
-def _bunch_block() -> Any:
-    return compile_block(_compare_bunches)
+def _micro_cluster_block() -> Any:
+    return compile_block(_compare_micro_clusters)
 
 
-def bunch_space(
+def micro_cluster_space(
     space: Space, members: Ints, starts: Ints, shares: Floats, takes_greatest: bool
 ) -> Space:
-    """The Space of the bunches that begin at these places among the members."""
+    """The Space of the micro-clusters that begin at these places among the members."""
     sizes = np.diff(starts)
     padded = panels_for(sizes) * LANES  # type: ignore[arg-type]
     firsts = np.cumsum(padded) - padded
-    bunch = np.repeat(np.arange(len(sizes)), padded)
-    place = np.arange(len(bunch)) - firsts[bunch]
-    listed = members[starts[bunch] + np.minimum(place, sizes[bunch] - 1)]
+    owner = np.repeat(np.arange(len(sizes)), padded)
+    place = np.arange(len(owner)) - firsts[owner]
+    listed = members[starts[owner] + np.minimum(place, sizes[owner] - 1)]
     arrays = (
         np.column_stack([firsts, sizes]),
         space.rows[listed],
         make_panels(space.rows, listed),
-        np.where(place < sizes[bunch], shares[listed], 0.0),
+        np.where(place < sizes[owner], shares[listed], 0.0),
     )
     comparison = space.comparison.within(
-        _bunch_block(),
+        _micro_cluster_block(),
         arrays,
         [space.rows.shape[1], takes_greatest],
         cost=_CALL_COST + space.comparison.cost * float(sizes.mean()) ** 2,

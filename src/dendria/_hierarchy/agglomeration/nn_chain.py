@@ -4,7 +4,7 @@ Go from any cluster to its nearest neighbour, and on from there, until two clust
 nearest. They are merged sooner or later in any case, so merge them now and go on with the rest of
 the chain. That takes at most 3n neighbour searches.
 
-A union takes the higher of its parts' names. If the forest gives a tie to the lowest name, a union
+A union takes the higher of its parts' names. If the store gives a tie to the lowest name, a union
 then never wins a tie that both parts lost, so the tree does not depend on where the chain starts.
 
 Murtagh (1983), Computer Journal 26, 354-359.
@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dendria._hierarchy.agglomeration.store import STUCK, Forest, ForestKeeper
+from dendria._hierarchy.agglomeration.store import STUCK, ClusterStore, StoreManager
 from dendria._hierarchy.merges import NONE, Merges, leading, raise_to_parts
 from dendria._jit import kernel
 from dendria._runtime.progress import stage
@@ -31,22 +31,22 @@ class _Chain(NamedTuple):
 
 @kernel
 def _extend_and_merge(
-    forest: Forest, merges: Merges, chain: _Chain, length: int, n_merged: int
+    cluster_store: ClusterStore, merges: Merges, chain: _Chain, length: int, n_merged: int
 ) -> tuple[int, int]:
-    """Work until the forest needs its keeper. Return the chain's length and the merges made.
+    """Work until the store needs its manager. Return the chain's length and the merges made.
 
     The length is `NONE` once there is nowhere left to start.
     """
-    while n_merged < len(merges.heights) and not forest.needs_keeper():
+    while n_merged < len(merges.heights) and not cluster_store.needs_manager():
         if length == 0:
-            chain.clusters[0], chain.links[0], length = forest.next_start(), math.inf, 1
+            chain.clusters[0], chain.links[0], length = cluster_store.next_start(), math.inf, 1
             if chain.clusters[0] == NONE:
                 return NONE, n_merged
         tip, link = chain.clusters[length - 1], chain.links[length - 1]
         previous = chain.clusters[length - 2] if length > 1 else NONE
-        if not forest.has_ready(tip, previous):
+        if not cluster_store.has_ready(tip, previous):
             break
-        nearest, value = forest.nearest_below(tip, link)
+        nearest, value = cluster_store.nearest_below(tip, link)
         if nearest == STUCK:
             length -= 1
         # A cluster farther back on the chain can beat the previous one by rounding only.
@@ -54,11 +54,11 @@ def _extend_and_merge(
             chain.holds[tip] = True
             chain.clusters[length], chain.links[length] = nearest, value
             length += 1
-        elif not forest.has_ready(previous, tip):
+        elif not cluster_store.has_ready(previous, tip):
             break
         else:
             kept, absorbed = max(tip, previous), min(tip, previous)
-            forest.unite(kept, absorbed)
+            cluster_store.unite(kept, absorbed)
             merges.record(n_merged, kept, absorbed, link)
             chain.holds[kept] = False
             n_merged += 1
@@ -66,13 +66,13 @@ def _extend_and_merge(
     return length, n_merged
 
 
-def merge_along_chain(keeper: ForestKeeper, n_rows: int) -> Merges:
-    """All merges that the forest allows, each after those of its parts but in no other order."""
+def merge_along_chain(manager: StoreManager, n_rows: int) -> Merges:
+    """All merges that the store allows, each after those of its parts but in no other order."""
     chain = _Chain(np.empty(n_rows, np.int64), np.empty(n_rows), np.zeros(n_rows, bool))
     merges, length, n_merged = Merges.empty(n_rows), 0, 0
     with stage("Merging", n_rows - 1) as report:
         while n_merged < n_rows - 1 and length != NONE:
-            length, n_merged = _extend_and_merge(keeper.serve(), merges, chain, length, n_merged)
+            length, n_merged = _extend_and_merge(manager.serve(), merges, chain, length, n_merged)
             report(n_merged)
     merges = leading(merges, n_merged)
     raise_to_parts(merges, n_rows)

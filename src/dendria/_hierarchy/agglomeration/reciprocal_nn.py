@@ -93,13 +93,15 @@ def _nearest_below(clusters: _Clusters, cluster: int, limit: float) -> tuple[int
         candidate = _present_form(clusters, signed(lists.candidates[cluster, entry]))
         if clusters.measured_at[cluster, entry] == clusters.changed_at[candidate]:
             return candidate, bound
-        for other in range(len(bounds) if clusters.changed_at[candidate] else 0):
-            listed = bounds[other] < math.inf
-            if (
-                listed
-                and _present_form(clusters, signed(lists.candidates[cluster, other])) == candidate
-            ):
-                bounds[other] = math.inf  # one entry serves for all parts of a union
+        if clusters.changed_at[candidate]:
+            for other in range(len(bounds)):
+                listed = bounds[other] < math.inf
+                if (
+                    listed
+                    and _present_form(clusters, signed(lists.candidates[cluster, other]))
+                    == candidate
+                ):
+                    bounds[other] = math.inf  # one entry serves for all parts of a union
         lists.candidates[cluster, entry] = candidate
         clusters.measured_at[cluster, entry] = clusters.changed_at[candidate]
         bounds[entry] = _value(clusters, cluster, candidate)

@@ -1,4 +1,4 @@
-"""What the chain and the queue need from the structure that holds the current clusters."""
+"""What the chain and the heap need from the structure that holds the current clusters."""
 
 from typing import Protocol
 
@@ -8,14 +8,14 @@ STUCK = -2
 """In place of a nearest neighbour: the cluster has been set aside, and will not merge here."""
 
 
-class Forest(Protocol):
+class ClusterStore(Protocol):
     """The current clusters, as compiled code sees them. Each is named by one of its rows."""
 
-    def needs_keeper(self) -> bool:
+    def needs_manager(self) -> bool:
         """Whether to return to Python: for work on other threads, or to let Ctrl-C act."""
 
     def has_ready(self, cluster: int, partner: int) -> bool:
-        """Whether a cluster can be searched from and merged. If not, the keeper is asked to help.
+        """Whether a cluster can be searched from and merged. If not, the manager is asked to help.
 
         The partner, which may be `NONE`, stays ready if it is, and its neighbours are due next.
         """
@@ -29,22 +29,22 @@ class Forest(Protocol):
     def nearest_below(self, cluster: int, limit: float) -> tuple[int, float]:
         """The nearest other cluster and its value, if that is below the limit; or else `NONE`.
 
-        A forest that settles ties by name also looks at the limit itself.
+        A store that settles ties by name also looks at the limit itself.
         """
 
     def unite(self, kept: int, absorbed: int) -> None:
         """Merge two clusters under the name of the first."""
 
 
-class ForestKeeper(Protocol):
-    """The Python side of a forest."""
+class StoreManager(Protocol):
+    """The Python side of a store."""
 
-    def serve(self) -> Forest:
-        """Do what the forest has asked for, and hand it over."""
+    def serve(self) -> ClusterStore:
+        """Do what the store has asked for, and hand it over."""
 
 
-class QueueKeeper(ForestKeeper, Protocol):
-    """A keeper whose forest can also merge in order of height."""
+class HeapManager(StoreManager, Protocol):
+    """A manager whose store can also merge in order of height."""
 
     def first_neighbours(self) -> tuple[Ints, Floats]:
         """A neighbour and its value for each row, such that no pair is below both of its rows'."""

@@ -3,7 +3,7 @@
 A row of data has no matrix row until a search starts from it. A union takes over one part's matrix
 row and frees the other's. A chain works in one neighbourhood at a time, so few matrix rows exist at
 once, and never more than n/2 have to: the size of the condensed matrix. Where there is no room for
-so many, the keeper drops some, and works them out again when they are needed.
+so many, the manager drops some, and works them out again when they are needed.
 
 A merge writes nothing down a column. A union's values stand in its own matrix row, and any other
 row copies those that it has missed when it is next read.
@@ -40,13 +40,13 @@ _SQUEEZE_BELOW = 0.7  # the share of columns that are still in use
 
 @compiled_methods
 class RowCache(NamedTuple):
-    """A `Forest` of matrix rows, each in a slot."""
+    """A `ClusterStore` of matrix rows, each in a slot."""
 
     rule: Rule
     comparer: Comparer
     rows: Floats
     panels: Floats
-    """If rows are measured singly, these follow the columns; otherwise they are the keeper's."""
+    """If rows are measured singly, these follow the columns; otherwise they are the manager's."""
     matrix: Floats
 
     slot_of: Ints
@@ -70,55 +70,56 @@ class RowCache(NamedTuple):
     unions: Ints
     """The unions that have a slot, oldest first: where the row starts, its column, when made."""
     requests: Ints
-    """Clusters that have a slot which the keeper is to fill."""
-    now: Variables
+    """Clusters that have a slot which the manager is to fill."""
+    state: Variables
 
-    def needs_keeper(self) -> bool:
-        """See `Forest`."""
-        now = self.now
-        return bool(now.work > _WORK_PER_CALL or is_due_for_squeezing(now.n_alive, now.width))
+    def needs_manager(self) -> bool:
+        """See `ClusterStore`."""
+        state = self.state
+        return bool(state.work > _WORK_PER_CALL or is_due_for_squeezing(state.n_alive, state.width))
 
     def has_ready(self, cluster: int, partner: int) -> bool:
-        """See `Forest`."""
-        now = self.now
+        """See `ClusterStore`."""
+        state = self.state
         if self.slot_of[cluster] != NONE:
-            self.used_at[self.slot_of[cluster]] = now.n_searches
+            self.used_at[self.slot_of[cluster]] = state.n_searches
             return True
-        now.wanted, now.guide = cluster, partner
-        if now.in_batches or now.n_free == 0:
+        state.wanted, state.guide = cluster, partner
+        if state.in_batches or state.n_free == 0:
             self.expect(cluster)
             return False
-        row, panels = self.matrix[_take_slot(self, cluster)], panels_for(self.now.width - 1)
+        row, panels = self.matrix[_take_slot(self, cluster)], panels_for(self.state.width - 1)
         out = array_at(np.intp(row[1:].ctypes.data), (1, len(row) - 1), np.float64)
         compare(self.comparer, self.rows[cluster : cluster + 1], self.panels[:panels], out)
-        for at in range(0, now.width if now.weighs_rows else 0, LANES):
-            weight, weights = self.weight_at[self.column_of[cluster]], load(self.weight_at, at)
-            store(row, at, linkage_value(True, load(row, at), weight, weights))
+        if state.weighs_rows:
+            for at in range(0, state.width, LANES):
+                weight, weights = self.weight_at[self.column_of[cluster]], load(self.weight_at, at)
+                store(row, at, linkage_value(True, load(row, at), weight, weights))
         _finish_row(self, cluster)
-        now.work += self.now.width * self.rows.shape[1]
+        state.work += self.state.width * self.rows.shape[1]
         return True
 
     def expect(self, cluster: int) -> None:
-        """See `Forest`."""
-        now = self.now
-        has_room = now.n_free > 0 and now.n_requested < now.batch_size
+        """See `ClusterStore`."""
+        state = self.state
+        has_room = state.n_free > 0 and state.n_requested < state.batch_size
         if has_room and self.slot_of[cluster] == NONE and self.column_of[cluster] != SPARE:
             _take_slot(self, cluster)
-            self.requests[now.n_requested] = cluster
-            now.n_requested += 1
+            self.requests[state.n_requested] = cluster
+            state.n_requested += 1
 
     def next_start(self) -> int:
         """The newest union, so that work stays in one neighbourhood."""
-        return int(self.now.newest)
+        return int(self.state.newest)
 
     def nearest_below(self, cluster: int, limit: float) -> tuple[int, float]:
-        """See `Forest`. Of values that agree but for rounding, the lowest name wins."""
+        """See `ClusterStore`. Of values that agree but for rounding, the lowest name wins."""
         _catch_up(self, cluster)
-        now, row = self.now, self.matrix[self.slot_of[cluster]]
-        now.work, now.n_searches = now.work + now.width, now.n_searches + 1
+        state, row = self.state, self.matrix[self.slot_of[cluster]]
+        state.work, state.n_searches = state.work + state.width, state.n_searches + 1
         rounding, best_step, best, tied = self.rule.tie_share(), NONE, math.inf, False
         bar = min(highest_tie(limit, 2 * rounding), _LARGEST)
-        for step in range(0, now.width, SEARCH_STEP):
+        for step in range(0, state.width, SEARCH_STEP):
             least = spread(math.inf)
             for at in range(step, step + SEARCH_STEP, LANES):
                 least = minimum(load(row, at), least)
@@ -133,19 +134,19 @@ class RowCache(NamedTuple):
         for at in range(0, SEARCH_STEP, LANES):
             equals |= true_lanes(load(row, best_step + at) <= highest_tie(best, rounding)) << at
         if tied or equals & (equals - 1):
-            now.lowest_tie = min(now.lowest_tie, best)
+            state.lowest_tie = min(state.lowest_tie, best)
         column = best_step + first_lane(equals)
         return self.cluster_at[column], row[column]
 
     def unite(self, kept: int, absorbed: int) -> None:
-        """See `Forest`."""
-        now, weights = self.now, self.weight_at
+        """See `ClusterStore`."""
+        state, weights = self.state, self.weight_at
         for part in (kept, absorbed):
             _catch_up(self, part)
         row, other_row = self.matrix[self.slot_of[kept]], self.matrix[self.slot_of[absorbed]]
         column, other_column = self.column_of[kept], self.column_of[absorbed]
         between, weight, other_weight = row[other_column], weights[column], weights[other_column]
-        for at in range(0, now.width, LANES):
+        for at in range(0, state.width, LANES):
             a, b, thirds = load(row, at), load(other_row, at), load(weights, at)
             store(row, at, self.rule.to_union(a, b, between, weight, other_weight, thirds))
         row[column], weights[column], weights[other_column] = math.inf, weight + other_weight, 0.0
@@ -153,16 +154,16 @@ class RowCache(NamedTuple):
             if _is_union(self, part):
                 _strike_union(self, self.column_of[part])
         self.history.note_merge(
-            len(self.rows) - now.n_alive, (kept, absorbed), (weight, other_weight), between
+            len(self.rows) - state.n_alive, (kept, absorbed), (weight, other_weight), between
         )
         _enter_union(self, kept)
         _release(self, absorbed)
-        self.column_of[absorbed], now.newest = SPARE, kept
-        now.n_alive -= 1
-        if is_due_for_squeezing(now.n_alive, now.width) and not now.in_batches:
+        self.column_of[absorbed], state.newest = SPARE, kept
+        state.n_alive -= 1
+        if is_due_for_squeezing(state.n_alive, state.width) and not state.in_batches:
             squeeze_columns(self)
             squeeze_rows(self, signed(0), len(self.holders))
-            fill_panels(self.rows, self.cluster_at[1 : now.width], self.panels)
+            fill_panels(self.rows, self.cluster_at[1 : state.width], self.panels)
 
 
 @inline
@@ -190,7 +191,7 @@ def _finish_row(cache: RowCache, cluster: int) -> None:
 
 @kernel
 def finish_rows(cache: RowCache, clusters: Ints, lenders: Ints) -> None:
-    """Complete the matrix rows that the keeper has filled.
+    """Complete the matrix rows that the manager has filled.
 
     It did not measure to the `lenders`, single rows whose own matrix rows have those values.
     """
@@ -216,22 +217,22 @@ def _copy_column(cache: RowCache, cluster: int, starts: Ints, columns: Ints) -> 
 @inline
 def _catch_up(cache: RowCache, cluster: int) -> None:
     """Copy into a cluster's matrix row its values to the unions made since it was last read."""
-    slot, stop = cache.slot_of[cluster], cache.now.n_unions
+    slot, stop = cache.slot_of[cluster], cache.state.n_unions
     first = stop if cache.caught_up[slot] else 0
     while first > 0 and cache.unions[_MADE_AT, unsigned(first - 1)] > cache.caught_up[slot]:
         first -= 1
     _copy_column(cache, cluster, cache.unions[START][first:stop], cache.unions[_COLUMN][first:stop])
-    cache.caught_up[slot] = cache.now.clock
+    cache.caught_up[slot] = cache.state.clock
 
 
 @inline
 def _enter_union(cache: RowCache, cluster: int) -> None:
-    now, slot = cache.now, cache.slot_of[cluster]
-    now.clock += 1
-    cache.unions[START, now.n_unions] = slot * cache.matrix.shape[1]
-    cache.unions[_COLUMN, now.n_unions] = cache.column_of[cluster]
-    cache.unions[_MADE_AT, now.n_unions] = cache.caught_up[slot] = now.clock
-    now.n_unions += 1
+    state, slot = cache.state, cache.slot_of[cluster]
+    state.clock += 1
+    cache.unions[START, state.n_unions] = slot * cache.matrix.shape[1]
+    cache.unions[_COLUMN, state.n_unions] = cache.column_of[cluster]
+    cache.unions[_MADE_AT, state.n_unions] = cache.caught_up[slot] = state.clock
+    state.n_unions += 1
 
 
 @kernel
@@ -259,14 +260,14 @@ def drop_rows(cache: RowCache, clusters: Ints) -> None:
 @inline
 def _strike_union(cache: RowCache, column: int) -> int:
     """Take a union off the list, and return when it was made."""
-    cache.now.n_unions -= 1
-    entry = cache.now.n_unions
+    cache.state.n_unions -= 1
+    entry = cache.state.n_unions
     while cache.unions[_COLUMN, unsigned(entry)] != column:
         entry -= 1
     made_at = cache.unions[_MADE_AT, entry]
     for number in range(len(cache.unions)):
         line = cache.unions[number]
-        for later in range(unsigned(entry), unsigned(cache.now.n_unions)):
+        for later in range(unsigned(entry), unsigned(cache.state.n_unions)):
             line[later] = line[later + unsigned(1)]
     return int(made_at)
 
@@ -281,39 +282,39 @@ def is_due_for_squeezing(n_alive: int, width: int) -> bool:
 def squeeze_columns(cache: RowCache) -> None:
     """Drop the columns of absorbed clusters. The others keep their order, which settles ties."""
     moved_from, union_columns, width = cache.moved_from, cache.unions[_COLUMN], 1
-    for column in range(1, cache.now.width):
+    for column in range(1, cache.state.width):
         weight, cache.weight_at[column] = cache.weight_at[column], 0.0
         moved_from[width], cache.weight_at[width] = column, weight
         if weight > 0:
             cache.column_of[cache.cluster_at[column]] = width
             width += 1
-    for entry in range(cache.now.n_unions):
+    for entry in range(cache.state.n_unions):
         union_columns[entry] = cache.column_of[cache.cluster_at[union_columns[entry]]]
     for column in range(1, width):
         cache.cluster_at[column] = cache.cluster_at[moved_from[column]]
-    cache.now.width = width
+    cache.state.width = width
 
 
 @kernel
 def squeeze_rows(cache: RowCache, start: int, stop: int) -> None:
     """Move the values in some slots to the columns that `squeeze_columns` has settled."""
     for slot in range(start, stop):
-        row, width = cache.matrix[slot], 0 if cache.holders[slot] == NONE else cache.now.width
+        row, width = cache.matrix[slot], 0 if cache.holders[slot] == NONE else cache.state.width
         for column in range(unsigned(1), unsigned(width)):
             row[column] = row[cache.moved_from[column]]
 
 
 @inline
 def _take_slot(cache: RowCache, cluster: int) -> int:
-    cache.now.n_free -= 1
-    slot = cache.slot_of[cluster] = cache.free_slots[cache.now.n_free]
+    cache.state.n_free -= 1
+    slot = cache.slot_of[cluster] = cache.free_slots[cache.state.n_free]
     cache.holders[slot], cache.caught_up[slot] = cluster, 0
-    cache.used_at[slot] = cache.now.n_searches
+    cache.used_at[slot] = cache.state.n_searches
     return int(slot)
 
 
 @inline
 def _release(cache: RowCache, cluster: int) -> None:
-    slot = cache.free_slots[cache.now.n_free] = cache.slot_of[cluster]
+    slot = cache.free_slots[cache.state.n_free] = cache.slot_of[cluster]
     cache.slot_of[cluster] = cache.holders[slot] = NONE
-    cache.now.n_free += 1
+    cache.state.n_free += 1

@@ -91,7 +91,7 @@ def empty_cache(space: Space, rule: Rule, weights: Floats) -> RowCache:
         free_slots=np.arange(n_slots - 1, n_slots - 1 - n_rows, -1),
         unions=np.empty((3, n_rows // 2 + 1), np.int64),
         requests=np.empty(BATCH, np.int64),
-        now=variables(
+        state=variables(
             in_batches=is_tight or bool(batches_pay(space)),
             weighs_rows=rule.kind == WARD and bool((weights != 1).any()),
             width=n_rows + 1,
@@ -113,19 +113,19 @@ def empty_cache(space: Space, rule: Rule, weights: Floats) -> RowCache:
 
 def narrowed(cache: RowCache) -> RowCache:
     """After a squeeze, cut the same memory into more and shorter slots, if it is short of them."""
-    now, (n_before, stride_before) = cache.now, cache.matrix.shape
-    stride = _stride(int(now["width"]))
+    state, (n_before, stride_before) = cache.state, cache.matrix.shape
+    stride = _stride(int(state["width"]))
     n_slots = min(cache.matrix.size // stride, len(cache.rows))
-    if not n_before < min(n_slots, _enough_slots(int(now["n_alive"]))):
+    if not n_before < min(n_slots, _enough_slots(int(state["n_alive"]))):
         return cache
     cells = cache.matrix.reshape(-1)
     matrix = cells[: n_slots * stride].reshape(n_slots, stride)
     for slot in np.flatnonzero(cache.holders != NONE).tolist():
         matrix[slot] = cache.matrix[slot, :stride]
-    starts = cache.unions[START, : now["n_unions"]]
+    starts = cache.unions[START, : state["n_unions"]]
     starts[:] = starts // stride_before * stride
-    cache.free_slots[now["n_free"] :][: n_slots - n_before] = range(n_before, n_slots)
-    now["n_free"] += n_slots - n_before
+    cache.free_slots[state["n_free"] :][: n_slots - n_before] = range(n_before, n_slots)
+    state["n_free"] += n_slots - n_before
     return cache._replace(
         matrix=matrix,
         holders=np.append(cache.holders, np.full(n_slots - n_before, NONE)),
@@ -138,13 +138,15 @@ def least_useful(cache: RowCache) -> Ints:
     The smallest go first, since they cost least to work out again, and the oldest among equals.
     Those that were used last go last.
     """
-    now, n_slots = cache.now, len(cache.holders)
-    n_without = now["n_alive"] - (n_slots - now["n_free"])
-    n_lacking = min(now["batch_size"] if now["in_batches"] else 1, n_without) - now["n_free"]
+    state, n_slots = cache.state, len(cache.holders)
+    n_without = state["n_alive"] - (n_slots - state["n_free"])
+    n_lacking = min(state["batch_size"] if state["in_batches"] else 1, n_without) - state["n_free"]
     if n_lacking <= 0:
         return _NOTHING
     holders = cache.holders[np.argsort(cache.used_at[:n_slots], kind="stable")]
-    holders = holders[(holders != NONE) & (holders != now["guide"]) & (holders != now["wanted"])]
+    holders = holders[
+        (holders != NONE) & (holders != state["guide"]) & (holders != state["wanted"])
+    ]
     sizes = cache.history.membership.sizes[holders]
     if n_slots >= _enough_slots(len(cache.rows)):
         holders = holders[sizes == 1]

@@ -43,8 +43,8 @@ from dendria._space.neighbours.kdtree import (
     LEAF_PANELS,
     LEAF_SIZE,
     STACK_DEPTH,
-    BoxTree,
-    build_box_tree,
+    KDTree,
+    build_kd_tree,
     gap_between,
     parent_of,
     push_boxes,
@@ -60,7 +60,7 @@ _IDLE = -1.0  # the limit of a lane that is not searching
 class _State(NamedTuple):
     """Arrays run over the tree's places. Spare places are in the last point's component."""
 
-    tree: BoxTree
+    tree: KDTree
     components: Ints
     box_components: Ints
     neighbours: Ints
@@ -94,7 +94,7 @@ def _start_leaf(state: _State, first: int, limits: Floats) -> float:
 
 
 @inline
-def _to_box(tree: BoxTree, panel: int, box: int) -> Lanes:
+def _to_box(tree: KDTree, panel: int, box: int) -> Lanes:
     """Squared distances from a panel of points to one box."""
     total = spread(0.0)
     for column in range(tree.points.shape[1]):
@@ -105,7 +105,7 @@ def _to_box(tree: BoxTree, panel: int, box: int) -> Lanes:
 
 
 @inline
-def _between_boxes(tree: BoxTree, box: int, panel: int) -> Lanes:
+def _between_boxes(tree: KDTree, box: int, panel: int) -> Lanes:
     """Squared distances from one box to a panel of boxes."""
     total = spread(0.0)
     for column in range(tree.points.shape[1]):
@@ -118,7 +118,7 @@ def _between_boxes(tree: BoxTree, box: int, panel: int) -> Lanes:
 
 
 @inline
-def _to_four(tree: BoxTree, panel: int, first: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+def _to_four(tree: KDTree, panel: int, first: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
     """Squared distances from a panel of points to each of four points of another panel."""
     a = b = c = d = spread(0.0)
     other, lane = first >> 3, first & 7
@@ -326,7 +326,7 @@ def _label_branches(state: _State) -> None:
 
 def spanning_tree_by_boruvka(rows: Floats) -> Merges:
     """The edges of a minimum spanning tree with their squared lengths, from shortest to longest."""
-    tree, order = build_box_tree(rows)
+    tree, order = build_kd_tree(rows)
     n_components, n_places = len(rows), len(tree.points) * LANES
     state = _State(
         tree,

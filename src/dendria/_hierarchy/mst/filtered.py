@@ -81,7 +81,7 @@ def _bottlenecks(tree: Merges, n_rows: int) -> _Bottlenecks:
 
 
 @kernel
-def _sift(
+def _filter_edges(
     comparer: Comparer,
     batch: Ints,
     queries: Floats,
@@ -131,21 +131,23 @@ class _Stripe(NamedTuple):
     stop: int
 
 
-def _sifter(tree: Merges, batch: Ints, rest: Ints, space: Space) -> Callable[[_Stripe], Merges]:
+def _edge_filter(
+    tree: Merges, batch: Ints, rest: Ints, space: Space
+) -> Callable[[_Stripe], Merges]:
     comparer, bottlenecks = space.comparison.comparer, _bottlenecks(tree, len(space))
     batch, rest = (rows[np.argsort(bottlenecks.places[rows])] for rows in (batch, rest))
     of_batch, of_rest = ((rows, make_panels(space.rows, rows)) for rows in (batch, rest))
 
-    def sift(stripe: _Stripe) -> Merges:
+    def filter_stripe(stripe: _Stripe) -> Merges:
         rows = batch[stripe.start : stripe.stop]
         others, first = (of_batch, stripe.start) if stripe.within else (of_rest, -len(space))
         arguments = (comparer, rows, space.rows[rows], *others, first, bottlenecks)
         room = 4 * _GROWTH * len(space) * len(rows) // len(batch) + len(space)
-        while (count := _sift(*arguments, passed := Merges.empty(room + 1))) > room:
+        while (count := _filter_edges(*arguments, passed := Merges.empty(room + 1))) > room:
             room = count
         return joined(leading(passed, count))  # a copy, or all the room would stay allocated
 
-    return sift
+    return filter_stripe
 
 
 def _pairs_beating(tree: Merges, batch: Ints, rest: Ints, space: Space) -> list[Merges]:
@@ -157,7 +159,7 @@ def _pairs_beating(tree: Merges, batch: Ints, rest: Ints, space: Space) -> list[
     ]
     total, setup = (
         len(batch) * (len(batch) / 2 + len(rest)) * cost,
-        functools.partial(_sifter, tree, batch, rest),
+        functools.partial(_edge_filter, tree, batch, rest),
     )
     passed: list[Merges] = []
     space.run(setup, stripes, total, passed.append)
@@ -184,7 +186,7 @@ def spanning_forest(edges: Merges, n_rows: int) -> Merges:
     return selected(edges, np.flatnonzero(in_forest))
 
 
-def spanning_tree_by_sieve(space: Space) -> Merges:
+def spanning_tree_by_filtering(space: Space) -> Merges:
     """The edges of a minimum spanning tree, from shortest to longest."""
     n_rows = len(space)
     shuffled = scattered(n_rows)

@@ -46,10 +46,11 @@ def jensen_shannon(pairs: Pairs) -> Lanes:
     """The root of the mean divergence of two distributions from their mixture."""
     x_total: Lanes = 0.0
     y_total: Lanes = 0.0
-    for column in range(pairs.width if pairs.pairwise else 0):
-        x, y = usable_cells(pairs, column)
-        x_total += x
-        y_total += y
+    if pairs.pairwise:
+        for column in range(pairs.width):
+            x, y = usable_cells(pairs, column)
+            x_total += x
+            y_total += y
     divergence: Lanes = 0.0
     for column in range(pairs.width):
         x, y = usable_cells(pairs, column)

@@ -40,7 +40,7 @@ _POINTS_PER_TASK = 2**13
 
 
 @compiled_methods
-class BoxTree(NamedTuple):
+class KDTree(NamedTuple):
     """Points in panels, in the order of the leaves, and the boxes around them."""
 
     points: Floats
@@ -203,7 +203,7 @@ def _arrange(rows: Floats, keys: Ints, once: bool) -> int:
 
 
 @kernel
-def _fill_leaves(tree: BoxTree, rows: Floats, keys: Ints, start: int, stop: int) -> None:
+def _fill_leaves(tree: KDTree, rows: Floats, keys: Ints, start: int, stop: int) -> None:
     for place in range(start, stop):
         keys[place] &= _NUMBER_MASK
         put_row(tree.points, place, rows[keys[place]])
@@ -212,12 +212,12 @@ def _fill_leaves(tree: BoxTree, rows: Floats, keys: Ints, start: int, stop: int)
 
 
 @kernel
-def _fit_branches(tree: BoxTree) -> None:
+def _fit_branches(tree: KDTree) -> None:
     for box in range(min(tree.first_leaf, len(tree.lows) - 1) - 1, -1, -1):
         tree.refit(box)
 
 
-def build_box_tree(rows: Floats) -> tuple[BoxTree, Ints]:
+def build_kd_tree(rows: Floats) -> tuple[KDTree, Ints]:
     """The tree of some rows, and the number of the row at each of its places."""
     n_rows, width = rows.shape
     n_leaves, first_leaf, capacity = -(-n_rows // LEAF_SIZE), 0, LANES
@@ -225,7 +225,7 @@ def build_box_tree(rows: Floats) -> tuple[BoxTree, Ints]:
         first_leaf, capacity = first_leaf + capacity, capacity * LANES
     n_panels = -(-(first_leaf + n_leaves) // LANES)
     lows, highs = aligned_empty(2, n_panels, width, LANES)
-    tree = BoxTree(aligned_empty(n_leaves * LEAF_PANELS, width, LANES), lows, highs, first_leaf)
+    tree = KDTree(aligned_empty(n_leaves * LEAF_PANELS, width, LANES), lows, highs, first_leaf)
     lows[:], highs[:], tree.points[-LEAF_PANELS:] = np.inf, -np.inf, np.nan
     order = np.arange(n_rows)
 

@@ -11,8 +11,8 @@ from dendria._runtime.resources import run_tasks, spans
 from dendria._space.neighbours.kdtree import (
     LEAF_PANELS,
     STACK_DEPTH,
-    BoxTree,
-    build_box_tree,
+    KDTree,
+    build_kd_tree,
     push_boxes,
 )
 from dendria._space.space import Space
@@ -31,7 +31,7 @@ def _distances(squares: Lanes, rooted: bool) -> Lanes:
 
 @kernel
 def _search(
-    tree: BoxTree, labels: Ints, rooted: bool, first: int, found: Ints, reaches: Floats
+    tree: KDTree, labels: Ints, rooted: bool, first: int, found: Ints, reaches: Floats
 ) -> None:
     """Search from the points at the places from `first` on."""
     boxes, bounds = stack_array(STACK_DEPTH, np.int64), stack_array(STACK_DEPTH, np.float64)
@@ -70,7 +70,7 @@ def nearest_labels(new: Space, known: Space, labels: Ints) -> tuple[Ints, Floats
     """For each new row, the nearest known row's label (of tied ones the lowest) and distance."""
     geometry = known.comparison.geometry
     assert geometry is not None
-    tree, order = build_box_tree(known.rows)
+    tree, order = build_kd_tree(known.rows)
     # The tree searches from its own points, so the new ones go after its last leaf.
     first, labels, found = len(tree.points) * LANES, labels[order], np.empty(len(new), np.int64)
     tree = tree._replace(points=np.concatenate([tree.points, new.new_panels()]))

@@ -57,14 +57,14 @@ _LARGEST_GUESS = 8  # rows; a larger union's matrix row is too dear to work out 
 @kernel
 def _request_neighbours(cache: RowCache, guide: int) -> None:
     """Fill up the batch with the small clusters nearest to the guide."""
-    wanted = min(cache.now.batch_size - cache.now.n_requested, cache.now.n_free)
+    wanted = min(cache.state.batch_size - cache.state.n_requested, cache.state.n_free)
     if wanted <= 0:
         return
     row = cache.matrix[cache.slot_of[guide]]
     nearest, values = stack_array(BATCH, np.int64), stack_array(BATCH, np.float64)
     for place in range(wanted):
         nearest[place], values[place] = guide, math.inf
-    for at in range(0, cache.now.width, LANES):
+    for at in range(0, cache.state.width, LANES):
         found = true_lanes((load(row, at) < values[wanted - 1]) & (load(cache.weight_at, at) > 0.0))
         while found:
             column, place = at + first_lane(found), wanted - 1
@@ -103,7 +103,7 @@ def _fill_rows(
             if number % TILE_ROWS == 0:
                 compare(cache.comparer, queries[number : number + TILE_ROWS], panels, tile)
             cluster, values = batch[n_done], tile[number % TILE_ROWS]
-            if has_merges or membership.sizes[cluster] > 1 or cache.now.weighs_rows:
+            if has_merges or membership.sizes[cluster] > 1 or cache.state.weighs_rows:
                 depth = replay.add_row(depth, member, values, block)
                 if membership.following[member] != NONE:
                     continue
@@ -119,8 +119,8 @@ def _scatter(values: Floats, columns: Array, row: Floats) -> None:
         row[columns[at]] = values[at]
 
 
-class RowCacheKeeper:
-    """The `QueueKeeper` of a `RowCache`."""
+class RowCacheManager:
+    """The `HeapManager` of a `RowCache`."""
 
     def __init__(self, space: Space, rule: Rule, weights: Floats) -> None:
         self.space, self.cache = space, empty_cache(space, rule, weights)
@@ -135,56 +135,56 @@ class RowCacheKeeper:
     @property
     def lowest_tie(self) -> float:
         """The lowest value at which a search has had to settle a tie."""
-        return float(self.cache.now["lowest_tie"])
+        return float(self.cache.state["lowest_tie"])
 
     def first_neighbours(self) -> tuple[Ints, Floats]:
-        """See `QueueKeeper`."""
+        """See `HeapManager`."""
         return self.space.nearest_later()
 
     def serve(self) -> RowCache:
-        """See `QueueKeeper`."""
-        cache, now = self.cache, self.cache.now
-        if now["wanted"] == NONE:  # it has not started, and on few rows it never comes back
+        """See `HeapManager`."""
+        cache, state = self.cache, self.cache.state
+        if state["wanted"] == NONE:  # it has not started, and on few rows it never comes back
             return cache
-        if n_requested := now["n_requested"]:
-            guide = now["guide"]
-            if n_requested < now["batch_size"] and guide != NONE and cache.slot_of[guide] != NONE:
+        if n_requested := state["n_requested"]:
+            guide = state["guide"]
+            if n_requested < state["batch_size"] and guide != NONE and cache.slot_of[guide] != NONE:
                 _request_neighbours(cache, guide)
-            self._fill(cache.requests[: now["n_requested"]])
-        now["n_requested"] = now["work"] = 0
-        if is_due_for_squeezing(now["n_alive"], now["width"]):
+            self._fill(cache.requests[: state["n_requested"]])
+        state["n_requested"] = state["work"] = 0
+        if is_due_for_squeezing(state["n_alive"], state["width"]):
             self._squeeze()
         if len(dropped := least_useful(self.cache)):
             self._drop(dropped)
         return self.cache
 
     def _drop(self, clusters: Ints) -> None:
-        cache, now = self.cache, self.cache.now
+        cache, state = self.cache, self.cache.state
         drop_rows(cache, clusters)
         if len(self.lenders) or cache.history.membership.sizes[clusters].max() > 1:
             self.targets = None
         # A merge needs about one new row. Far more means that guesses are dropped unused.
-        rows_per_merge = self.n_filled / (1 + self.judged_at - now["n_alive"])
+        rows_per_merge = self.n_filled / (1 + self.judged_at - state["n_alive"])
         change = 0.25 if rows_per_merge > 3 else 2 if rows_per_merge < 1.5 else 1
-        now["batch_size"] = np.clip(
-            change * now["batch_size"], *batch_limits(len(cache.holders), len(cache.rows))
+        state["batch_size"] = np.clip(
+            change * state["batch_size"], *batch_limits(len(cache.holders), len(cache.rows))
         )
-        self.judged_at, self.n_filled = int(now["n_alive"]), 0
+        self.judged_at, self.n_filled = int(state["n_alive"]), 0
 
     def _squeeze(self) -> None:
         cache = self.cache
         squeeze_columns(cache)
-        slots = spans(0, len(cache.holders), 1 + _CELLS_PER_SQUEEZE // int(cache.now["width"]))
+        slots = spans(0, len(cache.holders), 1 + _CELLS_PER_SQUEEZE // int(cache.state["width"]))
         run_tasks(lambda span: squeeze_rows(cache, *span), slots)
         self.cache = narrowed(cache)
 
     def _current_targets(self) -> Targets:
-        cache, n_alive = self.cache, int(self.cache.now["n_alive"])
+        cache, n_alive = self.cache, int(self.cache.state["n_alive"])
         n_needless = self.n_filled_since_packing if self.borrows else self.packed_at - n_alive
         # Packing costs about as much as a few queries, and spares each query the needless rows.
         if self.targets is None or n_needless**2 > 32 * n_alive + BATCH**2:
             sizes, is_filled = cache.history.membership.sizes, cache.slot_of != NONE
-            is_filled[cache.requests[: cache.now["n_requested"]]] = False
+            is_filled[cache.requests[: cache.state["n_requested"]]] = False
             lends, is_listed = is_filled & (sizes == 1) & self.borrows, is_filled & (sizes > 1)
             self.lenders = np.flatnonzero(lends)
             self.targets = targets_of(
@@ -220,7 +220,7 @@ class RowCacheKeeper:
         if len(batch) == 1:  # as it mostly is where memory is short
             finish_rows(cache, batch, lenders)
             return
-        work = len(batch) * (lenders.shape[1] + int(cache.now["n_unions"])) * _COPYING_COST
+        work = len(batch) * (lenders.shape[1] + int(cache.state["n_unions"])) * _COPYING_COST
         parts = [batch[slice(*part)] for part in _shares(len(batch), work)]
         run_tasks(lambda part: finish_rows(cache, part, lenders), parts)
 
