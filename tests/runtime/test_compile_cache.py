@@ -81,4 +81,21 @@ def test_a_user_whom_the_system_does_not_know(monkeypatch, tmp_path):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.chdir(tmp_path)
     with pytest.raises(NotADirectoryError):  # which loading and saving pass over
-        cache._folder.__wrapped__().mkdir(parents=True)
+        cache.folder.__wrapped__().mkdir(parents=True)
+
+
+def test_an_edit_to_any_module_changes_the_folder(package):
+    before = cache.fingerprint(package)
+    with (package / "_hierarchy" / "agglomeration" / "store.py").open("a") as module:
+        module.write("STUCK = -3\n")
+    assert cache.fingerprint(package) != before
+
+
+def test_a_numba_whose_cache_has_changed_runs_without_one(tmp_path, run_python):
+    program = """
+        import numba.core.caching, dendria as dn
+        del numba.core.caching.Cache._index_key
+        print(dn.distances([[0, 0], [3, 4]], metric="manhattan").condensed[0])
+    """
+    assert run_python(program, DENDRIA_CACHE_DIR=tmp_path / "cache") == ["7.0"]
+    assert not (tmp_path / "cache").exists()

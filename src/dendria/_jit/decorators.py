@@ -10,10 +10,9 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core.ccallback import CFunc
-from numba.extending import overload_method, register_jitable
+from numba.extending import register_jitable
 
-from dendria._jit.cache import KernelCache
+from dendria._jit.numba_private import c_function, keep_on_disk, overload_method_of
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _Class = TypeVar("_Class", bound=type)
@@ -27,7 +26,7 @@ _methods: dict[str, dict[type, Callable[..., Any]]] = {}
 def kernel(function: _Function) -> _Function:
     """Compile a function that Python calls, and keep the result on disk."""
     dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
-    dispatcher._cache = KernelCache(function)
+    keep_on_disk(dispatcher, function)
     return cast(_Function, dispatcher)
 
 
@@ -54,19 +53,17 @@ def intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:
         # Type inference proposes a plain number for a variable before it has seen it become lanes.
         try:
             return definition(*arguments)
-        except AttributeError:
-            return None
+        except AttributeError as error:
+            if isinstance(error.obj, numba.types.Type):
+                return None
+            raise
 
     return cast(Callable[..., Any], numba.extending.intrinsic(attempt))
 
 
 def callback(function: Callable[..., None], signature: Any, *, allocates: bool = False) -> Any:
     """Compile a function to a C entry point, which kernels call through its ``address``."""
-    options = {"_nrt": allocates, "error_model": "numpy"}
-    compiled: Any = CFunc(function, (signature.args, signature.return_type), {}, options)
-    compiled._cache = KernelCache(function)
-    compiled.compile()
-    return compiled
+    return c_function(function, signature, {"_nrt": allocates, "error_model": "numpy"})
 
 
 def compiled_methods(record: _Class) -> _Class:
@@ -74,7 +71,7 @@ def compiled_methods(record: _Class) -> _Class:
 
     A kernel that takes such a tuple is compiled once for each class that it is given, which is how
     one algorithm serves several data structures. Methods of one name must take the same number of
-    arguments in every class, and no field anywhere may have that name.
+    arguments in every class.
     """
     for name, method in vars(record).items():
         if inspect.isfunction(method) and method.__module__ == record.__module__:
@@ -92,5 +89,4 @@ def _overload_method(name: str, signature: inspect.Signature) -> None:
         return by_class.get(argument_types[0].instance_class)
 
     select.__signature__ = signature  # type: ignore[attr-defined]
-    options = {**_CALLEE_OPTIONS, "forceinline": True}
-    overload_method(numba.types.BaseNamedTuple, name, jit_options=options, strict=False)(select)
+    overload_method_of(by_class, name, select, {**_CALLEE_OPTIONS, "forceinline": True})

@@ -12,7 +12,6 @@ from typing import Any, TypeAlias
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import (
     lower_builtin,
     lower_cast,
@@ -23,6 +22,7 @@ from numba.extending import (
 )
 
 from dendria._jit.decorators import intrinsic
+from dendria._jit.numba_private import cgutils
 
 Lanes: TypeAlias = Any
 """Floats, integers or truth values, one in each lane. They exist in compiled code only."""

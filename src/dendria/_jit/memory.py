@@ -10,11 +10,10 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
-from numba.np.arrayobj import populate_array
 
 from dendria._jit.decorators import inline, intrinsic
 from dendria._jit.lanes import LANES, LanesType, shuffle
+from dendria._jit.numba_private import array_value, cgutils
 
 signed: Callable[[Any], int] = np.int64  # type: ignore[assignment]
 """Makes an integer an ordinary one, so that a function is not compiled again for its type."""
@@ -138,8 +137,7 @@ def _borrowed_array(context: Any, builder: Any, array_type: Any, data: Any, shap
     for length in reversed(shape[1:]):
         strides.insert(0, builder.mul(strides[0], length))
     array = context.make_array(array_type)(context, builder)
-    populate_array(array, data, shape, strides, item_size, meminfo=None)
-    return array._getvalue()
+    return array_value(array, data, shape, strides, item_size)
 
 
 @intrinsic

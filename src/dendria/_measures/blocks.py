@@ -208,9 +208,11 @@ def block_function(
                 pairs = Pairs(queries, panels, (q, q, q, q), four, *shared)
                 _store_results(pairs, formula(pairs))
 
-    # Numba names machine code and cache files after the function.
+    # Numba names machine code and cache files after the function, and two modules may well have
+    # formulas of one name.
     cells = "pairwise" if pairwise else "complete"
-    apply.__qualname__ = f"{formula.__name__}_{cells}_{head_start.__name__}"
+    module = formula.__module__.removeprefix("dendria._measures.").replace(".", "_")
+    apply.__qualname__ = f"{module}_{formula.__name__}_{cells}_{head_start.__name__}"
     return compile_block(inline(apply))
 
 
