@@ -38,55 +38,59 @@ def _up_to(census: Ints, size: int) -> tuple[int, int]:
 
 
 @inline
-def _differences_from(census: Ints, size: int) -> int:
+def _differences_from(census: Ints, size: int, n_clusters: int, n_rows: int) -> int:
     """The sum over the clusters of how far their size is from this one."""
     n_smaller, rows_in_smaller = _up_to(census, size)
-    n_clusters, n_rows = _up_to(census, len(census) - 1)
     return size * (2 * n_smaller - n_clusters) + n_rows - 2 * rows_in_smaller
 
 
 @kernel
 def _order_edges(
-    edges: Merges, threshold: float, parents: Ints, sizes: Ints, census: Ints, order: Ints
+    edges: Merges, threshold: float, sets: Ints, census: Ints, following: Ints, order: Ints
 ) -> None:
-    n_rows = len(parents)
+    """`following` links the unused edges in a ring, which starts and ends at its last entry."""
+    n_rows, parents, sizes = len(sets), sets[:, 0], sets[:, 1]
     _count(census, 1, n_rows)
     differences = 0  # of the sizes, over all pairs of clusters
     smallest = 1
-    # Edges before `shortest` are used, and none before `forced` has a smallest cluster at an end.
-    shortest = forced = 0
+    # No unused edge up to `passed` has a smallest cluster at an end.
+    start = passed = len(following) - 1
     for step in range(n_rows - 1):
-        is_uneven = differences / ((n_rows - step - 1) * n_rows) > threshold
-        edge = max(shortest, forced) if is_uneven else shortest
+        n_clusters = n_rows - step
+        is_uneven = differences / ((n_clusters - 1) * n_rows) > threshold
+        before = passed if is_uneven else start
         while True:
+            edge = following[before]
             first = find_root(parents, edges.kept[edge])
             second = find_root(parents, edges.absorbed[edge])
-            if first != second and (not is_uneven or min(sizes[first], sizes[second]) == smallest):
+            if not is_uneven or min(sizes[first], sizes[second]) == smallest:
                 break
-            edge += 1
-        order[step] = edge
-        if is_uneven:
-            forced = edge
-        else:
-            shortest = edge
+            before = edge
+        order[step], following[before] = edge, following[edge]
+        if is_uneven or edge == passed:
+            passed = before
 
-        for part in (first, second):
-            _count(census, sizes[part], -1)
-            differences -= _differences_from(census, sizes[part])
-        size = sizes[first] + sizes[second]
-        differences += _differences_from(census, size)
-        _count(census, size, 1)
-        root = first if sizes[first] >= sizes[second] else second
+        size, other_size = sizes[first], sizes[second]
+        differences += abs(size - other_size)  # which both of the next two lines take off
+        differences -= _differences_from(census, size, n_clusters, n_rows)
+        differences -= _differences_from(census, other_size, n_clusters, n_rows)
+        _count(census, size, -1)
+        _count(census, other_size, -1)
+        union = size + other_size
+        differences += _differences_from(census, union, n_clusters - 2, n_rows - union)
+        _count(census, union, 1)
+        root = first if size >= other_size else second
         parents[first] = parents[second] = root
-        sizes[root] = size
+        sizes[root] = union
         while _up_to(census, smallest)[0] == 0:
             smallest += 1
-            forced = 0
+            passed = start
 
 
 def genie_merges(edges: Merges, threshold: float) -> Merges:
     """Genie's merges, given the edges of the spanning tree from shortest to longest."""
     n_rows = len(edges.heights) + 1
+    sets = np.column_stack([np.arange(n_rows), np.ones(n_rows, np.int64)])
     order, census = np.empty(n_rows - 1, np.int64), np.zeros((n_rows + 1, 2), np.int64)
-    _order_edges(edges, threshold, np.arange(n_rows), np.ones(n_rows, np.int64), census, order)
+    _order_edges(edges, threshold, sets, census, np.roll(np.arange(n_rows), -1), order)
     return selected(edges, order)
