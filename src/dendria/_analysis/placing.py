@@ -5,14 +5,15 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from dendria._measures.catalogue import Metric, find_measure
+from dendria._distances.spaces import placed_rows
+from dendria._measures.catalogue import Metric, measure_of
 from dendria._measures.cells import Cells, cells_of
 from dendria._measures.encoder import Encoder
 from dendria._measures.measure import Measure
 from dendria._measures.packed import PackedBits
 from dendria._measures.rowwise import to_centred_ranks, to_centred_unit_length
 from dendria._measures.weights import weights_for
-from dendria._table import Table
+from dendria._table import Table, with_rows
 from dendria._text.display import first_few
 from dendria._types import Data, Flags, Floats, Ids
 
@@ -35,11 +36,23 @@ _NAMED = 8
 _TOO_FEW = 0.25  # of the weight of the cells that a typical row has
 
 
+def varying_columns(table: Table) -> Flags:
+    """Flag the columns that have two values or more."""
+    return np.asarray(np.fmin.reduce(table.values) < np.fmax.reduce(table.values))
+
+
+def without_rows(table: Table, set_aside: Mapping[int, Reason]) -> Table:
+    """The table without the rows that are set aside."""
+    return with_rows(table, placed_rows(tuple(set_aside), len(table))) if set_aside else table
+
+
 def telling_weights(table: Table, metric: Metric, *, constants_too: bool = False) -> Floats:
     """The measure's weight of each column; but 0 for a constant one, which tells no rows apart."""
     weights = weights_for(getattr(metric, "weights", None), table.names)
-    varies = np.fmin.reduce(table.values) < np.fmax.reduce(table.values)
-    return weights * varies if not constants_too and (weights * varies).any() else weights
+    if constants_too:
+        return weights
+    telling = weights * varying_columns(table)
+    return telling if telling.any() else weights
 
 
 def unplaceable(
@@ -47,7 +60,7 @@ def unplaceable(
 ) -> dict[int, Reason]:
     """The reason for each row that cannot be compared with the known ones, by its number."""
     cells = cells_of(rows)
-    measure = None if callable(encoder.metric) else find_measure(encoder.metric)
+    measure = measure_of(encoder.metric)
     faults: dict[Reason, Flags] = {}
     if isinstance(rows, Table) and isinstance(known, Table):
         present = rows.values == rows.values

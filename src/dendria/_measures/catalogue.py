@@ -51,3 +51,8 @@ def find_measure(metric: Metric) -> Measure:
         return _BY_ANY_NAME[name]
     advice = _ADVICE.get(name) or suggestion(metric, CATALOGUE, _BY_ANY_NAME)
     raise InputError(f"There is no measure named {metric!r}. {advice}")
+
+
+def measure_of(metric: Metric) -> Measure | None:
+    """Do as `find_measure`; but a user's function has no entry."""
+    return None if callable(metric) else find_measure(metric)

@@ -15,7 +15,7 @@ from dendria._analysis.placing import (
 )
 from dendria._distances.spaces import holds_distances, placed_rows
 from dendria._errors import InputError
-from dendria._measures.catalogue import find_measure
+from dendria._measures.catalogue import measure_of
 from dendria._measures.cells import cells_of, is_table_like
 from dendria._measures.packed import PackedBits
 from dendria._table import Table, as_table, without_columns
@@ -118,7 +118,7 @@ def _unmeasurable(rows: Data, known: Data, recipe: Recipe) -> dict[int, Reason]:
     reasons = unplaceable(rows, known, recipe.encoder)
     if isinstance(rows, Table) and isinstance(known, Table):
         metric = recipe.encoder.metric
-        measure = None if callable(metric) else find_measure(metric)
+        measure = measure_of(metric)
         if measure and not measure.allows_missing:
             for row in np.flatnonzero((rows.values != rows.values).any(axis=1)).tolist():
                 reasons.setdefault(row, "incomplete")

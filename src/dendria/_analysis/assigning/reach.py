@@ -23,11 +23,11 @@ _FEWEST_ALONE = 20  # a smaller cluster reaches at least as far as all do togeth
 
 def reach_of(tree: Tree, known: Data, labels: Ints) -> Floats:
     """The limit of each cluster, given a tree with no rows set aside and its measured rows."""
-    space, k = measured_like(tree, known), labels.max() + 1
+    k = labels.max() + 1
     if joins_nearest_rows(tree.recipe.rule):
         owners, distances = labels, _first_heights(tree)
     else:
-        rows = fair_sample(space.rows, _MOST_MEASURED)
+        rows = fair_sample(measured_like(tree, known).rows, _MOST_MEASURED)
         rows = rows[labels[rows] >= 0] if (labels[rows] >= 0).any() else np.flatnonzero(labels >= 0)
         owners, distances = nearest_clusters(take_rows(known, rows), known, labels, tree.recipe)
     owners, distances = owners[owners >= 0], distances[owners >= 0]

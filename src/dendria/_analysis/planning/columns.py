@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from dendria._analysis.placing import varying_columns
 from dendria._errors import InputError
 from dendria._table import Table
 from dendria._table.sheet import listed
@@ -48,7 +49,7 @@ def class_columns(table: Table, measured: Collection[Hashable]) -> list[Hashable
 
 def constant_columns(table: Table, *, numbers_too: bool) -> list[Hashable]:
     """Those with one value, or none."""
-    is_constant = ~(np.fmin.reduce(table.values) < np.fmax.reduce(table.values))
+    is_constant = ~varying_columns(table)
     columns = [table.columns[place] for place in np.flatnonzero(is_constant).tolist()]
     return [column.name for column in columns if numbers_too or column.kind == "nominal"]
 

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from dendria._analysis.placing import unplaceable
+from dendria._analysis.placing import unplaceable, without_rows
 from dendria._analysis.planning.defaults import Choice
 from dendria._analysis.planning.trial import FLAT, Trial, find_shapes
 from dendria._analysis.planning.weighing import column_weights
-from dendria._distances.spaces import placed_rows, space_of
+from dendria._distances.spaces import space_of
 from dendria._measures.cells import cells_of, checked_numbers
 from dendria._measures.coordinates import Amount, Coding
 from dendria._measures.encoder import Encoder
@@ -24,7 +24,7 @@ from dendria._quality.structure.evidence import Evidence, evidence_of_table
 from dendria._quality.structure.verdict import has_structure
 from dendria._runtime.blas import blas_threads
 from dendria._space.space import Space
-from dendria._table import Table, with_rows
+from dendria._table import Table
 from dendria._types import Floats
 
 _FEWEST_ROWS_FOR_AXES = 50
@@ -57,8 +57,7 @@ def learn(
         has_pattern = learned.has_structure or evidence.association.is_certain.any()
         if not has_pattern or len(table) < _FEWEST_ROWS_FOR_AXES:
             return learned
-        if set_aside := tuple(unplaceable(table, table, Encoder(metric))):
-            table = with_rows(table, placed_rows(set_aside, len(table)))
+        table = without_rows(table, unplaceable(table, table, Encoder(metric)))
         codings = fit_codings(metric, cells_of(table))
         width = sum(coding.width for coding in codings.values())
         if not 1 < width <= _MOST_COORDINATES_FOR_AXES:

@@ -5,7 +5,13 @@ from typing import Any, NamedTuple
 
 from dendria._analysis.advice import has_missing
 from dendria._analysis.choices import parts_of
-from dendria._analysis.placing import Reason, telling_weights, unplaceable, without_shared_column
+from dendria._analysis.placing import (
+    Reason,
+    telling_weights,
+    unplaceable,
+    without_rows,
+    without_shared_column,
+)
 from dendria._analysis.planning.columns import (
     by_column,
     class_columns,
@@ -26,10 +32,10 @@ from dendria._analysis.planning.learning import Learned, learn
 from dendria._analysis.planning.weighing import FEWEST_WEIGHED
 from dendria._distances.spaces import count_rows, holds_distances, placed_rows
 from dendria._errors import InputError
-from dendria._measures.catalogue import find_measure
+from dendria._measures.catalogue import measure_of
 from dendria._measures.encoder import Encoder
 from dendria._measures.weights import weights_for
-from dendria._table import Table, with_rows, without_columns
+from dendria._table import Table, without_columns
 from dendria._table.sheet import listed
 from dendria._types import Data
 
@@ -100,7 +106,7 @@ def plan_for(data: Data, request: Request) -> Plan:
         chosen["set_aside"] = Choice(tuple(set_aside), "these rows, from 0, cannot be measured")
 
     metric = chosen["metric"].value if "metric" in chosen else None
-    placed = _placed(measured, set_aside)
+    placed = without_rows(measured, set_aside) if isinstance(measured, Table) else measured
     usual = (learned and learned.linkage) or linkage_for(placed, metric, request.height is not None)
     chosen |= choose_method(usual, request.rule)
     return Plan(chosen, data, measured, unmeasured, set_aside, learned and learned.has_structure)
@@ -218,17 +224,15 @@ def _set_aside(data: Data, chosen: dict[str, Choice], request: Request) -> dict[
     n_rows = count_rows(data)
     if len(reasons) == n_rows:
         raise InputError("No row has cells that can be measured. Check the table and the measure.")
-    fills_in = not callable(metric) and find_measure(metric).to_points is not None
-    if not fills_in and has_missing(placed := _placed(data, reasons)):
+    fills_in = (measure := measure_of(metric)) is not None and measure.to_points is not None
+    if (
+        isinstance(data, Table)
+        and not fills_in
+        and has_missing(placed := without_rows(data, reasons))
+    ):
         rows = placed_rows(tuple(reasons), n_rows)
         telling = telling_weights(placed, metric, constants_too=request.names_all) > 0
         unshared = without_shared_column((placed.values == placed.values)[:, telling])
         if 2 * len(unshared) < len(rows):  # more would be no mere few to set aside
             reasons |= {int(rows[row]): reason for row, reason in unshared.items()}
     return dict(sorted(reasons.items()))
-
-
-def _placed(data: Data, set_aside: dict[int, Reason]) -> Data:
-    if set_aside and isinstance(data, Table):
-        return with_rows(data, placed_rows(tuple(set_aside), len(data)))
-    return data

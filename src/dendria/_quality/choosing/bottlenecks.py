@@ -95,8 +95,8 @@ class Bottlenecks(NamedTuple):
             tree = tree_of_space(space, rule)
             # Ward would spend its first divisions on outliers, which Genie never does.
             least = _SMALLEST_SHAPE // 2 if rule == "ward" else 1
-            most = large_cluster_counts(tree.linkage_matrix, least).max()
-            cuts = [tree.cut(k, min_size=least if k <= most else 1).labels for k in ks.tolist()]
+            n_large = large_cluster_counts(tree.linkage_matrix, least).max()
+            cuts = [tree.cut(k, min_size=least if k <= n_large else 1).labels for k in ks.tolist()]
             leaks[rule] = links.mean_leaks(cuts)
         totals = ks * np.min(list(leaks.values()), axis=0)
         next_leaks = np.diff(totals) / 2
