@@ -39,6 +39,6 @@ from ._saving.files import load as load
 from ._table import Table as Table
 from ._table import read_table as read_table
 from ._tree.clusters import Clusters as Clusters
-from ._tree.recipe import Flexible as Flexible
-from ._tree.recipe import Genie as Genie
+from ._tree.linkages import Flexible as Flexible
+from ._tree.linkages import Genie as Genie
 from ._tree.tree import Tree as Tree

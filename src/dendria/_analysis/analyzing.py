@@ -24,7 +24,7 @@ from dendria._measures.packed import PackedBits
 from dendria._runtime.progress import announce, job
 from dendria._table import Table, read_table
 from dendria._text.display import counted
-from dendria._tree.recipe import Linkage
+from dendria._tree.linkages import Linkage
 from dendria._tree.tree import Tree, placed_part
 from dendria._types import Data
 

@@ -19,12 +19,11 @@ from dendria._explain.subject import Subject, plain_rows
 from dendria._hierarchy.agglomerative import agnes
 from dendria._hierarchy.building import as_rows
 from dendria._hierarchy.divisive import diana
-from dendria._hierarchy.linkages import checked_linkage
 from dendria._measures.catalogue import Metric
 from dendria._measures.encoder import Encoder, Missing
 from dendria._measures.scaling import Scale
 from dendria._text.display import Block
-from dendria._tree.recipe import Flexible, Genie
+from dendria._tree.linkages import Flexible, Genie, checked_linkage
 from dendria._types import Data
 
 _MOST_DECIMALS = 15

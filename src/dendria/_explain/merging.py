@@ -5,44 +5,20 @@ from collections.abc import Iterator
 import numpy as np
 
 from dendria._explain.outline import Outline
-from dendria._hierarchy.linkages import SINGLE, TERMS, Rule, find_rule
 from dendria._text.display import Block, Heading, Working
-from dendria._tree.recipe import Flexible, Genie
+from dendria._tree.linkages import SINGLE, Rule, entry_of
+from dendria._tree.ties import TIE_RTOL
 from dendria._types import Floats
-
-# For each linkage: its idea, and how it gets from the distances a and b of a
-# union's parts to that of the union. The parts have m and n rows and are h apart; the third has q.
-_LINKAGES = {
-    "single": ("that of their closest pair of rows", "min({a}, {b})"),
-    "complete": ("that of their farthest pair of rows", "max({a}, {b})"),
-    "average": ("the mean over all their pairs", "({m}×{a} + {n}×{b})/{mn}"),
-    "weighted": ("the plain mean of those of a union's two parts", "({a} + {b})/2"),
-    "centroid": (
-        "that of their means",
-        "√(({m}×{a}² + {n}×{b}²)/{mn} - {m}×{n}×{h}²/{mn}²)",
-    ),
-    "median": (
-        "that of their centres, a union's being midway between its parts'",
-        "√(({a}² + {b}²)/2 - {h}²/4)",
-    ),
-    "ward": (
-        "√(2 × the rise in the within-cluster sum of squares that merging them would bring)",
-        "√((({m}+{q})×{a}² + ({n}+{q})×{b}² - {q}×{h}²)/({mn}+{q}))",
-    ),
-}
-_TIE = 1e-12
 
 
 def explain_merges(outline: Outline) -> list[Block]:
     """The first matrix, and after each merge the new distances and the matrix that is left."""
-    subject, linkage = outline.subject, outline.tree.recipe.rule
-    assert not isinstance(linkage, Genie)
-    name, term, idea, update = _described(linkage)
+    subject, entry = outline.subject, entry_of(outline.tree.recipe.rule)
     values, nodes = node_distances(outline), list(range(len(outline.tree)))
     blocks: list[Block] = [
-        Heading(f"AGNES (凝聚) with {name} linkage ({term})"),
+        Heading(f"AGNES (凝聚) with {entry.name} linkage ({entry.term})"),
         "Every row starts as a cluster of its own, and the two closest clusters merge again and "
-        f"again. The distance between two clusters is {idea}.",
+        f"again. {entry.idea}",
         f"{subject.matrix_caption} The smallest is marked.",
     ]
     for step, (union, parts) in enumerate(outline.parts.items(), start=1):
@@ -53,14 +29,16 @@ def explain_merges(outline: Outline) -> list[Block]:
         blocks += _remarks(outline, values[np.ix_(nodes, nodes)], union)
         nodes = [node for node in nodes if node not in parts]
         if nodes:
-            blocks.append(Working([_update(outline, values, update, union, at) for at in nodes]))
+            blocks.append(
+                Working([_update(outline, values, entry.update, union, at) for at in nodes])
+            )
         nodes = sorted([*nodes, union], key=outline.members.__getitem__)
     return blocks
 
 
 def node_distances(outline: Outline) -> Floats:
     """The linkage's distance between every two nodes that are clusters at the same time."""
-    rule, square = find_rule(outline.tree.recipe.rule), outline.subject.square()
+    rule, square = entry_of(outline.tree.recipe.rule).rule, outline.subject.square()
     on_squares, n_rows = rule.needs_squares(), len(square)
     unit = np.ldexp(1.0, np.frexp(square.max())[1])  # keeps squares in range, and rounds nothing
     sizes = np.array([len(rows) for rows in outline.members], float)
@@ -76,14 +54,6 @@ def node_distances(outline: Outline) -> Floats:
     return np.asarray(unit * (np.sqrt(values.clip(0)) if on_squares else values))
 
 
-def _described(linkage: str | Flexible) -> tuple[str, str, str, str]:
-    if isinstance(linkage, str):
-        return linkage, TERMS[linkage], *_LINKAGES[linkage]
-    beta, mean = linkage.beta, _LINKAGES["average" if linkage.by_size else "weighted"][1]
-    idea = f"(1-β) × the mean of those of a union's parts + β × that between them, for β = {beta:g}"
-    return "flexible", "可变法", idea, f"{1 - beta:g}×{mean} {'+-'[beta < 0]} {abs(beta):g}×{{h}}"
-
-
 def _update(outline: Outline, values: Floats, formula: str, union: int, third: int) -> str:
     number, (first, second) = outline.subject.number, outline.parts[union]
     m, n, q = (len(outline.members[node]) for node in (first, second, third))
@@ -97,7 +67,10 @@ def _remarks(outline: Outline, matrix: Floats, union: int) -> Iterator[str]:
     height = outline.heights[union]
     if outline.name(union) != outline.joined(union):
         yield f"Call {outline.listed(outline.members[union])} {outline.name(union)} for short."
-    if np.isclose(matrix[np.tril_indices(len(matrix), -1)], height, rtol=_TIE, atol=0).sum() > 1:
+    if (
+        np.isclose(matrix[np.tril_indices(len(matrix), -1)], height, rtol=TIE_RTOL, atol=0).sum()
+        > 1
+    ):
         yield "Another pair is just as close, and merging that first would be as right."
-    if height < outline.heights.get(union - 1, 0) * (1 - _TIE):
+    if height < outline.heights.get(union - 1, 0) * (1 - TIE_RTOL):
         yield "This is lower than the merge before: the new centre lies nearer than its parts did."

@@ -8,6 +8,7 @@ from dendria._errors import InputError
 from dendria._explain.subject import Subject
 from dendria._measures.scaling import Scaling, standardize
 from dendria._text.display import Block, Grid, Heading
+from dendria._tree.ties import TIE_RTOL
 from dendria._types import Floats, Ints
 
 _CENTRES_AND_SPREADS = {
@@ -17,7 +18,6 @@ _CENTRES_AND_SPREADS = {
     "range": ("minimum", "range"),
     "trimmed_range": ("minimum without wild cells", "range without wild cells"),
 }
-_TIE = 1e-12
 
 
 def explain_ranking(subject: Subject) -> list[Block]:
@@ -71,4 +71,4 @@ def _standardised(subject: Subject) -> Grid:
 
 def _ranks(distances: Floats) -> Ints:
     """From 1 up. Distances that differ by rounding alone share the lowest of their ranks."""
-    return 1 + np.searchsorted(np.sort(distances), distances * (1 - _TIE))
+    return 1 + np.searchsorted(np.sort(distances), distances * (1 - TIE_RTOL))

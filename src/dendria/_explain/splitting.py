@@ -6,15 +6,8 @@ from dendria._distances.spaces import checked_space
 from dendria._explain.outline import Outline
 from dendria._explain.splinter_steps import Move, splinter_moves
 from dendria._text.display import Block, Grid, Heading
+from dendria._tree.linkages import entry_of
 from dendria._types import Floats
-
-_IDEAS = {
-    "splinter": "the widest cluster is split again and again. Its most remote row starts a "
-    "splinter group (分裂组), and rows follow one at a time while they are nearer on average to "
-    "that group than to the rest.",
-    "gap": "clusters are split again and again at the widest gap between neighbouring parts. This "
-    "gives single linkage's tree from the top down.",
-}
 
 
 def explain_splits(outline: Outline) -> list[Block]:
@@ -24,7 +17,7 @@ def explain_splits(outline: Outline) -> list[Block]:
     moves = splinter_moves(checked_space(subject.data, subject.encoder)) if rule != "gap" else {}
     blocks: list[Block] = [
         Heading(f"DIANA (分裂) with {rule} splits"),
-        f"All rows start in one cluster, and {_IDEAS[rule]}",
+        entry_of(rule).idea,
         subject.matrix_caption,
         outline.matrix(square, list(range(len(square)))),
     ]

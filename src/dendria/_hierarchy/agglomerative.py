@@ -6,11 +6,10 @@ from typing import Any
 
 from dendria._errors import require_height
 from dendria._hierarchy.building import tree_of
-from dendria._hierarchy.linkages import checked_linkage
 from dendria._measures.catalogue import Metric
 from dendria._measures.encoder import Encoder, Missing
 from dendria._measures.scaling import Scale
-from dendria._tree.recipe import Linkage
+from dendria._tree.linkages import Linkage, checked_linkage
 from dendria._tree.tree import Tree
 from dendria._types import Data
 

@@ -14,7 +14,6 @@ from dendria._errors import DendriaWarning, InputError
 from dendria._hierarchy.agglomeration.linked import merge_along_links
 from dendria._hierarchy.agglomeration.links import links_of, ordered_links
 from dendria._hierarchy.choice import find_merges
-from dendria._hierarchy.linkages import FLEXIBLE, RULES, Rule, find_rule
 from dendria._hierarchy.merges import Merges, by_height, joined, linkage_matrix, renamed, up_to
 from dendria._hierarchy.mst.genie import genie_merges
 from dendria._hierarchy.splinter import split_by_splinters
@@ -25,7 +24,8 @@ from dendria._measures.encoder import Encoder
 from dendria._measures.ordering import canonical_order
 from dendria._space.space import Space
 from dendria._table import Table, as_table, looks_like_distances
-from dendria._tree.recipe import Genie, Linkage, Recipe
+from dendria._tree.linkages import FLEXIBLE, Genie, Linkage, Rule, entry_of
+from dendria._tree.recipe import Recipe
 from dendria._tree.set_aside import checked_rows, with_set_aside
 from dendria._tree.tree import Tree
 from dendria._types import Data, Flags, Floats, Ids, Ints
@@ -108,7 +108,7 @@ def build(source: Source, recipe: Recipe, links: Ints | None = None) -> Floats:
     if recipe.rule == "splinter":
         merges, order = by_height(split_by_splinters(source.space)), source.order
     else:
-        rule = RULES["single"] if recipe.rule == "gap" else find_rule(recipe.rule)
+        rule = entry_of(recipe.rule).rule
         if rule.needs_squares() and not source.space.comparison.euclidean:
             raise InputError(
                 f"{str(recipe.rule).capitalize()} linkage needs Euclidean distances between rows "

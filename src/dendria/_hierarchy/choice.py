@@ -16,7 +16,15 @@ from dendria._hierarchy.agglomeration.nn_chain import merge_along_chain
 from dendria._hierarchy.agglomeration.reciprocal_nn import merge_in_rounds
 from dendria._hierarchy.agglomeration.store import HeapManager
 from dendria._hierarchy.agglomeration.two_stage import merge_in_two_stages
-from dendria._hierarchy.linkages import (
+from dendria._hierarchy.matrix_cache.row_manager import RowCacheManager
+from dendria._hierarchy.merges import Merges, by_height
+from dendria._hierarchy.mst.boruvka import spanning_tree_by_boruvka
+from dendria._hierarchy.mst.filtered import spanning_tree_by_filtering
+from dendria._hierarchy.mst.prim import spanning_tree_by_prim
+from dendria._space.neighbours.probe import leaves_per_search
+from dendria._space.space import Space
+from dendria._space.squares import SMALLEST_SQUARE, squared
+from dendria._tree.linkages import (
     CEILING,
     CENTRE,
     COMPLETE,
@@ -26,15 +34,7 @@ from dendria._hierarchy.linkages import (
     WARD,
     Rule,
 )
-from dendria._hierarchy.matrix_cache.row_manager import RowCacheManager
-from dendria._hierarchy.merges import Merges, by_height
-from dendria._hierarchy.mst.boruvka import spanning_tree_by_boruvka
-from dendria._hierarchy.mst.filtered import spanning_tree_by_filtering
-from dendria._hierarchy.mst.prim import spanning_tree_by_prim
-from dendria._hierarchy.ties import level_ties
-from dendria._space.neighbours.probe import leaves_per_search
-from dendria._space.space import Space
-from dendria._space.squares import SMALLEST_SQUARE, squared
+from dendria._tree.ties import level_ties
 from dendria._types import Floats
 
 _Conversion: TypeAlias = Callable[[Floats], Floats]

@@ -14,7 +14,6 @@ import numpy as np
 
 from dendria._hierarchy.agglomeration.nn_chain import merge_along_chain
 from dendria._hierarchy.choice import Route, choose_route, find_merges, finished, working_space
-from dendria._hierarchy.linkages import CENTRE, FLEXIBLE, RULES, SINGLE, WARD, Rule
 from dendria._hierarchy.matrix_cache.row_manager import RowCacheManager
 from dendria._hierarchy.merges import Merges, by_height, components, joined, renamed, up_to
 from dendria._hierarchy.mst.prim import spanning_tree_by_prim
@@ -23,6 +22,7 @@ from dendria._runtime.progress import stage
 from dendria._space.neighbours.screen import Screen
 from dendria._space.neighbours.shortlists import LIST_LENGTH, Shortlists
 from dendria._space.space import Space
+from dendria._tree.linkages import CENTRE, FLEXIBLE, SINGLE, WARD, Rule
 from dendria._types import Floats, Ints
 
 _FEWEST_ROWS = 1000
@@ -50,8 +50,7 @@ def _merges_of_groups(
     # Choosing may build a k-d tree to try, so Ward's route is not chosen twice.
     can_screen = (
         not space.comparison.extreme
-        and (route if rule.kind == WARD else choose_route(space, RULES["ward"]))
-        == Route.RECIPROCAL_NN
+        and (route if rule.kind == WARD else choose_route(space, Rule(WARD))) == Route.RECIPROCAL_NN
     )
     if rule.kind == SINGLE and not can_screen:
         return None
@@ -93,7 +92,7 @@ def _neighbour_counts(space: Space, reach: float) -> Ints:
 
 def _near_edges(space: Space, reach: float) -> Merges:
     """Enough of the pairs within reach to link all rows that are."""
-    return up_to(find_merges(space, RULES["single"], np.ones(len(space))), reach)
+    return up_to(find_merges(space, Rule(SINGLE), np.ones(len(space))), reach)
 
 
 def _linked_groups(space: Space, reach: float) -> Ints:

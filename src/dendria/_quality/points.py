@@ -10,7 +10,8 @@ from dendria._measures.encoder import Encoder
 from dendria._projection.mds import classical_scaling
 from dendria._space.space import Space
 from dendria._table import Table
-from dendria._tree.recipe import Linkage, Recipe
+from dendria._tree.linkages import Linkage
+from dendria._tree.recipe import Recipe
 from dendria._tree.tree import Tree
 from dendria._types import Floats, Ints
 

@@ -10,7 +10,8 @@ from dendria._report.columns import column_count
 from dendria._report.cuts import Cut
 from dendria._report.wording import figure
 from dendria._text.display import counted
-from dendria._tree.recipe import Flexible, Genie, Recipe
+from dendria._tree.linkages import entry_of
+from dendria._tree.recipe import Recipe
 
 _SCALES = {
     "zscore": "standardised to mean 0 and standard deviation 1",
@@ -34,15 +35,6 @@ _MEASURES = {
     "simple_matching": "the simple matching distance",
     "phi": "the phi coefficient's distance",
     "kulczynski2": "Kulczynski's second distance",
-}
-_RULES = {
-    "ward": "Ward's minimum-variance linkage (Ward, 1963)",
-    "average": "average linkage (UPGMA)",
-    "weighted": "weighted average linkage (WPGMA)",
-    "centroid": "centroid linkage (UPGMC)",
-    "median": "median linkage (WPGMC)",
-    "splinter": "splinter-group splits (DIANA; Kaufman and Rousseeuw, 1990)",
-    "gap": "splits at the widest gap",
 }
 
 
@@ -112,13 +104,7 @@ def _measure(choices: Choices, name: str) -> str:
 
 
 def _building(recipe: Recipe) -> str:
-    if isinstance(recipe.rule, Flexible):
-        weighting = ", weighted by cluster size" * recipe.rule.by_size
-        rule = f"flexible linkage (β = {recipe.rule.beta:g}{weighting}; Lance and Williams, 1967)"
-    elif isinstance(recipe.rule, Genie):
-        rule = f"the Genie linkage (g = {recipe.rule.threshold:g}; Gagolewski et al., 2016)"
-    else:
-        rule = _RULES.get(recipe.rule, f"{recipe.rule} linkage")
+    rule = entry_of(recipe.rule).cited
     direction = "divisive" if recipe.is_divisive else "agglomerative"
     return f"A tree was built by {direction} hierarchical clustering with {rule}."
 

@@ -11,7 +11,8 @@ from dendria._measures.catalogue import Metric, Parametric
 from dendria._measures.encoder import Encoder
 from dendria._saving.archive import require
 from dendria._table.names import restored_name, stored_name
-from dendria._tree.recipe import Flexible, Genie, Linkage, Recipe
+from dendria._tree.linkages import Flexible, Genie, Linkage
+from dendria._tree.recipe import Recipe
 from dendria._tree.set_aside import checked_rows
 from dendria._tree.tree import Tree
 from dendria._tree.walks import SIZE

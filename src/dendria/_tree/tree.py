@@ -18,9 +18,8 @@ from dendria._tree.clusters import Clusters
 from dendria._tree.newick import newick, support_values
 from dendria._tree.recipe import Recipe
 from dendria._tree.set_aside import without_set_aside
+from dendria._tree.ties import TIE_RTOL
 from dendria._types import FilePath, Floats, Ids, Ints
-
-_TIE = 1e-12  # heights that agree this closely may differ by rounding alone
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
@@ -116,7 +115,7 @@ class Tree(ReadOnlyArrays):
             made = np.arange(len(linkage)) < n_merges
             if 0 < n_merges < len(linkage):
                 last, following = linkage[n_merges - 1 : n_merges + 1, walks.HEIGHT]
-                unique = not math.isclose(last, following, rel_tol=_TIE)
+                unique = not math.isclose(last, following, rel_tol=TIE_RTOL)
         elif height is not None:
             require_height("The height", height)
             made = walks.merges_within(linkage, self._highest_kept(float(height)))

@@ -21,7 +21,6 @@ from dendria._distances.condensed import Distances
 from dendria._distances.spaces import space_of
 from dendria._errors import InputError
 from dendria._hierarchy.building import tree_of
-from dendria._hierarchy.linkages import RULES
 from dendria._measures.cells import is_table_like, stacked_cells
 from dendria._measures.encoder import Encoder
 from dendria._quality.leaf_order import order_leaves
@@ -30,6 +29,7 @@ from dendria._space.space import LARGEST_DISTANCE, Space, require_matrix
 from dendria._table import looks_like_distances
 from dendria._table.arrays import NUMBER_DTYPES, as_matrix
 from dendria._table.pair_file import most_rows_for
+from dendria._tree.linkages import LINKAGES
 from dendria._types import Array, Data, Floats
 from dendria.compat._metrics import given, name_of, translate
 
@@ -144,8 +144,8 @@ def linkage(
     array([[0., 1., 2., 2.],
            [2., 3., 7., 3.]])
     """
-    if method not in RULES:
-        raise InputError(f"There is no method named {method!r}. Choose from {', '.join(RULES)}.")
+    if method not in LINKAGES:
+        raise InputError(f"There is no method named {method!r}. Choose from {', '.join(LINKAGES)}.")
     y = np.asanyarray(y) if is_table_like(y) else y
     if y.ndim == 1:
         encoder, data = Encoder(), _as_distances(y)
@@ -159,7 +159,7 @@ def linkage(
 
 def _rows_or_distances(rows: Data, method: str, metric: _Metric) -> tuple[Encoder, Data]:
     name = name_of(metric, {})
-    if RULES[method].needs_squares() and name != "euclidean":
+    if LINKAGES[method].rule.needs_squares() and name != "euclidean":
         raise InputError(f"The method {method!r} needs metric='euclidean'. Or use 'average'.")
     if isinstance(rows, np.ndarray) and rows.size and looks_like_distances(_as_numbers(rows)):
         raise InputError(

@@ -18,10 +18,10 @@ from dendria._analysis.assigning.nearest import assign_by_distances, nearest_clu
 from dendria._distances.condensed import Distances
 from dendria._errors import InputError, require_count, require_height
 from dendria._hierarchy.building import tree_of
-from dendria._hierarchy.linkages import checked_linkage, find_rule
 from dendria._measures.encoder import Encoder
 from dendria._table import Table, looks_like_distances
-from dendria._tree.recipe import Flexible, Linkage, Recipe, require_split_rule
+from dendria._tree.linkages import Flexible, Linkage, checked_linkage, entry_of, require_split_rule
+from dendria._tree.recipe import Recipe
 from dendria._tree.tree import Tree
 from dendria._tree.walks import HEIGHT
 from dendria._types import Data, Floats, Ints
@@ -192,7 +192,7 @@ class AgglomerativeClustering(_Hierarchy):
         """
         is_given = self.metric in ("precomputed", "haversine") or callable(self.metric)
         linkage = checked_linkage(self.linkage)
-        if find_rule(linkage).needs_squares() and is_given:
+        if entry_of(linkage).rule.needs_squares() and is_given:
             raise InputError(
                 f"The linkage {self.linkage!r} needs the rows and a Euclidean metric, not "
                 f"{self.metric!r}. Use metric='euclidean', or linkage='average'."

@@ -12,13 +12,14 @@ from dendria._measures.packed import PackedBits
 from dendria._space.groups import FARTHEST, NEAREST, SUM, grouped
 from dendria._space.neighbours.nearest import nearest_labels, tree_pays
 from dendria._table import Table, as_table, with_rows
-from dendria._tree.recipe import Linkage, Recipe, joins_nearest_rows
+from dendria._tree.linkages import Linkage, entry_of
+from dendria._tree.recipe import Recipe
 from dendria._types import Data, Floats, Ints
 
 
 def _statistic(rule: Linkage) -> int:
     """What a rule takes from a row's distances to a cluster."""
-    return NEAREST if joins_nearest_rows(rule) else FARTHEST if rule == "complete" else SUM
+    return {"nearest": NEAREST, "farthest": FARTHEST}.get(entry_of(rule).reach, SUM)
 
 
 def take_rows(data: Data, rows: Ints) -> Data:
@@ -62,10 +63,10 @@ def assign_by_distances(distances: Floats, labels: Ints, rule: Linkage) -> Ints:
 def _nearest_clusters(rows: Data, known: Data, labels: Ints, recipe: Recipe) -> tuple[Ints, Floats]:
     assert recipe.encoder is not None
     sizes = np.bincount(labels[labels >= 0])
-    statistic = _statistic(recipe.rule)
+    statistic, reach = _statistic(recipe.rule), entry_of(recipe.rule).reach
     factors = 1 / sizes if statistic == SUM else np.ones(len(sizes))
-    if by_centres := recipe.rule in ("ward", "centroid", "median"):
-        factors = np.sqrt(2 * sizes / (sizes + 1)) if recipe.rule == "ward" else np.ones(len(sizes))
+    if by_centres := reach in ("centre", "ward"):
+        factors = np.sqrt(2 * sizes / (sizes + 1)) if reach == "ward" else np.ones(len(sizes))
         if not isinstance(known, Table):  # encoded sparse rows are no points to take means of
             known, labels = _sparse_means(known, labels, sizes), np.arange(len(sizes))
     new, old = cross_spaces(rows, known, dataclasses.replace(recipe.encoder, missing="pairwise"))

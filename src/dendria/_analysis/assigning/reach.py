@@ -10,7 +10,7 @@ from dendria._analysis.assigning.nearest import nearest_clusters, take_rows
 from dendria._measures.ordering import fair_sample
 from dendria._measures.scaling import without_wild_cells
 from dendria._quality.tree_data import measured_like
-from dendria._tree.recipe import joins_nearest_rows
+from dendria._tree.linkages import joins_nearest_rows
 from dendria._tree.tree import Tree
 from dendria._tree.walks import HEIGHT
 from dendria._types import Data, Floats, Ints

@@ -22,7 +22,7 @@ from dendria._measures.families.minkowski import Minkowski
 from dendria._measures.packed import PackedBits
 from dendria._measures.scaling import without_wild_cells
 from dendria._table import Table
-from dendria._tree.recipe import Flexible
+from dendria._tree.linkages import Flexible
 from dendria._types import Data
 
 AUTO: Any = "auto"

@@ -16,7 +16,7 @@ from dendria._quality.points import space_of_points, tree_of_space
 from dendria._quality.rounding import unrounded
 from dendria._quality.scores import purity
 from dendria._space.space import Space
-from dendria._tree.recipe import Genie
+from dendria._tree.linkages import Genie
 from dendria._types import Floats, Ints
 
 _MOST_ROWS = 3000

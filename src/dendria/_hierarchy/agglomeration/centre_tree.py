@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from dendria._hierarchy.linkages import WARD, Rule
 from dendria._hierarchy.merges import NONE
 from dendria._jit import compiled_methods, inline, kernel
 from dendria._jit.lanes import LANES, Lanes, first_lane, lowest, minimum, true_lanes, where
@@ -37,6 +36,7 @@ from dendria._space.neighbours.kdtree import (
     parent_of,
     push_boxes,
 )
+from dendria._tree.linkages import WARD, Rule
 from dendria._types import Floats, Ints
 
 VISIT_COST = 16

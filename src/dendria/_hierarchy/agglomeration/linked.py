@@ -19,7 +19,6 @@ from dendria._hierarchy.agglomeration.heap import merge_in_order
 from dendria._hierarchy.agglomeration.links import lengths_of
 from dendria._hierarchy.agglomeration.store import ClusterStore
 from dendria._hierarchy.choice import Route, finished, working_space
-from dendria._hierarchy.linkages import CENTRE, SINGLE, WARD, Rule
 from dendria._hierarchy.merges import NONE, Merges, leading
 from dendria._hierarchy.mst.filtered import spanning_forest
 from dendria._jit import compiled_methods, kernel
@@ -27,6 +26,7 @@ from dendria._jit.lanes import lowest
 from dendria._jit.memory import spread
 from dendria._space.neighbours.centres import exact_gap, linkage_value, move_towards
 from dendria._space.space import Space
+from dendria._tree.linkages import CENTRE, SINGLE, WARD, Rule
 from dendria._types import Floats, Ints
 
 _NEXT, _TARGET = range(2)

@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dendria._hierarchy.linkages import WARD, Rule
 from dendria._hierarchy.merges import NONE, Merges, raise_to_parts
 from dendria._jit import inline, kernel, subroutine
 from dendria._jit.lanes import LANES, lane_sum
@@ -23,6 +22,7 @@ from dendria._runtime.resources import run_tasks, spans
 from dendria._space.neighbours.centres import exact_gap, linkage_value, move_towards
 from dendria._space.neighbours.screen import Screen
 from dendria._space.neighbours.shortlists import Shortlists
+from dendria._tree.linkages import WARD, Rule
 from dendria._types import Array, Flags, Floats, Ints
 
 _DUE_SHARE = 0.2

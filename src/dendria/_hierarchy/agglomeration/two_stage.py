@@ -27,11 +27,9 @@ from dendria._hierarchy.agglomeration.micro_clusters import (
 )
 from dendria._hierarchy.agglomeration.nn_chain import merge_along_chain
 from dendria._hierarchy.agglomeration.store import STUCK
-from dendria._hierarchy.linkages import CENTRE, COMPLETE, MEAN, Rule
 from dendria._hierarchy.matrix_cache.row_manager import RowCacheManager
 from dendria._hierarchy.membership import Membership, rows_of
 from dendria._hierarchy.merges import NONE, Merges, joined, raise_to_parts, renamed
-from dendria._hierarchy.ties import highest_tie
 from dendria._jit import compiled_methods, inline, subroutine
 from dendria._jit.lanes import LANES, first_lane, lowest, minimum, true_lanes, where
 from dendria._jit.memory import join, positions_from, store
@@ -41,6 +39,8 @@ from dendria._runtime.resources import memory_for
 from dendria._space.neighbours.kdtree import LEAF_SIZE
 from dendria._space.space import Space
 from dendria._space.stored import stored_space
+from dendria._tree.linkages import CENTRE, COMPLETE, MEAN, Rule
+from dendria._tree.ties import highest_tie
 from dendria._types import Flags, Floats, Ints
 
 _LARGEST_START = 16

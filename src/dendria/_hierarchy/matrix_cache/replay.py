@@ -9,7 +9,6 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from dendria._hierarchy.linkages import WARD, Rule
 from dendria._hierarchy.membership import Membership, rows_of
 from dendria._hierarchy.merges import NONE
 from dendria._jit import compiled_methods, inline, subroutine
@@ -18,6 +17,7 @@ from dendria._jit.memory import load, store, unsigned
 from dendria._measures.blocks import aligned_empty
 from dendria._space.neighbours.centres import linkage_value
 from dendria._space.tiles import TILE_COLUMNS
+from dendria._tree.linkages import WARD, Rule
 from dendria._types import Floats, Ints
 
 NEVER = 2**62

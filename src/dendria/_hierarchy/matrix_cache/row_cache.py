@@ -15,16 +15,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dendria._hierarchy.linkages import Rule
 from dendria._hierarchy.matrix_cache.replay import History
 from dendria._hierarchy.merges import NONE
-from dendria._hierarchy.ties import highest_tie
 from dendria._jit import compiled_methods, inline, kernel
 from dendria._jit.lanes import LANES, first_lane, lowest, minimum, true_lanes, where
 from dendria._jit.memory import array_at, load, signed, spread, store, unsigned
 from dendria._jit.variables import Variables
 from dendria._measures.blocks import UNKNOWN_LENGTH, Comparer, compare, fill_panels, panels_for
 from dendria._space.neighbours.centres import linkage_value
+from dendria._tree.linkages import Rule
+from dendria._tree.ties import highest_tie
 from dendria._types import Array, Floats, Ints
 
 SEARCH_STEP = 4 * LANES

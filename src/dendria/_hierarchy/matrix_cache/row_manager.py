@@ -8,7 +8,6 @@ import math
 
 import numpy as np
 
-from dendria._hierarchy.linkages import Rule
 from dendria._hierarchy.matrix_cache.replay import (
     NEVER,
     Replay,
@@ -44,6 +43,7 @@ from dendria._measures.blocks import aligned_empty, compare, fill_panels, panels
 from dendria._runtime.resources import run_tasks, spans, thread_count
 from dendria._space.space import Space
 from dendria._space.tiles import TASK_COST, TILE_ROWS
+from dendria._tree.linkages import Rule
 from dendria._types import Array, Floats, Ints
 
 _STORING_COST = 16

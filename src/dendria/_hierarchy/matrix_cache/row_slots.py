@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 
-from dendria._hierarchy.linkages import CENTRE, FLEXIBLE, WARD, Rule
 from dendria._hierarchy.matrix_cache.replay import History
 from dendria._hierarchy.matrix_cache.row_cache import SEARCH_STEP, START, RowCache
 from dendria._hierarchy.merges import NONE
@@ -13,6 +12,7 @@ from dendria._jit.variables import variables
 from dendria._measures.blocks import aligned_empty
 from dendria._runtime.resources import memory_for, require_memory
 from dendria._space.space import Space
+from dendria._tree.linkages import CENTRE, FLEXIBLE, WARD, Rule
 from dendria._types import Floats, Ints
 
 BATCH = 64

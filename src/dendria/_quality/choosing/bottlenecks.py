@@ -15,7 +15,7 @@ import numpy as np
 from dendria._quality.cuts import pieces_of
 from dendria._quality.points import tree_of_space
 from dendria._space.space import Space
-from dendria._tree.recipe import Genie, Linkage
+from dendria._tree.linkages import Genie, Linkage
 from dendria._tree.walks import large_cluster_counts
 from dendria._types import Floats, Ints
 

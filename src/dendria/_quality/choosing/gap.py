@@ -6,7 +6,7 @@ Tibshirani, Walther and Hastie (2001), JRSS B 63, 411-423, with the box along th
 import numpy as np
 
 from dendria._quality.points import space_of_points, tree_of_space, within_squares
-from dendria._tree.recipe import Linkage
+from dendria._tree.linkages import Linkage
 from dendria._types import Floats, Ints
 
 MOST_ROWS = 500

@@ -20,7 +20,7 @@ from dendria._quality.points import in_unit_box, space_of_points
 from dendria._quality.rounding import unrounded
 from dendria._space.space import Space
 from dendria._tree import walks
-from dendria._tree.recipe import joins_nearest_rows
+from dendria._tree.linkages import joins_nearest_rows
 from dendria._tree.tree import Tree
 from dendria._types import Flags, Floats, Ints
 

@@ -11,7 +11,7 @@ import numpy as np
 from dendria._jit import inline, kernel
 from dendria._types import Floats
 
-ROUNDING = 2.0**-41
+TIE_RTOL = 2.0**-41
 """Linkage values that agree to this share are tied."""
 
 _FINEST_DECIMAL, _ROUND_DIGITS = 1e20, 1e7
@@ -32,6 +32,6 @@ def level_ties(heights: Floats) -> None:
         while height * scale > _ROUND_DIGITS and scale > 1.0:
             scale /= 10.0
         rounded = np.rint(height * scale) / scale
-        if rounded < height <= highest_tie(rounded, ROUNDING):
+        if rounded < height <= highest_tie(rounded, TIE_RTOL):
             height = rounded
-        heights[number] = before = before if height <= highest_tie(before, ROUNDING) else height
+        heights[number] = before = before if height <= highest_tie(before, TIE_RTOL) else height

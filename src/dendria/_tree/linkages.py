@@ -1,0 +1,402 @@
+"""The linkages and the split rules: their formulas, and the catalogue of all else about them.
+
+The formulas are cases of the recurrence of Lance and Williams (1967), Computer Journal 9, 373-380.
+The algorithms, the help, the manual, `explain`, `assign` and the report all read the catalogue.
+"""
+
+import dataclasses
+import numbers
+from typing import Literal, NamedTuple, TypeAlias
+
+import numpy as np
+
+from dendria._errors import InputError
+from dendria._jit import compiled_methods
+from dendria._jit.lanes import Lanes, maximum, minimum
+from dendria._messages import Listing, Message, message
+from dendria._tree.ties import TIE_RTOL
+from dendria._types import Floats
+
+SINGLE, COMPLETE, MEAN, WARD, CENTRE, FLEXIBLE = range(6)
+
+CEILING = 1e305
+"""Where a flexible linkage's ever-growing values stop, short of overflow."""
+
+
+@dataclasses.dataclass(frozen=True)
+class Flexible:
+    """Lance and Williams's flexible linkage, to pass as ``linkage``.
+
+    The distance from the union of A and B to Q is (1-β)·(w·d(A,Q) + (1-w)·d(B,Q)) + β·d(A,B).
+
+    Parameters
+    ----------
+    beta : float
+        From -1 up to, but not including, 1. Lower gives more compact clusters; -0.25 is usual.
+    by_size : bool
+        Whether w is A's share of the rows, as in R's "gaverage", and not ½.
+
+    Examples
+    --------
+    >>> import dendria as dn
+    >>> dn.agnes([0, 2, 7], linkage=dn.Flexible(-0.25)).linkage_matrix[:, 2]
+    array([2., 7.])
+    """
+
+    beta: float
+    by_size: bool = False
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.beta, numbers.Real) or not -1 <= self.beta < 1:
+            raise InputError(
+                "bad_beta", "beta must be at least -1 and below 1, not {given!r}.", given=self.beta
+            )
+
+
+@dataclasses.dataclass(frozen=True)
+class Genie:
+    """Genie, to pass as ``linkage``: single linkage that does not leave stray rows for last.
+
+    It follows shapes of any form. Whenever the Gini index of the clusters' sizes is above the
+    threshold, a smallest cluster has to join its nearest. A height is the distance between the
+    closest rows of the two parts, so a merge can be lower than one before it.
+
+    Parameters
+    ----------
+    threshold : float
+        From 0 to 1. Lower gives clusters of more even size, and 1 gives single linkage.
+
+    Examples
+    --------
+    >>> import dendria as dn
+    >>> values = [0, 1, 2, 3, 10, 11, 12, 13, 25]
+    >>> dn.agnes(values, linkage=dn.Genie(threshold=0.3)).cut(k=2).labels
+    array([0, 0, 0, 0, 1, 1, 1, 1, 1])
+    """
+
+    threshold: float = 0.3
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.threshold, numbers.Real) or not 0 <= self.threshold <= 1:
+            raise InputError(
+                "bad_gini",
+                "Genie's threshold must be from 0 to 1, not {given!r}.",
+                given=self.threshold,
+            )
+
+
+Linkage: TypeAlias = str | Flexible | Genie
+
+
+@compiled_methods
+class Rule(NamedTuple):
+    """A linkage as kernels see it."""
+
+    kind: int
+    by_size: bool = True
+    """Whether the larger part has the larger say in a union, or each has half."""
+    beta: float = 0.0
+
+    def needs_squares(self) -> bool:
+        """Whether it works on squared distances, and so only on those of points."""
+        return self.kind in (WARD, CENTRE)
+
+    def share(self, weight: float, other_weight: float) -> float:
+        """One part's say in a union."""
+        return weight / (weight + other_weight) if self.by_size else 0.5
+
+    def tie_share(self) -> float:
+        """To what share two values must agree to be tied. A maximum is never rounded."""
+        return 0.0 if self.kind == COMPLETE else TIE_RTOL
+
+    def first_traits(self, weights: Floats) -> Floats:
+        """The traits of single rows, for the linkages that follow from centres."""
+        return weights.copy() if self.kind == WARD else np.zeros(len(weights))
+
+    def union_trait(self, trait: float, other: float, other_share: float, squared: float) -> float:
+        """A union's weight or spread, given the squared distance between its parts' centres."""
+        if self.kind == MEAN:
+            return (1 - other_share) * (trait + other_share * squared) + other_share * other
+        return trait + other
+
+    def to_union(
+        self, a: Lanes, b: Lanes, between: float, a_weight: float, b_weight: float, weights: Lanes
+    ) -> Lanes:
+        """The values from clusters of these weights to a union, given those to its two parts."""
+        if self.kind == COMPLETE:
+            return maximum(a, b)
+        if self.kind == WARD:
+            total = (a_weight + weights) * a + (b_weight + weights) * b - weights * between
+            return maximum(total / (a_weight + b_weight + weights), minimum(a, b))
+        a_share, b_share = self.share(a_weight, b_weight), self.share(b_weight, a_weight)
+        mean = a_share * a + b_share * b
+        if self.kind == MEAN:  # rounding must not take a mean outside its parts
+            return minimum(maximum(mean, minimum(a, b)), maximum(a, b))
+        if self.kind == CENTRE:
+            return mean - a_share * b_share * between
+        return minimum((1.0 - self.beta) * mean + self.beta * between, CEILING)
+
+
+Reach: TypeAlias = Literal["nearest", "farthest", "mean", "centre", "ward"]
+"""How far a new row is from a cluster: as its nearest or its farthest row, as the mean over its
+rows, as its centre, or as its centre with Ward's weight."""
+
+
+class Entry(NamedTuple):
+    """All that is known of one linkage or split rule."""
+
+    name: str
+    term: str
+    """The name in Chinese."""
+    rule: Rule
+    reach: Reach
+    title: Message
+    """What a summary calls it."""
+    cited: Message
+    """What a paper calls it."""
+    idea: Message
+    """Its definition, in whole sentences."""
+    update: str = ""
+    """A union's distance to a third cluster, from those of its parts, `a` and `b`. The parts have
+    `m` and `n` rows, `mn` together, and are `h` apart. The third cluster has `q` rows."""
+    in_r: str = ""
+
+
+def _flexible(linkage: Flexible) -> Entry:
+    beta, by_size = float(linkage.beta), bool(linkage.by_size)
+    mean = LINKAGES["average" if by_size else "weighted"].update
+    if by_size:
+        title = message(
+            "flexible_by_size_title", "flexible (beta={beta:g}, by size) linkage", beta=beta
+        )
+        cited = message(
+            "flexible_by_size_cited",
+            "flexible linkage (β = {beta:g}, weighted by cluster size; Lance and Williams, 1967)",
+            beta=beta,
+        )
+    else:
+        title = message("flexible_title", "flexible (beta={beta:g}) linkage", beta=beta)
+        cited = message(
+            "flexible_cited", "flexible linkage (β = {beta:g}; Lance and Williams, 1967)", beta=beta
+        )
+    return Entry(
+        name="flexible",
+        term="可变法",
+        rule=Rule(FLEXIBLE, by_size, beta),
+        reach="mean",
+        title=title,
+        cited=cited,
+        idea=message(
+            "flexible_idea",
+            "The distance between two clusters is (1-β) × the mean of those of a union's parts "
+            "+ β × that between them, for β = {beta:g}.",
+            beta=beta,
+        ),
+        update=f"{1 - beta:g}×{mean} {'-' if beta < 0 else '+'} {abs(beta):g}×{{h}}",
+        in_r="`flexible`, `gaverage`",
+    )
+
+
+def _genie(linkage: Genie) -> Entry:
+    threshold = linkage.threshold
+    return Entry(
+        name="genie",
+        term="",
+        rule=Rule(SINGLE),  # it reorders the merges of single linkage
+        reach="nearest",
+        title=message("genie_title", "Genie (threshold={gini:g}) linkage", gini=threshold),
+        cited=message(
+            "genie_cited",
+            "the Genie linkage (g = {gini:g}; Gagolewski et al., 2016)",
+            gini=threshold,
+        ),
+        idea=message(
+            "genie_idea",
+            "The distance between two clusters is that of their closest pair of rows, but a "
+            "smallest cluster merges first while the sizes are uneven.",
+        ),
+        in_r="`gclust`, in genieclust",
+    )
+
+
+def _by_name(*entries: Entry) -> dict[str, Entry]:
+    return {entry.name: entry for entry in entries}
+
+
+LINKAGES = _by_name(
+    Entry(
+        name="single",
+        term="最小距离",
+        rule=Rule(SINGLE),
+        reach="nearest",
+        title=message("single_title", "single linkage"),
+        cited=message("single_cited", "single linkage"),
+        idea=message(
+            "single_idea",
+            "The distance between two clusters is that of their closest pair of rows.",
+        ),
+        update="min({a}, {b})",
+        in_r="`single`",
+    ),
+    Entry(
+        name="complete",
+        term="最大距离",
+        rule=Rule(COMPLETE),
+        reach="farthest",
+        title=message("complete_title", "complete linkage"),
+        cited=message("complete_cited", "complete linkage"),
+        idea=message(
+            "complete_idea",
+            "The distance between two clusters is that of their farthest pair of rows.",
+        ),
+        update="max({a}, {b})",
+        in_r="`complete`",
+    ),
+    Entry(
+        name="average",
+        term="平均距离",
+        rule=Rule(MEAN),
+        reach="mean",
+        title=message("average_title", "average linkage"),
+        cited=message("average_cited", "average linkage (UPGMA)"),
+        idea=message(
+            "average_idea", "The distance between two clusters is the mean over all their pairs."
+        ),
+        update="({m}×{a} + {n}×{b})/{mn}",
+        in_r="`average`",
+    ),
+    Entry(
+        name="weighted",
+        term="加权平均",
+        rule=Rule(MEAN, by_size=False),
+        reach="mean",
+        title=message("weighted_title", "weighted linkage"),
+        cited=message("weighted_cited", "weighted average linkage (WPGMA)"),
+        idea=message(
+            "weighted_idea",
+            "The distance between two clusters is the plain mean of those of a union's two parts.",
+        ),
+        update="({a} + {b})/2",
+        in_r="`mcquitty`",
+    ),
+    Entry(
+        name="centroid",
+        term="中心距离",
+        rule=Rule(CENTRE),
+        reach="centre",
+        title=message("centroid_title", "centroid linkage"),
+        cited=message("centroid_cited", "centroid linkage (UPGMC)"),
+        idea=message("centroid_idea", "The distance between two clusters is that of their means."),
+        update="√(({m}×{a}² + {n}×{b}²)/{mn} - {m}×{n}×{h}²/{mn}²)",
+        in_r="`centroid`, on squares",
+    ),
+    Entry(
+        name="median",
+        term="中间距离",
+        rule=Rule(CENTRE, by_size=False),
+        reach="centre",
+        title=message("median_title", "median linkage"),
+        cited=message("median_cited", "median linkage (WPGMC)"),
+        idea=message(
+            "median_idea",
+            "The distance between two clusters is that of their centres, a union's being midway "
+            "between its parts'.",
+        ),
+        update="√(({a}² + {b}²)/2 - {h}²/4)",
+        in_r="`median`, on squares",
+    ),
+    Entry(
+        name="ward",
+        term="离差平方和",
+        rule=Rule(WARD),
+        reach="ward",
+        title=message("ward_title", "ward linkage"),
+        cited=message("ward_cited", "Ward's minimum-variance linkage (Ward, 1963)"),
+        idea=message(
+            "ward_idea",
+            "The distance between two clusters is √(2 × the rise in the within-cluster sum of "
+            "squares that merging them would bring).",
+        ),
+        update="√((({m}+{q})×{a}² + ({n}+{q})×{b}² - {q}×{h}²)/({mn}+{q}))",
+        in_r="`ward.D2`",
+    ),
+)
+"""The linkages that a name alone stands for."""
+
+WITH_PARAMETERS = _by_name(_flexible(Flexible(-0.25)), _genie(Genie()))
+"""The other linkages, with their usual parameters."""
+
+SPLIT_RULES = _by_name(
+    Entry(
+        name="splinter",
+        term="分裂组",
+        rule=Rule(COMPLETE),  # a height is a diameter
+        reach="mean",
+        title=message("splinter_title", "splinter splits"),
+        cited=message(
+            "splinter_cited", "splinter-group splits (DIANA; Kaufman and Rousseeuw, 1990)"
+        ),
+        idea=message(
+            "splinter_idea",
+            "All rows start in one cluster, and the widest cluster is split again and again. Its "
+            "most remote row starts a splinter group (分裂组), and rows follow one at a time while "
+            "they are nearer on average to that group than to the rest.",
+        ),
+    ),
+    Entry(
+        name="gap",
+        term="",
+        rule=Rule(SINGLE),
+        reach="nearest",
+        title=message("gap_title", "gap splits"),
+        cited=message("gap_cited", "splits at the widest gap"),
+        idea=message(
+            "gap_idea",
+            "All rows start in one cluster, and clusters are split again and again at the widest "
+            "gap between neighbouring parts. This gives single linkage's tree from the top down.",
+        ),
+    ),
+)
+
+_NAME_OF_TERM = {entry.term: name for name, entry in LINKAGES.items()}
+
+
+def entry_of(linkage: Linkage) -> Entry:
+    """The entry of a linkage or a split rule, as a tree records it."""
+    if isinstance(linkage, Flexible):
+        return _flexible(linkage)
+    if isinstance(linkage, Genie):
+        return _genie(linkage)
+    return SPLIT_RULES.get(linkage) or LINKAGES[linkage]
+
+
+def joins_nearest_rows(linkage: Linkage) -> bool:
+    """Whether clusters are as far apart as their closest rows, and so may have any shape."""
+    return entry_of(linkage).reach == "nearest"
+
+
+def checked_linkage(given: object) -> Linkage:
+    """A linkage as a tree records it. A name may be in any letter case, or in Chinese."""
+    if isinstance(given, Flexible | Genie):
+        return given
+    typed = str(given).strip().lower()
+    if (name := _NAME_OF_TERM.get(typed, typed)) == "genie":
+        return Genie()
+    if name not in LINKAGES:
+        raise InputError(
+            "unknown_linkage",
+            "There is no linkage named {name!r}. "
+            "Choose from {names}, or pass dendria.Flexible(beta).",
+            shell="There is no linkage named {name!r}. Choose from {names}, or flexible.",
+            name=name,
+            names=Listing((*LINKAGES, "genie")),
+        )
+    return name
+
+
+def require_split_rule(split: str) -> None:
+    """Refuse a name that is none of DIANA's rules."""
+    if split not in tuple(SPLIT_RULES):
+        raise InputError(
+            "unknown_split", "split must be 'splinter' or 'gap', not {given!r}.", given=split
+        )
