@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.sparse import csr_array
 
 import dendria as dn
-from dendria._analysis import result, traits
+from dendria._analysis import features, result
 
 FILES = Path(__file__).parents[1] / "data" / "files"
 
@@ -151,42 +151,46 @@ def test_later_changes_to_the_array_change_nothing():
 class TestProfile:
     def test_values_are_in_the_users_units(self):
         frame = customers()
-        for cluster in dn.analyze(frame).profile(n_traits=4):
+        for cluster in dn.analyze(frame).profile(n_features=4):
             inside = np.arange(90) % 3 == cluster.cluster
             assert inside[frame.index.get_loc(cluster.typical)]
-            for trait in cluster.traits:
-                cells = frame[trait.column]
-                if trait.level is not None:
-                    cells = cells.astype(str).str.lower() == trait.level.lower()
+            for feature in cluster.features:
+                cells = frame[feature.column]
+                if feature.level is not None:
+                    cells = cells.astype(str).str.lower() == feature.level.lower()
                 expected = cells[inside].mean(), cells.mean(), np.corrcoef(cells, inside)[0, 1]
-                assert_allclose((trait.value, trait.overall, trait.strength), expected, rtol=1e-9)
-            strengths = [abs(trait.strength) for trait in cluster.traits]
+                assert_allclose(
+                    (feature.value, feature.overall, feature.strength), expected, rtol=1e-9
+                )
+            strengths = [abs(feature.strength) for feature in cluster.features]
             assert strengths == sorted(strengths, reverse=True)
-            assert "city" in [trait.column for trait in cluster.traits]
+            assert "city" in [feature.column for feature in cluster.features]
 
     @pytest.mark.parametrize("kind", ["mixed with gaps", "sparse", "fingerprints"])
     def test_the_size_of_the_blocks_changes_nothing(self, kind, monkeypatch):
         analysis = dn.analyze(KINDS_OF_DATA[kind][0], k=4)
         whole = repr(analysis.profile())
-        monkeypatch.setattr(traits, "_CELLS_AT_ONCE", 1)
+        monkeypatch.setattr(features, "_CELLS_AT_ONCE", 1)
         assert repr(analysis.profile()) == whole
 
     def test_bits_are_told_by_the_commoner_side(self):
         bits = np.random.default_rng(0).random((40, 9)) < 0.5
         analysis = dn.analyze(dn.PackedBits(np.packbits(bits, axis=1), 9), k=3, min_size=1)
-        found = [(each.cluster, trait) for each in analysis.profile(9) for trait in each.traits]
-        assert {trait.level for _, trait in found} == {"0", "1"}
-        for cluster, trait in found:
-            has = bits[:, trait.column] == int(trait.level)
+        found = [
+            (each.cluster, feature) for each in analysis.profile(9) for feature in each.features
+        ]
+        assert {feature.level for _, feature in found} == {"0", "1"}
+        for cluster, feature in found:
+            has = bits[:, feature.column] == int(feature.level)
             inside = analysis.clusters.labels == cluster
             expected = has[inside].mean(), has.mean(), np.corrcoef(has, inside)[0, 1]
-            assert_allclose((trait.value, trait.overall, trait.strength), expected, rtol=1e-9)
+            assert_allclose((feature.value, feature.overall, feature.strength), expected, rtol=1e-9)
 
     def test_dates_are_shown_as_dates(self):
         frame = pd.DataFrame(
             {"joined": pd.to_datetime(["2020-01-01", "2020-01-03", "2024-01-01", "2024-01-03"])}
         )
-        assert "mean 2020-01-02" in dn.analyze(frame).profile()[0].traits[0].text
+        assert "mean 2020-01-02" in dn.analyze(frame).profile()[0].features[0].text
 
     def test_sparse_rows_as_dense(self):
         rows = np.maximum(embeddings(), 0)

@@ -112,7 +112,7 @@ def test_a_known_class_describes_and_is_not_measured(heading):
     labelled = frame.assign(**{heading: np.array(list("abcd"))[group]})
     analysis = dn.analyze(labelled)
     assert_array_equal(analysis.tree.linkage_matrix, dn.analyze(frame).tree.linkage_matrix)
-    assert heading in [trait.column for trait in analysis.profile()[0].traits]
+    assert heading in [feature.column for feature in analysis.profile()[0].features]
     assert any(f"{heading!r} describes" in note for note in analysis.notes)
     assert_array_equal(repeated(analysis, labelled), analysis.clusters.labels)
     assert_array_equal(analysis.assign(frame), analysis.assign(labelled))

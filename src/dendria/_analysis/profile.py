@@ -1,4 +1,4 @@
-"""Each cluster in a few facts: its size, its most central row and its traits."""
+"""Each cluster in a few facts: its size, its most central row and its features."""
 
 import dataclasses
 from collections.abc import Hashable, Mapping, Sequence
@@ -6,19 +6,24 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from dendria._analysis.traits import Trait, traits_of
+from dendria._analysis.features import Feature, features_of
 from dendria._text.display import Block, counted, excerpt, html_of
 from dendria._text.results import data_frame
 from dendria._types import Data, Ints
 
 
 class ClusterProfile(NamedTuple):
-    """A cluster's number, its size, the id of its most central row, and its strongest traits."""
+    """A cluster's number, its size, the id of its most central row, and its strongest features."""
 
     cluster: int
     size: int
     typical: Hashable
-    traits: tuple[Trait, ...]
+    features: tuple[Feature, ...]
+
+    @property
+    def traits(self) -> tuple[Feature, ...]:
+        """An earlier name of `features`."""
+        return self.features
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -29,14 +34,14 @@ class Profile(Sequence[ClusterProfile]):
     --------
     >>> import dendria as dn
     >>> rows = [[20, "rents"], [24, "rents"], [60, "owns"], [66, "owns"]]
-    >>> dn.analyze(rows, k=2).profile()[0].traits[0].text
+    >>> dn.analyze(rows, k=2).profile()[0].features[0].text
     '1: rents in 100% (overall 50%)'
     """
 
     clusters: tuple[ClusterProfile, ...]
 
     def to_frame(self) -> Any:
-        """A pandas frame with a line for each trait of each cluster.
+        """A pandas frame with a line for each feature of each cluster.
 
         Examples
         --------
@@ -46,8 +51,8 @@ class Profile(Sequence[ClusterProfile]):
         0        0    2.0     11.5
         1        1   21.0     11.5
         """
-        lines = [(*cluster[:3], *trait) for cluster in self for trait in cluster.traits]
-        return data_frame(lines, range(len(lines)), ClusterProfile._fields[:3] + Trait._fields)
+        lines = [(*cluster[:3], *feature) for cluster in self for feature in cluster.features]
+        return data_frame(lines, range(len(lines)), ClusterProfile._fields[:3] + Feature._fields)
 
     def __getitem__(self, cluster: Any) -> Any:
         return self.clusters[cluster]
@@ -57,8 +62,8 @@ class Profile(Sequence[ClusterProfile]):
 
     def _blocks(self) -> list[Block]:
         def cell(cluster: int, column: int) -> object:
-            _, size, typical, traits = self.clusters[cluster]
-            return (size, str(typical), "; ".join(trait.text for trait in traits))[column]
+            _, size, typical, features = self.clusters[cluster]
+            return (size, str(typical), "; ".join(feature.text for feature in features))[column]
 
         numbers = [each.cluster for each in self]
         return excerpt("cluster", numbers, ("size", "typical row", "set apart by"), cell)
@@ -69,15 +74,17 @@ class Profile(Sequence[ClusterProfile]):
     def __repr__(self) -> str:
         return "\n".join(
             f"Cluster {cluster}: {counted(size, 'row')}, such as {typical}"
-            + "".join(f"\n  {trait.text}" for trait in traits)
-            for cluster, size, typical, traits in self
+            + "".join(f"\n  {feature.text}" for feature in features)
+            for cluster, size, typical, features in self
         )
 
 
-def profile_of(data: Data, labels: Ints, medoids: Mapping[int, Hashable], n_traits: int) -> Profile:
+def profile_of(
+    data: Data, labels: Ints, medoids: Mapping[int, Hashable], n_features: int
+) -> Profile:
     """Describe the clusters that have a medoid, in that order."""
     numbers = np.full(labels.max() + 2, -1)  # the last entry serves the label -1
     numbers[list(medoids)] = range(len(medoids))
     sizes = np.bincount(numbers[labels] + 1)[1:].tolist()
-    traits = traits_of(data, numbers[labels], n_traits)
-    return Profile(tuple(map(ClusterProfile, medoids, sizes, medoids.values(), traits)))
+    features = features_of(data, numbers[labels], n_features)
+    return Profile(tuple(map(ClusterProfile, medoids, sizes, medoids.values(), features)))

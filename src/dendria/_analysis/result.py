@@ -93,7 +93,7 @@ class Analysis:
     @functools.cached_property
     def k_choice(self) -> KChoice:
         """The scores of each number of clusters, and whether the data has real structure."""
-        self._require_whole("k_choice")
+        _require_whole(self.tree, "k_choice")
         return scored_cuts(self.tree, self.data, self.choices.fixed_min_size)
 
     @property
@@ -124,15 +124,19 @@ class Analysis:
         set_aside = zip(self.tree.recipe.set_aside, self.why_set_aside, strict=True)
         return (*notes, *sentences_on({row: WORDS[why] for row, why in set_aside}, self.tree.ids))
 
-    def profile(self, n_traits: int = 3, *, largest: int | None = None) -> Profile:
+    def profile(
+        self, n_features: int = 3, *, largest: int | None = None, n_traits: int | None = None
+    ) -> Profile:
         """Describe each cluster: its size, its most central row, and what sets it apart.
 
         Parameters
         ----------
-        n_traits : int
+        n_features : int
             The most columns to name for a cluster.
         largest : int, optional
             If there are more clusters than this, describe only so many, from the largest down.
+        n_traits : int, optional
+            An earlier name of `n_features`.
 
         Examples
         --------
@@ -143,14 +147,16 @@ class Analysis:
         Cluster 1: 3 rows, such as 4
           0: high, mean 22 (overall 12)
         """
-        require_count("n_traits", n_traits, 0)
+        if n_traits is not None:
+            n_features = n_traits
+        require_count("n_features", n_features, 0)
         described = np.arange(self.clusters.k)
         if largest is not None:
             require_count("largest", largest, 1)
             if len(described) > largest:
                 described = np.argsort(-self.clusters.sizes, kind="stable")[:largest]
         medoids = dict(zip(described.tolist(), self._medoids(described), strict=True))
-        return profile_of(self.data, self.clusters.labels, medoids, n_traits)
+        return profile_of(self.data, self.clusters.labels, medoids, n_features)
 
     def assign(self, rows: Data) -> Ints:
         """Put each new row in the cluster that the linkage would merge it with, or in none.
@@ -249,8 +255,7 @@ class Analysis:
 
     @property
     def _cheap_quality(self) -> Quality | None:
-        """The scores, for a summary that nobody should have to wait for."""
-        return self.quality if self.clusters.k <= MOST_CLUSTERS_SCORED else None
+        return cheap_quality(self)
 
     @functools.cached_property
     def _placed(self) -> tuple[Tree, Data, Ints]:
@@ -267,19 +272,10 @@ class Analysis:
         return reach_of(*self._placed)
 
     def _whole_space(self, user: str) -> Space:
-        """The measured rows, for a user that needs the tree above the cut too."""
-        self._require_whole(user)
-        return measured_like(self.tree, self.data)
-
-    def _require_whole(self, user: str) -> None:
-        if self.tree.is_partial:
-            raise InputError(
-                f"{user} needs the whole tree, and this analysis stopped at its height. "
-                "Analyse again with whole_tree=True."
-            )
+        return whole_space(self, user)
 
     def _medoids(self, clusters: Ints) -> Ids:
-        if (quality := self._cheap_quality) is not None:
+        if (quality := cheap_quality(self)) is not None:
             return [quality.medoids[cluster] for cluster in clusters.tolist()]
         space, labels = measured_like(self.tree, self.data), self.clusters.labels
         members = np.split(np.argsort(labels, kind="stable"), np.bincount(labels + 1).cumsum())[1:]
@@ -298,6 +294,31 @@ class Analysis:
     def _others(self) -> list[str]:
         more = self.clusters.k - _CLUSTERS_SHOWN
         return [f"and {counted(more, 'more cluster')}"] * (more > 0)
+
+
+def cheap_quality(analysis: Analysis) -> Quality | None:
+    """The scores, for a summary that nobody should have to wait for; None if they are costly."""
+    return analysis.quality if analysis.clusters.k <= MOST_CLUSTERS_SCORED else None
+
+
+def whole_space(analysis: Analysis, user: str) -> Space:
+    """The measured rows, for a user that needs the tree above the cut too.
+
+    `user` is a name in the API, or a message that names something, such as "The report".
+    """
+    _require_whole(analysis.tree, user)
+    return measured_like(analysis.tree, analysis.data)
+
+
+def _require_whole(tree: Tree, user: str) -> None:
+    if tree.is_partial:
+        raise InputError(
+            "analysis_is_partial",
+            "{user} needs the whole tree, and this analysis stopped at its height. "
+            "Analyse again with whole_tree=True.",
+            shell="{user} needs the whole tree, and this analysis stopped at its height.",
+            user=user,
+        )
 
 
 def _medoid(space: Space, rows: Ints) -> int:

@@ -13,6 +13,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
+from dendria._messages import Message, Wording
 from dendria._quality.choosing import bottlenecks
 from dendria._quality.choosing.mixture import Cloud, are_distinct
 from dendria._quality.cuts import each_cut_scored, sample_of
@@ -31,6 +32,28 @@ BASES: dict[Basis, str] = {
     "separation": "the finest cut with a good silhouette whose clusters were all distinct",
     "bottleneck": "the cut that parted the fewest neighbours, compared with the next finer one",
     "variance": "after which no division explained more variance than halving a round cloud would",
+}
+
+_STATEMENTS: dict[Basis, Wording] = {
+    "silhouette": Wording(
+        "k_by_silhouette",
+        "It was cut into {k:,} clusters, the best peak of the mean silhouette width.",
+    ),
+    "separation": Wording(
+        "k_by_separation",
+        "It was cut into {k:,} clusters, the finest cut with a good silhouette whose clusters "
+        "were all distinct.",
+    ),
+    "bottleneck": Wording(
+        "k_by_bottleneck",
+        "It was cut into {k:,} clusters, the cut that parted the fewest neighbours, compared with "
+        "the next finer one.",
+    ),
+    "variance": Wording(
+        "k_by_variance",
+        "It was cut into {k:,} clusters, after which no division explained more variance than "
+        "halving a round cloud would.",
+    ),
 }
 
 ALL_TRIED_UP_TO = 20
@@ -58,6 +81,11 @@ class Pick(NamedTuple):
 
     k: int
     basis: Basis
+
+
+def rule_for_k(k: int, basis: Basis) -> Message:
+    """How `pick_k` came to this k, as a paper would say it of a tree."""
+    return _STATEMENTS[basis](k=k)
 
 
 def candidates(tree: Tree, max_k: int | None, min_size_at: Callable[[int], int]) -> list[int]:

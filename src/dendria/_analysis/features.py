@@ -1,6 +1,6 @@
 """The columns that set each cluster apart, in the user's own units.
 
-A trait's strength is the correlation of a column, or of having one category, with being in the
+A feature's strength is the correlation of a column, or of having one category, with being in the
 cluster. That follows from sums over the clusters, which are taken for a block of columns at a time.
 """
 
@@ -12,19 +12,24 @@ import numpy as np
 from dendria._distances.spaces import holds_distances
 from dendria._measures.cells import cells_of
 from dendria._measures.packed import PackedBits
+from dendria._messages import Message, Wording, message
 from dendria._runtime.resources import spans
 from dendria._table import Column, Table
 from dendria._types import Array, Data, Floats, Ints
 
-_NEGLIGIBLE = 0.25  # of the strength of a cluster's first trait
+_NEGLIGIBLE = 0.25  # of the strength of a cluster's first feature
 _ROUNDING = 1e-9
 _CELLS_AT_ONCE = 2**19
+
+_HIGH = Wording("feature_high", "high, mean {mean} (overall {overall})")
+_LOW = Wording("feature_low", "low, mean {mean} (overall {overall})")
+_FEATURE = Wording("feature", "{column}: {detail}")
 
 _STRENGTH, _VALUE, _OVERALL, _LEVEL, _PLACE = range(5)
 """The layers of a block of contrasts, each with a line for each cluster and an entry per column."""
 
 
-class Trait(NamedTuple):
+class Feature(NamedTuple):
     """One way in which a cluster differs from the other rows.
 
     Attributes
@@ -46,23 +51,31 @@ class Trait(NamedTuple):
     value: float
     overall: float
     strength: float
-    text: str
+    text: Message
+
+    @property
+    def detail(self) -> Message:
+        """The text without the column's name."""
+        detail: Message = self.text.values["detail"]
+        return detail
 
 
-def traits_of(data: Data, labels: Ints, n_traits: int) -> list[tuple[Trait, ...]]:
-    """Each cluster's strongest traits. Stored distances have no columns, and so give none."""
+def features_of(data: Data, labels: Ints, n_features: int) -> list[tuple[Feature, ...]]:
+    """Each cluster's strongest features. Stored distances have no columns, and so give none."""
     k = int(labels.max()) + 1
-    if k == 0 or n_traits == 0 or holds_distances(data):
+    if k == 0 or n_features == 0 or holds_distances(data):
         return [()] * k
     best = np.empty((5, k, 0))
     for block in _contrasts(data, labels + 1, k + 1):
-        best = _strongest(np.concatenate([best, block], axis=2), n_traits)
-    traits = []
+        best = _strongest(np.concatenate([best, block], axis=2), n_features)
+    features = []
     for found in best.transpose(1, 2, 0):
         strengths = np.abs(found[:, _STRENGTH])
         telling = found[strengths > max(_NEGLIGIBLE * strengths[0], _ROUNDING)].tolist()
-        traits.append(tuple(_trait(_column(data, int(place)), *facts) for *facts, place in telling))
-    return traits
+        features.append(
+            tuple(_feature(_column(data, int(place)), *facts) for *facts, place in telling)
+        )
+    return features
 
 
 def _strongest(contrasts: Floats, count: int) -> Floats:
@@ -169,12 +182,22 @@ def _column(data: Data, place: int) -> Column:
     return data.columns[place] if isinstance(data, Table) else Column(place, "numeric")
 
 
-def _trait(column: Column, strength: float, value: float, overall: float, number: float) -> Trait:
+def _feature(
+    column: Column, strength: float, value: float, overall: float, level_number: float
+) -> Feature:
     if column.kind == "numeric":
-        word = "high" if strength > 0 else "low"
-        amounts = [column.format(amount, value - overall) for amount in (value, overall)]
-        text = f"{column.name}: {word}, mean {amounts[0]} (overall {amounts[1]})"
-        return Trait(column.name, None, value, overall, strength, text)
-    level = column.levels[int(number)]
-    text = f"{column.name}: {level} in {value:.0%} (overall {overall:.0%})"
-    return Trait(column.name, level, value, overall, strength, text)
+        level, difference = None, value - overall
+        detail = (_HIGH if strength > 0 else _LOW)(
+            mean=column.format(value, difference), overall=column.format(overall, difference)
+        )
+    else:
+        level = column.levels[int(level_number)]
+        detail = message(
+            "feature_level",
+            "{level} in {share:.0%} (overall {overall:.0%})",
+            level=level,
+            share=value,
+            overall=overall,
+        )
+    text = _FEATURE(column=column.name, detail=detail)
+    return Feature(column.name, level, value, overall, strength, text)
