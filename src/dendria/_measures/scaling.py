@@ -1,21 +1,27 @@
-"""Putting columns on one scale, so that their units do not decide the result."""
+"""Putting columns on one scale, so that their units do not decide the result.
+
+The computation, the help, the manual, `explain` and the report all read the catalogue, `SCALES`.
+"""
 
 import dataclasses
 import math
 import warnings
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from typing import Literal, Self, TypeAlias
+from typing import Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
 
 from dendria._errors import DendriaWarning, InputError
 from dendria._jit import kernel
 from dendria._measures.cells import cells_of, checked_numbers
+from dendria._messages import Listing, Message, message
 from dendria._types import Data, Floats
 
 Scale: TypeAlias = Literal["zscore", "mean_deviation", "robust", "range", "trimmed_range"]
+"""The names in `SCALES`, for type checkers."""
 
 _FEWEST_TRIMMED = 20
+_MOST_NAMED = 10
 _LEAST_EXPONENT = -1023  # 2 to any higher power overflows
 _ROUNDING = 4 * np.finfo(float).eps
 
@@ -50,13 +56,112 @@ def without_wild_cells(ascending: Floats) -> Floats:
     return tame
 
 
-_CENTRE_AND_SPREAD: dict[str, Callable[[Floats], tuple[float, float]]] = {
-    "zscore": _zscore,
-    "mean_deviation": _mean_deviation,
-    "robust": _robust,
-    "range": _range,
-    "trimmed_range": _range,
-}
+class ScaleEntry(NamedTuple):
+    """All that is known of one scale. A cell x becomes (x - centre) / spread."""
+
+    name: str
+    term: str
+    """The name in Chinese."""
+    formula: str
+    centre: Message
+    """What the number that is subtracted is called."""
+    spread: Message
+    """What the divisor is called."""
+    cited: Message
+    """The sentence in which a paper reports it."""
+    statistics: Callable[[Floats], tuple[float, float]]
+    """The centre and the spread of a column, given its sorted cells."""
+    from_minimum: bool = False
+    """Whether the centre is the least cell, which must then become exactly 0."""
+    trims: bool = False
+    """Whether the statistics leave out wild cells."""
+    note: Message | None = None
+
+
+_MEAN = message("centre_mean", "mean")
+
+_ENTRIES = (
+    ScaleEntry(
+        name="zscore",
+        term="标准差标准化",
+        formula="(x - x̄) / s",
+        centre=_MEAN,
+        spread=message("spread_deviation", "standard deviation (n-1)"),
+        cited=message(
+            "zscore_cited", "Each variable was standardised to mean 0 and standard deviation 1."
+        ),
+        statistics=_zscore,
+    ),
+    ScaleEntry(
+        name="mean_deviation",
+        term="平均绝对偏差标准化",
+        formula="(x - x̄) / (Σ|x - x̄| / n)",
+        centre=_MEAN,
+        spread=message("spread_mean_deviation", "mean absolute deviation"),
+        cited=message(
+            "mean_deviation_cited",
+            "Each variable was centred on its mean and divided by its mean absolute deviation.",
+        ),
+        statistics=_mean_deviation,
+    ),
+    ScaleEntry(
+        name="robust",
+        term="稳健标准化",
+        formula="(x - Q₂) / (Q₃ - Q₁)",
+        centre=message("centre_median", "median"),
+        spread=message("spread_quartiles", "interquartile range"),
+        cited=message(
+            "robust_cited",
+            "Each variable was centred on its median and divided by its interquartile range.",
+        ),
+        statistics=_robust,
+        note=message(
+            "robust_note", "Where the interquartile range is 0, the mean absolute deviation serves."
+        ),
+    ),
+    ScaleEntry(
+        name="range",
+        term="极差标准化",
+        formula="(x - min) / (max - min)",
+        centre=message("centre_minimum", "minimum"),
+        spread=message("spread_range", "range"),
+        cited=message("range_cited", "Each variable was rescaled to the range 0 to 1."),
+        statistics=_range,
+        from_minimum=True,
+    ),
+    ScaleEntry(
+        name="trimmed_range",
+        term="截尾极差标准化",
+        formula="(x - min) / (max - min)",
+        centre=message("centre_trimmed_minimum", "minimum without wild cells"),
+        spread=message("spread_trimmed_range", "range without wild cells"),
+        cited=message(
+            "trimmed_range_cited",
+            "Each variable was divided by its range, taken without any values that lay farther "
+            "from the central 95% than twice its width.",
+        ),
+        statistics=_range,
+        from_minimum=True,
+        trims=True,
+        note=message("trimmed_range_note", "Wild cells fall outside 0 to 1."),
+    ),
+)
+
+SCALES = {entry.name: entry for entry in _ENTRIES}
+"""Every scale, by its name."""
+
+
+def find_scale(scale: object) -> ScaleEntry:
+    """The entry for a name."""
+    if not isinstance(scale, str) or scale not in SCALES:
+        raise InputError(
+            "unknown_scale",
+            "There is no scale {given!r}. Choose from {names}, or None.",
+            shell="There is no scale {given!r}. Choose from {names}, or none.",
+            given=scale,
+            names=Listing(tuple(SCALES)),
+        )
+    return SCALES[scale]
 
 
 def _sorted_columns(values: Floats) -> Iterator[Floats]:
@@ -88,28 +193,28 @@ class Scaling:
     @classmethod
     def fit(cls, values: Floats, scale: str, names: Sequence[Hashable]) -> Self:
         """Measure the columns, and warn of those that are constant."""
-        if not isinstance(scale, str) or scale not in _CENTRE_AND_SPREAD:
-            choices = ", ".join(_CENTRE_AND_SPREAD)
-            raise InputError(f"There is no scale {scale!r}. Choose from {choices}, or None.")
+        entry = find_scale(scale)
         centres, spreads = np.zeros(len(names)), np.full(len(names), np.inf)
         for index, ascending in enumerate(_sorted_columns(values)):
             if len(ascending) == 0:
                 continue
-            if scale == "trimmed_range":
+            if entry.trims:
                 ascending = without_wild_cells(ascending)
             # Scaling by a power of two is exact, and keeps squares within range.
             exponent = max(math.frexp(max(-ascending[0], ascending[-1]))[1], _LEAST_EXPONENT)
             ascending *= 2.0**-exponent
             if ascending[-1] - ascending[0] > _ROUNDING:
-                origin = ascending[0 if scale.endswith("range") else len(ascending) // 2]
+                origin = ascending[0 if entry.from_minimum else len(ascending) // 2]
                 ascending -= origin
-                centre, spread = _CENTRE_AND_SPREAD[scale](ascending)
+                centre, spread = entry.statistics(ascending)
                 centres[index], spreads[index] = np.ldexp([origin + centre, spread], exponent)
-        if len(values) > 1 and (constant := np.flatnonzero(np.isinf(spreads))).size:
-            listed = ", ".join(repr(names[index]) for index in constant[:10])
-            message = f"Constant columns add nothing to any distance: {listed}"
-            more = f" and {len(constant) - 10} more." if len(constant) > 10 else "."
-            warnings.warn(message + more, DendriaWarning, stacklevel=2)
+        if len(values) > 1 and (constant := np.flatnonzero(np.isinf(spreads)).tolist()):
+            warning = DendriaWarning(
+                "constant_columns_scaled",
+                "Constant columns add nothing to any distance: {names}.",
+                names=Listing.of([names[index] for index in constant], _MOST_NAMED, quoted=True),
+            )
+            warnings.warn(warning, stacklevel=2)
         return cls(centres, spreads)
 
     def __call__(self, values: Floats) -> Floats:
