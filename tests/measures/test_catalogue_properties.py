@@ -143,3 +143,8 @@ def test_a_square_of_many_tiles_is_mirrored_whole(name):
     assert_allclose(square, 1 - dn.cross_distances(rows, rows, metric=name).values, atol=2e-15)
     assert (square.diagonal() == 1).all()
     assert (square.diagonal(300)[:10] == 1).all()
+
+
+def test_each_measure_has_a_name_of_its_own_for_a_paper():
+    entries = [*CATALOGUE.values(), dn.Minkowski(3).measure(), dn.Quadratic([[1]]).measure()]
+    assert [entry.cited.code for entry in entries] == [f"{entry.name}_cited" for entry in entries]

@@ -132,7 +132,8 @@ def test_free_text_is_left_out_with_a_note(read):
     table = read("\n".join(["x,story", *rows]))
     assert table.names == ("x",)
     assert table.notes[0] == "Column 'story' is left out: it holds free text."
-    assert "--type" in table.notes[1]
+    assert table.notes[1].endswith("(types=).")
+    assert table.notes[1].words("shell").endswith("(--type).")
 
 
 def test_roles_can_be_overridden(read):
@@ -149,5 +150,6 @@ def test_a_short_first_column_that_counts_the_rows(read):
     assert read("point" + rows).names == ("x", "y")
     doubtful = read("dose" + rows)
     assert doubtful.names == ("dose", "x", "y")
-    assert "--id-column" in doubtful.notes[0]
+    assert "(id_column=)" in doubtful.notes[0]
+    assert "(--id-column)" in doubtful.notes[0].words("shell")
     assert not read("z" + rows).notes

@@ -9,10 +9,14 @@ import numpy as np
 
 from dendria._measures.blocks import Comparer, Formula
 from dendria._measures.cells import Cells
+from dendria._messages import message
 from dendria._types import Array, Floats, Ids
 
 METRIC_AXIOMS = frozenset({"identity", "triangle"})
 EUCLIDEAN_AXIOMS = METRIC_AXIOMS | {"euclidean"}
+
+ONE_MINUS_DISTANCE = message("one_minus_distance", "1 - distance")
+"""What a similarity is called if it has no name of its own."""
 
 Step: TypeAlias = Callable[[Floats], Floats]
 """A fitted change of columns. It may overwrite its argument."""
@@ -40,6 +44,8 @@ class Measure:
     formula: str
     term: str
     """The Chinese name."""
+    cited: str = ""
+    """What a paper calls it, as a `Message`. Every measure that users can choose has one."""
     aliases: tuple[str, ...] = ()
     takes: Literal["numbers", "amounts", "yes/no", "mixed"] = "numbers"
     """Amounts are numbers that are not negative."""

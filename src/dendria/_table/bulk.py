@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 
 from dendria._errors import InputError
+from dendria._messages import Message
 from dendria._runtime.memory import require_available
 from dendria._table.cells import lacks_number, plain_numbers
 from dendria._table.coded import coded_texts
@@ -41,10 +42,10 @@ def bulk_sheet(
     separator: str | None,
     header_row: HeaderRow,
     stated: Conventions,
-    notes: list[str],
+    notes: list[Message],
 ) -> Sheet | None:
     """The columns of a long file, or None if it has to be read cell by cell."""
-    own_notes: list[str] = []
+    own_notes: list[Message] = []
     top_bytes = content[: content.rfind(b"\n", 0, _TOP_BYTES) + 1]
     try:
         encoding = encoding or detect_encoding(top_bytes, own_notes)

@@ -6,6 +6,8 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
+from dendria._messages import Argument
+
 Kind: TypeAlias = Literal["numeric", "nominal", "ordinal", "symmetric_binary", "asymmetric_binary"]
 
 Declared: TypeAlias = str | Sequence[Hashable]
@@ -18,6 +20,12 @@ BINARY_KINDS = ("symmetric_binary", "asymmetric_binary")
 
 IGNORED = "ignore"
 """Declared in place of a kind, for a column that is not to be measured."""
+
+DECLARING = Argument("types", flag="--type")
+"""The option that gives a column its kind."""
+
+EXCLUDING = Argument("types", flag="--exclude")
+"""The option that leaves a column out."""
 
 
 class Column(NamedTuple):

@@ -6,7 +6,9 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import TypeAlias
 
+from dendria._messages import Message
 from dendria._table.cells import tidy
+from dendria._table.notes import READ_AS_DATES
 from dendria._table.sheet import Field
 
 DateReadings: TypeAlias = Mapping[bool, float]
@@ -56,7 +58,7 @@ def parse_date(text: str) -> DateReadings:
 
 
 def settle_dates(
-    field: Field, dates: Mapping[str, DateReadings], day_first: bool | None, notes: list[str]
+    field: Field, dates: Mapping[str, DateReadings], day_first: bool | None, notes: list[Message]
 ) -> dict[str, float]:
     """The value of each date of one column, which must agree on the order of day and month."""
     if day_first is None:
@@ -68,7 +70,7 @@ def settle_dates(
                 f"is not a date when the {'day' if day_first else 'month'} comes first. "
                 "Write all the dates of the column in one way.",
             )
-    notes.append(f"{field.name!r} holds dates, measured in days.")
+    notes.append(READ_AS_DATES(column=field.name))
     return {text: readings[day_first] for text, readings in dates.items()}
 
 

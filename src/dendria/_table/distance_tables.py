@@ -4,8 +4,10 @@ from functools import cached_property
 
 import numpy as np
 
+from dendria._messages import Message
 from dendria._runtime.memory import require_available
 from dendria._table.column import Column
+from dendria._table.notes import FILE_HOLDS_DISTANCES
 from dendria._table.pair_file import Pairs
 from dendria._table.sheet import Field, Sheet
 from dendria._table.table import Table
@@ -18,9 +20,9 @@ class DistanceTable(Table):
 
     holds_distances = True
 
-    def __init__(self, ids: Ids, notes: list[str]) -> None:
+    def __init__(self, ids: Ids, notes: list[Message]) -> None:
         self.ids, self.has_names = ids, not isinstance(ids, range)
-        self.notes = (*notes, f"The file holds the distances between {len(ids)} rows.")
+        self.notes = (*notes, FILE_HOLDS_DISTANCES(n_rows=len(ids)))
         self._name_columns(tuple(Column(name, "numeric") for name in ids))
 
     @cached_property
@@ -36,7 +38,7 @@ class DistanceTable(Table):
 class SquareTable(DistanceTable):
     """Distances that are held in full."""
 
-    def __init__(self, values: Array, ids: Ids, notes: list[str]) -> None:
+    def __init__(self, values: Array, ids: Ids, notes: list[Message]) -> None:
         super().__init__(ids, notes)
         self.values = values
         self.values.flags.writeable = False
@@ -45,7 +47,7 @@ class SquareTable(DistanceTable):
 class CondensedTable(DistanceTable):
     """Distances that stay in their file. Only asking for `values` makes the square."""
 
-    def __init__(self, pairs: Pairs, notes: list[str]) -> None:
+    def __init__(self, pairs: Pairs, notes: list[Message]) -> None:
         super().__init__(pairs.ids, notes)
         self.pairs = pairs
 

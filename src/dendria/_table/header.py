@@ -11,8 +11,10 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from dendria._errors import InputError
+from dendria._messages import Message
 from dendria._table.cells import lacks_number, plain_numbers, tidy, trim, trim_all
 from dendria._table.grid import Row
+from dendria._table.notes import NO_HEADER_ROW, TITLES_LEFT_OUT, UNITS_LEFT_OUT
 from dendria._table.numerals import UNIT, parse_numeral
 from dendria._table.quantities import is_quantity
 from dendria._table.roles import may_head_ids
@@ -79,7 +81,7 @@ class _Top:
         return place > 0 and self.rows[place].number > self.rows[place - 1].number + 1
 
 
-def find_header(rows: Sequence[Row], header_row: HeaderRow, notes: list[str]) -> Header:
+def find_header(rows: Sequence[Row], header_row: HeaderRow, notes: list[Message]) -> Header:
     """Find the names and the first data row, or follow `header_row`."""
     if header_row is False:
         return Header(None, 0)
@@ -94,14 +96,14 @@ def find_header(rows: Sequence[Row], header_row: HeaderRow, notes: list[str]) ->
     found = _row_of_words(top)
     place = _first_full_row(top) if found is None else found
     if place > 0:
-        notes.append(f"The table starts at row {rows[place].number}; the rows above are left out.")
+        notes.append(TITLES_LEFT_OUT(row=rows[place].number))
     if found is None and not _heads_columns(top, place):
         if place > 0 and not top.follows_gap(place):
             raise InputError(
                 f"Row {rows[place - 1].number} has fewer cells than the rows below it. Check the "
                 f"separator (separator= or --separator), or say where the names are {_REMEDY}."
             )
-        notes.append("There is no row of column names.")
+        notes.append(NO_HEADER_ROW())
         return Header(None, place)
 
     headings = top.cells[place][: len(rows[place].cells)]
@@ -110,7 +112,7 @@ def find_header(rows: Sequence[Row], header_row: HeaderRow, notes: list[str]) ->
             name or above for name, above in zip(headings, top.cells[place - 1], strict=False)
         ]
     if place + 1 < len(top.rows) and _holds_units(top, place + 1):
-        notes.append(f"Row {rows[place + 1].number} holds units and is left out.")
+        notes.append(UNITS_LEFT_OUT(row=rows[place + 1].number))
         return Header(headings, place + 2)
     return Header(headings, place + 1)
 

@@ -6,10 +6,21 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from dendria._errors import InputError
+from dendria._messages import Argument, Message
 from dendria._table.cells import trim_all
-from dendria._table.column import IGNORED, Column, Types
+from dendria._table.column import DECLARING, IGNORED, Column, Types
 from dendria._table.kinds import describe, encode
 from dendria._table.limits import require_values
+from dendria._table.notes import (
+    COLUMN_COUNTS_ROWS,
+    COLUMN_NAMES_ROWS,
+    EMPTY_COLUMN_LEFT_OUT,
+    FREE_TEXT_LEFT_OUT,
+    HOW_TO_MEASURE_COLUMN,
+    IDS_LEFT_OUT,
+    LABELS_LEFT_OUT,
+    NAMES_LEFT_OUT,
+)
 from dendria._table.roles import Role, best_ids, may_number_rows, role_of
 from dendria._table.sheet import Field, Sheet, listed
 from dendria._types import Array, Ids
@@ -18,11 +29,11 @@ IdColumn: TypeAlias = Hashable | Literal[False] | None
 """The name of the column of row names, False if there is none, or None to find it."""
 
 _WHY_LEFT_OUT = {
-    Role.ID: "it holds ids",
-    Role.NAMES: "it holds names or serial numbers",
-    Role.FREE_TEXT: "it holds free text",
-    Role.EMPTY: "it is empty",
-    Role.LABELS: "it holds cluster labels",
+    Role.ID: IDS_LEFT_OUT,
+    Role.NAMES: NAMES_LEFT_OUT,
+    Role.FREE_TEXT: FREE_TEXT_LEFT_OUT,
+    Role.EMPTY: EMPTY_COLUMN_LEFT_OUT,
+    Role.LABELS: LABELS_LEFT_OUT,
 }
 
 
@@ -37,7 +48,7 @@ class Contents(NamedTuple):
 
 def interpret(
     sheet: Sheet,
-    notes: list[str],
+    notes: list[Message],
     *,
     types: Types | None = None,
     id_column: IdColumn = None,
@@ -78,12 +89,9 @@ def interpret(
     if id_field is None and not _index_names_rows(sheet):
         id_field = best_ids(others)
     if id_field is not None:
-        notes.append(f"Column {id_field.name!r} names the rows and is not measured.")
+        notes.append(COLUMN_NAMES_ROWS(column=id_field.name))
     elif id_column is None and chosen is None and may_number_rows(measured[0], sheet):
-        notes.append(
-            f"Column {measured[0].name!r} counts the rows, and is measured. If it only names "
-            "them, say so (id_column= or --id-column)."
-        )
+        notes.append(COLUMN_COUNTS_ROWS(column=measured[0].name, option=Argument("id_column")))
     if chosen is None:
         notes += _why_left_out([(field, role) for field, role in others if field is not id_field])
 
@@ -98,7 +106,7 @@ def interpret(
 
 
 def encode_all(
-    fields: Sequence[Field], columns: Sequence[Column], sheet: Sheet, notes: list[str]
+    fields: Sequence[Field], columns: Sequence[Column], sheet: Sheet, notes: list[Message]
 ) -> Array:
     """Rows by columns: each field as the numbers of its column."""
     require_values(len(sheet), len(columns))
@@ -108,12 +116,10 @@ def encode_all(
     return values
 
 
-def _why_left_out(left_out: Sequence[tuple[Field, Role]]) -> list[str]:
-    notes = [
-        f"Column {field.name!r} is left out: {_WHY_LEFT_OUT[role]}." for field, role in left_out
-    ]
+def _why_left_out(left_out: Sequence[tuple[Field, Role]]) -> list[Message]:
+    notes = [_WHY_LEFT_OUT[role](column=field.name) for field, role in left_out]
     if any(role in (Role.NAMES, Role.FREE_TEXT) for _, role in left_out):
-        notes.append("To measure a column that is left out, give its kind (types= or --type).")
+        notes.append(HOW_TO_MEASURE_COLUMN(option=DECLARING))
     return notes
 
 

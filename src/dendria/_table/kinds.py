@@ -7,6 +7,7 @@ from typing import cast, get_args
 import numpy as np
 
 from dendria._errors import InputError
+from dendria._messages import Message
 from dendria._table.cells import (
     as_opposites,
     category_marks,
@@ -17,6 +18,7 @@ from dendria._table.cells import (
     yes_or_no,
 )
 from dendria._table.column import BINARY_KINDS, IGNORED, Column, Declared, Kind
+from dendria._table.notes import LEVEL_COUNTS_AS_YES, SPELLINGS_MERGED
 from dendria._table.quantities import holds_dates, holds_quantities, note_marks, read_quantities
 from dendria._table.sheet import Conventions, Field, listed
 from dendria._types import Floats
@@ -25,7 +27,7 @@ _DECLARABLE = tuple(kind for kind in get_args(Kind) if kind != "ordinal")
 
 
 def describe(
-    field: Field, declared: Declared | None, conventions: Conventions, notes: list[str]
+    field: Field, declared: Declared | None, conventions: Conventions, notes: list[Message]
 ) -> Column:
     """The kind and levels of a column: as declared, or else as its cells suggest."""
     if declared is not None and not isinstance(declared, str):
@@ -51,7 +53,7 @@ def describe(
 
 
 def _declared_binary(
-    field: Field, declared: str, conventions: Conventions, notes: list[str]
+    field: Field, declared: str, conventions: Conventions, notes: list[Message]
 ) -> Column:
     """The declaration is a kind, and may name the level that counts as yes after a colon."""
     name, _, yes = declared.partition(":")
@@ -65,7 +67,7 @@ def _declared_binary(
             "Write its cells as 0 and 1, or declare it nominal."
         )
     if not yes and (kind == "symmetric_binary" or plain_numbers(levels) is not None):
-        notes.append(f"In {field.name!r}, {levels[1]!r} counts as yes.")
+        notes.append(LEVEL_COUNTS_AS_YES(column=field.name, level=levels[1]))
         return Column(field.name, kind, levels)
     for ordered in (levels, levels[::-1]):
         if loosely(ordered[1]) == loosely(spelling(yes)):
@@ -83,7 +85,7 @@ def declaration_of(column: Column) -> Declared:
     return column.levels if column.kind == "ordinal" else column.kind
 
 
-def encode(field: Field, column: Column, conventions: Conventions, notes: list[str]) -> Floats:
+def encode(field: Field, column: Column, conventions: Conventions, notes: list[Message]) -> Floats:
     """The cells of `field` as the numbers of `column`, which may describe another table."""
     if column.kind == "numeric":
         return read_quantities(field, conventions, notes)
@@ -147,16 +149,14 @@ def _no_and_yes(counts: Counter[str]) -> tuple[str, str] | None:
     return words.get(0, "no"), words.get(1, "yes")
 
 
-def _one_spelling_each(field: Field, counts: Counter[str], notes: list[str]) -> list[str]:
+def _one_spelling_each(field: Field, counts: Counter[str], notes: list[Message]) -> list[str]:
     kept: dict[str, str] = {}
     merged = [
         text for text in _commonest_first(counts) if kept.setdefault(loosely(text), text) != text
     ]
     if merged:
-        notes.append(
-            f"In {field.name!r}, {merged[0]!r} is read as "
-            f"{kept[loosely(merged[0])]!r}. Declare the column nominal to keep them apart."
-        )
+        level = kept[loosely(merged[0])]
+        notes.append(SPELLINGS_MERGED(column=field.name, spelling=merged[0], level=level))
     return list(kept.values())
 
 

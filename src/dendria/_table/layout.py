@@ -7,33 +7,37 @@ from itertools import chain
 import numpy as np
 
 from dendria._errors import InputError
+from dendria._messages import Message
 from dendria._table.grid import Row
 from dendria._table.header import TOP_ROWS, Header
+from dendria._table.notes import EMPTY_ROWS_LEFT_OUT, FOOTNOTES_LEFT_OUT, REPEATED_HEADERS_LEFT_OUT
 from dendria._table.quantities import is_quantity
-from dendria._table.sheet import Field, listed
+from dendria._table.sheet import Field, quoted
 from dendria._types import Array
 
 
-def body_of(rows: Sequence[Row], header: Header, notes: list[str]) -> list[Row]:
+def body_of(rows: Sequence[Row], header: Header, notes: list[Message]) -> list[Row]:
     """The data rows, without footnotes or repeats of the header."""
     body = list(rows[header.first_data :])
     end = len(body)
     while end > 1 and _may_be_footnote(body[end - 1]):
         end -= 1
     if end < len(body) and _stands_apart(body[end], body[end - 1]):
-        notes.append(f"Row {body[end].number} and any below it are footnotes, and are left out.")
+        notes.append(FOOTNOTES_LEFT_OUT(row=body[end].number))
         del body[end:]
     if header.headings is not None and any(map(is_quantity, body[-1].cells if body else ())):
         kept = [row for row in body if row.cells != header.headings]
         if len(kept) < len(body):
-            notes.append("Rows that repeat the column names are left out.")
+            notes.append(REPEATED_HEADERS_LEFT_OUT())
         body = kept
     if not body:
         raise InputError("The file has column names but no rows of data.")
     return body
 
 
-def with_empty_records(body: list[Row], empty_rows: Sequence[int], notes: list[str]) -> list[Row]:
+def with_empty_records(
+    body: list[Row], empty_rows: Sequence[int], notes: list[Message]
+) -> list[Row]:
     """The data rows, and the empty rows among them if those are records too.
 
     They are if every column has gaps. Where some column is always filled, a row without it is only
@@ -43,7 +47,7 @@ def with_empty_records(body: list[Row], empty_rows: Sequence[int], notes: list[s
     if not among:
         return body
     if any(all(map(str.strip, cells)) for cells in zip(*(row.cells for row in body), strict=False)):
-        notes.append(f"Row {listed(among)} is empty and is left out.")
+        notes.append(EMPTY_ROWS_LEFT_OUT(rows=quoted(among), count=len(among)))
         return body
     return sorted([*body, *(Row(number, [""] * len(body[0].cells)) for number in among)])
 

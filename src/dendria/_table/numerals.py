@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dendria._messages import Message
 from dendria._table.cells import tidy
+from dendria._table.notes import COMMA_IS_DECIMAL, COMMA_PARTS_THOUSANDS, READ_AS_PERCENTAGES
 from dendria._table.sheet import Conventions, Field
 
 _CURRENCY = r"(?:US|HK|R|A|C)?\$|[€£¥₹₩₽]|USD|EUR|GBP|CNY|RMB|CHF|元"
@@ -94,7 +96,7 @@ def likely_decimal(sample: Iterable[str], separator: str | None) -> str | None:
 
 
 def settle_numerals(
-    field: Field, numerals: Mapping[str, Numeral], conventions: Conventions, notes: list[str]
+    field: Field, numerals: Mapping[str, Numeral], conventions: Conventions, notes: list[Message]
 ) -> dict[str, float]:
     """The value of each numeral of one column, which must agree on a decimal mark and a unit."""
     _check_units(field, numerals)
@@ -107,10 +109,10 @@ def settle_numerals(
                 "Write all the numbers of the column in one way.",
             )
     if any("," in text or (mark == "," and "." in text) for text in numerals):
-        role = "the decimal mark" if mark == "," else "a thousands separator"
-        notes.append(f"In {field.name!r}, a comma is {role}.")
+        note = COMMA_IS_DECIMAL if mark == "," else COMMA_PARTS_THOUSANDS
+        notes.append(note(column=field.name))
     if any(numeral.unit == "%" for numeral in numerals.values()):
-        notes.append(f"In {field.name!r}, percentages are read as shares, so 100% is 1.")
+        notes.append(READ_AS_PERCENTAGES(column=field.name))
     return {text: numeral.readings[mark] for text, numeral in numerals.items()}
 
 

@@ -6,10 +6,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from dendria._messages import Message
 from dendria._table.cells import lacks_number, plain_numbers, spelling, yes_or_no
 from dendria._table.dates import parse_date, settle_dates
+from dendria._table.notes import READ_AS_MISSING
 from dendria._table.numerals import parse_numeral, settle_numerals
-from dendria._table.sheet import Conventions, Field, listed
+from dendria._table.sheet import Conventions, Field, quoted
 from dendria._types import Floats
 
 SAMPLE_ROWS = 200
@@ -60,7 +62,7 @@ def holds_quantities(field: Field, conventions: Conventions) -> bool:
     return most_cells or len(quantities) > max(5, 2 * len(different - quantities))
 
 
-def read_quantities(field: Field, conventions: Conventions, notes: list[str]) -> Floats:
+def read_quantities(field: Field, conventions: Conventions, notes: list[Message]) -> Floats:
     """A numeric column's values, with NaN for missing cells. Any other cell is an error."""
     mark = conventions.decimal or conventions.likely_decimal
     is_usual = conventions.missing_marks is None and (
@@ -84,13 +86,13 @@ def holds_dates(field: Field) -> bool:
     return first is not None and not parse_numeral(first)
 
 
-def note_marks(field: Field, marks: Sequence[str], notes: list[str]) -> None:
+def note_marks(field: Field, marks: Sequence[str], notes: list[Message]) -> None:
     """Record which words of a column were taken to mean "missing"."""
     if words := sorted({spelling(mark) for mark in marks} - {""}):
-        notes.append(f"In {field.name!r}, {listed(words)} is read as missing.")
+        notes.append(READ_AS_MISSING(column=field.name, marks=quoted(words), count=len(words)))
 
 
-def _read_cell_by_cell(field: Field, conventions: Conventions, notes: list[str]) -> Floats:
+def _read_cell_by_cell(field: Field, conventions: Conventions, notes: list[Message]) -> Floats:
     texts, which = field.distinct
     value_of, marks, numerals, dates = {}, [], {}, {}
     for text in texts:

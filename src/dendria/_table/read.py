@@ -6,6 +6,7 @@ import gc
 from collections.abc import Collection, Hashable, Iterator, Sequence
 
 from dendria._errors import InputError
+from dendria._messages import Argument, Message
 from dendria._runtime.progress import job
 from dendria._table.bulk import LONG_FILE_BYTES, bulk_sheet
 from dendria._table.cells import cell_text, spelling
@@ -17,6 +18,7 @@ from dendria._table.header import HeaderRow, find_header
 from dendria._table.interpret import IdColumn, interpret
 from dendria._table.layout import body_of, columns_of, fields_of, headings_for, with_empty_records
 from dendria._table.limits import require_cells
+from dendria._table.notes import MAY_BE_CONDENSED
 from dendria._table.numerals import likely_decimal
 from dendria._table.pair_file import NUMPY_START, open_pairs
 from dendria._table.quantities import SAMPLE_ROWS
@@ -28,11 +30,6 @@ from dendria._table.totals import without_totals
 from dendria._table.triangles import Square, find_distances
 from dendria._table.typed import PARQUET_START, typed_sheet
 from dendria._table.workbook import WORKBOOK_STARTS, workbook_grid
-
-_CONDENSED_HINT = (
-    "The numbers are read as one column. If they are the distances between {} rows, in condensed "
-    "form, say so (distances=True or --distances)."
-)
 
 
 @contextlib.contextmanager
@@ -129,13 +126,14 @@ def read_table(
     kinds = {kind if isinstance(kind, str) else "ordinal" for kind in (types or {}).values()}
     if distances is None and (columns or kinds - {"numeric", IGNORED}):
         distances = False
-    notes: list[str] = []
+    notes: list[Message] = []
     file = file_named(path)
     content = b"" if file else content_of(path)  # a file of distances may not fit in memory
     if distances is not False and (pairs := open_pairs(file or content)):
         if distances or pairs.is_marked:
             return CondensedTable(pairs, notes)
-        notes.append(_CONDENSED_HINT.format(len(pairs.ids)))
+        option = Argument("distances", True, "--distances")
+        notes.append(MAY_BE_CONDENSED(n_rows=len(pairs.ids), option=option))
     content = content_of(file) if file else content
 
     # A file is known by its first bytes, so that standard input and misnamed files work too.
@@ -175,7 +173,7 @@ def read_table(
     return table
 
 
-def _square_table(square: Square, kinds: Collection[str], notes: list[str]) -> SquareTable:
+def _square_table(square: Square, kinds: Collection[str], notes: list[Message]) -> SquareTable:
     if IGNORED in kinds:
         raise InputError(
             "The file holds distances, so it has no column to leave out. Delete both the row and "
@@ -191,7 +189,11 @@ def _marks(marks: Collection[str | float] | None) -> set[str] | None:
 
 
 def _read_grid(
-    grid: Grid, header_row: HeaderRow, stated: Conventions, distances: bool | None, notes: list[str]
+    grid: Grid,
+    header_row: HeaderRow,
+    stated: Conventions,
+    distances: bool | None,
+    notes: list[Message],
 ) -> Sheet | Square:
     if not grid.rows:
         raise InputError("The file is empty.")

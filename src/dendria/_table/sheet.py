@@ -9,6 +9,7 @@ from typing import NoReturn
 import numpy as np
 
 from dendria._errors import InputError
+from dendria._messages import Listing
 from dendria._table.cells import cell_text, plain_numbers, spelling
 from dendria._table.coded import CodedTexts
 from dendria._table.column import Declared
@@ -132,11 +133,14 @@ class Sheet:
         return zip(*(field.texts() for field in self.fields), strict=True)
 
 
-def listed(items: Iterable[object], most: int = 12) -> str:
-    """The first few items, for a message."""
-    shown = [repr(item) for item in items]
-    more = f" and {len(shown) - most} more" if len(shown) > most else ""
-    return ", ".join(shown[:most]) + more
+def quoted(items: Iterable[object], most: int = 12) -> Listing:
+    """The first few items, in quotation marks, as a value of a message."""
+    return Listing.of(list(items), most, quoted=True)
+
+
+def listed(items: Iterable[object]) -> str:
+    """The same as text."""
+    return quoted(items).words()
 
 
 def _loose_name(name: Hashable) -> str:

@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from dendria._errors import InputError
+from dendria._messages import Message
 from dendria._runtime.memory import require_available
 from dendria._table.arrays import NUMBER_DTYPES, as_matrix
 from dendria._table.column import IGNORED, Column, Declared, Kind, Types
@@ -165,7 +166,7 @@ class Table:
         self.kinds = tuple(column.kind for column in columns)
 
     def _read(self, sheet: Sheet, types: Types | None) -> None:
-        notes: list[str] = []
+        notes: list[Message] = []
         self._hold(interpret(sheet, notes, types=types), sheet, notes)
 
     def _hold(self, contents: Contents, sheet: Sheet, notes: Sequence[str]) -> None:

@@ -6,9 +6,11 @@ import re
 from collections.abc import Iterator
 
 from dendria._errors import InputError
+from dendria._messages import Message
 from dendria._runtime.memory import require_available
 from dendria._table.grid import Grid, Row, is_blank
 from dendria._table.limits import READING_REMEDY
+from dendria._table.notes import READ_IN_ENCODING
 from dendria._table.numerals import parse_numeral
 from dendria._table.quantities import SAMPLE_ROWS
 from dendria._table.sheet import listed
@@ -21,7 +23,7 @@ _BYTES_A_CELL, _BYTES_A_CHARACTER = 32, 8  # what reading takes, a little less t
 
 
 def text_grid(
-    content: bytes, encoding: str | None, separator: str | None, notes: list[str]
+    content: bytes, encoding: str | None, separator: str | None, notes: list[Message]
 ) -> Grid:
     """The cells of a text file."""
     require_available(_BYTES_A_CHARACTER // 2 * len(content), "Reading the text", READING_REMEDY)
@@ -34,7 +36,7 @@ def text_grid(
     return Grid(list(text_rows(text, separator, empty_rows)), separator, empty_rows=empty_rows)
 
 
-def detect_encoding(content: bytes, notes: list[str]) -> str:
+def detect_encoding(content: bytes, notes: list[Message]) -> str:
     """The encoding of a text file."""
     import charset_normalizer
 
@@ -51,7 +53,7 @@ def detect_encoding(content: bytes, notes: list[str]) -> str:
             "Name its encoding (encoding= or --encoding)."
         )
     if not match.encoding.startswith("utf"):
-        notes.append(f"The text is read as {match.encoding}.")
+        notes.append(READ_IN_ENCODING(encoding=match.encoding))
     return match.encoding
 
 

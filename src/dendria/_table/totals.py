@@ -7,9 +7,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from dendria._errors import InputError
+from dendria._messages import Message
 from dendria._table.cells import tidy
+from dendria._table.notes import TOTALS_LEFT_OUT
 from dendria._table.quantities import holds_quantities, read_quantities
-from dendria._table.sheet import Sheet, listed
+from dendria._table.sheet import Sheet, quoted
 
 _TOTAL = re.compile(r"(?i)((grand )?totals?|sum|summe|gesamt|合 ?计|总 ?计|总和|汇总):?")
 _MEAN = re.compile(r"(?i)(mean|average|平均值?|均值):?")
@@ -22,7 +24,7 @@ def names_a_total(text: str) -> bool:
     return bool(_TOTAL.fullmatch(text) or _MEAN.fullmatch(text) or text in _SUBTOTALS)
 
 
-def without_totals(sheet: Sheet, notes: list[str]) -> Sheet:
+def without_totals(sheet: Sheet, notes: list[Message]) -> Sheet:
     """`sheet` without its rows of totals, subtotals and means."""
     texts = [field for field in sheet.fields if not isinstance(field.cells, np.ndarray)]
     labels = [field.texts() for field in texts]
@@ -41,9 +43,8 @@ def without_totals(sheet: Sheet, notes: list[str]) -> Sheet:
         return sheet
 
     numbers = sheet.fields[0].row_numbers
-    notes.append(
-        f"Row {listed(numbers[row] for row in sorted(dropped))} sums up the others and is left out."
-    )
+    rows = quoted(numbers[row] for row in sorted(dropped))
+    notes.append(TOTALS_LEFT_OUT(rows=rows, count=len(dropped)))
     kept = [row for row in range(len(sheet)) if row not in dropped]
     kept_numbers = [numbers[row] for row in kept]
     fields = [

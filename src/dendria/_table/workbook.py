@@ -6,12 +6,14 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from dendria._errors import DendriaError, InputError
+from dendria._messages import Message
 from dendria._runtime.interrupts import interruptibly
 from dendria._runtime.memory import require_available
 from dendria._table.cells import cell_text
 from dendria._table.extent import STRAY_REMEDY, ZIP_START, require_room_for, too_many_cells
 from dendria._table.grid import Grid, Row, Worksheet, is_blank
-from dendria._table.sheet import listed
+from dendria._table.notes import LARGEST_SHEET_READ
+from dendria._table.sheet import listed, quoted
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet, CalamineWorkbook
@@ -21,7 +23,7 @@ WORKBOOK_STARTS = (ZIP_START, b"\xd0\xcf\x11\xe0")
 _BYTES_A_CELL = 24  # even if it is blank: a place in each of three lists
 
 
-def workbook_grid(content: bytes, sheet: str | int | None, notes: list[str]) -> Grid:
+def workbook_grid(content: bytes, sheet: str | int | None, notes: list[Message]) -> Grid:
     """The cells of one sheet: the one asked for, or else the visible one that holds most."""
     from python_calamine import CalamineWorkbook
 
@@ -41,7 +43,7 @@ def workbook_grid(content: bytes, sheet: str | int | None, notes: list[str]) -> 
     sizes = {name: sum(len(row.cells) for row in grid.rows) for name, grid in grids.items()}
     chosen = max(sizes, key=sizes.__getitem__, default=None)
     if others := [name for name, size in sizes.items() if size and name != chosen]:
-        notes.append(f"Sheet {chosen!r} is read, as the largest. There is also {listed(others)}.")
+        notes.append(LARGEST_SHEET_READ(sheet=chosen, others=quoted(others)))
     return (
         Grid([]) if chosen is None else grids[chosen]._replace(worksheet=Worksheet(content, chosen))
     )

@@ -14,6 +14,7 @@ from dendria._measures.families.minkowski import EUCLIDEAN, squared_euclidean
 from dendria._measures.measure import Geometry, Measure
 from dendria._measures.missing import both_present, shared_columns
 from dendria._measures.rowwise import to_centred_ranks, to_centred_unit_length, to_unit_length
+from dendria._messages import message
 
 _NEARLY_ONE = 1 - 2.0**-20
 
@@ -140,44 +141,53 @@ MEASURES = (
         "cosine",
         formula="1 - x·y / (‖x‖‖y‖)",
         term="余弦距离",
-        similarity="the cosine",
+        cited=message("cosine_cited", "cosine distance"),
+        similarity=message("cosine_similarity", "the cosine"),
         prepare=to_unit_length,
         compare_shared=shared_cosine,
-        note="A zero row is refused.",
+        note=message("cosine_note", "A zero row is refused."),
     ),
     dataclasses.replace(
         EUCLIDEAN,
         name="chord",
         formula="‖x/‖x‖ - y/‖y‖‖",
         term="弦距离",
+        cited=message("chord_cited", "chord distance"),
         aliases=(),
         range=(0.0, 2.0),
         prepare=to_unit_length,
         compare=chord,
         compare_shared=shared_chord,
         keeps_zeros=False,
-        note="√(2 × the cosine distance), which suits Ward's linkage. A zero row is refused.",
+        note=message(
+            "chord_note",
+            "√(2 × the cosine distance), which suits Ward's linkage. A zero row is refused.",
+        ),
     ),
     _angle(
         "correlation",
-        formula="1 - Pearson's r",
+        formula=message("correlation_formula", "1 - Pearson's r"),
         term="相关距离",
+        cited=message("correlation_cited", "correlation distance"),
         aliases=("pearson",),
-        similarity="Pearson's r",
+        similarity=message("correlation_similarity", "Pearson's r"),
         prepare=to_centred_unit_length,
         compare_shared=shared_correlation,
         keeps_zeros=False,
-        note="A constant row is refused.",
+        note=message("correlation_note", "A constant row is refused."),
     ),
     _angle(
         "spearman",
-        formula="1 - Spearman's ρ",
+        formula=message("spearman_formula", "1 - Spearman's ρ"),
         term="秩相关距离",
-        similarity="Spearman's ρ",
+        cited=message("spearman_cited", "Spearman distance"),
+        similarity=message("spearman_similarity", "Spearman's ρ"),
         prepare=to_centred_ranks,
         compare_shared=shared_spearman,
         shared_is_quadratic=True,
         keeps_zeros=False,
-        note="Tied cells share their mean rank. A constant row is refused.",
+        note=message(
+            "spearman_note", "Tied cells share their mean rank. A constant row is refused."
+        ),
     ),
 )

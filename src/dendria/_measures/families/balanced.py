@@ -18,6 +18,7 @@ from dendria._measures.filling import MOST_DONORS, fill_in
 from dendria._measures.measure import Measure
 from dendria._measures.ordering import fair_sample
 from dendria._measures.weights import Weights, weights_for
+from dendria._messages import message
 from dendria._runtime.memory import require_available
 from dendria._table.limits import FEWER_CELLS
 from dendria._types import Floats
@@ -136,12 +137,16 @@ def _require_columns(given: Collection[Hashable], cells: Cells, parameter: str) 
 BALANCED = dataclasses.replace(
     EUCLIDEAN,
     name="balanced",
-    formula="√Σ w·gap²",
+    formula="√Σ w·(x-y)²",
     term="均衡距离",
+    cited=message("balanced_cited", "the balanced distance"),
     aliases=(),
     takes="mixed",
-    note="A column of many numbers spans 1, and two categories are 1/3 apart. A missing cell is "
-    "filled in from the five rows most alike.",
+    note=message(
+        "balanced_note",
+        "A column of many numbers spans 1, and two categories are 1/3 apart. A missing cell is "
+        "filled in from the five rows most alike.",
+    ),
     to_points=Balanced()._points,
 )
 MEASURES = (BALANCED,)

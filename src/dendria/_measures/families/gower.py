@@ -12,9 +12,10 @@ from dendria._jit import inline
 from dendria._jit.lanes import Lanes, minimum, multiply_add, true_lanes, where
 from dendria._measures.blocks import Pairs, block_function, raw_cells
 from dendria._measures.cells import Cells, checked_numbers, no_shared_column
-from dendria._measures.measure import Comparison, Encoded, Measure
+from dendria._measures.measure import ONE_MINUS_DISTANCE, Comparison, Encoded, Measure
 from dendria._measures.missing import shared_columns
 from dendria._measures.weights import Weights, weights_for
+from dendria._messages import message
 from dendria._types import Floats
 
 # Four constants for each column make one expression serve every kind.
@@ -45,13 +46,17 @@ def gower(pairs: Pairs) -> Lanes:
 GOWER = Measure(
     "gower",
     gower,
-    formula="Σ w·share / Σ w",
+    formula=message("gower_formula", "Σ w·term / Σ w"),
     term="高尔距离",
+    cited=message("gower_cited", "Gower's distance (Gower, 1971)"),
     takes="mixed",
     range=(0.0, 1.0),
-    similarity="1 - distance",
-    note="A share is gap/range for numeric and ordinal columns, else 0 or 1. Missing cells and "
-    "asymmetric 0-0 are skipped; rows with only those 0-0 in common are at 0.",
+    similarity=ONE_MINUS_DISTANCE,
+    note=message(
+        "gower_note",
+        "A term is difference/range for numeric and ordinal columns, else 0 or 1. Missing cells "
+        "and asymmetric 0-0 are skipped; rows with only those 0-0 in common are at 0.",
+    ),
 )
 MEASURES = (GOWER,)
 

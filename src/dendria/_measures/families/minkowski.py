@@ -13,6 +13,7 @@ from dendria._measures.blocks import Pairs, fold, raw_cells
 from dendria._measures.measure import EUCLIDEAN_AXIOMS, METRIC_AXIOMS, Geometry, Measure, Step
 from dendria._measures.missing import for_all_columns, if_any_shared, usable_gap
 from dendria._measures.weights import Weighting, Weights, weights_for
+from dendria._messages import message
 from dendria._types import Floats
 
 _SMALLEST_NORMAL = 2.0**-1022
@@ -82,6 +83,7 @@ EUCLIDEAN = Measure(
     euclidean,
     formula="√Σ(x-y)²",
     term="欧氏距离",
+    cited=message("euclidean_cited", "Euclidean distance"),
     aliases=("l2",),
     axioms=EUCLIDEAN_AXIOMS,
     geometry=Geometry(rooted=True),
@@ -93,6 +95,7 @@ MANHATTAN = Measure(
     manhattan,
     formula="Σ|x-y|",
     term="曼哈顿距离",
+    cited=message("manhattan_cited", "Manhattan distance"),
     aliases=("cityblock", "l1"),
     constants=(1.0,),
     axioms=METRIC_AXIOMS,
@@ -102,6 +105,7 @@ CHEBYSHEV = Measure(
     chebyshev,
     formula="max|x-y|",
     term="切比雪夫距离",
+    cited=message("chebyshev_cited", "Chebyshev distance"),
     aliases=("maximum",),
     axioms=METRIC_AXIOMS,
 )
@@ -110,6 +114,7 @@ SQUARED_EUCLIDEAN = Measure(
     squared_euclidean,
     formula="Σ(x-y)²",
     term="平方欧氏距离",
+    cited=message("sqeuclidean_cited", "squared Euclidean distance"),
     aliases=("squared_euclidean",),
     geometry=Geometry(rooted=False),
 )
@@ -151,6 +156,7 @@ class Minkowski:
             minkowski,
             formula="(Σ|x-y|^p)^(1/p)",
             term="闵可夫斯基距离",
+            cited=message("minkowski_cited", "Minkowski distance"),
             constants=(float(self.p),),
             column_cost=8 if self.p % 1 == 0 else 80,
             may_overflow=self.p < 1,

@@ -13,6 +13,7 @@ from dendria._measures.families.minkowski import EUCLIDEAN
 from dendria._measures.measure import Measure, Step
 from dendria._measures.ordering import canonical_order
 from dendria._measures.scaling import Scaling, typical_cells
+from dendria._messages import message
 from dendria._runtime.interrupts import interruptibly
 from dendria._runtime.memory import require_available
 from dendria._runtime.resources import run_tasks, spans
@@ -118,8 +119,12 @@ MAHALANOBIS = dataclasses.replace(
     name="mahalanobis",
     formula="√((x-y)ᵀS⁻¹(x-y))",
     term="马氏距离",
+    cited=message("mahalanobis_cited", "Mahalanobis distance"),
     aliases=(),
-    note="S is the sample covariance (n-1), inverted in the subspace that the rows span.",
+    note=message(
+        "mahalanobis_note",
+        "S is the sample covariance (n-1), inverted in the subspace that the rows span.",
+    ),
     fit=_whiten,
     allows_missing=False,
     keeps_zeros=False,
@@ -181,6 +186,7 @@ class Quadratic:
             name="quadratic",
             formula="√((x-y)ᵀA(x-y))",
             term="统计距离",
+            cited=message("quadratic_cited", "a quadratic-form distance"),
             note="",
             fit=self._fit,
         )

@@ -6,9 +6,10 @@ from dendria._jit import inline
 from dendria._jit.lanes import Lanes, sqrt, where
 from dendria._jit.powers import log2, polynomial
 from dendria._measures.blocks import Pairs
-from dendria._measures.measure import METRIC_AXIOMS, Measure
+from dendria._measures.measure import METRIC_AXIOMS, ONE_MINUS_DISTANCE, Measure
 from dendria._measures.missing import for_all_columns, if_any_shared, usable_cells
 from dendria._measures.rowwise import to_unit_sum
+from dendria._messages import message
 
 _SERIES_LIMIT = 1 / 32
 _DIVERGENCE_SERIES = tuple(1 / (k * (2 * k - 1)) for k in range(6, 0, -1))
@@ -71,32 +72,38 @@ MEASURES = (
         canberra,
         formula="Σ|x-y| / (|x|+|y|)",
         term="兰氏距离",
+        cited=message("canberra_cited", "Canberra distance"),
         axioms=METRIC_AXIOMS,
         column_cost=8,
-        note="A 0/0 term counts as 0.",
+        note=message("canberra_note", "A 0/0 term counts as 0."),
     ),
     Measure(
         "braycurtis",
         bray_curtis,
         formula="Σ|x-y| / Σ(x+y)",
         term="布雷-柯蒂斯距离",
+        cited=message("braycurtis_cited", "Bray–Curtis distance"),
         aliases=("bray_curtis", "bray"),
         takes="amounts",
         range=(0.0, 1.0),
-        similarity="1 - distance",
-        note="Two rows of zeros are at 0.",
+        similarity=ONE_MINUS_DISTANCE,
+        note=message("braycurtis_note", "Two rows of zeros are at 0."),
     ),
     Measure(
         "jensenshannon",
         jensen_shannon,
         formula="√(½KL(x‖m) + ½KL(y‖m)), m = (x+y)/2",
         term="JS距离",
+        cited=message("jensenshannon_cited", "Jensen–Shannon distance"),
         aliases=("jensen_shannon",),
         takes="amounts",
         range=(0.0, math.sqrt(math.log(2))),
         axioms=METRIC_AXIOMS,
         prepare=to_unit_sum,
         column_cost=80,
-        note="Rows are scaled to add up to 1, and logarithms are natural. A zero row is refused.",
+        note=message(
+            "jensenshannon_note",
+            "Rows are scaled to add up to 1, and logarithms are natural. A zero row is refused.",
+        ),
     ),
 )

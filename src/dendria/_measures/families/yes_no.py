@@ -15,11 +15,14 @@ from dendria._measures.bits import N_BITS, WANTS_SIMILARITY, counts
 from dendria._measures.blocks import Formula, Pairs
 from dendria._measures.measure import METRIC_AXIOMS, Measure
 from dendria._measures.weights import weighted_cells
+from dendria._messages import message
 
 _Ratio: TypeAlias = Callable[[Lanes, Lanes, Lanes, Lanes], tuple[Lanes, Lanes]]
 _Counter: TypeAlias = Callable[[Pairs], tuple[Lanes, Lanes, Lanes, Lanes]]
 
-_ZERO_OVER_ZERO = "At 0/0 the similarity is 1 for equal rows, and otherwise 0."
+ZERO_OVER_ZERO = message(
+    "zero_over_zero_note", "At 0/0 the similarity is 1 for equal rows, and otherwise 0."
+)
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -84,7 +87,13 @@ def _coefficient(similarity: str, term: str, **details: Any) -> Callable[[_Ratio
     return entry
 
 
-@_coefficient("(a+d)/T", "简单匹配系数", aliases=("matching",), axioms=METRIC_AXIOMS)
+@_coefficient(
+    "(a+d)/T",
+    "简单匹配系数",
+    cited=message("simple_matching_cited", "the simple matching distance"),
+    aliases=("matching",),
+    axioms=METRIC_AXIOMS,
+)
 def simple_matching(a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> tuple[Lanes, Lanes]:
     """The share of columns that agree."""
     return a + d, a + b + c + d
@@ -93,23 +102,33 @@ def simple_matching(a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> tuple[Lanes, Lane
 @_coefficient(
     "a/T",
     "罗素-拉奥系数",
+    cited=message("russell_rao_cited", "Russell–Rao distance"),
     aliases=("russellrao",),
     axioms=frozenset({"triangle"}),
-    note="Equal rows are at 0 only if they are all 1.",
+    note=message("russell_rao_note", "Equal rows are at 0 only if they are all 1."),
 )
 def russell_rao(a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> tuple[Lanes, Lanes]:
     """Only shared presence counts."""
     return a, a + b + c + d
 
 
-@_coefficient("2(a+d)/(2(a+d)+b+c)", "索卡尔-斯尼思系数", note="SciPy's sokalsneath is anderberg.")
+@_coefficient(
+    "2(a+d)/(2(a+d)+b+c)",
+    "索卡尔-斯尼思系数",
+    cited=message("sokal_sneath_cited", "Sokal–Sneath distance"),
+    note=message("sokal_sneath_note", "SciPy's sokalsneath is anderberg."),
+)
 def sokal_sneath(a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> tuple[Lanes, Lanes]:
     """Matches count double."""
     return 2.0 * (a + d), 2.0 * (a + d) + b + c
 
 
 @_coefficient(
-    "(a+d)/(a+d+2(b+c))", "罗杰斯-谷本系数", aliases=("rogerstanimoto",), axioms=METRIC_AXIOMS
+    "(a+d)/(a+d+2(b+c))",
+    "罗杰斯-谷本系数",
+    cited=message("rogers_tanimoto_cited", "Rogers–Tanimoto distance"),
+    aliases=("rogerstanimoto",),
+    axioms=METRIC_AXIOMS,
 )
 def rogers_tanimoto(a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> tuple[Lanes, Lanes]:
     """Mismatches count double."""
@@ -117,38 +136,71 @@ def rogers_tanimoto(a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> tuple[Lanes, Lane
 
 
 @_coefficient(
-    "a/(a+b+c)", "杰卡德系数", aliases=("tanimoto",), axioms=METRIC_AXIOMS, note=_ZERO_OVER_ZERO
+    "a/(a+b+c)",
+    "杰卡德系数",
+    cited=message("jaccard_cited", "Jaccard distance"),
+    aliases=("tanimoto",),
+    axioms=METRIC_AXIOMS,
+    note=ZERO_OVER_ZERO,
 )
 def jaccard(a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> tuple[Lanes, Lanes]:
     """A shared absence says nothing."""
     return a, a + b + c
 
 
-@_coefficient("2a/(2a+b+c)", "戴斯系数", aliases=("sorensen",), note=_ZERO_OVER_ZERO)
+@_coefficient(
+    "2a/(2a+b+c)",
+    "戴斯系数",
+    cited=message("dice_cited", "Dice distance"),
+    aliases=("sorensen",),
+    note=ZERO_OVER_ZERO,
+)
 def dice(a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> tuple[Lanes, Lanes]:
     """Jaccard with shared presence counting double."""
     return 2.0 * a, 2.0 * a + b + c
 
 
-@_coefficient("a/(a+2(b+c))", "安德伯格系数", axioms=METRIC_AXIOMS, note=_ZERO_OVER_ZERO)
+@_coefficient(
+    "a/(a+2(b+c))",
+    "安德伯格系数",
+    cited=message("anderberg_cited", "Anderberg distance"),
+    axioms=METRIC_AXIOMS,
+    note=ZERO_OVER_ZERO,
+)
 def anderberg(a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> tuple[Lanes, Lanes]:
     """Jaccard with mismatches counting double."""
     return a, a + 2.0 * (b + c)
 
 
-@_coefficient("a/√((a+b)(a+c))", "落合系数", note=_ZERO_OVER_ZERO)
+@_coefficient(
+    "a/√((a+b)(a+c))",
+    "落合系数",
+    cited=message("ochiai_cited", "Ochiai distance"),
+    note=ZERO_OVER_ZERO,
+)
 def ochiai(a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> tuple[Lanes, Lanes]:
     """The cosine of yes/no rows."""
     return a, sqrt((a + b) * (a + c))
 
 
-@_coefficient("(a/(a+b) + a/(a+c))/2", "库尔钦斯基系数", note=_ZERO_OVER_ZERO)
+@_coefficient(
+    "(a/(a+b) + a/(a+c))/2",
+    "库尔钦斯基系数",
+    cited=message("kulczynski2_cited", "Kulczynski's second distance"),
+    note=ZERO_OVER_ZERO,
+)
 def kulczynski2(a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> tuple[Lanes, Lanes]:
     """The mean share of each row's presences that the other has too."""
     return a * (2.0 * a + b + c), 2.0 * (a + b) * (a + c)
 
 
-@_coefficient("(ad-bc)/(ad+bc)", "尤尔系数", range=(0.0, 2.0), note=_ZERO_OVER_ZERO)
+@_coefficient(
+    "(ad-bc)/(ad+bc)",
+    "尤尔系数",
+    cited=message("yule_cited", "Yule distance"),
+    range=(0.0, 2.0),
+    note=ZERO_OVER_ZERO,
+)
 def yule(a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> tuple[Lanes, Lanes]:
     """The odds ratio, mapped to -1..1."""
     return a * d - b * c, a * d + b * c
@@ -161,13 +213,25 @@ def lenient_yule(a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> tuple[Lanes, Lanes]:
     return agreeing - b * c, agreeing + b * c
 
 
-@_coefficient("(a+d-b-c)/T", "哈曼系数", range=(0.0, 2.0), axioms=METRIC_AXIOMS)
+@_coefficient(
+    "(a+d-b-c)/T",
+    "哈曼系数",
+    cited=message("hamann_cited", "Hamann distance"),
+    range=(0.0, 2.0),
+    axioms=METRIC_AXIOMS,
+)
 def hamann(a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> tuple[Lanes, Lanes]:
     """Matches less mismatches."""
     return a + d - b - c, a + b + c + d
 
 
-@_coefficient("(ad-bc)/√((a+b)(c+d)(a+c)(b+d))", "φ系数", range=(0.0, 2.0), note=_ZERO_OVER_ZERO)
+@_coefficient(
+    "(ad-bc)/√((a+b)(c+d)(a+c)(b+d))",
+    "φ系数",
+    cited=message("phi_cited", "the phi coefficient's distance"),
+    range=(0.0, 2.0),
+    note=ZERO_OVER_ZERO,
+)
 def phi(a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> tuple[Lanes, Lanes]:
     """Pearson's correlation of yes/no rows."""
     return a * d - b * c, sqrt(((a + b) * (c + d)) * ((a + c) * (b + d)))
@@ -185,11 +249,17 @@ MEASURES = (
         _mismatches,
         formula="b+c",
         term="不匹配数",
+        cited=message("mismatches_cited", "the number of mismatches"),
         takes="yes/no",
         axioms=METRIC_AXIOMS,
     ),
     dataclasses.replace(
-        simple_matching, name="hamming", formula="(b+c)/T", term="汉明距离", aliases=()
+        simple_matching,
+        name="hamming",
+        formula="(b+c)/T",
+        term="汉明距离",
+        cited=message("hamming_cited", "Hamming distance"),
+        aliases=(),
     ),
     simple_matching,
     russell_rao,
