@@ -10,83 +10,55 @@ from collections.abc import Iterator
 import numpy as np
 
 from dendria._measures.ordering import fair_sample
-from dendria._quality import scores
+from dendria._quality.scores import Parts, Scores, silhouettes_of
 from dendria._space.groups import FARTHEST, NEAREST, SQUARES, SUM, Groups, grouped, pooled
 from dendria._space.space import Space
 from dendria._types import Floats, Ints
 
 
-class CutScores:
-    """The scores of one labelling. Rows in no cluster are left out of them."""
+class CutScores(Scores):
+    """The scores of one cut. Rows in no cluster are left out of them."""
 
     def __init__(self, pieces: Groups, sums: Floats, between: Floats, labels: Ints) -> None:
-        """Pool each row's sums of distances to the pieces, and the summaries between pieces."""
-        own = labels[pieces.rows]
-        cluster_of, kept = own[pieces.starts[:-1]], own >= 0
-        self._membership = cluster_of[:, None] == np.arange(own.max() + 1)
-        self._rows, self._own, self._unit = pieces.rows[kept], own[kept], pieces.unit
-        self._sums = (sums @ self._membership.astype(float))[kept]
-        self._between, self._same = between, cluster_of[:, None] == cluster_of
-        self._apart = ~self._same & (cluster_of >= 0)
-        self.sizes = np.bincount(self._own)
+        """Take each row's sums of distances to the pieces, and the summaries between pieces."""
+        labels = labels[pieces.rows]
+        self._is_clustered = labels >= 0
+        super().__init__(pieces.rows[self._is_clustered], labels[self._is_clustered], pieces.unit)
+        self._piece_labels = labels[pieces.starts[:-1]]
+        self._sums_to_pieces, self._between = sums, between
+
+    @functools.cached_property
+    def parts(self) -> Parts:
+        """The pieces."""
+        labels, between = self._piece_labels, self._between
+        is_same = labels[:, None] == labels
+        is_clustered = labels >= 0
+        to_others = np.where(is_clustered & ~is_same, between[..., NEAREST], np.inf)
+        order = np.argsort(labels, kind="stable")[np.count_nonzero(~is_clustered) :]
+        return Parts(
+            labels=labels[order],
+            sums=np.einsum("ij,ij->i", between[..., SUM], is_same)[order],
+            squares=np.einsum("ij,ij->i", between[..., SQUARES], is_same)[order],
+            farthest=np.where(is_same, between[..., FARTHEST], 0).max(axis=1)[order],
+            nearest_other=to_others.min(axis=1)[order],
+            all_squares=(between[..., SQUARES] @ is_clustered)[order],
+        )
+
+    @property
+    def inner_sums(self) -> Floats:
+        """See `Scores`."""
+        return np.asarray(self._sums[np.arange(len(self.labels)), self.labels])
 
     @functools.cached_property
     def silhouettes(self) -> Floats:
-        """The silhouette of each row that is in a cluster."""
-        return scores.silhouettes(self._sums, self._own, self.sizes)
+        """See `Scores`."""
+        return silhouettes_of(self._sums, self.labels, self.sizes)
 
-    @property
-    def cluster_silhouettes(self) -> Floats:
-        """Each cluster's mean silhouette."""
-        return np.bincount(self._own, self.silhouettes) / self.sizes
-
-    @property
-    def average_distance(self) -> Floats:
-        """Each cluster's mean over its pairs."""
-        n_pairs = np.maximum(self.sizes**2 - self.sizes, 1)
-        return np.asarray(np.bincount(self._own, self._inner_sums()) / n_pairs * self._unit)
-
-    @property
-    def diameter(self) -> Floats:
-        """Each cluster's largest distance."""
-        of_pieces = np.where(self._same, self._between[..., FARTHEST], 0).max(axis=1)
-        return np.asarray(np.where(self._membership.T, of_pieces, 0).max(axis=1) * self._unit)
-
-    @property
-    def separation(self) -> Floats:
-        """Each cluster's smallest distance to another."""
-        of_pieces = np.where(self._apart, self._between[..., NEAREST], np.inf).min(axis=1)
-        return np.asarray(np.where(self._membership.T, of_pieces, np.inf).min(axis=1) * self._unit)
-
-    @property
-    def medoids(self) -> Ints:
-        """Each cluster's most central row; of equals, the first."""
-        order = np.lexsort((self._rows, self._inner_sums(), self._own))
-        return np.asarray(self._rows[order[np.cumsum(self.sizes) - self.sizes]])
-
-    @property
-    def calinski_harabasz(self) -> float:
-        """The variance between the clusters over that within them."""
-        return scores.calinski_harabasz(*self._sums_of_squares(), len(self._own), len(self.sizes))
-
-    @property
-    def within_squares(self) -> float:
-        """The sum of squares within the clusters."""
-        return self._sums_of_squares()[1] * self._unit * self._unit
-
-    @property
-    def dunn(self) -> float:
-        """The narrowest gap over the widest cluster."""
-        return scores.ratio(self.separation.min(), self.diameter.max())
-
-    def _sums_of_squares(self) -> tuple[float, float]:
-        """In all, and within the clusters."""
-        squares = self._membership.T @ self._between[..., SQUARES] @ self._membership
-        within = (squares.diagonal() / (2 * self.sizes)).sum()
-        return float(squares.sum() / (2 * len(self._own))), float(within)
-
-    def _inner_sums(self) -> Floats:
-        return np.asarray(self._sums[np.arange(len(self._own)), self._own])
+    @functools.cached_property
+    def _sums(self) -> Floats:
+        """Each row's sum of distances to each cluster."""
+        membership = self._piece_labels[:, None] == np.arange(len(self.sizes))
+        return np.asarray((self._sums_to_pieces @ membership.astype(float))[self._is_clustered])
 
 
 def each_cut_scored(space: Space, cuts: list[Ints]) -> Iterator[CutScores]:

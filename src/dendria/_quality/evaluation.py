@@ -14,7 +14,8 @@ from dendria._measures.catalogue import Metric
 from dendria._measures.encoder import Encoder, Missing
 from dendria._measures.measure import Geometry
 from dendria._measures.scaling import Scale
-from dendria._quality import scores
+from dendria._messages import Listing, Wording, message
+from dendria._quality.scores import Parts, Scores, run_starts, silhouettes_of
 from dendria._space.groups import (
     FARTHEST,
     NEAREST,
@@ -31,6 +32,8 @@ from dendria._text.display import excerpt_of_columns, html_of, summary_of
 from dendria._text.results import ReadOnlyArrays, data_frame, describe_rows
 from dendria._tree.clusters import Clusters
 from dendria._types import Data, Floats, Ids, Ints
+
+CLUSTER_HEADING = Wording("cluster_number_heading", "cluster")
 
 _KINDS = ("min", "max", "average", "centroid")
 _MOST_COMPARED = 2000  # clusters; the four matrices between them then take 128 MB
@@ -100,11 +103,19 @@ class Quality(ReadOnlyArrays):
                [9.5, 0. ]])
         """
         if kind not in _KINDS:
-            raise InputError(f"kind must be one of {', '.join(_KINDS)}, not {kind!r}.")
+            raise InputError(
+                "unknown_cluster_distance",
+                "kind must be one of {kinds}, not {given!r}.",
+                kinds=Listing(_KINDS),
+                given=kind,
+            )
         if self._between is None:
             raise InputError(
-                f"Distances between clusters are kept for up to {_MOST_COMPARED:,} of them, not "
-                f"{len(self.clusters):,}. Use separation, or label the small clusters -1."
+                "too_many_clusters_to_compare",
+                "Distances between clusters are kept for up to {most:,} of them, not {k:,}. "
+                "Use separation, or label the small clusters -1.",
+                most=_MOST_COMPARED,
+                k=len(self.clusters),
             )
         return Matrix(self._between[_KINDS.index(kind)], self.clusters, self.clusters)
 
@@ -128,7 +139,7 @@ class Quality(ReadOnlyArrays):
         return {"size": self.sizes, **columns, "medoid": list(self.medoids)}
 
     def _repr_html_(self) -> str:
-        clusters = excerpt_of_columns("cluster", self.clusters, self._columns())
+        clusters = excerpt_of_columns(CLUSTER_HEADING(), self.clusters, self._columns())
         return html_of([summary_of(self), *clusters])
 
     def __repr__(self) -> str:
@@ -182,100 +193,137 @@ def numbered_labels(labels: Any, ids: Ids) -> tuple[Ints, Ids]:
     given = np.asarray(plain, dtype=None if is_whole else object)
     given = given[:, 0] if given.shape == (len(ids), 1) else given
     if given.shape != (len(ids),):
-        raise InputError(f"There are {len(ids)} rows but {given.size} labels. Give one for each.")
-    require_same_order(labels, ids, "The list of labels")
+        raise InputError(
+            "wrong_number_of_labels",
+            "There are {n_rows} rows but {n_labels} labels. Give one for each.",
+            n_rows=len(ids),
+            n_labels=given.size,
+        )
+    require_same_order(labels, ids, message("list_of_labels", "The list of labels"))
     rows: Ints | slice = slice(None)
     if is_whole:  # then the loops below need only see each label once
         given, rows = np.unique(given, return_inverse=True)
     values = [label.item() if isinstance(label, np.generic) else label for label in given]
     for row, label in enumerate(values):
         if label is None or str(label) in ("<NA>", "NaT") or label != label:
-            raise InputError(f"Row {ids[row]!r} has no label. Give it one, or -1 for no cluster.")
+            raise InputError(
+                "row_has_no_label",
+                "Row {row!r} has no label. Give it one, or -1 for no cluster.",
+                row=ids[row],
+            )
     try:
         names = sorted(set(values) - {-1}, key=lambda label: (isinstance(label, str), label))
     except TypeError:
-        raise InputError("Labels must be numbers or text, one for each row.") from None
+        raise InputError(
+            "bad_labels", "Labels must be numbers or text, one for each row."
+        ) from None
     number_of = {name: number for number, name in enumerate(names)} | {-1: -1}
     numbers = np.array([number_of[label] for label in values])[rows]
     return numbers, range(len(names)) if names == list(range(len(names))) else tuple(names)
 
 
 def quality_of(space: Space, labels: Ints, names: Ids) -> Quality:
-    """Score labels that run from 0 without gaps, -1 being no cluster."""
+    """Score labels that run from 0 with none skipped, -1 being no cluster."""
     if len(names) < 2:
-        raise InputError(f"Scores compare clusters, and there are {len(names)}. Give two or more.")
+        raise InputError(
+            "too_few_clusters_to_score",
+            "Scores compare clusters, and there are {k}. Give two or more.",
+            k=len(names),
+        )
     groups = grouped(space, labels)
-    sizes, firsts, unit = groups.sizes, groups.starts[:-1], groups.unit
-    own, row_silhouettes, gaps, total_squares, between = _one_pass(groups)
-
-    ess = np.add.reduceat(own[:, SQUARES], firsts) / (2 * sizes)
-    diameter = np.maximum.reduceat(own[:, FARTHEST], firsts)
-    separation = np.minimum.reduceat(gaps, firsts)
-    silhouette = np.zeros(len(space))
-    silhouette[groups.rows] = row_silhouettes
-    medoids = groups.rows[np.lexsort((own[:, SUM], groups.labels))[firsts]]
+    scores, unit = _OnePass(groups), groups.unit
+    ess = scores.squares_in_units
     if not float(ess.max()) * unit * unit < np.inf:
-        raise InputError("The sums of squares are too large for a float. Rescale the columns.")
+        raise InputError(
+            "sums_of_squares_overflow",
+            "The sums of squares are too large for a float. Rescale the columns.",
+        )
+    silhouette = np.zeros(len(space))
+    silhouette[scores.rows] = scores.silhouettes
+    between = scores.between
     return Quality(
         ids=space.ids,
         silhouette=silhouette,
         clusters=names,
-        sizes=sizes,
-        diameter=diameter * unit,
-        average_distance=np.add.reduceat(own[:, SUM], firsts)
-        / np.maximum(sizes**2 - sizes, 1)
-        * unit,
-        separation=separation * unit,
+        sizes=scores.sizes,
+        diameter=scores.diameter,
+        average_distance=scores.average_distance,
+        separation=scores.separation,
         ess=ess * unit * unit,
-        medoids=tuple(space.ids[row] for row in medoids.tolist()),
-        mean_silhouette=float(row_silhouettes.mean()),
-        calinski_harabasz=scores.calinski_harabasz(
-            total_squares / (2 * len(own)), ess.sum(), len(own), len(names)
-        ),
-        dunn=scores.ratio(separation.min(), diameter.max()),
+        medoids=tuple(space.ids[row] for row in scores.medoids.tolist()),
+        mean_silhouette=float(scores.silhouettes.mean()),
+        calinski_harabasz=scores.calinski_harabasz,
+        dunn=scores.dunn,
         _between=None if between is None else _four_distances(between, groups, ess) * unit,
     )
 
 
 class _Digest(NamedTuple):
-    """What `_one_pass` keeps of the summary of some rows."""
+    """What is kept of the summary of a stripe of rows."""
 
-    part: slice
-    per_row: tuple[Floats, Floats, Floats, Floats]
+    stripe: slice
+    parts: Parts
+    silhouettes: Floats
     clusters: Ints
     between: Floats
     """The summaries of those clusters' rows, pooled; empty if there are too many clusters."""
 
 
-def _digest(labels: Ints, sizes: Ints, part: slice, summary: Floats) -> _Digest:
-    labels = labels[part]
-    here = np.arange(len(summary)), labels
-    nearest = summary[..., NEAREST].copy()
-    nearest[here] = np.inf
-    silhouettes = scores.silhouettes(summary[..., SUM], labels, sizes)
-    per_row = (summary[here], silhouettes, nearest.min(axis=1), summary[..., SQUARES].sum(axis=1))
-    starts = np.flatnonzero(np.diff(labels, prepend=-1))
+def _rows_as_parts(summary: Floats, labels: Ints) -> Parts:
+    own = np.arange(len(summary)), labels
+    inside = summary[own]
+    to_others = summary[..., NEAREST].copy()
+    to_others[own] = np.inf
+    return Parts(
+        labels=labels,
+        sums=inside[:, SUM],
+        squares=inside[:, SQUARES],
+        farthest=inside[:, FARTHEST],
+        nearest_other=to_others.min(axis=1),
+        all_squares=summary[..., SQUARES].sum(axis=1),
+    )
+
+
+def _digest(labels: Ints, sizes: Ints, stripe: slice, summary: Floats) -> _Digest:
+    labels = labels[stripe]
+    silhouettes = silhouettes_of(summary[..., SUM], labels, sizes)
+    starts = run_starts(labels)
     between = pooled(summary, starts) if len(sizes) <= _MOST_COMPARED else np.empty(0)
-    return _Digest(part, per_row, labels[starts], between)
+    return _Digest(stripe, _rows_as_parts(summary, labels), silhouettes, labels[starts], between)
 
 
-def _one_pass(groups: Groups) -> tuple[Floats, Floats, Floats, float, Floats | None]:
-    """Per row: the summary of its own cluster, its silhouette and its gap to the others.
+class _OnePass(Scores):
+    """Scores that keep a few numbers for each row, however many clusters there are."""
 
-    Then the sum of all squared distances, and the summaries between clusters if they are few.
-    """
-    labels, sizes = groups.labels, groups.sizes
-    own, (silhouettes, gaps, squares) = np.empty((len(labels), 4)), np.empty((3, len(labels)))
-    between = empty_summary(len(sizes), len(sizes)) if len(sizes) <= _MOST_COMPARED else None
+    between: Floats | None
+    """The summaries between the clusters, if those are few."""
 
-    def collect(found: _Digest) -> None:
-        part = found.part
-        own[part], silhouettes[part], gaps[part], squares[part] = found.per_row
-        if between is not None:
-            between[found.clusters] = combined(between[found.clusters], found.between)
+    def __init__(self, groups: Groups) -> None:
+        super().__init__(groups.rows, groups.labels, groups.unit)
+        n_rows, k = len(self.rows), len(self.sizes)
+        self._parts = Parts(np.empty(n_rows, np.int64), *np.empty((5, n_rows)))
+        self._silhouettes = np.empty(n_rows)
+        self.between = empty_summary(k, k) if k <= _MOST_COMPARED else None
+        groups.summarise(functools.partial(_digest, self.labels, self.sizes), self._collect)
 
-    groups.summarise(functools.partial(_digest, labels, sizes), collect)
-    return own, silhouettes, gaps, float(squares.sum()), between
+    def _collect(self, found: _Digest) -> None:
+        for whole, of_stripe in zip(self._parts, found.parts, strict=True):
+            whole[found.stripe] = of_stripe
+        self._silhouettes[found.stripe] = found.silhouettes
+        if self.between is not None:
+            self.between[found.clusters] = combined(self.between[found.clusters], found.between)
+
+    @property
+    def parts(self) -> Parts:
+        return self._parts
+
+    @property
+    def inner_sums(self) -> Floats:
+        return self._parts.sums
+
+    @property
+    def silhouettes(self) -> Floats:
+        return self._silhouettes
 
 
 def _four_distances(between: Floats, groups: Groups, ess: Floats) -> Floats:

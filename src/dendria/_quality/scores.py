@@ -1,13 +1,118 @@
-"""The formulas that score a clustering, from sums over its clusters."""
+"""The scores of a clustering, from summaries of its distances.
 
+`Scores` derives them all. Its subclasses only differ in how they come by the summaries:
+`evaluation` makes a pass for one labelling, and `cuts` makes one for several cuts of a tree.
+"""
+
+import abc
+import functools
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from dendria._types import Floats, Ints
 
 
-def silhouettes(sums: Floats, own: Ints, sizes: Ints) -> Floats:
+class Parts(NamedTuple):
+    """An entry for each part of a cluster, in the clusters' order. A part may be a single row."""
+
+    labels: Ints
+    sums: Floats
+    """The sum of the distances to the part's own cluster."""
+    squares: Floats
+    """The sum of their squares."""
+    farthest: Floats
+    """The largest of them."""
+    nearest_other: Floats
+    """The least distance to another cluster."""
+    all_squares: Floats
+    """The sum of the squared distances to all clusters."""
+
+
+class Scores(abc.ABC):
+    """The scores of one labelling, each worked out on request. Most need two clusters or more."""
+
+    def __init__(self, rows: Ints, labels: Ints, unit: float) -> None:
+        """Take the rows that are in a cluster, their labels, and the unit of the summaries."""
+        self.rows, self.labels, self.unit = rows, labels, unit
+        self.sizes = np.bincount(labels)
+
+    @property
+    @abc.abstractmethod
+    def parts(self) -> Parts:
+        """The summaries, for any division of the clusters into parts."""
+
+    @property
+    @abc.abstractmethod
+    def inner_sums(self) -> Floats:
+        """For each of `rows`, the sum of the distances to its own cluster."""
+
+    @property
+    @abc.abstractmethod
+    def silhouettes(self) -> Floats:
+        """The silhouette of each of `rows`."""
+
+    @property
+    def cluster_silhouettes(self) -> Floats:
+        """Each cluster's mean silhouette."""
+        return np.bincount(self.labels, self.silhouettes) / self.sizes
+
+    @property
+    def average_distance(self) -> Floats:
+        """Each cluster's mean over its pairs."""
+        n_pairs = np.maximum(self.sizes**2 - self.sizes, 1)
+        return np.asarray(self._pooled(np.add, self.parts.sums) / n_pairs * self.unit)
+
+    @property
+    def diameter(self) -> Floats:
+        """Each cluster's largest distance."""
+        return self._pooled(np.maximum, self.parts.farthest) * self.unit
+
+    @property
+    def separation(self) -> Floats:
+        """Each cluster's smallest distance to another."""
+        return self._pooled(np.minimum, self.parts.nearest_other) * self.unit
+
+    @property
+    def medoids(self) -> Ints:
+        """Each cluster's most central row; of equals, the first."""
+        order = np.lexsort((self.rows, self.inner_sums, self.labels))
+        return np.asarray(self.rows[order[np.cumsum(self.sizes) - self.sizes]])
+
+    @functools.cached_property
+    def squares_in_units(self) -> Floats:
+        """Each cluster's sum of squares, in squares of `unit`, in which it cannot overflow."""
+        return self._pooled(np.add, self.parts.squares) / (2 * self.sizes)
+
+    @property
+    def within_squares(self) -> float:
+        """The sum of squares within the clusters."""
+        return float(self.squares_in_units.sum()) * self.unit * self.unit
+
+    @property
+    def calinski_harabasz(self) -> float:
+        """The variance between the clusters over that within them."""
+        n_rows, k = len(self.rows), len(self.sizes)
+        within = self.squares_in_units.sum()
+        between = max(self.parts.all_squares.sum() / (2 * n_rows) - within, 0)
+        return _ratio(between / (k - 1), within / max(n_rows - k, 1))
+
+    @property
+    def dunn(self) -> float:
+        """The least separation over the greatest diameter."""
+        return _ratio(self.separation.min(), self.diameter.max())
+
+    def _pooled(self, pool: np.ufunc, of_parts: Floats) -> Floats:
+        return np.asarray(pool.reduceat(of_parts, run_starts(self.parts.labels)))
+
+
+def run_starts(labels: Ints) -> Ints:
+    """Where each label starts, among sorted labels from 0 up."""
+    return np.flatnonzero(np.diff(labels, prepend=-1))
+
+
+def silhouettes_of(sums: Floats, own: Ints, sizes: Ints) -> Floats:
     """Each row's silhouette, given the sums of its distances to each cluster; 0 if it is alone.
 
     Rousseeuw (1987), Journal of Computational and Applied Mathematics 20, 53-65.
@@ -23,13 +128,7 @@ def silhouettes(sums: Floats, own: Ints, sizes: Ints) -> Floats:
     return values
 
 
-def calinski_harabasz(total_squares: float, within_squares: float, n_rows: int, k: int) -> float:
-    """The variance between clusters over that within them, from sums of squares."""
-    between = max(total_squares - within_squares, 0) / (k - 1)
-    return ratio(between, within_squares / max(n_rows - k, 1))
-
-
-def ratio(apart: float, within: float) -> float:
+def _ratio(apart: float, within: float) -> float:
     """A score that is infinite for distinct clusters of equal rows, and 0 if none are apart."""
     return float(apart / within) if within > 0 else math.inf if apart > 0 else 0.0
 
