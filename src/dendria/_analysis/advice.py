@@ -1,20 +1,21 @@
 """What in the data deserves a second look, in sentences."""
 
 from collections.abc import Callable, Collection, Hashable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
-from dendria._measures.catalogue import find_measure
+from dendria._measures.catalogue import measure_of
 from dendria._measures.cells import LARGEST_CELL
 from dendria._measures.coordinates import tame_cells
 from dendria._measures.encoder import Encoder
 from dendria._measures.families.balanced import Balanced
+from dendria._messages import Argument, Listing, Message, lasting, message
 from dendria._quality.scores import purity
 from dendria._quality.structure.association import association_of
 from dendria._quality.structure.evidence import on_log_scale
-from dendria._table import Table
-from dendria._text.display import counted, first_few
-from dendria._types import Data, Floats, Ints
+from dendria._table import Column, Table
+from dendria._types import Data, Flags, Floats, Ints
 
 _MOST_COLUMNS = 200
 _SAMPLE = 20_000
@@ -23,40 +24,97 @@ _FEWEST_ROWS = 12
 _NEARLY_ALL = 0.98
 _SLIGHT = 0.3
 _MOST_CODES = 6
+
 _IF_WILD = {
-    "gower": ", which leaves the others little of Gower's range. Correct it or leave the row out.",
-    "balanced": ". Check it: if it means missing, say so (missing_marks= or --missing-mark).",
+    "gower": lasting(
+        "wild_cell_under_gower",
+        "Row {row!r} has {value:g} in column {column!r}, far from the rest, which leaves the "
+        "others little of Gower's range. Correct it or leave the row out.",
+    ),
+    "balanced": lasting(
+        "wild_cell_may_be_missing",
+        "Row {row!r} has {value:g} in column {column!r}, far from the rest. Check it: if it means "
+        "missing, say so (missing_marks=).",
+        shell="Row {row!r} has {value:g} in column {column!r}, far from the rest. Check it: if it "
+        "means missing, say so (--missing-mark).",
+    ),
 }
+_REPEATED_COLUMN = lasting(
+    "clusters_repeat_column",
+    "The clusters only repeat the column {column!r}. To see what the other columns say, let it "
+    "describe the clusters ({option}).",
+)
+_CODES = lasting(
+    "numbers_look_like_codes",
+    "The whole numbers in {columns} look like codes. They are read as amounts, in that order, "
+    "unless they are declared nominal ({option}).",
+)
 
 
-def advice_for(table: Table, encoder: Encoder, labels: Ints) -> tuple[str, ...]:
+class WildCell(NamedTuple):
+    """A number far from the others of its column, with the names of its place."""
+
+    row: Hashable
+    column: Hashable
+    value: float
+
+
+def advice_for(table: Table, encoder: Encoder, labels: Ints) -> tuple[Message, ...]:
     """Sentences on clusters that repeat a column, numbers that may be codes, and wild cells."""
-    found, metric = [], encoder.metric
+    found = []
     if 1 < len(table.names) <= _MOST_COLUMNS and len(table) >= _FEWEST_ROWS:
         rows = slice(None, None, 1 + len(table) // _SAMPLE)
         found += [_repeated_column(table, rows, labels), _codes(table, rows)]
-    name = None if callable(metric) else find_measure(metric).name
-    logs = (metric.logs or ()) if isinstance(metric, Balanced) else ()
-    if name in _IF_WILD and (wild := wild_cell(table, tame_cells, logs)):
-        found.append(f"{wild}, far from the rest{_IF_WILD[name]}")
+    metric = encoder.metric
+    if (measure := measure_of(metric)) and measure.name in _IF_WILD:
+        logs = (metric.logs or ()) if isinstance(metric, Balanced) else ()
+        if wild := wild_cell(table, tame_cells, logs):
+            found.append(_IF_WILD[measure.name](**wild._asdict()))
     return tuple(sentence for sentence in found if sentence)
 
 
-def advice_on_new_rows(new: Table, known: Table) -> Iterator[str]:
+def advice_on_new_rows(new: Table, known: Table) -> Iterator[Message]:
     """Cells unlike any that the clusters were found from. Both tables have the same columns."""
     values = new.values.astype(float)
     for column, cells, seen in zip(known.columns, values.T, known.values.T, strict=True):
         if column.kind == "numeric":
             low, high = float(np.fmin.reduce(seen)), float(np.fmax.reduce(seen))
-            is_odd = (cells < 2 * low - high) | (cells > 2 * high - low)
-            span = " to ".join(column.format(end, high - low) for end in (low, high))
-            oddity = f"a value far outside the known {span}. Check it: it may decide the cluster"
-        else:
-            is_odd = cells >= len(column.levels)
-            oddity = "a category that was not seen before, which favours no cluster"
-        if names := [new.ids[row] for row in np.flatnonzero(is_odd).tolist()]:
-            rows = f"{counted(len(names), 'row')} ({first_few(names, _NAMED)})"
-            yield f"In {rows}, {column.name!r} has {oddity}."
+            if rows := _flagged_rows(new, (cells < 2 * low - high) | (cells > 2 * high - low)):
+                yield _far_values(rows, column, low, high)
+        elif rows := _flagged_rows(new, cells >= len(column.levels)):
+            yield _new_categories(rows, column)
+
+
+def _flagged_rows(table: Table, flags: Flags) -> list[Hashable]:
+    return [table.ids[row] for row in np.flatnonzero(flags).tolist()]
+
+
+def _far_values(rows: list[Hashable], column: Column, low: float, high: float) -> Message:
+    return message(
+        "new_value_far_outside",
+        "In {count:,} row ({rows}), {column!r} has a value far outside the known {low} to {high}. "
+        "Check it: it may decide the cluster.",
+        plural="In {count:,} rows ({rows}), {column!r} has a value far outside the known {low} to "
+        "{high}. Check it: it may decide the cluster.",
+        count=len(rows),
+        rows=Listing.of(rows, _NAMED),
+        column=column.name,
+        low=column.format(low, high - low),
+        high=column.format(high, high - low),
+    )
+
+
+def _new_categories(rows: list[Hashable], column: Column) -> Message:
+    return message(
+        "new_category_favours_none",
+        "In {count:,} row ({rows}), {column!r} has a category that was not seen before, which "
+        "favours no cluster.",
+        plural="In {count:,} rows ({rows}), {column!r} has a category that was not seen before, "
+        "which favours no cluster.",
+        count=len(rows),
+        rows=Listing.of(rows, _NAMED),
+        column=column.name,
+    )
 
 
 def has_missing(data: Data) -> bool:
@@ -70,8 +128,8 @@ def has_missing(data: Data) -> bool:
 
 def wild_cell(
     table: Table, without_wild: Callable[[Floats], Floats], logs: Collection[Hashable] = ()
-) -> str | None:
-    """The numeric cell that stretches its column's range most, in words; None if none is wild."""
+) -> WildCell | None:
+    """The numeric cell that stretches its column's range most; None if none is wild."""
     found, most = None, 1.0
     for name, kind, column in zip(table.names, table.kinds, table.values.T, strict=True):
         cells = on_log_scale(column.astype(float)) if name in logs else column.astype(float)
@@ -82,12 +140,12 @@ def wild_cell(
             stretch = float(np.ptp(ascending)) / float(np.ptp(tame))
             if stretch > most:
                 row = int(np.nanargmax(np.abs(cells - tame[len(tame) // 2])))
-                found = f"Row {table.ids[row]!r} has {column[row]:g} in column {name!r}"
+                found = WildCell(table.ids[row], name, float(column[row]))
                 most = stretch
     return found
 
 
-def _repeated_column(table: Table, rows: slice, labels: Ints) -> str | None:
+def _repeated_column(table: Table, rows: slice, labels: Ints) -> Message | None:
     """A column whose values are the clusters, and that has little to do with the others."""
     labels, values = labels[rows], table.values[rows].astype(float)
     labels, values = labels[labels >= 0], values[labels >= 0]
@@ -99,10 +157,7 @@ def _repeated_column(table: Table, rows: slice, labels: Ints) -> str | None:
     place = repeated.index(True)
     if association_of(values, np.equal(table.kinds, "nominal")).strength[place] > _SLIGHT:
         return None
-    return (
-        f"The clusters only repeat the column {table.names[place]!r}. To see what the other "
-        "columns say, let it describe the clusters (describe= or --describe)."
-    )
+    return _REPEATED_COLUMN(column=table.names[place], option=Argument("describe"))
 
 
 def _is_repeated(cells: Floats, labels: Ints) -> bool:
@@ -114,7 +169,7 @@ def _is_repeated(cells: Floats, labels: Ints) -> bool:
     return purity(labels[present], which) * len(which) >= _NEARLY_ALL * len(cells)
 
 
-def _codes(table: Table, rows: slice) -> str | None:
+def _codes(table: Table, rows: slice) -> Message | None:
     """Columns of 1, 2, 3, ... among columns of other numbers. A table of them all is a survey."""
     numeric = [place for place, kind in enumerate(table.kinds) if kind == "numeric"]
     codes, n_amounts = [], 0
@@ -126,10 +181,8 @@ def _codes(table: Table, rows: slice) -> str | None:
         counts_up = values[0] in (0, 1) and (np.diff(values) == 1).all()
         n_amounts += len(values) > _MOST_CODES and not counts_up
         if counts_up and 2 <= values[-1] <= _MOST_CODES:
-            codes.append(repr(table.names[place]))
+            codes.append(table.names[place])
     if not codes or not n_amounts:
         return None
-    return (
-        f"The whole numbers in {first_few(codes, _NAMED)} look like codes. They are read as "
-        "amounts, in that order, unless they are declared nominal (types= or --type)."
-    )
+    columns = Listing.of(codes, _NAMED, quoted=True)
+    return _CODES(columns=columns, option=Argument("types", flag="--type"))

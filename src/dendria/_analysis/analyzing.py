@@ -6,8 +6,9 @@ import os
 from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, Literal
 
+from dendria._analysis import reasons
 from dendria._analysis.advice import advice_for
-from dendria._analysis.choices import TREE_ARGUMENTS, Choices, shown
+from dendria._analysis.choices import TREE_ARGUMENTS, Choices
 from dendria._analysis.cutting import min_size_choice, min_sizes
 from dendria._analysis.planning.defaults import AUTO, Choice, asked
 from dendria._analysis.planning.plan import Plan, Request, plan_for
@@ -21,17 +22,23 @@ from dendria._hierarchy.divisive import diana
 from dendria._measures.catalogue import Metric
 from dendria._measures.cells import cells_of
 from dendria._measures.packed import PackedBits
+from dendria._messages import Argument, Message, Wording, message
+from dendria._quality.choosing.k_choice import finding_of
 from dendria._runtime.progress import announce, job
 from dendria._table import Table, read_table
-from dendria._text.display import counted
-from dendria._tree.linkages import Linkage
+from dendria._tree.linkages import Linkage, checked_linkage, entry_of
 from dendria._tree.tree import Tree, placed_part
 from dendria._types import Data
 
 _LONG_JOB = 30_000  # rows
+_BUILDING = Wording("building_exact_tree", "Building the exact tree of {n_rows:,} rows by {rule}.")
+_BUILDING_AND_CHOOSING = Wording(
+    "building_and_choosing_k",
+    "Building the exact tree of {n_rows:,} rows by {rule}, and then choosing k.",
+)
 
 
-@job("Analysing")
+@job(message("analysing", "Analysing"))
 def analyze(
     source: Data,
     *,
@@ -94,11 +101,17 @@ def analyze(
     dn.agnes(data, linkage='ward', metric='balanced').cut(k=2)
     """
     if height == math.inf:
-        raise InputError("The height must be finite. For a single cluster, give k=1.")
+        raise InputError(
+            "infinite_cut_height",
+            "The height must be finite. For a single cluster, give {option}.",
+            option=Argument("k", 1),
+        )
     if height is not None:
-        require_height("The height", height)
+        require_height(message("height_of_analysis", "The height"), height)
     if k is not None and height is not None:
-        raise InputError("Give either k or the height to cut at, or neither, but not both.")
+        raise InputError(
+            "both_k_and_height", "Give either k or the height to cut at, or neither, but not both."
+        )
     data = _own_copy(read_table(source) if isinstance(source, str | os.PathLike) else source)
     if k is not None:
         require_count("k", k, 1, count_rows(data))
@@ -108,8 +121,8 @@ def analyze(
     plan = plan_for(data, request)
     chosen = plan.chosen
     if not whole_tree and height is not None and chosen["method"].value == "agnes":
-        chosen["max_height"] = Choice(float(height), "the tree is not needed above the cut")
-    tree = _tree_for(plan, "" if k or height is not None else ", and then choosing k")
+        chosen["max_height"] = Choice(float(height), reasons.STOPS_AT_CUT())
+    tree = _tree_for(plan, chooses_k=k is None and height is None)
 
     fixed_size = 1 if rule or height is not None else None
     if min_size != "auto":
@@ -122,28 +135,33 @@ def analyze(
         chosen["k"] = asked(k)
     else:
         k_choice = scored_cuts(tree, plan.data, fixed_size, plan.has_structure)
-        chosen["k"], k = Choice(k_choice.k, k_choice.verdict.rstrip(".")), k_choice.k
+        k = k_choice.k
+        chosen["k"] = Choice(k, finding_of(k_choice))
     least = min_sizes(placed_part(tree)[0], fixed_size)(k or 1)
     chosen["min_size"] = asked(least) if min_size != AUTO else min_size_choice(least)
 
     labels = tree.cut(k, height, least).labels  # a cut that cannot be made is refused here
-    advice: tuple[str, ...] = ()
+    advice: tuple[Message, ...] = ()
     if isinstance(plan.measured, Table) and tree.recipe.encoder is not None:
         advice = advice_for(plan.measured, tree.recipe.encoder, labels)
-    settings, reasons = ({name: choice[part] for name, choice in chosen.items()} for part in (0, 1))
-    choices = Choices(settings, reasons, advice, fixed_size)
+    choices = Choices(
+        settings={name: choice.value for name, choice in chosen.items()},
+        reasons={name: choice.reason for name, choice in chosen.items()},
+        advice=advice,
+        fixed_min_size=fixed_size,
+    )
     analysis = Analysis(choices, tree, plan.data, tuple(plan.set_aside.values()))
     if k_choice is not None:
         vars(analysis)["k_choice"] = k_choice  # fills the cached property
     return analysis
 
 
-def _tree_for(plan: Plan, and_then: str) -> Tree:
+def _tree_for(plan: Plan, chooses_k: bool) -> Tree:
     given = {name: plan.chosen[name].value for name in TREE_ARGUMENTS if name in plan.chosen}
-    is_agnes, n_rows = plan.chosen["method"].value == "agnes", count_rows(plan.data)
-    if n_rows >= _LONG_JOB:
-        rule = f"{shown(given['linkage'])} linkage" if is_agnes else "DIANA"
-        announce(f"Building the exact tree of {counted(n_rows, 'row')} by {rule}{and_then}.")
+    is_agnes = plan.chosen["method"].value == "agnes"
+    if (n_rows := count_rows(plan.data)) >= _LONG_JOB:
+        rule = entry_of(checked_linkage(given["linkage"])).title if is_agnes else "DIANA"
+        announce((_BUILDING_AND_CHOOSING if chooses_k else _BUILDING)(n_rows=n_rows, rule=rule))
     tree = (agnes if is_agnes else diana)(plan.measured, **given)
     recipe = dataclasses.replace(tree.recipe, unmeasured=plan.unmeasured)
     return dataclasses.replace(tree, recipe=recipe)

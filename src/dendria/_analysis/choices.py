@@ -9,8 +9,9 @@ import numpy as np
 
 from dendria._measures.families.balanced import Balanced, count_axes
 from dendria._measures.weights import weights_for
+from dendria._messages import Listing, Message, message
 from dendria._table.column import IGNORED
-from dendria._text.display import Block, Grid, first_few, html_of
+from dendria._text.display import Block, Grid, html_of
 
 TREE_ARGUMENTS = ("linkage", "split", "metric", "scale", "missing", "max_height", "set_aside")
 """The settings that `agnes` and `diana` take."""
@@ -52,7 +53,7 @@ class Choices(Mapping[str, Any]):
         defaults = {"scale": None, "missing": "raise", "min_size": 1}
 
         def arguments(*names: str) -> list[str]:
-            given = {name: self[name] for name in names if name in self._in_effect()}
+            given = {name: self[name] for name in names if name in settings_in_effect(self)}
             return [f"{n}={_source(v)}" for n, v in given.items() if v != defaults.get(n, ...)]
 
         data = "data"
@@ -71,23 +72,45 @@ class Choices(Mapping[str, Any]):
     def __len__(self) -> int:
         return len(self.settings)
 
-    def _in_effect(self) -> list[str]:
-        """The balanced distance scales and fills in by itself."""
-        idle = ("scale", "missing") if shown(self.get("metric")) == "balanced" else ()
-        return [name for name in self if name not in idle]
-
     def _blocks(self) -> list[Block]:
-        rows = [(name, shown(self[name], name), self.reasons[name]) for name in self._in_effect()]
-        return [Grid(("setting", "value", "why"), rows), *self.advice]
+        rows = [
+            (name, shown(self[name], name), self.reasons[name]) for name in settings_in_effect(self)
+        ]
+        headings = (
+            message("choices_setting_heading", "setting"),
+            message("choices_value_heading", "value"),
+            message("choices_reason_heading", "why"),
+        )
+        return [Grid(headings, rows), *self.advice]
 
     def _repr_html_(self) -> str:
         return html_of(self._blocks())
 
     def __repr__(self) -> str:
-        return "\n".join(
-            f"{name}: {shown(self[name], name)} ({self.reasons[name]})"
-            for name in self._in_effect()
-        )
+        return "\n".join(setting_lines(self))
+
+
+def settings_in_effect(choices: Choices) -> list[str]:
+    """The settings that matter. The balanced distance scales and fills in by itself."""
+    idle = ("scale", "missing") if shown(choices.get("metric")) == "balanced" else ()
+    return [name for name in choices if name not in idle]
+
+
+def setting_lines(choices: Choices) -> list[Message]:
+    """A line for each setting that matters."""
+    names = settings_in_effect(choices)
+    return [setting_line(name, choices[name], choices.reasons[name]) for name in names]
+
+
+def setting_line(name: str, value: Any, reason: str) -> Message:
+    """A setting with its value and its reason."""
+    return message(
+        "setting_with_reason",
+        "{name}: {value} ({reason})",
+        name=name,
+        value=shown(value, name),
+        reason=reason,
+    )
 
 
 def parts_of(metric: Any, names: Sequence[Hashable]) -> dict[str, Any]:
@@ -100,13 +123,13 @@ def parts_of(metric: Any, names: Sequence[Hashable]) -> dict[str, Any]:
 def shown(value: Any, setting: str = "") -> str:
     """A setting for people to read."""
     if value is None or (isinstance(value, tuple) and not value):
-        return "none"
+        return message("setting_is_none", "none")
     if setting == "weights":
         return _weights_shown(value)
     if setting == "axes":
         return _axes_shown(value)
     if isinstance(value, tuple):
-        return first_few(value, _MOST_LISTED)
+        return Listing.of(value, _MOST_LISTED).words()
     if isinstance(value, Balanced):
         return "balanced"
     return value if isinstance(value, str) else _source(value)
@@ -115,16 +138,22 @@ def shown(value: Any, setting: str = "") -> str:
 def _weights_shown(weights: dict[Hashable, float]) -> str:
     others = [f"{name} {weight:g}" for name, weight in weights.items() if weight != 1]
     if not others:
-        return "1 for every column"
-    return first_few(others, _MOST_LISTED) + (
-        "; the others 1" if len(others) < len(weights) else ""
-    )
+        return message("weights_all_one", "1 for every column")
+    listing = Listing.of(others, _MOST_LISTED)
+    if len(others) < len(weights):
+        return message("weights_others_one", "{weights}; the others 1", weights=listing)
+    return listing.words()
 
 
-def _axes_shown(axes: dict[Hashable, Any]) -> str:
+def _axes_shown(axes: dict[Hashable, Any]) -> Message:
     lengths = {name: np.linalg.norm(factors) for name, factors in axes.items()}
     longest = sorted(lengths, key=lengths.__getitem__, reverse=True)[:_DRIVERS]
-    return f"{count_axes(Balanced(axes=axes))}, mostly along {', '.join(map(str, longest))}"
+    return message(
+        "axes_mostly_along",
+        "{n_axes}, mostly along {columns}",
+        n_axes=count_axes(Balanced(axes=axes)),
+        columns=Listing.of(longest),
+    )
 
 
 def _source(value: Any) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from dendria._analysis import reasons
 from dendria._analysis.planning.defaults import Choice
 from dendria._quality.choosing.k_rule import ALL_TRIED_UP_TO, MOST_LEFT_OUT
 from dendria._tree import walks
@@ -42,8 +43,8 @@ def min_sizes(tree: Tree, fixed: int | None) -> Callable[[int], int]:
 def min_size_choice(min_size: int) -> Choice:
     """The setting, with its reason."""
     if min_size == 1:
-        return Choice(1, "no cluster is too small to count")
-    return Choice(min_size, "so that a few outliers do not use up a cluster")
+        return Choice(1, reasons.NO_OUTLIERS())
+    return Choice(min_size, reasons.OUTLIERS())
 
 
 def _sparing_tight_groups(tree: Tree, n_merges: int, least: int) -> int:

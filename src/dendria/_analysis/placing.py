@@ -13,23 +13,31 @@ from dendria._measures.measure import Measure
 from dendria._measures.packed import PackedBits
 from dendria._measures.rowwise import to_centred_ranks, to_centred_unit_length
 from dendria._measures.weights import weights_for
+from dendria._messages import Listing, Message, Wording, message
 from dendria._table import Table, with_rows
-from dendria._text.display import first_few
 from dendria._types import Data, Flags, Floats, Ids
 
 Reason: TypeAlias = Literal[
     "empty", "too_few_cells", "incomplete", "no_direction", "unshared", "outlier", "far", "too_high"
 ]
 
-WORDS: dict[Reason, str] = {
-    "empty": "no measured cell is filled in",
-    "too_few_cells": "too few known values in the columns that tell the clusters apart",
-    "incomplete": "this measure needs every cell, and one is missing",
-    "no_direction": "no direction, since the cells are all 0 or all alike",
-    "unshared": "no column in common with some other rows",
-    "outlier": "in a group too small to count as a cluster",
-    "far": "far outside every cluster",
-    "too_high": "farther from every cluster than the height of the cut",
+_WORDS: dict[Reason, Wording] = {
+    "empty": Wording("unplaced_empty", "no measured cell is filled in"),
+    "too_few_cells": Wording(
+        "unplaced_too_few_cells", "too few known values in the columns that tell the clusters apart"
+    ),
+    "incomplete": Wording(
+        "unplaced_incomplete", "this measure needs every cell, and one is missing"
+    ),
+    "no_direction": Wording(
+        "unplaced_no_direction", "no direction, since the cells are all 0 or all alike"
+    ),
+    "unshared": Wording("unplaced_unshared", "no column in common with some other rows"),
+    "outlier": Wording("unplaced_outlier", "in a group too small to count as a cluster"),
+    "far": Wording("unplaced_far", "far outside every cluster"),
+    "too_high": Wording(
+        "unplaced_too_high", "farther from every cluster than the height of the cut"
+    ),
 }
 
 _NAMED = 8
@@ -69,10 +77,11 @@ def unplaceable(
             n_levels = [len(column.levels) or np.inf for column in known.columns]
             present &= rows.values < n_levels
         if not present.all():
-            weights, least = telling_weights(known, encoder.metric, constants_too=constants_too), 0
+            weights = telling_weights(known, encoder.metric, constants_too=constants_too)
+            least = 0
             if measure and measure.to_points:
-                shares = (known.values == known.values) @ weights
-                least = _TOO_FEW * np.quantile(shares, 0.5, method="higher") * (1 - 1e-9)
+                totals = (known.values == known.values) @ weights
+                least = _TOO_FEW * np.quantile(totals, 0.5, method="higher") * (1 - 1e-9)
             faults["too_few_cells"] = present @ weights <= least
             if measure and measure.name == "chord" and encoder.missing == "raise":
                 faults["incomplete"] = ~present.all(axis=1)
@@ -98,18 +107,29 @@ def without_shared_column(present: Flags, others: Flags | None = None) -> dict[i
     for place in np.lexsort((counts, patterns.sum(axis=1))).tolist():
         if patterns[place].sum() + fewest > patterns.shape[1]:
             break
-        shares = np.asarray(rivals[:, patterns[place]].any(axis=1))
-        is_kept[place] = (shares[is_kept] if others is None else shares).all()
+        overlaps = np.asarray(rivals[:, patterns[place]].any(axis=1))
+        is_kept[place] = (overlaps[is_kept] if others is None else overlaps).all()
     return dict.fromkeys(np.flatnonzero(~is_kept[which.ravel()]).tolist(), "unshared")
 
 
-def sentences_on(reasons: Mapping[int, str], ids: Ids) -> list[str]:
+def reasons_in_words(reasons: Mapping[int, Reason]) -> dict[int, Message]:
+    """The message for each row's reason. Rows are many, so those of one reason have the same."""
+    words = {reason: _WORDS[reason]() for reason in set(reasons.values())}
+    return {row: words[reason] for row, reason in reasons.items()}
+
+
+def sentences_on(reasons: Mapping[int, str], ids: Ids) -> list[Message]:
     """For each reason, a sentence that names the rows which it keeps out of every cluster."""
     names: dict[str, list[Hashable]] = {}
     for row, reason in reasons.items():
         names.setdefault(reason, []).append(ids[row])
     return [
-        f"In no cluster, labelled -1: {first_few(rows, _NAMED)} ({reason})."
+        message(
+            "rows_in_no_cluster",
+            "In no cluster, labelled -1: {rows} ({reason}).",
+            rows=Listing.of(rows, _NAMED),
+            reason=reason,
+        )
         for reason, rows in names.items()
     ]
 

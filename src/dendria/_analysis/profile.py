@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dendria._analysis.features import Feature, features_of
+from dendria._messages import message
+from dendria._quality.evaluation import CLUSTER_HEADING
 from dendria._text.display import Block, counted, excerpt, html_of
 from dendria._text.results import data_frame
 from dendria._types import Data, Ints
@@ -61,12 +63,19 @@ class Profile(Sequence[ClusterProfile]):
         return len(self.clusters)
 
     def _blocks(self) -> list[Block]:
+        separator = message("feature_separator", "; ")
+
         def cell(cluster: int, column: int) -> object:
             _, size, typical, features = self.clusters[cluster]
-            return (size, str(typical), "; ".join(feature.text for feature in features))[column]
+            texts = [feature.text for feature in features]
+            return (size, str(typical), separator.join(texts))[column]
 
-        numbers = [each.cluster for each in self]
-        return excerpt("cluster", numbers, ("size", "typical row", "set apart by"), cell)
+        headings = (
+            message("profile_size_heading", "size"),
+            message("profile_typical_heading", "typical row"),
+            message("profile_features_heading", "set apart by"),
+        )
+        return excerpt(CLUSTER_HEADING(), [each.cluster for each in self], headings, cell)
 
     def _repr_html_(self) -> str:
         return html_of(self._blocks())

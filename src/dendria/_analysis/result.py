@@ -12,10 +12,11 @@ from dendria._analysis.assigning.nearest import take_rows
 from dendria._analysis.assigning.reach import reach_of
 from dendria._analysis.choices import Choices
 from dendria._analysis.cutting import min_sizes
-from dendria._analysis.placing import WORDS, Reason, sentences_on
+from dendria._analysis.placing import Reason, reasons_in_words, sentences_on
 from dendria._analysis.profile import Profile, profile_of
 from dendria._distances.spaces import placed_rows
 from dendria._errors import InputError, require_count
+from dendria._messages import Message, Wording, message
 from dendria._quality.choosing.k_choice import KChoice, compare_cuts, shows_structure
 from dendria._quality.cuts import sample_of
 from dendria._quality.evaluation import Quality, quality_of
@@ -23,7 +24,7 @@ from dendria._quality.tree_data import measured_like, measured_part, placed_tree
 from dendria._space.groups import SUM, grouped
 from dendria._space.space import Space
 from dendria._table import Table, read_table
-from dendria._text.display import counted, html_of, summary_of
+from dendria._text.display import html_of, summary_of
 from dendria._tree.clusters import Clusters
 from dendria._tree.tree import Tree, placed_part
 from dendria._types import Data, FilePath, Floats, Ids, Ints
@@ -33,13 +34,16 @@ MOST_CLUSTERS_SCORED = 2000
 
 _MOST_SCORED = 20_000
 _CLUSTERS_SHOWN = 20
+_MORE_CLUSTERS = Wording(
+    "clusters_not_profiled", "and {count:,} more cluster", plural="and {count:,} more clusters"
+)
 
 
 def scored_cuts(
     tree: Tree, data: Data, fixed_min_size: int | None, is_clustered: bool | None = None
 ) -> KChoice:
     """The choice of k that an analysis makes. Whether there is structure may be known already."""
-    tree, space = placed_tree_and_space(tree, data, "Choosing k")
+    tree, space = placed_tree_and_space(tree, data, message("choosing_k", "Choosing k"))
     if is_clustered is None:
         is_clustered = shows_structure(tree, data, space)
     min_size_at = min_sizes(tree, fixed_min_size)
@@ -97,11 +101,11 @@ class Analysis:
         return scored_cuts(self.tree, self.data, self.choices.fixed_min_size)
 
     @property
-    def unplaced(self) -> dict[int, str]:
+    def unplaced(self) -> dict[int, Message]:
         """For each row that is labelled -1, by its number, why it is in no cluster."""
-        reasons = dict(zip(self.tree.recipe.set_aside, self.why_set_aside, strict=True))
+        reasons = self._set_aside
         rows = np.flatnonzero(self.clusters.labels < 0).tolist()
-        return {row: WORDS[reasons.get(row, "outlier")] for row in rows}
+        return reasons_in_words({row: reasons.get(row, "outlier") for row in rows})
 
     @functools.cached_property
     def quality(self) -> Quality | None:
@@ -121,8 +125,7 @@ class Analysis:
     def notes(self) -> tuple[str, ...]:
         """What was decided in reading the table, and which columns and rows are not measured."""
         notes = self.data.notes if isinstance(self.data, Table) else ()
-        set_aside = zip(self.tree.recipe.set_aside, self.why_set_aside, strict=True)
-        return (*notes, *sentences_on({row: WORDS[why] for row, why in set_aside}, self.tree.ids))
+        return (*notes, *sentences_on(reasons_in_words(self._set_aside), self.tree.ids))
 
     def profile(
         self, n_features: int = 3, *, largest: int | None = None, n_traits: int | None = None
@@ -198,7 +201,11 @@ class Analysis:
             rows = read_table(rows, **self.reading_options())
         rows = like_known(rows, self.data, self.tree.recipe)
         if self.clusters.k == 0:
-            raise InputError("This analysis has no clusters to assign to. Lower min_size.")
+            raise InputError(
+                "no_clusters_to_assign_to",
+                "This analysis has no clusters to assign to. Lower min_size.",
+                shell="This analysis has no clusters to assign to. Lower --min-size.",
+            )
         tree, known, labels = self._placed
         if_beyond: Reason = "too_high" if "height" in self.choices else "far"
         return assign_rows(rows, known, labels, tree.recipe, self._limits, if_beyond)
@@ -257,10 +264,15 @@ class Analysis:
     def _cheap_quality(self) -> Quality | None:
         return cheap_quality(self)
 
+    @property
+    def _set_aside(self) -> dict[int, Reason]:
+        return dict(zip(self.tree.recipe.set_aside, self.why_set_aside, strict=True))
+
     @functools.cached_property
     def _placed(self) -> tuple[Tree, Data, Ints]:
         """The tree, the measured columns and the labels, without the rows that were set aside."""
-        (tree, rows), measured = placed_part(self.tree), measured_part(self.tree, self.data)
+        tree, rows = placed_part(self.tree)
+        measured = measured_part(self.tree, self.data)
         measured = measured if tree is self.tree else take_rows(measured, rows)
         return tree, measured, self.clusters.labels[rows]
 
@@ -291,9 +303,9 @@ class Analysis:
         parts = [self.clusters, *self.notes, self.choices, *self.choices.advice, profile]
         return "\n".join([*map(str, parts), *self._others()])
 
-    def _others(self) -> list[str]:
-        more = self.clusters.k - _CLUSTERS_SHOWN
-        return [f"and {counted(more, 'more cluster')}"] * (more > 0)
+    def _others(self) -> list[Message]:
+        n_more = self.clusters.k - _CLUSTERS_SHOWN
+        return [_MORE_CLUSTERS(count=n_more)] if n_more > 0 else []
 
 
 def cheap_quality(analysis: Analysis) -> Quality | None:

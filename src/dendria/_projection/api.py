@@ -11,6 +11,7 @@ from dendria._measures.catalogue import Metric
 from dendria._measures.encoder import Encoder, Missing
 from dendria._measures.ordering import fair_sample
 from dendria._measures.scaling import Scale
+from dendria._messages import message
 from dendria._projection.mds import classical_scaling
 from dendria._projection.pca import principal_components
 from dendria._runtime.memory import require_available
@@ -125,7 +126,9 @@ def project(
            [ 5.]])
     """
     if method not in ("pca", "mds"):
-        raise InputError(f"method must be 'pca' or 'mds', not {method!r}.")
+        raise InputError(
+            "unknown_projection", "method must be 'pca' or 'mds', not {given!r}.", given=method
+        )
     require_count("dimensions", dimensions, 1, _LANDMARKS)
     return projection_of(checked_space(data, Encoder(metric, scale, missing)), method, dimensions)
 
@@ -138,24 +141,27 @@ def flat_projection(space: Space, rows: Ints) -> Projection:
     return projection_of(space, "mds" if space.comparison.geometry is None else "pca", 2)
 
 
-@job("Projecting")
+@job(message("projecting", "Projecting"))
 def projection_of(space: Space, method: str, dimensions: int) -> Projection:
     """Do as `project`, given the Space."""
-    purpose = f"Projecting {len(space):,} rows on {dimensions:,} axes"
-    require_available(3 * 8 * len(space) * dimensions, purpose, "Ask for fewer dimensions.")
+    _require_room(len(space), dimensions)
     loadings = landmarks = None
     if method == "mds":
         landmarks = fair_sample(space.rows, _LANDMARKS) if len(space) > _MOST_EXACT else None
         points, eigenvalues, shares = classical_scaling(space, dimensions, landmarks)
     elif space.comparison.geometry is None:
         raise InputError(
+            "pca_needs_points",
             "PCA needs complete, dense rows under a measure that is a sum of squares, which these "
-            f"{space.comparison.name} distances are not. Use method='mds'."
+            "{measure} distances are not. Use method='mds'.",
+            measure=space.comparison.name,
         )
     else:
         (points, eigenvalues, shares), loadings = principal_components(space, dimensions)
     if not np.isfinite(eigenvalues).all():
-        raise InputError("The variation is too large for a float. Rescale the columns.")
+        raise InputError(
+            "variation_overflows", "The variation is too large for a float. Rescale the columns."
+        )
     # An axis has no direction of its own, so its largest entry is made positive.
     guide = points if loadings is None else loadings
     signs = np.where(guide[np.abs(guide).argmax(axis=0), np.arange(guide.shape[1])] < 0, -1.0, 1.0)
@@ -174,3 +180,15 @@ def projection_of(space: Space, method: str, dimensions: int) -> Projection:
         loadings=None if loadings is None else padded(loadings * signs),
         landmarks=None if landmarks is None else len(landmarks),
     )
+
+
+def _require_room(n_rows: int, dimensions: int) -> None:
+    purpose = message(
+        "projecting_so_many_rows",
+        "Projecting {n_rows:,} rows on {count:,} axis",
+        plural="Projecting {n_rows:,} rows on {count:,} axes",
+        n_rows=n_rows,
+        count=dimensions,
+    )
+    remedy = message("project_less", "Ask for fewer dimensions.", shell="Take fewer rows.")
+    require_available(3 * 8 * n_rows * dimensions, purpose, remedy)

@@ -14,6 +14,9 @@ from dendria._space.groups import typical_unit
 from dendria._space.space import Space
 from dendria._types import Floats, Ints
 
+NEGLIGIBLE_EIGENVALUE = 1e-12
+"""As a share of the largest. A smaller one is only rounding."""
+
 _ROWS_AT_ONCE = 2048
 
 
@@ -34,7 +37,9 @@ def classical_scaling(space: Space, dimensions: int, landmarks: Ints | None = No
     means = squares.mean(axis=0)
     products = (means + means[:, None] - means.mean() - squares) / 2
     eigenvalues, axes = interruptibly(lambda: np.linalg.eigh(products), n_known**3)
-    eigenvalues = np.where(eigenvalues > 1e-12 * eigenvalues[-1], eigenvalues, 0)[::-1]
+    eigenvalues = np.where(eigenvalues > NEGLIGIBLE_EIGENVALUE * eigenvalues[-1], eigenvalues, 0)[
+        ::-1
+    ]
     roots, axes = np.sqrt(eigenvalues[:dimensions]), axes[:, ::-1][:, :dimensions]
     if landmarks is None:
         points = axes * roots

@@ -10,6 +10,7 @@ from dendria._errors import InputError
 from dendria._jit import kernel
 from dendria._jit.memory import stack_array, unsigned
 from dendria._measures.blocks import Comparer
+from dendria._messages import Wording
 from dendria._quality.tree_data import placed_tree_and_space
 from dendria._space.space import Space
 from dendria._space.tiles import (
@@ -25,6 +26,10 @@ from dendria._tree.walks import HEIGHT, leaf_places
 from dendria._types import Data, Floats, Ints
 
 _MOMENTS_COST = 40
+_UNDEFINED = Wording(
+    "no_cophenetic_correlation",
+    "The heights or the distances are all equal, so they have no correlation.",
+)
 
 
 @kernel
@@ -104,9 +109,8 @@ def cophenetic_correlation(tree: Tree, data: Data) -> float:
     space = space.take(tree.order)
     linkage = tree.linkage_matrix
     heights, n_pairs = linkage[:, HEIGHT], math.comb(len(tree), 2)
-    undefined = "The heights or the distances are all equal, so they have no correlation."
     if n_pairs == 0 or heights.min() == heights.max():
-        raise InputError(undefined)
+        raise InputError(_UNDEFINED())
     # Measured from typical values and in units of the top height, the sums lose no digits.
     origin, factor = float(np.median(space.against(space, (0, 1))[0, 1:])), 1 / heights.max()
     tables = (leaf_places(linkage)[1], (heights - heights[-1]) * factor, origin, factor)
@@ -116,5 +120,5 @@ def cophenetic_correlation(tree: Tree, data: Data) -> float:
     space.run(setup, stripes_of(len(tree), cost), len(tree) * cost, moments.append)
     x, y, xx, yy, xy = np.sum(moments, axis=0) / n_pairs
     if not xx > x * x:
-        raise InputError(undefined)
+        raise InputError(_UNDEFINED())
     return float(np.clip((xy - x * y) / math.sqrt((xx - x * x) * (yy - y * y)), -1, 1))

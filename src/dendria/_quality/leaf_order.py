@@ -16,6 +16,7 @@ import numpy as np
 from dendria._jit import inline, kernel
 from dendria._jit.lanes import LANES, minimum
 from dendria._jit.memory import load, store, unsigned
+from dendria._messages import message
 from dendria._quality.tree_data import space_for
 from dendria._runtime.progress import stage
 from dendria._runtime.resources import require_memory, run_tasks, spans
@@ -94,7 +95,7 @@ def _branches(linkage: Floats) -> list[_Branch]:
 
 def _shortest_paths(distances: Floats, halves: list[tuple[_Branch, _Branch]]) -> Floats:
     paths, n_paths = np.zeros(distances.shape), 0  # zeros_like would touch every page at once
-    with stage("Ordering leaves", len(paths) ** 2 / 2) as report:
+    with stage(message("ordering_leaves", "Ordering leaves"), len(paths) ** 2 / 2) as report:
         for left, right in halves:
 
             def find(span: tuple[int, int], left: _Branch = left, right: _Branch = right) -> None:
@@ -156,8 +157,9 @@ def order_leaves(tree: Tree, data: Data) -> Tree:
     space = space_for(tree, data, "order_leaves")
     if len(tree) < 3:
         return tree
-    purpose = f"Ordering {len(tree):,} leaves"
-    require_memory(16 * len(tree) ** 2, purpose, "Order a tree of fewer rows, or keep Tree.order.")
+    purpose = message("ordering_so_many_leaves", "Ordering {n_rows:,} leaves", n_rows=len(tree))
+    remedy = message("order_fewer_leaves", "Order a tree of fewer rows, or keep Tree.order.")
+    require_memory(16 * len(tree) ** 2, purpose, remedy)
     space, linkage = space.take(tree.order), tree.linkage_matrix.copy()
     branches, children = _branches(linkage), linkage[:, :2].astype(np.int64)
     halves = [(branches[left], branches[right]) for left, right in children.tolist()]

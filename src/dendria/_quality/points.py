@@ -8,6 +8,7 @@ from dendria._distances.spaces import space_of
 from dendria._hierarchy.building import build, sorted_source
 from dendria._measures.encoder import Encoder
 from dendria._projection.mds import classical_scaling
+from dendria._projection.pca import principal_axes
 from dendria._space.space import Space
 from dendria._table import Table
 from dendria._tree.linkages import Linkage
@@ -15,17 +16,7 @@ from dendria._tree.recipe import Recipe
 from dendria._tree.tree import Tree
 from dendria._types import Floats, Ints
 
-
-def principal_axes(points: Floats) -> tuple[Floats, Floats]:
-    """The points along their principal axes, from the widest down, and those axes as columns."""
-    centred = points - points.mean(axis=0)
-    is_wide = centred.shape[1] > len(centred)
-    squares, vectors = np.linalg.eigh(centred @ centred.T if is_wide else centred.T @ centred)
-    spanned = np.flatnonzero(squares > 1e-12 * squares[-1])[::-1]
-    axes = vectors[:, spanned]
-    if is_wide:
-        axes = centred.T @ axes / np.sqrt(squares[spanned])
-    return centred @ axes, axes
+_UNPOPULAR = 0.2  # of the number of rows that share a typical row's value
 
 
 def points_of(space: Space) -> Floats:
@@ -40,6 +31,27 @@ def in_unit_box(points: Floats) -> Floats:
     """The points moved and shrunk alike on all axes, so that their squares stay within range."""
     moved = points - points[0]
     return np.asarray(moved / (np.abs(moved).max(initial=0) or 1))
+
+
+def step_of(cells: Floats) -> float:
+    """The usual step between the values of a column; 0 if it has only one."""
+    values, counts = np.unique(cells[cells == cells], return_counts=True)
+    if len(values) < 2:
+        return 0.0
+    # A few finer values, or cells that were filled in, do not make the others finer.
+    popular = values[counts >= _UNPOPULAR * np.median(np.repeat(counts, counts))]
+    return float(np.quantile(np.diff(popular if len(popular) > 1 else values), 0.5, method="lower"))
+
+
+def unrounded(columns: Floats) -> Floats:
+    """Each cell moved to anywhere within its step, in the same way every time.
+
+    Otherwise the steps between rounded values would pass for empty space between clusters.
+    """
+    steps = np.array([step_of(cells) for cells in columns.T])
+    # A column's draws do not depend on how many columns follow it.
+    draws = np.random.default_rng(0).random(columns.shape[::-1]).T
+    return np.asarray(columns + steps * (draws - 0.5))
 
 
 def space_of_points(points: Floats) -> Space:

@@ -9,6 +9,8 @@ import numpy as np
 
 from dendria._errors import InputError, require_count
 from dendria._hierarchy.building import build, sorted_source
+from dendria._messages import message
+from dendria._quality.evaluation import CLUSTER_HEADING
 from dendria._quality.tree_data import placed_tree_and_space
 from dendria._runtime.progress import stage
 from dendria._text.display import counted, excerpt_of_columns, first_few, html_of, summary_of
@@ -50,8 +52,10 @@ class Stability(ReadOnlyArrays):
     resamples: int
 
     def _repr_html_(self) -> str:
-        columns = {"mean overlap": self.clusters}
-        clusters = excerpt_of_columns("cluster", range(len(self.clusters)), columns)
+        columns: dict[str, Floats] = {
+            message("mean_overlap_heading", "mean overlap"): self.clusters
+        }
+        clusters = excerpt_of_columns(CLUSTER_HEADING(), range(len(self.clusters)), columns)
         return html_of([summary_of(self), *clusters])
 
     def __repr__(self) -> str:
@@ -92,13 +96,18 @@ def stability(
     require_count("seed", seed, 0)
     require_count("resamples", resamples, 1)
     if len(tree) < _FEWEST_ROWS:
-        raise InputError(f"Resampling needs at least {_FEWEST_ROWS} rows, not {len(tree)}.")
+        raise InputError(
+            "too_few_to_resample",
+            "Resampling needs at least {least} rows, not {n_rows}.",
+            least=_FEWEST_ROWS,
+            n_rows=len(tree),
+        )
     labels = tree.cut(k=k, min_size=min_size).labels
     random = np.random.default_rng(seed)
     # A set of rows is known by the sum of their random tokens.
     tokens = random.integers(2**64, size=len(tree), dtype=np.uint64)
     overlaps, found = np.zeros((2, k)), np.zeros((2, len(tree) - 1))
-    with stage("Resampling", resamples) as report:
+    with stage(message("resampling", "Resampling"), resamples) as report:
         for done in range(resamples):
             kept = random.permutation(len(tree)) < round(_SHARE_KEPT * len(tree))
             rows = np.flatnonzero(kept)

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from dendria._errors import InputError, ResourceError
+from dendria._messages import message
 from dendria._runtime.files import write_whole
 from dendria._runtime.memory import require_available
 from dendria._types import FilePath
@@ -45,7 +46,9 @@ def open_archive(path: FilePath) -> Iterator[dict[str, Any]]:
                 # Nothing is saved compressed, so nothing can unpack to more than the file's size.
                 require(not any(member.compress_type for member in archive.infolist()))
                 size = os.fstat(stream.fileno()).st_size
-                require_available(size, f"Loading {path}", "Load it where there is more.")
+                purpose = message("loading_saved_file", "Loading {path}", path=path)
+                remedy = message("load_elsewhere", "Load it where there is more.")
+                require_available(size, purpose, remedy)
                 text = archive.read(_MANIFEST)
                 _check_version(json.loads(text), path)
                 yield json.loads(text, object_hook=lambda item: _resolve(archive, item))
@@ -53,8 +56,12 @@ def open_archive(path: FilePath) -> Iterator[dict[str, Any]]:
             raise
         except Exception as error:  # damage can surface as almost any error
             raise InputError(
-                f"{path} is not a file that dendria saved, or it is cut short or damaged. "
-                "Give a file from Tree.save, Analysis.save or 'dendria cluster --save'."
+                "not_a_saved_file",
+                "{path} is not a file that dendria saved, or it is cut short or damaged. "
+                "Give a file from Tree.save or Analysis.save.",
+                shell="{path} is not a file that dendria saved, or it is cut short or damaged. "
+                "Give a file from 'dendria cluster --save'.",
+                path=path,
             ) from error
 
 
@@ -72,8 +79,12 @@ def _check_version(manifest: dict[str, Any], path: FilePath) -> None:
     require(manifest["format"] == _FORMAT and manifest["version"] >= 1)
     if manifest["version"] > _VERSION:
         raise _NewerFormatError(
-            f"{path} was saved by a newer dendria, in format version {manifest['version']}; this "
-            f"one reads up to version {_VERSION}. Upgrade dendria."
+            "saved_by_newer_release",
+            "{path} was saved by a newer dendria, in format version {version}; this one reads up "
+            "to version {newest}. Upgrade dendria.",
+            path=path,
+            version=manifest["version"],
+            newest=_VERSION,
         )
 
 

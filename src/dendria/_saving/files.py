@@ -1,6 +1,8 @@
 """Saving a tree or an analysis, and opening it again."""
 
-from dendria._analysis.placing import WORDS
+from typing import get_args
+
+from dendria._analysis.placing import Reason
 from dendria._analysis.result import Analysis
 from dendria._saving.analyses import restored_choices, restored_data, stored_choices, stored_data
 from dendria._saving.archive import open_archive, require, write_archive
@@ -50,8 +52,11 @@ def load(path: FilePath) -> Tree | Analysis:
         if "analysis" not in stored:
             return tree
         parts = stored["analysis"]
-        data, reasons = restored_data(parts["data"], tree.ids), tuple(parts.get("set_aside", ()))
-        require(len(reasons) == len(tree.recipe.set_aside) and set(reasons) <= WORDS.keys())
+        data = restored_data(parts["data"], tree.ids)
+        reasons = tuple(parts.get("set_aside", ()))
+        require(
+            len(reasons) == len(tree.recipe.set_aside) and set(reasons) <= set(get_args(Reason))
+        )
         analysis = Analysis(restored_choices(parts["choices"], tree, data), tree, data, reasons)
         require(len(analysis.clusters) == len(tree))
         return analysis

@@ -11,7 +11,7 @@ from dendria._measures.catalogue import Metric, Parametric
 from dendria._measures.encoder import Encoder
 from dendria._saving.archive import require
 from dendria._table.names import restored_name, stored_name
-from dendria._tree.linkages import Flexible, Genie, Linkage
+from dendria._tree.linkages import Flexible, Genie, Linkage, entry_of
 from dendria._tree.recipe import Recipe
 from dendria._tree.set_aside import checked_rows
 from dendria._tree.tree import Tree
@@ -56,8 +56,11 @@ def _stored_metric(metric: Metric) -> Any:
 
 def _unsaved_function(first: Floats, second: Floats) -> float:
     raise InputError(
+        "function_was_not_saved",
         "This tree was built with a function of your own, which a file cannot hold. "
-        "Pass dendria.distances(rows, metric=function) as the data."
+        "Pass dendria.distances(rows, metric=function) as the data.",
+        shell="This tree was built with a function of your own, which a file cannot hold. "
+        "Analyse the rows again with a measure that has a name.",
     )
 
 
@@ -72,7 +75,7 @@ def _restored_metric(stored: Any) -> Metric:
 
 def _restored_rule(stored: Any) -> Linkage:
     if not isinstance(stored, dict):
-        return str(stored)
+        return entry_of(stored).name
     return Genie(**stored) if "threshold" in stored else Flexible(**stored)
 
 

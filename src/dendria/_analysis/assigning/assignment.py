@@ -7,8 +7,8 @@ import numpy as np
 
 from dendria._analysis.assigning.nearest import nearest_clusters, take_rows
 from dendria._analysis.placing import (
-    WORDS,
     Reason,
+    reasons_in_words,
     telling_weights,
     unplaceable,
     without_shared_column,
@@ -85,7 +85,10 @@ class Assignment(ReadOnlyArrays):
 def like_known(rows: Data, data: Data, recipe: Recipe) -> Data:
     """New rows, with the columns that were measured of the analysis's data."""
     if recipe.encoder is None or holds_distances(rows):
-        raise InputError("Assigning compares rows, and stored distances hold none. Analyse rows.")
+        raise InputError(
+            "assigning_needs_rows",
+            "Assigning compares rows, and stored distances hold none. Analyse rows.",
+        )
     if not isinstance(data, Table) or isinstance(rows, PackedBits):
         return as_table(rows) if is_table_like(rows) else rows
     table = as_table(rows if is_table_like(rows) else rows.toarray())
@@ -109,7 +112,8 @@ def assign_rows(
         nearest[measured], distances[measured] = nearest_clusters(rows, known, labels, recipe)
     is_beyond = distances > limits[nearest]
     reasons |= dict.fromkeys(np.flatnonzero(is_beyond).tolist(), if_beyond)
-    words = tuple(WORDS[reasons[row]] if row in reasons else "" for row in range(len(ids)))
+    worded = reasons_in_words(reasons)
+    words = tuple(worded.get(row, "") for row in range(len(ids)))
     return Assignment(ids, np.where(is_beyond, -1, nearest), nearest, distances, words)
 
 

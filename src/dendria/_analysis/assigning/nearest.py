@@ -50,8 +50,12 @@ def assign_by_distances(distances: Floats, labels: Ints, rule: Linkage) -> Ints:
     if not (valid := distances >= -rounding).all():
         row, known = np.argwhere(~valid)[0]
         raise InputError(
-            f"The distance from new row {row} to row {known} is {distances[row, known]}. "
-            "Give a number from 0 up for every pair."
+            "bad_distance_to_new_row",
+            "The distance from new row {row} to row {other_row} is {value}. "
+            "Give a number from 0 up for every pair.",
+            row=int(row),
+            other_row=int(known),
+            value=distances[row, known],
         )
     statistic, sizes = _statistic(rule), np.bincount(labels)
     pool = {NEAREST: np.minimum, FARTHEST: np.maximum, SUM: np.add}[statistic]
@@ -87,5 +91,5 @@ def _nearest_clusters(rows: Data, known: Data, labels: Ints, recipe: Recipe) -> 
 
 def _sparse_means(known: Data, labels: Ints, sizes: Ints) -> Data:
     matrix, members = known.tocsr(), np.flatnonzero(labels >= 0)
-    shares = 1 / sizes[labels[members]], (labels[members], members)
-    return type(matrix)(shares, shape=(len(sizes), len(labels))) @ matrix
+    weights = 1 / sizes[labels[members]], (labels[members], members)
+    return type(matrix)(weights, shape=(len(sizes), len(labels))) @ matrix

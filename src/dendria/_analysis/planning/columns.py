@@ -8,15 +8,21 @@ import numpy as np
 
 from dendria._analysis.placing import varying_columns
 from dendria._errors import InputError
+from dendria._messages import Argument, Listing
 from dendria._table import Table
-from dendria._table.sheet import listed
 
 _Value = TypeVar("_Value")
 
 _CLASS_HEADING = re.compile(r"(?i)class|label|target|类别|标签")
+_MOST_LISTED = 12
 
 
-def find_columns(table: Table, wanted: Any, argument: str) -> list[Hashable]:
+def listed(names: Iterable[Hashable]) -> Listing:
+    """Some columns, for a message."""
+    return Listing.of(list(names), _MOST_LISTED, quoted=True)
+
+
+def find_columns(table: Table, wanted: Any, option: Argument) -> list[Hashable]:
     """The names of some columns, which may be typed as text and in any letter case."""
     is_one = isinstance(wanted, str) or not isinstance(wanted, Iterable)
     exact, loose = set(table.names), {_loosely(name): name for name in table.names}
@@ -24,21 +30,32 @@ def find_columns(table: Table, wanted: Any, argument: str) -> list[Hashable]:
     for name in [wanted] if is_one else wanted:
         if name not in exact and _loosely(name) not in loose:
             raise InputError(
-                f"{argument} names {name!r}, which is not among the columns of numbers and "
-                f"categories: {listed(table.names)}. Correct the name."
+                "option_names_unknown_column",
+                "{argument} names {column!r}, which is not among the columns of numbers and "
+                "categories: {columns}. Correct the name.",
+                shell="{option} names {column!r}, which is not among the columns of numbers and "
+                "categories: {columns}. Correct the name.",
+                argument=option.name,
+                option=option,
+                column=name,
+                columns=listed(table.names),
             )
         found.append(name if name in exact else loose[_loosely(name)])
     return found
 
 
 def by_column(
-    table: Table, given: Mapping[Any, _Value] | None, argument: str
+    table: Table, given: Mapping[Any, _Value] | None, option: Argument
 ) -> dict[Hashable, _Value]:
     """A mapping that the user gave, keyed by the table's own names."""
     if given is not None and not hasattr(given, "items"):
-        raise InputError(f"{argument} must map column names to values, as in {{'age': 1}}.")
+        raise InputError(
+            "option_needs_mapping",
+            "{argument} must map column names to values, as in {{'age': 1}}.",
+            argument=option.name,
+        )
     given = dict(given.items()) if given is not None else {}
-    return dict(zip(find_columns(table, given, argument), given.values(), strict=True))
+    return dict(zip(find_columns(table, given, option), given.values(), strict=True))
 
 
 def class_columns(table: Table, measured: Collection[Hashable]) -> list[Hashable]:

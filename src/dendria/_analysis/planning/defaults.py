@@ -12,15 +12,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from dendria._analysis import reasons
 from dendria._analysis.advice import has_missing, wild_cell
 from dendria._distances.spaces import holds_distances
 from dendria._errors import InputError
-from dendria._measures.catalogue import find_measure
+from dendria._measures.catalogue import find_measure, measure_of
 from dendria._measures.families.balanced import Balanced
 from dendria._measures.families.gower import Gower
 from dendria._measures.families.minkowski import Minkowski
+from dendria._measures.measure import Measure
 from dendria._measures.packed import PackedBits
 from dendria._measures.scaling import without_wild_cells
+from dendria._messages import Argument, Listing, Message
 from dendria._table import Table
 from dendria._tree.linkages import Flexible
 from dendria._types import Data
@@ -44,12 +47,12 @@ class Choice(NamedTuple):
     """A setting, and why it has this value."""
 
     value: Any
-    reason: str
+    reason: Message
 
 
 def asked(value: Any) -> Choice:
     """What the user said."""
-    return Choice(value, "as asked")
+    return Choice(value, reasons.AS_ASKED())
 
 
 def choose_measure(data: Data, metric: Any, scale: Any, missing: Any) -> dict[str, Choice]:
@@ -57,45 +60,31 @@ def choose_measure(data: Data, metric: Any, scale: Any, missing: Any) -> dict[st
     if holds_distances(data):
         if not (metric == missing == AUTO and scale in (AUTO, None)):
             raise InputError(
+                "distances_need_no_measure",
                 "The data holds distances already, so there is nothing to measure or scale. "
-                "Leave those options out, or read it as ordinary rows."
+                "Leave those options out, or read it as ordinary rows.",
             )
         return {}
     chosen = _metric_for(data, scale) if metric == AUTO else asked(metric)
-    takes = None if callable(chosen.value) else find_measure(chosen.value).takes
-    if takes == "mixed" and find_measure(chosen.value).to_points:
-        scaling = Choice(None, "the balanced distance divides each column by its range")
-        gaps = Choice("pairwise", "a missing cell is filled in from the rows most alike")
-    elif takes == "mixed":
-        scaling = Choice(None, "Gower divides each column by its range")
-        gaps = Choice("pairwise", "Gower uses the columns that both rows have")
-    else:
-        scaling = _scale_for(data, chosen.value, takes)
-        gaps = Choice("raise", "no cell is missing")
-        if has_missing(data) and chosen.value == "chord":
-            gaps = Choice("raise", "rows with a missing cell are set aside")
-        elif has_missing(data):
-            gaps = Choice(
-                "pairwise", "some cells are missing, so a pair uses the columns it shares"
-            )
+    measure = measure_of(chosen.value)
     return {
         "metric": chosen,
-        "scale": scaling if scale == AUTO else asked(scale),
-        "missing": gaps if missing == AUTO else asked(missing),
+        "scale": _scale_for(data, measure) if scale == AUTO else asked(scale),
+        "missing": _missing_for(data, chosen.value) if missing == AUTO else asked(missing),
     }
 
 
 def _metric_for(data: Data, scale: Any) -> Choice:
     if isinstance(data, PackedBits):
-        return Choice("jaccard", "these are fingerprints, in which a shared 0 says little")
+        return Choice("jaccard", reasons.FINGERPRINTS())
     if not isinstance(data, Table):
-        return Choice("cosine", "the rows are sparse, like word weights, so their direction counts")
+        return Choice("cosine", reasons.SPARSE_ROWS())
     for name, kind in zip(data.names, data.kinds, strict=True):
         if kind != "numeric":
-            return Choice("gower", f"column {name!r} is not numeric")
+            return Choice("gower", reasons.NOT_NUMERIC(column=name))
     if scale in (AUTO, None) and is_embedding(data):
-        return Choice("cosine", "the columns look like an embedding, in which direction counts")
-    return Choice("euclidean", "every column is numeric")
+        return Choice("cosine", reasons.EMBEDDING())
+    return Choice("euclidean", reasons.ALL_NUMERIC())
 
 
 def is_embedding(table: Table) -> bool:
@@ -115,28 +104,52 @@ def is_embedding(table: Table) -> bool:
     return bool((sample % 1 != 0).mean() > _MOSTLY and wide <= 4 * narrow)
 
 
-def _scale_for(data: Data, metric: Any, takes: str | None) -> Choice:
-    name = None if callable(metric) else find_measure(metric).name
-    if name in ("euclidean", "sqeuclidean", "manhattan", "chebyshev", "minkowski"):
+def _scale_for(data: Data, measure: Measure | None) -> Choice:
+    if measure is None:
+        return Choice(None, reasons.FUNCTION_UNSCALED())
+    if measure.takes == "mixed":
+        return Choice(
+            None, reasons.BALANCED_SCALES() if measure.to_points else reasons.GOWER_SCALES()
+        )
+    if measure.name in ("euclidean", "sqeuclidean", "manhattan", "chebyshev", "minkowski"):
         if not isinstance(data, Table):
-            return Choice(None, "sparse rows stay as they are")
+            return Choice(None, reasons.SPARSE_UNSCALED())
         if is_embedding(data):
-            return Choice(None, "the columns of an embedding share one unit")
+            return Choice(None, reasons.ONE_UNIT())
         if wild := wild_cell(data, without_wild_cells):
-            return Choice("trimmed_range", f"so that neither units nor wild cells decide. {wild}")
-        return Choice("range", "so that no column's unit decides")
-    if takes == "yes/no" or name == "mahalanobis":
-        return Choice(None, f"{name} does not depend on units")
-    return Choice(None, f"{name or 'a function'} takes the values as they are")
+            return Choice("trimmed_range", reasons.UNITS_AND_WILD_CELL(**wild._asdict()))
+        return Choice("range", reasons.UNITS())
+    if measure.takes == "yes/no" or measure.name == "mahalanobis":
+        return Choice(None, reasons.FREE_OF_UNITS(measure=measure.name))
+    return Choice(None, reasons.MEASURE_UNSCALED(measure=measure.name))
+
+
+def _missing_for(data: Data, metric: Any) -> Choice:
+    if (measure := measure_of(metric)) and measure.takes == "mixed":
+        return Choice(
+            "pairwise", reasons.FILLED_IN() if measure.to_points else reasons.GOWER_SKIPS()
+        )
+    if not has_missing(data):
+        return Choice("raise", reasons.NONE_MISSING())
+    if metric == "chord":
+        return Choice("raise", reasons.INCOMPLETE_SET_ASIDE())
+    return Choice("pairwise", reasons.SOME_MISSING())
 
 
 def asks_for_diana(method: str | None, has_linkage: bool, has_split: bool) -> bool:
     """Whether these arguments call for DIANA. Those that contradict each other are refused."""
     if method not in (None, "agnes", "diana"):
-        raise InputError(f"method must be 'agnes' or 'diana', not {method!r}.")
+        raise InputError(
+            "unknown_tree_method", "method must be 'agnes' or 'diana', not {given!r}.", given=method
+        )
     wants_diana = method == "diana" or has_split
     if wants_diana and (method == "agnes" or has_linkage):
-        raise InputError("A linkage belongs to method='agnes', and a split to method='diana'.")
+        raise InputError(
+            "linkage_with_split",
+            "A linkage belongs to {agnes}, and a split to {diana}.",
+            agnes=Argument("method", "agnes"),
+            diana=Argument("method", "diana"),
+        )
     return wants_diana
 
 
@@ -145,10 +158,10 @@ def choose_method(usual_linkage: Choice, given: dict[str, Any]) -> dict[str, Cho
     if asks_for_diana(given.get("method"), "linkage" in given, "split" in given):
         chosen = {
             "method": asked("diana"),
-            "split": Choice("splinter", "Kaufman and Rousseeuw's rule"),
+            "split": Choice("splinter", reasons.USUAL_SPLIT()),
         }
     else:
-        usual = Choice("agnes", "the usual method: it merges from the rows up")
+        usual = Choice("agnes", reasons.USUAL_METHOD())
         chosen = {"method": usual, "linkage": usual_linkage}
     return chosen | {name: asked(value) for name, value in given.items()}
 
@@ -156,16 +169,14 @@ def choose_method(usual_linkage: Choice, given: dict[str, Any]) -> dict[str, Cho
 def linkage_for(data: Data, metric: Any, by_height: bool) -> Choice:
     """The linkage that suits a measure, or stored distances if that is None."""
     if by_height:
-        return Choice("average", "its heights are distances, so a threshold has a plain meaning")
-    if isinstance(data, Table) and metric is not None and not callable(metric):
-        measure = find_measure(metric)
-        if measure.to_points or not has_missing(data):
-            if "euclidean" in measure.axioms:
-                return Choice("ward", "it finds compact clusters, and did best on labelled data")
-            if measure.geometry is not None and not measure.geometry.rooted:
-                return Choice("average", "it suits this measure, and needs no matrix")
-    reason = "close to average, but less given to peeling off stray rows"
-    return Choice(Flexible(-0.05, by_size=True), reason)
+        return Choice("average", reasons.PLAIN_HEIGHTS())
+    measure = None if metric is None or not isinstance(data, Table) else measure_of(metric)
+    if measure and (measure.to_points or not has_missing(data)):
+        if "euclidean" in measure.axioms:
+            return Choice("ward", reasons.COMPACT())
+        if measure.geometry is not None and not measure.geometry.rooted:
+            return Choice("average", reasons.SUITS_MEASURE())
+    return Choice(Flexible(-0.05, by_size=True), reasons.NEAR_AVERAGE())
 
 
 def weighted(metric: Any, weights: dict[Hashable, float]) -> Any:
@@ -175,7 +186,8 @@ def weighted(metric: Any, weights: dict[Hashable, float]) -> Any:
     name = find_measure(metric).name if isinstance(metric, str) else None
     if name not in _TAKING_WEIGHTS:
         raise InputError(
-            f"This measure takes no further weights. Leave them out, or use one of "
-            f"{', '.join(_TAKING_WEIGHTS)}."
+            "measure_takes_no_weights",
+            "This measure takes no further weights. Leave them out, or use one of {measures}.",
+            measures=Listing(tuple(_TAKING_WEIGHTS)),
         )
     return _TAKING_WEIGHTS[name](weights)

@@ -4,15 +4,16 @@
 """
 
 import dataclasses
+import math
 from collections.abc import Hashable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from dendria._analysis import reasons
 from dendria._analysis.placing import unplaceable, without_rows
 from dendria._analysis.planning.defaults import Choice
 from dendria._analysis.planning.trial import FLAT, Trial, find_shapes
-from dendria._analysis.planning.weighing import column_weights
 from dendria._distances.spaces import space_of
 from dendria._measures.cells import cells_of, checked_numbers
 from dendria._measures.coordinates import Amount, Coding
@@ -26,6 +27,11 @@ from dendria._runtime.blas import blas_threads
 from dendria._space.space import Space
 from dendria._table import Table
 from dendria._types import Floats
+
+_WEAK = 0.25  # of the strongest association; weaker columns do not set the standard
+_LEAST_STANDARD = 0.3
+_LEAST_FACTOR = 0.25
+FEWEST_WEIGHED = 20  # rows; with fewer, no evidence says nothing
 
 _FEWEST_ROWS_FOR_AXES = 50
 _MOST_COORDINATES_FOR_AXES = 200
@@ -99,10 +105,32 @@ def _weighted(
     weights: Mapping[Hashable, float],
     logs: Mapping[Hashable, bool],
 ) -> Balanced:
-    weights = {**dict(zip(table.names, column_weights(evidence).tolist(), strict=True)), **weights}
+    weights = {**dict(zip(table.names, _column_weights(evidence).tolist(), strict=True)), **weights}
     long_tails = evidence.has_long_tail & np.equal(table.kinds, "numeric")
     logs = {**dict(zip(table.names, long_tails.tolist(), strict=True)), **logs}
     return Balanced(_other_than_one(weights), [name for name in logs if logs[name]] or None)
+
+
+def _column_weights(evidence: Evidence) -> Floats:
+    """A weight from 0 to 1 for each column's squared difference.
+
+    A column counts in full if it has several humps, or goes with the others as much as a typical
+    column does. With no such evidence, a number keeps a little weight, and more among few rows.
+    A category keeps none: its values always look like clusters, and so would decide by accident.
+    """
+    strength, n_rows = evidence.association.strength, len(evidence.sample)
+    if n_rows < FEWEST_WEIGHED:
+        return np.ones(len(strength))
+    if not evidence.association.is_certain.any():  # among many columns, some pair goes by chance
+        strength = np.zeros(len(strength))
+    typical = np.median(strength[strength >= _WEAK * strength.max()])
+    factors = np.minimum(strength / max(typical, _LEAST_STANDARD), 1)
+    factors[evidence.has_humps] = 1
+    floor = max(_LEAST_FACTOR, math.sqrt(FEWEST_WEIGHED / n_rows))
+    factors = np.where(evidence.is_discrete, factors, np.maximum(factors, floor))
+    if not factors.any():
+        return np.ones(len(strength))
+    return np.asarray(((factors / factors.max()) ** 2).round(2))
 
 
 def _other_than_one(weights: Mapping[Hashable, float]) -> dict[Hashable, float] | None:
@@ -124,8 +152,9 @@ def _as_shapes(
         rival = find_shapes(sample, Trial.of(sample, has_structure=True) or trial)
         if rival is not None and (shapes is None or rival.narrowness > shapes.narrowness):
             metric, shapes = other, rival
-    reason = "the clusters are shapes, not balls: it parts far fewer neighbours than Ward"
-    return None if shapes is None else Learned(metric, Choice(shapes.linkage, reason), True)
+    if shapes is None:
+        return None
+    return Learned(metric, Choice(shapes.linkage, reasons.SHAPES()), has_structure=True)
 
 
 def _in_common_unit(table: Table) -> Balanced | None:

@@ -3,6 +3,7 @@
 from collections.abc import Hashable
 from typing import Any, NamedTuple
 
+from dendria._analysis import reasons
 from dendria._analysis.advice import has_missing
 from dendria._analysis.choices import parts_of
 from dendria._analysis.placing import (
@@ -17,6 +18,7 @@ from dendria._analysis.planning.columns import (
     class_columns,
     constant_columns,
     find_columns,
+    listed,
 )
 from dendria._analysis.planning.defaults import (
     AUTO,
@@ -28,16 +30,33 @@ from dendria._analysis.planning.defaults import (
     linkage_for,
     weighted,
 )
-from dendria._analysis.planning.learning import Learned, learn
-from dendria._analysis.planning.weighing import FEWEST_WEIGHED
+from dendria._analysis.planning.learning import FEWEST_WEIGHED, Learned, learn
 from dendria._distances.spaces import count_rows, holds_distances, placed_rows
 from dendria._errors import InputError
 from dendria._measures.catalogue import measure_of
 from dendria._measures.encoder import Encoder
 from dendria._measures.weights import weights_for
+from dendria._messages import Argument, Message, lasting
 from dendria._table import Table, without_columns
-from dendria._table.sheet import listed
 from dendria._types import Data
+
+_DESCRIBE = Argument("describe")
+_WEIGHTS = Argument("weights", flag="--weight")
+_LOGS = Argument("logs", flag="--log/--no-log")
+
+_CLASS_IS_MEASURED = lasting(
+    "class_column_is_measured",
+    "Column {columns} is measured. If it holds the known classes, let it only describe the "
+    "clusters ({option}).",
+)
+_CLASS_DESCRIBES = lasting(
+    "class_column_describes",
+    "Column {columns} describes the clusters, and is not measured. To measure it, give it a "
+    "weight ({option}).",
+)
+_CONSTANT_LEFT_OUT = lasting(
+    "constant_column_not_measured", "Column {columns} is left out: it has only one value."
+)
 
 
 class Request(NamedTuple):
@@ -85,11 +104,16 @@ def plan_for(data: Data, request: Request) -> Plan:
     chosen: dict[str, Choice] = {}
     measured, weights, logs = data, {}, {}
     if isinstance(data, Table):
-        weights, logs = (by_column(data, getattr(request, n), n) for n in ("weights", "logs"))
+        weights = by_column(data, request.weights, _WEIGHTS)
+        logs = by_column(data, request.logs, _LOGS)
         weights = {name: _checked_weight(name, weight) for name, weight in weights.items()}
         chosen = _unmeasured_columns(data, request, weights)
     elif request.weights or request.logs or request.describe:
-        raise InputError("describe, weights and logs name a table's columns. Leave them out.")
+        raise InputError(
+            "column_options_need_table",
+            "describe, weights and logs name a table's columns. Leave them out.",
+            shell="--describe, --weight and --log name a table's columns. Leave them out.",
+        )
     unmeasured = tuple(name for choice in chosen.values() for name in choice.value)
     if unmeasured:
         measured = without_columns(data, unmeasured)
@@ -103,7 +127,7 @@ def plan_for(data: Data, request: Request) -> Plan:
         chosen |= _plain_measure(measured, request, weights, logs)
     set_aside = {} if holds_distances(data) else _set_aside(measured, chosen, request)
     if set_aside:
-        chosen["set_aside"] = Choice(tuple(set_aside), "these rows, from 0, cannot be measured")
+        chosen["set_aside"] = Choice(tuple(set_aside), reasons.UNMEASURABLE_ROWS())
 
     metric = chosen["metric"].value if "metric" in chosen else None
     placed = without_rows(measured, set_aside) if isinstance(measured, Table) else measured
@@ -120,45 +144,41 @@ def _unmeasured_columns(
     table: Table, request: Request, weights: dict[Hashable, float]
 ) -> dict[str, Choice]:
     """The settings `describe` and `constant`, where they apply."""
-    asked_for = (
-        [] if request.describe is None else find_columns(table, request.describe, "describe")
-    )
+    asked_for = [] if request.describe is None else find_columns(table, request.describe, _DESCRIBE)
     if both := [name for name in asked_for if weights.get(name)]:
-        raise InputError(f"Column {both[0]!r} has a weight, so it cannot only describe. Pick one.")
+        raise InputError(
+            "weighted_column_describes",
+            "Column {column!r} has a weight, so it cannot only describe. Pick one.",
+            column=both[0],
+        )
     if len(set(asked_for)) == len(table.names):
-        raise InputError("No column is left to measure. Let fewer of them describe.")
+        raise InputError(
+            "all_columns_describe", "No column is left to measure. Let fewer of them describe."
+        )
     chosen = {"describe": asked(tuple(dict.fromkeys(asked_for)))} if asked_for else {}
     classes = class_columns(table, [*asked_for, *weights])
     if request.describe is not None and not asked_for:
         classes = []
     if request.names_all:
         if classes:
-            _note(
-                table,
-                f"Column {listed(classes)} is measured. If it holds the known classes, let it only "
-                "describe the clusters (describe= or --describe).",
-            )
+            _note(table, _CLASS_IS_MEASURED(columns=listed(classes), option=_DESCRIBE))
         return chosen
 
     if classes and len(classes) + len(set(asked_for)) < len(table.names):
         described = (*dict.fromkeys(asked_for), *classes)
-        chosen["describe"] = Choice(described, "a known class must not find itself")
-        _note(
-            table,
-            f"Column {listed(classes)} describes the clusters, and is not measured. To measure "
-            "it, give it a weight (weights= or --weight).",
-        )
+        chosen["describe"] = Choice(described, reasons.KNOWN_CLASS())
+        _note(table, _CLASS_DESCRIBES(columns=listed(classes), option=_WEIGHTS))
     rest = without_columns(table, chosen["describe"].value if chosen else ())
     # A constant number does count under some measures, such as the cosine.
     numbers_too = _can_learn(rest, request) and not is_embedding(rest)
     numbers_too |= request.metric == "gower" or "nominal" in rest.kinds
     if 0 < len(constant := constant_columns(rest, numbers_too=numbers_too)) < len(rest.names):
-        chosen["constant"] = Choice(tuple(constant), "every row has the same value")
-        _note(table, f"Column {listed(constant)} is left out: it has only one value.")
+        chosen["constant"] = Choice(tuple(constant), reasons.CONSTANT())
+        _note(table, _CONSTANT_LEFT_OUT(columns=listed(constant)))
     return chosen
 
 
-def _note(table: Table, sentence: str) -> None:
+def _note(table: Table, sentence: Message) -> None:
     if sentence not in table.notes:
         table.notes += (sentence,)
 
@@ -172,28 +192,26 @@ def _can_learn(data: Data, request: Request) -> bool:
 def _learned_measure(
     learned: Learned, table: Table, weights: dict[Hashable, float], logs: dict[Hashable, bool]
 ) -> dict[str, Choice]:
-    metric, is_weighed = learned.metric, len(table) >= FEWEST_WEIGHED
-    reasons = {
-        "weights": "a column counts as far as it goes with others, or has several humps"
-        if is_weighed
-        else "the rows are too few to tell which columns matter",
-        "logs": "long tails are tamed" if metric.logs else "no column has a long tail",
-        "axes": "a gap counts more where trial clusters differ",
+    metric = learned.metric
+    why = {
+        "weights": reasons.WEIGHED()
+        if len(table) >= FEWEST_WEIGHED
+        else reasons.TOO_FEW_TO_WEIGH(),
+        "logs": reasons.LONG_TAILS() if metric.logs else reasons.NO_LONG_TAIL(),
+        "axes": reasons.TRIAL_AXES(),
     }
     for name, given in (("weights", weights), ("logs", logs)):
         if given:
-            reasons[name] = f"as asked for {listed(given)}; otherwise {reasons[name]}"
-    parts = {
-        name: Choice(part, reasons[name]) for name, part in parts_of(metric, table.names).items()
-    }
+            why[name] = reasons.PARTLY_AS_ASKED(columns=listed(given), reason=why[name])
+    parts = {name: Choice(part, why[name]) for name, part in parts_of(metric, table.names).items()}
     if any(weights.values()):
-        parts["axes"] = Choice(None, "they would undo the weights that were asked for")
+        parts["axes"] = Choice(None, reasons.AXES_UNDO_WEIGHTS())
     elif metric.axes is None:
         del parts["axes"]
     is_plain = not (metric.weights or metric.logs or metric.axes)
-    reason = "it gives numbers and categories a like say, and fills in missing cells"
     chosen = choose_measure(table, "balanced", AUTO, AUTO)
-    return chosen | {"metric": Choice("balanced" if is_plain else metric, reason), **parts}
+    chosen["metric"] = Choice("balanced" if is_plain else metric, reasons.LIKE_SAY())
+    return chosen | parts
 
 
 def _plain_measure(
@@ -201,13 +219,13 @@ def _plain_measure(
 ) -> dict[str, Choice]:
     if logs:
         raise InputError(
+            "logs_need_learned_measure",
             "Logarithms belong to the measure that is learned, and none is once the metric, the "
-            "scale or a height is named. Leave out one or the other."
+            "scale or a height is named. Leave out one or the other.",
         )
     if _can_learn(data, request):
-        reason = "the columns look like an embedding, in which direction counts"
         chosen = choose_measure(data, "chord", AUTO, AUTO)
-        return chosen | {"metric": Choice("chord", reason)}
+        return chosen | {"metric": Choice("chord", reasons.EMBEDDING())}
     chosen = choose_measure(data, request.metric, request.scale, request.missing)
     if any(weight != 1 for weight in weights.values()):
         metric, reason = chosen["metric"]
@@ -220,19 +238,22 @@ def _set_aside(data: Data, chosen: dict[str, Choice], request: Request) -> dict[
     if request.missing == "raise" and has_missing(data):
         return {}
     encoder = Encoder(metric, missing=chosen["missing"].value)
-    reasons = unplaceable(data, data, encoder, constants_too=request.names_all)
+    found = unplaceable(data, data, encoder, constants_too=request.names_all)
     n_rows = count_rows(data)
-    if len(reasons) == n_rows:
-        raise InputError("No row has cells that can be measured. Check the table and the measure.")
+    if len(found) == n_rows:
+        raise InputError(
+            "no_measurable_row",
+            "No row has cells that can be measured. Check the table and the measure.",
+        )
     fills_in = (measure := measure_of(metric)) is not None and measure.to_points is not None
     if (
         isinstance(data, Table)
         and not fills_in
-        and has_missing(placed := without_rows(data, reasons))
+        and has_missing(placed := without_rows(data, found))
     ):
-        rows = placed_rows(tuple(reasons), n_rows)
+        rows = placed_rows(tuple(found), n_rows)
         telling = telling_weights(placed, metric, constants_too=request.names_all) > 0
         unshared = without_shared_column((placed.values == placed.values)[:, telling])
         if 2 * len(unshared) < len(rows):  # more would be no mere few to set aside
-            reasons |= {int(rows[row]): reason for row, reason in unshared.items()}
-    return dict(sorted(reasons.items()))
+            found |= {int(rows[row]): reason for row, reason in unshared.items()}
+    return dict(sorted(found.items()))

@@ -30,7 +30,7 @@ NARROW = 1.75
 
 GENIES = (Genie(0.1), Genie(0.3), Genie(0.5))
 
-# With few neighbours, a long thin shape would fall apart at gaps that are chance.
+# With few neighbours, a long thin shape would fall apart at chance breaks.
 _FEWEST_NEIGHBOURS, _NEIGHBOURS_PER_ROOT = 12, 0.4
 _UNSEEN_LINKS = 0.2  # for each neighbour; no count of links is taken for an exact 0
 _SMALLEST_SHAPE = 10

@@ -9,10 +9,11 @@ import numpy as np
 
 from dendria._distances.spaces import holds_distances
 from dendria._errors import require_count
-from dendria._measures.catalogue import find_measure
+from dendria._measures.catalogue import measure_of
 from dendria._measures.cells import is_table_like
 from dendria._measures.families.balanced import count_axes
 from dendria._measures.ordering import fair_sample
+from dendria._messages import Message, Wording, lasting
 from dendria._quality.choosing import gap, k_rule
 from dendria._quality.cuts import each_cut_scored, sample_of
 from dendria._quality.points import points_of
@@ -31,8 +32,39 @@ _MOST_CUTS = 500
 _FEWEST_TESTED = 12  # fewer rows prove nothing, so they count as clustered if the cut is strong
 _MOST_LAID_OUT = 500
 # Kaufman and Rousseeuw's reading of the mean silhouette.
-_STRONG = 0.7
-_STRENGTHS = {_STRONG: "strong", 0.5: "reasonable", 0.25: "weak"}
+_STRONG, _REASONABLE, _WEAK = 0.7, 0.5, 0.25
+
+# An analysis gives a finding as its reason for k, in brackets, so the full stop is added apart.
+_VERDICT = Wording("k_verdict", "{finding}.")
+_NOTHING_TO_COMPARE = lasting(
+    "k_too_few_rows", "There are too few different rows to compare numbers of clusters"
+)
+_NO_STRUCTURE = lasting(
+    "k_no_structure",
+    "The data shows no real structure: rows without clusters would look much the same. "
+    "{k} clusters are only the least bad division ({score})",
+)
+_SHAPES = lasting(
+    "k_shapes",
+    "{k} clusters fit best, as shapes with few neighbours between them. A score for round "
+    "clusters understates that ({score})",
+)
+_FROM_SILHOUETTE = {
+    _STRONG: lasting("k_strong", "{k} clusters fit best, with strong separation ({score})"),
+    _REASONABLE: lasting(
+        "k_reasonable", "{k} clusters fit best, with reasonable separation ({score})"
+    ),
+    _WEAK: lasting("k_weak", "{k} clusters fit best, with weak separation ({score})"),
+}
+_OVERLAPPING = lasting(
+    "k_overlapping",
+    "{k} clusters fit best, but they overlap: the rows are not random, yet their groups have no "
+    "sharp borders ({score})",
+)
+_SCORE = lasting("k_score", "silhouette {silhouette:.2f}")
+_SCORE_OF_SAMPLE = lasting(
+    "k_score_of_sample", "silhouette {silhouette:.2f}, on a sample of {n_rows:,} rows"
+)
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
@@ -78,30 +110,9 @@ class KChoice(ReadOnlyArrays):
     basis: k_rule.Basis
 
     @property
-    def verdict(self) -> str:
+    def verdict(self) -> Message:
         """The finding in a sentence."""
-        if len(self.ks) == 0:
-            return "There are too few different rows to compare numbers of clusters."
-        best = float(self.silhouette[self.ks == self.k][0])
-        sample = f", on a sample of {self.sample_size:,} rows" if self.sample_size else ""
-        score = f"(silhouette {best:.2f}{sample})"
-        if not self.has_structure:
-            return (
-                "The data shows no real structure: rows without clusters would look much the same. "
-                f"{self.k} clusters are only the least bad division {score}."
-            )
-        if self.basis == "bottleneck":
-            return (
-                f"{self.k} clusters fit best, as shapes with few neighbours between them. A score "
-                f"for round clusters understates that {score}."
-            )
-        for floor, strength in _STRENGTHS.items():
-            if best >= floor:
-                return f"{self.k} clusters fit best, with {strength} separation {score}."
-        return (
-            f"{self.k} clusters fit best, but they overlap: the rows are not random, yet their "
-            f"groups have no sharp borders {score}."
-        )
+        return _VERDICT(finding=finding_of(self))
 
     def to_frame(self) -> Any:
         """A pandas frame of the scores, indexed by k. One cluster has only the last three.
@@ -129,6 +140,24 @@ class KChoice(ReadOnlyArrays):
 
     def __repr__(self) -> str:
         return f"<KChoice: {self.verdict}>"
+
+
+def finding_of(choice: KChoice) -> Message:
+    """The verdict without its last full stop."""
+    if len(choice.ks) == 0:
+        return _NOTHING_TO_COMPARE()
+    silhouette = float(choice.silhouette[choice.ks == choice.k][0])
+    score = _SCORE(silhouette=silhouette)
+    if choice.sample_size:
+        score = _SCORE_OF_SAMPLE(silhouette=silhouette, n_rows=choice.sample_size)
+    if not choice.has_structure:
+        return _NO_STRUCTURE(k=choice.k, score=score)
+    if choice.basis == "bottleneck":
+        return _SHAPES(k=choice.k, score=score)
+    for least, wording in _FROM_SILHOUETTE.items():
+        if silhouette >= least:
+            return wording(k=choice.k, score=score)
+    return _OVERLAPPING(k=choice.k, score=score)
 
 
 def choose_k(
@@ -177,12 +206,12 @@ def choose_k(
 
 
 def shows_structure(tree: Tree, data: Data, space: Space) -> bool:
-    """Judge the columns where the tree's measure adds up their gaps, and else its distances."""
+    """Judge the columns if the tree's measure adds up their differences; else its distances."""
     data, encoder = measured_part(tree, data), tree.recipe.encoder
-    metric = None if encoder is None else encoder.metric
-    adds_gaps = metric is not None and not callable(metric) and not find_measure(metric).prepare
+    measure = None if encoder is None else measure_of(encoder.metric)
+    adds_differences = measure is not None and not measure.prepare
     with blas_threads(1):
-        if adds_gaps and isinstance(data, Table) and not holds_distances(data):
+        if adds_differences and isinstance(data, Table) and not holds_distances(data):
             return has_structure(evidence_of_table(data))
         size = _MOST_LAID_OUT if space.comparison.geometry is None else k_rule.SAMPLE
         return distances_have_structure(space.take(fair_sample(space.rows, size)))
@@ -207,7 +236,7 @@ def compare_cuts(
             most = max_k or max(k_rule.ALL_TRIED_UP_TO, 1.5 * pick.k)
             ks = sorted({pick.k, *(k for k in ks if k <= most)})
         cuts = [np.zeros(len(tree), np.int64), *map(labels_at, ks)]
-        gaps = _gaps(tree, space, cuts)
+        gaps, gap_errors = _gap_statistics(tree, space, cuts)
 
     rows, samples = sample_of(space, cuts, sample_size)
     scored = each_cut_scored(space.take(rows), samples)
@@ -218,9 +247,19 @@ def compare_cuts(
     wss = np.append(whole, squares) * [np.count_nonzero(labels >= 0) for labels in cuts] / n_scored
     if len(tree) < _FEWEST_TESTED or not ks:
         is_clustered = bool(ks and silhouette[ks.index(pick.k)] >= _STRONG)
-    size = sample_size if len(rows) < len(tree) else None
-    scores = silhouette, calinski_harabasz, dunn
-    return KChoice(pick.k, is_clustered, np.array(ks, int), *scores, size, wss, *gaps, pick.basis)
+    return KChoice(
+        k=pick.k,
+        has_structure=is_clustered,
+        ks=np.array(ks, int),
+        silhouette=silhouette,
+        calinski_harabasz=calinski_harabasz,
+        dunn=dunn,
+        sample_size=sample_size if len(rows) < len(tree) else None,
+        wss=wss,
+        gap=gaps,
+        gap_error=gap_errors,
+        basis=pick.basis,
+    )
 
 
 def _without_axes(tree: Tree, space: Space) -> Space:
@@ -229,7 +268,7 @@ def _without_axes(tree: Tree, space: Space) -> Space:
     return Space(space.rows[:, :-n_axes].copy(), space.comparison) if n_axes else space
 
 
-def _gaps(tree: Tree, space: Space, cuts: list[Ints]) -> tuple[Floats, Floats]:
+def _gap_statistics(tree: Tree, space: Space, cuts: list[Ints]) -> tuple[Floats, Floats]:
     rows = fair_sample(space.rows, gap.MOST_ROWS)
     points = points_of(space.take(rows))
     return gap.gap_statistic(points, [labels[rows] for labels in cuts], tree.recipe.rule)

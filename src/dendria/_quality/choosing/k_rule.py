@@ -17,8 +17,7 @@ from dendria._messages import Message, Wording
 from dendria._quality.choosing import bottlenecks
 from dendria._quality.choosing.mixture import Cloud, are_distinct
 from dendria._quality.cuts import each_cut_scored, sample_of
-from dendria._quality.points import in_unit_box, space_of_points
-from dendria._quality.rounding import unrounded
+from dendria._quality.points import in_unit_box, space_of_points, unrounded
 from dendria._space.space import Space
 from dendria._tree import walks
 from dendria._tree.linkages import joins_nearest_rows

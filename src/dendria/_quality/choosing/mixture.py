@@ -1,6 +1,6 @@
 """Clusters as normal distributions of one shape: how far apart they are, and in which directions.
 
-A cut is refined by the EM algorithm, with equal shares and one covariance for all clusters. The
+A cut is refined by the EM algorithm, with equal priors and one covariance for all clusters. The
 covariance is shrunk towards a sphere, so that few rows or many columns do no harm.
 """
 
@@ -8,8 +8,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from dendria._quality.points import principal_axes
-from dendria._quality.rounding import step_of
+from dendria._projection.pca import principal_axes
+from dendria._quality.points import step_of
 from dendria._types import Floats, Ints
 
 _MOST_AXES = 60
@@ -55,19 +55,19 @@ class Mixture(NamedTuple):
     def fit(cls, cloud: Cloud, labels: Ints) -> Self:
         """Start from these clusters. Rows that are in none join after the first round."""
         points, identity = cloud.points, np.eye(cloud.points.shape[1])
-        shares = (np.unique(labels[labels >= 0])[:, None] == labels).astype(float)
+        weights = (np.unique(labels[labels >= 0])[:, None] == labels).astype(float)
         scatter = points.T @ points / len(points)
         for _ in range(_ROUNDS):
-            sizes = shares.sum(axis=1) + 1e-9
-            means = shares @ points / sizes[:, None]
+            sizes = weights.sum(axis=1) + 1e-9
+            means = weights @ points / sizes[:, None]
             within = scatter - (means.T * sizes) @ means / len(points) + cloud.rounding
             sphere = _SHRINKAGE * within.diagonal().mean() + 1e-4 * scatter.diagonal().mean()
             covariance = (1 - _SHRINKAGE) * within + sphere * identity
             directions = np.linalg.solve(covariance, means.T).T
             scores = directions @ points.T - (directions * means).sum(axis=1, keepdims=True) / 2
-            shares = np.exp(np.maximum(scores - scores.max(axis=0), -50))
-            shares /= shares.sum(axis=0)
-        return cls(cloud, means, sizes, covariance, shares.argmax(axis=0))
+            weights = np.exp(np.maximum(scores - scores.max(axis=0), -50))
+            weights /= weights.sum(axis=0)
+        return cls(cloud, means, sizes, covariance, weights.argmax(axis=0))
 
     def least_separation(self) -> float:
         """How far apart the closest two clusters are, in their own standard deviations.

@@ -10,7 +10,7 @@ import numpy as np
 
 from dendria._measures.coordinates import knee_of, signed_log, tame_cells
 from dendria._measures.ordering import fair_sample
-from dendria._quality.rounding import unrounded
+from dendria._quality.points import unrounded
 from dendria._quality.structure.association import Association, association_of
 from dendria._quality.structure.valleys import has_valley
 from dendria._table import Table
@@ -57,7 +57,7 @@ def evidence_of(values: Floats, is_nominal: Flags) -> Evidence:
         long_tails[column] = _has_long_tail(sample[:, column])
     searched = np.flatnonzero(~is_nominal & (n_values >= _FEWEST_VALUES_IN_HUMPS))[:_MOST_SEARCHED]
     for column, cells in zip(searched, unrounded(sample[:, searched]).T, strict=True):
-        # The logarithm stretches the steps between small counts, which would then look like gaps.
+        # The logarithm stretches the steps between small counts, which then look like valleys.
         if long_tails[column] and 2 * n_values[column] > len(sample):
             humps[column] = has_valley(on_log_scale(sample[:, column]), len(searched))
         humps[column] |= has_valley(cells, len(searched))

@@ -16,7 +16,7 @@ from dendria._types import Floats, Ints
 
 _SHALLOWEST = 0.6  # a valley's density over that of its lower hump
 _GROWTH = 1.6
-_SMALLEST_HUMP = 3  # gaps, between four numbers
+_SMALLEST_HUMP = 3  # spacings, between four numbers
 _WINDOWS = np.array([-1, 1, 2, 4, 5, 7]) / 6  # around two means at 0 and 1, and midway
 
 
@@ -52,8 +52,8 @@ def _halving_score(ascending: Floats) -> float:
 
 def _depth(ascending: Floats) -> float:
     """The deepest valley, in standard errors beyond what chance gives."""
-    n_gaps = len(ascending) - 1
-    lengths = np.unique((_GROWTH ** np.arange(math.log(n_gaps / 2, _GROWTH))).astype(int))
+    n_spacings = len(ascending) - 1
+    lengths = np.unique((_GROWTH ** np.arange(math.log(n_spacings / 2, _GROWTH))).astype(int))
     humps = np.union1d(_SMALLEST_HUMP, lengths[lengths > _SMALLEST_HUMP])
     # For each length of hump and each number: the narrowest such stretch before it, and after it.
     before, after = np.full((2, len(humps), len(ascending)), np.inf)
@@ -67,7 +67,7 @@ def _depth(ascending: Floats) -> float:
         starts = np.arange(0, len(ascending) - length, 1 + length // 4)
         widths = ascending[starts + length] - ascending[starts]
         # There are many more short stretches than long ones, so chance finds deeper valleys there.
-        by_chance = np.sqrt(2 * np.log(math.e * n_gaps / humps))[:, None]
+        by_chance = np.sqrt(2 * np.log(math.e * n_spacings / humps))[:, None]
         left = _scores(humps[:, None], before[:, starts], length, widths) - by_chance
         hopeful = left.max(axis=0) > deepest
         right = _scores(humps[:, None], after[:, starts[hopeful] + length], length, widths[hopeful])

@@ -16,8 +16,8 @@ from statistics import NormalDist
 import numpy as np
 
 from dendria._measures.coordinates import tame_cells
-from dendria._quality.points import points_of, principal_axes, space_of_points, tree_of_space
-from dendria._quality.rounding import unrounded
+from dendria._projection.pca import principal_axes
+from dendria._quality.points import points_of, space_of_points, tree_of_space, unrounded
 from dendria._quality.structure.evidence import Evidence, evidence_of, on_log_scale
 from dendria._quality.structure.valleys import has_valley
 from dendria._space.space import Space
