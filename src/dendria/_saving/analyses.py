@@ -7,8 +7,10 @@ import numpy as np
 from dendria._analysis.choices import Choices, parts_of
 from dendria._distances.condensed import Distances
 from dendria._measures.packed import PackedBits
+from dendria._messages import Message
 from dendria._quality.tree_data import measured_part
 from dendria._saving.archive import require
+from dendria._saving.messages import restored_message, stored_message
 from dendria._table import Column, Kind, Table
 from dendria._table.names import restored_name, stored_name
 from dendria._tree.tree import Tree
@@ -24,14 +26,15 @@ def stored_choices(choices: Choices) -> dict[str, Any]:
         "cut": {name: choices[name] for name in _CUT if name in choices},
         "fixed_min_size": choices.fixed_min_size,
         "describe": [stored_name(name) for name in choices.get("describe", ())],
-        "reasons": choices.reasons,
-        "advice": choices.advice,
+        "reasons": {name: stored_message(why) for name, why in choices.reasons.items()},
+        "advice": [stored_message(sentence) for sentence in choices.advice],
     }
 
 
 def restored_choices(stored: dict[str, Any], tree: Tree, data: Data) -> Choices:
     """Undo `stored_choices`."""
-    recipe, describe = tree.recipe, tuple(map(restored_name, stored.get("describe", ())))
+    recipe = tree.recipe
+    describe = tuple(map(restored_name, stored.get("describe", ())))
     known = {
         **(vars(recipe.encoder) if recipe.encoder else {}),
         "method": "diana" if recipe.is_divisive else "agnes",
@@ -42,10 +45,13 @@ def restored_choices(stored: dict[str, Any], tree: Tree, data: Data) -> Choices:
         "constant": tuple(name for name in recipe.unmeasured if name not in describe),
         **stored["cut"],
     }
-    reasons = {name: str(reason) for name, reason in stored["reasons"].items()}
+    reasons: dict[str, str] = {
+        name: restored_message(why) for name, why in stored["reasons"].items()
+    }
     if "weights" in reasons:
         known |= parts_of(known["metric"], measured_part(tree, data).names)
-    settings, advice = {name: known[name] for name in reasons}, tuple(map(str, stored["advice"]))
+    settings = {name: known[name] for name in reasons}
+    advice = _restored_messages(stored["advice"])
     # In format 1, one min_size served every k.
     return Choices(settings, reasons, advice, stored.get("fixed_min_size", known["min_size"]))
 
@@ -61,7 +67,7 @@ def stored_data(data: Data) -> dict[str, Any]:
             "values": data.values,
             "columns": columns,
             "has_names": data.has_names,
-            "notes": data.notes,
+            "notes": [stored_message(note) for note in data.notes],
             "cell_options": dict(data.cell_options),
         }
     if isinstance(data, Distances):
@@ -81,7 +87,8 @@ def restored_data(stored: dict[str, Any], ids: Ids) -> Data:
             if column.kind != "numeric":
                 require(np.isin(cells[cells == cells], range(len(column.levels))).all())
         table = Table.of_columns(values, columns, ids, has_names=bool(stored["has_names"]))
-        table.notes, table.cell_options = tuple(map(str, stored["notes"])), stored["cell_options"]
+        table.notes = _restored_messages(stored["notes"])
+        table.cell_options = stored["cell_options"]
         require(table.cell_options.keys() <= _CELL_OPTIONS)
         return table
     if stored["form"] == "distances":
@@ -95,6 +102,11 @@ def restored_data(stored: dict[str, Any], ids: Ids) -> Data:
     matrix = csr_array(arrays, shape=(len(ids), stored["n_columns"]))
     matrix.check_format()
     return matrix
+
+
+def _restored_messages(stored: Any) -> tuple[Message, ...]:
+    require(isinstance(stored, list))
+    return tuple(map(restored_message, stored))
 
 
 def _restored_column(stored: dict[str, Any]) -> Column:
