@@ -12,21 +12,32 @@ from dendria._distances.condensed import Distances
 from dendria._distances.matrix import Matrix
 from dendria._distances.npy import check_npy_destination, condensed_blocks, write_npy
 from dendria._distances.spaces import cross_spaces, space_of
+from dendria._distances.validation import ALL_PAIRS
 from dendria._errors import InputError
 from dendria._measures.catalogue import CATALOGUE, Metric, find_measure
 from dendria._measures.cells import is_table_like
 from dendria._measures.encoder import Encoder, Missing
+from dendria._measures.measure import Measure
 from dendria._measures.packed import PackedBits
 from dendria._measures.scaling import Scale
+from dendria._messages import Listing, message
 from dendria._runtime.resources import require_memory
 from dendria._space.space import Space, require_matrix
 from dendria._table import as_table
 from dendria._table.pair_file import description_of
 from dendria._types import Data, FilePath, Floats
 
-_PAIRS_REMEDY = (
+_PAIRS_REMEDY = message(
+    "write_pairs_to_file",
     "Write them to a file with out='distances.npy', or pass the rows to agnes or diana, which "
-    "need no stored distances."
+    "need no stored distances.",
+    shell="Write them to a file with --out distances.npy, or give the rows to 'dendria cluster', "
+    "which needs no stored distances.",
+)
+_CROSS_REMEDY = message("pass_fewer_rows", "Pass fewer rows at a time.")
+_SIMILARITY_REMEDY = message(
+    "write_similarities_to_file",
+    "The command 'dendria distances --similarity' writes it to a file.",
 )
 
 
@@ -73,11 +84,13 @@ def distances(
     array([7., 6., 7.])
     """
     if dtype not in ("float64", "float32", np.float64, np.float32, float):
-        raise InputError(f"dtype must be 'float64' or 'float32', not {dtype!r}.")
+        raise InputError(
+            "bad_dtype", "dtype must be 'float64' or 'float32', not {given!r}.", given=dtype
+        )
     data, n_rows = _counted(data)
     n_pairs = math.comb(n_rows, 2)
     if out is None:
-        purpose = f"The distances of {n_rows:,} rows"
+        purpose = ALL_PAIRS(n_rows=n_rows)
         require_memory(n_pairs * np.dtype(dtype).itemsize, purpose, _PAIRS_REMEDY)
     else:
         check_npy_destination(out, (n_pairs,), dtype)
@@ -123,7 +136,7 @@ def cross_distances(
            [0.5, 0.5]])
     """
     (rows, n_rows), (reference, n_known) = _counted(rows), _counted(reference)
-    require_matrix((n_rows, n_known), "Pass fewer rows at a time.")
+    require_matrix((n_rows, n_known), _CROSS_REMEDY)
     new, old = cross_spaces(rows, reference, Encoder(metric, scale, missing))
     return Matrix(new.against(old, (0, len(new))), new.ids, old.ids)
 
@@ -157,7 +170,7 @@ def similarities(
            [0.6, 1. ]])
     """
     data, n_rows = _counted(data)
-    require_matrix((n_rows, n_rows), "'dendria distances --similarity' writes it to a file.")
+    require_matrix((n_rows, n_rows), _SIMILARITY_REMEDY)
     space, complemented = _similarity_space(data, Encoder(metric, scale, missing))
     values = space.against(space, (0, len(space)))
     return Matrix(
@@ -194,10 +207,22 @@ def _similarity_space(data: Data, encoder: Encoder) -> tuple[Space, bool]:
     """A Space for similarities, and whether its values are still to be taken from 1."""
     measure = None if callable(encoder.metric) else find_measure(encoder.metric)
     if measure is None or measure.similarity is None:
-        names = ", ".join(name for name, entry in CATALOGUE.items() if entry.similarity)
-        raise InputError(
-            f"{measure.name if measure else 'A function'} has no similarity form. "
-            f"Use distances, or choose a metric from {names}."
-        )
+        raise _no_similarity(measure)
     space = space_of(data, dataclasses.replace(encoder, similarity=True))
     return space, not space.comparison.is_similarity
+
+
+def _no_similarity(measure: Measure | None) -> InputError:
+    names = Listing(tuple(name for name, entry in CATALOGUE.items() if entry.similarity))
+    if measure is None:
+        return InputError(
+            "function_has_no_similarity",
+            "A function has no similarity form. Use distances, or choose a metric from {names}.",
+            names=names,
+        )
+    return InputError(
+        "measure_has_no_similarity",
+        "{measure} has no similarity form. Use distances, or choose a metric from {names}.",
+        measure=measure.name,
+        names=names,
+    )

@@ -10,6 +10,7 @@ import numpy as np
 
 from dendria._distances.validation import checked_condensed, own_copy, upper_triangle
 from dendria._errors import InputError
+from dendria._messages import message
 from dendria._runtime.memory import require_available
 from dendria._space.space import require_matrix
 from dendria._space.stored import stored_space
@@ -20,6 +21,8 @@ from dendria._table.pair_file import Pairs, most_rows_for, open_pairs
 from dendria._text.display import excerpt, html_of, summary_of
 from dendria._text.results import ReadOnlyArrays, data_frame, describe_rows
 from dendria._types import Array, Data, Ids
+
+_USE_CONDENSED = message("use_condensed", "Use condensed.")
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
@@ -72,8 +75,13 @@ class Distances(ReadOnlyArrays):
         n_rows, n_columns = table.values.shape
         if n_rows != n_columns or {"nominal", "ordinal"}.intersection(table.kinds):
             raise InputError(
-                f"A distance matrix must be square and numeric, but this has {n_rows} rows and "
-                f"{n_columns} columns. For one value a pair, use Distances.from_condensed."
+                "distances_not_square",
+                "A distance matrix must be square and numeric, but this has {n_rows} rows and "
+                "{n_columns} columns. For one value a pair, use Distances.from_condensed.",
+                shell="A distance matrix must be square and numeric, but this has {n_rows} rows "
+                "and {n_columns} columns.",
+                n_rows=n_rows,
+                n_columns=n_columns,
             )
         return cls(checked_condensed(upper_triangle(table.values, table.ids), table.ids), table.ids)
 
@@ -98,21 +106,30 @@ class Distances(ReadOnlyArrays):
         if isinstance(v, str | os.PathLike):
             if (pairs := open_pairs(Path(v).expanduser())) is None:
                 raise InputError(
-                    f"{v} is not a .npy file with one number for each pair of rows. "
-                    "For a matrix, use Distances.from_square(dendria.read_table(path))."
+                    "not_a_pair_file",
+                    "{path} is not a .npy file with one number for each pair of rows. "
+                    "For a matrix, use Distances.from_square(dendria.read_table(path)).",
+                    path=v,
                 )
             return cls._from_pairs(pairs, ids)
         values = np.asarray(v)
         if values.ndim != 1 or values.dtype.kind not in "biuf":
             raise InputError(
+                "condensed_not_flat",
                 "Condensed distances are a flat list of numbers. "
-                "For a matrix, use Distances.from_square."
+                "For a matrix, use Distances.from_square.",
             )
         n_rows = most_rows_for(len(values))
         if math.comb(n_rows, 2) != len(values):
             raise InputError(
-                f"{len(values)} values are not one for each pair: {n_rows} rows have "
-                f"{math.comb(n_rows, 2)} pairs, and {n_rows + 1} have {math.comb(n_rows + 1, 2)}."
+                "wrong_number_of_pairs",
+                "{count} values are not one for each pair: {fewer_rows} rows have {fewer_pairs} "
+                "pairs, and {more_rows} have {more_pairs}.",
+                count=len(values),
+                fewer_rows=n_rows,
+                fewer_pairs=math.comb(n_rows, 2),
+                more_rows=n_rows + 1,
+                more_pairs=math.comb(n_rows + 1, 2),
             )
         return cls._from_pairs(Pairs(values, range(n_rows)), ids)
 
@@ -133,7 +150,7 @@ class Distances(ReadOnlyArrays):
                [2., 0., 5.],
                [7., 5., 0.]])
         """
-        require_matrix((len(self), len(self)), "Use condensed.", self.condensed.dtype)
+        require_matrix((len(self), len(self)), _USE_CONDENSED, self.condensed.dtype)
         space = stored_space(self.condensed, self.ids)
         return space.against(space, (0, len(self)), self.condensed.dtype)
 
@@ -149,7 +166,10 @@ class Distances(ReadOnlyArrays):
         b  2.0  0.0
         """
         needed = 2 * len(self) ** 2 * self.condensed.itemsize  # the square, and the frame's copy
-        require_available(needed, f"A frame of {len(self):,} rows and columns", "Use condensed.")
+        purpose = message(
+            "frame_of_distances", "A frame of {n_rows:,} rows and columns", n_rows=len(self)
+        )
+        require_available(needed, purpose, _USE_CONDENSED)
         return data_frame(self.square(), self.ids, self.ids)
 
     def __len__(self) -> int:

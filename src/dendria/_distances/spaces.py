@@ -38,7 +38,11 @@ def space_of(data: Data, encoder: Encoder) -> Space:
         cells = cells_of(data)
         return Space(*encoder.encode(cells), cells.ids)
     if encoder != Encoder():
-        raise InputError("These are distances already, so metric, scale and missing do not apply.")
+        raise InputError(
+            "options_for_stored_distances",
+            "These are distances already, so metric, scale and missing do not apply.",
+            shell="These are distances already, so --metric, --scale and --missing do not apply.",
+        )
     return stored_space(data.condensed, data.ids, data._euclidean)
 
 
@@ -64,7 +68,9 @@ def checked_space(data: Data, encoder: Encoder, set_aside: tuple[int, ...] = ())
 def cross_spaces(rows: Data, reference: Data, encoder: Encoder) -> tuple[Space, Space]:
     """Spaces of some rows and of the reference, on which alone anything is fitted."""
     if holds_distances(rows) or holds_distances(reference):
-        raise InputError("This compares rows, which stored distances do not hold.")
+        raise InputError(
+            "rows_needed_to_compare", "This compares rows, which stored distances do not hold."
+        )
     ids, known, both = stacked_cells(rows, reference)
     encoded, comparison = encoder.encode(both, known)
     new, old = encoded[: len(ids)], encoded[len(ids) :]

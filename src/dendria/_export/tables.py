@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 from dendria._export.inert import as_inert
+from dendria._messages import message
 from dendria._runtime.files import write_whole
 from dendria._runtime.progress import job
 
@@ -30,7 +31,7 @@ def check_room(table: "Table", out: Path | None) -> None:
         require_room(len(table), len(_fields_of(table)) + _MOST_ADDED)
 
 
-@job("Writing")
+@job(message("writing_table", "Writing"))
 def write_labelled(
     table: "Table", labels: Sequence[int], out: Path, details: Mapping[str, Sequence[Any]]
 ) -> None:

@@ -14,6 +14,7 @@ from xlsxwriter.exceptions import FileCreateError
 
 from dendria._errors import InputError
 from dendria._export.workbook_cells import Cell
+from dendria._messages import message
 from dendria._runtime.files import write_whole
 
 _MOST_ROWS = 1_048_576
@@ -22,15 +23,25 @@ _LONGEST_TEXT = 32_767
 _NARROWEST, _WIDEST = 10, 50
 _ROWS_FOR_WIDTH = 200
 _LONGEST_TRIMMINGS = 8  # of a number: its decimals, its currency and brackets
-_USE_CSV = "Give --out a name that ends in .csv."
+_USE_CSV = message(
+    "use_csv",
+    "Give the file a name that ends in .csv.",
+    shell="Give --out a name that ends in .csv.",
+)
 
 
 def require_room(n_rows: int, n_columns: int) -> None:
     """Refuse a table that does not fit on a sheet below a row of headings."""
     if n_rows >= _MOST_ROWS or n_columns > _MOST_COLUMNS:
         raise InputError(
-            f"A workbook holds {_MOST_ROWS - 1:,} rows of {_MOST_COLUMNS:,} columns, but the "
-            f"result has {n_rows:,} rows of {n_columns:,}. {_USE_CSV}"
+            "too_large_for_workbook",
+            "A workbook holds {most_rows:,} rows of {most_columns:,} columns, but the result has "
+            "{n_rows:,} rows of {n_columns:,}. {remedy}",
+            most_rows=_MOST_ROWS - 1,
+            most_columns=_MOST_COLUMNS,
+            n_rows=n_rows,
+            n_columns=n_columns,
+            remedy=_USE_CSV,
         )
 
 
@@ -51,7 +62,8 @@ def write_workbook(headings: Sequence[str], columns: Sequence[Sequence[Cell]], o
 
 
 def _fill(book: Any, headings: Sequence[str], columns: Sequence[Sequence[Cell]]) -> None:
-    sheet, bold = book.add_worksheet("Clusters"), book.add_format({"bold": True})
+    sheet = book.add_worksheet(message("worksheet_name", "Clusters").words())
+    bold = book.add_format({"bold": True})
     style = functools.cache(lambda code: book.add_format({"num_format": code}))
     sheet.freeze_panes(1, 0)
     sheet.autofilter(0, 0, len(columns[0]), len(columns) - 1)
@@ -70,8 +82,14 @@ def _fill(book: Any, headings: Sequence[str], columns: Sequence[Sequence[Cell]])
 def _write_text(sheet: Any, row: int, column: int, text: str, style: Any) -> None:
     if len(text) > _LONGEST_TEXT:
         raise InputError(
-            f"A workbook's cell holds {_LONGEST_TEXT:,} characters, but row {row + 1}, column "
-            f"{column + 1} of the result has {len(text):,}. {_USE_CSV}"
+            "too_long_for_workbook",
+            "A workbook's cell holds {most:,} characters, but row {row}, column {column} of the "
+            "result has {length:,}. {remedy}",
+            most=_LONGEST_TEXT,
+            row=row + 1,
+            column=column + 1,
+            length=len(text),
+            remedy=_USE_CSV,
         )
     if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take it for its own XML
         sheet.write_rich_string(row, column, text[0], text[1], text[2:], style)

@@ -14,7 +14,11 @@ def as_numbers(given: Any, description: str) -> Floats:
     try:
         return np.array(given, dtype=np.float64)
     except (TypeError, ValueError):
-        raise InputError(f"{description} must hold numbers only, in rows of one length.") from None
+        raise InputError(
+            "not_only_numbers",
+            "{subject} must hold numbers only, in rows of one length.",
+            subject=description,
+        ) from None
 
 
 def require_same_order(labelled: Any, names: Sequence[Hashable], description: str) -> None:
@@ -27,6 +31,8 @@ def require_same_order(labelled: Any, names: Sequence[Hashable], description: st
             continue
         if (given := tuple(labels)) != tuple(names) and set(given) == set(names):
             raise InputError(
-                f"{description} has the same names as the data in another order. "
-                "Put both in the same order."
+                "names_in_other_order",
+                "{subject} has the same names as the data in another order. "
+                "Put both in the same order.",
+                subject=description,
             )

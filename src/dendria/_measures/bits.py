@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from dendria._errors import InputError
 from dendria._jit import inline
 from dendria._jit.lanes import Lanes, bits_of, count_bits, from_bits, to_float
 from dendria._measures.bit_slices import count_shared_ones, slicing_pays
@@ -25,15 +26,21 @@ from dendria._measures.cells import MISSING_REMEDY, Cells, no_shared_column
 from dendria._measures.measure import Comparison, Encoded, Measure
 from dendria._measures.packed import PackedBits
 from dendria._measures.sparse import encode_sparse
+from dendria._messages import Argument, message
+from dendria._table.column import DECLARING, EXCLUDING
 from dendria._types import Array, Floats
 
 N_BITS, WANTS_SIMILARITY = range(2)
 """Places in the constants."""
 
 _WORD_COST = 3
-_NOT_YES_NO_REMEDY = (
-    "Declare it symmetric_binary or asymmetric_binary (types= or --type), leave it out "
-    "(types= or --exclude), or use metric='gower'."
+_NOT_YES_NO_REMEDY = message(
+    "declare_yes_no",
+    "Declare it symmetric_binary or asymmetric_binary ({declaring}), leave it out ({excluding}), "
+    "or use {gower}.",
+    declaring=DECLARING,
+    excluding=EXCLUDING,
+    gower=Argument("metric", "gower"),
 )
 
 
@@ -137,11 +144,16 @@ def encode_bits(cells: Cells, measure: Measure, pairwise: bool, similarity: bool
     if values.dtype != bool:
         ones, present = values == 1, values == values
         if (neither := present & ~ones & (values != 0)).any():
-            remedy = f"{measure.name} takes yes/no columns: recode it, or use a numeric measure."
-            cells.refuse(neither, "is neither 0 nor 1", remedy)
+            raise InputError(
+                "neither_yes_nor_no",
+                "Row {row!r}, column {column!r} is neither 0 nor 1. {measure} takes yes/no "
+                "columns: recode it, or use a numeric measure.",
+                **cells.locate(neither),
+                measure=measure.name,
+            )
         if not present.all():
             if not (pairwise and cells.is_dense):
-                cells.refuse(~present, "is missing", MISSING_REMEDY)
+                cells.refuse_missing(~present, MISSING_REMEDY)
             rows = np.hstack([_words(np.packbits(flags, axis=1)) for flags in (ones, present)])
             undefined = no_shared_column(present)
             return Encoded(rows, comparison(2 * rows.shape[1], True, undefined=undefined))

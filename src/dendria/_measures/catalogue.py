@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 from dendria._errors import InputError, suggestion
 from dendria._measures.families import angles, balanced, gower, minkowski, quadratic, shares, yes_no
 from dendria._measures.measure import Measure
+from dendria._messages import Argument, message
 from dendria._types import Floats
 
 Parametric: TypeAlias = (
@@ -31,12 +32,36 @@ _BY_ANY_NAME = {
     for name in (measure.name, *measure.aliases, measure.term.lower())
 }
 _ADVICE = {
-    "minkowski": "It needs a power: pass metric=dendria.Minkowski(p).",
-    "quadratic": "It needs a matrix: pass metric=dendria.Quadratic(A).",
-    "seuclidean": "Pass metric='euclidean' with scale='zscore'.",
-    "nan_euclidean": "Give dendria.agnes metric='euclidean' with missing='pairwise'.",
-    "precomputed": "Pass dendria.Distances.from_square(matrix) as the data.",
-    "sokalsneath": "SciPy's sokalsneath is 'anderberg' here; 'sokal_sneath' is different.",
+    "minkowski": message(
+        "minkowski_advice",
+        "It needs a power: pass metric=dendria.Minkowski(p).",
+        shell="It needs a power, as in --metric minkowski --p 3.",
+    ),
+    "quadratic": message(
+        "quadratic_advice",
+        "It needs a matrix: pass metric=dendria.Quadratic(A).",
+        shell="It needs a matrix, which the command cannot take. Try --metric mahalanobis.",
+    ),
+    "seuclidean": message(
+        "seuclidean_advice",
+        "Pass {metric} with {scale}.",
+        metric=Argument("metric", "euclidean"),
+        scale=Argument("scale", "zscore"),
+    ),
+    "nan_euclidean": message(
+        "nan_euclidean_advice",
+        "Give dendria.agnes metric='euclidean' with missing='pairwise'.",
+        shell="Pass --metric euclidean with --missing pairwise.",
+    ),
+    "precomputed": message(
+        "precomputed_advice",
+        "Pass dendria.Distances.from_square(matrix) as the data.",
+        shell="Give the matrix as the file, with --distances and without --metric.",
+    ),
+    "sokalsneath": message(
+        "sokalsneath_advice",
+        "SciPy's sokalsneath is 'anderberg' here; 'sokal_sneath' is different.",
+    ),
 }
 
 
@@ -50,7 +75,12 @@ def find_measure(metric: Metric) -> Measure:
     if name in _BY_ANY_NAME:
         return _BY_ANY_NAME[name]
     advice = _ADVICE.get(name) or suggestion(metric, CATALOGUE, _BY_ANY_NAME)
-    raise InputError(f"There is no measure named {metric!r}. {advice}")
+    raise InputError(
+        "unknown_measure",
+        "There is no measure named {given!r}. {advice}",
+        given=metric,
+        advice=advice,
+    )
 
 
 def measure_of(metric: Metric) -> Measure | None:

@@ -11,11 +11,12 @@ import numpy as np
 from dendria._errors import InputError
 from dendria._jit import kernel
 from dendria._measures.packed import PackedBits
-from dendria._runtime.memory import require_available
+from dendria._messages import Argument, Message, message, sentences
+from dendria._runtime.memory import available_of, require_available
 from dendria._runtime.resources import run_tasks, spans
 from dendria._table import Table, as_table
 from dendria._table.limits import FEWER_CELLS, require_cells
-from dendria._table.sheet import listed
+from dendria._table.sheet import quoted
 from dendria._types import Array, Data, Flags, Floats, Ids, Ints
 
 # Between these, squares of gaps neither overflow when summed nor lose digits to underflow.
@@ -27,7 +28,15 @@ LARGEST_CELL = 1e300
 _CELLS_AT_ONCE = 2**18  # a piece is surveyed while it is still in the cache
 _CATEGORIES = frozenset({"nominal", "ordinal"})
 
-MISSING_REMEDY = "Fill it in, drop the row, or pass missing='pairwise'."
+MISSING_REMEDY = message(
+    "fill_in_or_pairwise",
+    "Fill it in, drop the row, or pass {option}.",
+    option=Argument("missing", "pairwise"),
+)
+_NO_SHARED_COLUMN = message(
+    "no_shared_column",
+    "they have no column in common. Fill in their missing cells, or drop one of them.",
+)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -54,24 +63,43 @@ class Cells:
             return dataclasses.replace(self, values=bits, ids=ids)
         return dataclasses.replace(self, values=self.values[rows], ids=ids)
 
-    def refuse(self, faulty: Flags, fault: str, remedy: str) -> NoReturn:
-        """Raise an error about the first faulty cell. For sparse rows, flag the stored cells."""
+    def locate(self, faulty: Flags) -> dict[str, Hashable]:
+        """The `row` and `column` of the first faulty cell. Of sparse rows, flag stored cells."""
         first = int(np.argmax(faulty))
         if self.is_dense:
             row, column = divmod(first, faulty.shape[1])
         else:
             row = int(np.searchsorted(self.values.indptr, first, side="right")) - 1
             column = self.values.indices[first]
-        raise InputError(f"Row {self.ids[row]!r}, column {self.names[column]!r} {fault}. {remedy}")
+        return {"row": self.ids[row], "column": self.names[column]}
 
-    def refuse_categories(self, user: str, remedy: str) -> None:
+    def refuse_missing(self, missing: Flags, remedy: Message) -> NoReturn:
+        """Raise an error about the first missing cell."""
+        raise InputError(
+            "missing_cell",
+            "Row {row!r}, column {column!r} is missing. {remedy}",
+            **self.locate(missing),
+            remedy=remedy,
+        )
+
+    def refuse_categories(self, user: str, remedy: Message) -> None:
         """Refuse nominal and ordinal columns, whose level numbers are not quantities."""
         if _CATEGORIES.isdisjoint(self.kinds):
             return
         first, *others = (place for place, kind in enumerate(self.kinds) if kind in _CATEGORIES)
-        also = f" The same goes for {listed(self.names[place] for place in others)}." * bool(others)
-        fault = f"Column {self.names[first]!r} is {self.kinds[first]}, which {user} cannot use."
-        raise InputError(f"{fault} {remedy}{also}")
+        if others:
+            names = quoted(self.names[place] for place in others)
+            remedy = sentences(
+                remedy, message("same_goes_for", "The same goes for {names}.", names=names)
+            )
+        raise InputError(
+            "categories_refused",
+            "Column {column!r} is {kind}, which {user} cannot use. {remedy}",
+            column=self.names[first],
+            kind=self.kinds[first],
+            user=user,
+            remedy=remedy,
+        )
 
 
 def cells_of(data: Data) -> Cells:
@@ -82,7 +110,10 @@ def cells_of(data: Data) -> Cells:
     if isinstance(data, PackedBits):
         return Cells(data, data.ids, range(data.n_bits))
     if data.ndim != 2 or 0 in data.shape or data.dtype.kind not in "biuf":
-        raise InputError("A sparse matrix must have rows and columns, and hold real numbers.")
+        raise InputError(
+            "bad_sparse_matrix",
+            "A sparse matrix must have rows and columns, and hold real numbers.",
+        )
     require_cells(data.shape[0], 1)  # columns without a cell cost nothing
     matrix = sys.modules["scipy.sparse"].csr_array(data, dtype=np.float64, copy=True)
     matrix.sum_duplicates()
@@ -103,14 +134,18 @@ def stacked_cells(data: Data, reference: Data) -> tuple[Ids, Cells, Cells]:
         packed = isinstance(top, PackedBits), isinstance(known.values, PackedBits)
         if packed[0] != packed[1] or len(new.names) != len(known.names):
             raise InputError(
-                f"The rows ({len(new.names)} columns) and the reference ({len(known.names)}) must "
-                "have the same columns, and be both packed or both not."
+                "rows_unlike_reference",
+                "The rows ({n_new} columns) and the reference ({n_known}) must have the same "
+                "columns, and be both packed or both not.",
+                n_new=len(new.names),
+                n_known=len(known.names),
             )
     if isinstance(top, PackedBits):
         both: Any = PackedBits(np.vstack([top.packed, known.values.packed]), top.n_bits)
     elif known.is_dense and isinstance(top, np.ndarray):
         size = top.size + known.values.size
-        require_available(top.nbytes + known.values.nbytes, f"Joining {size:,} cells", FEWER_CELLS)
+        purpose = message("joining_cells", "Joining {n_cells:,} cells", n_cells=size)
+        require_available(top.nbytes + known.values.nbytes, purpose, FEWER_CELLS)
         both = np.vstack([top, known.values])
     else:
         sparse = sys.modules["scipy.sparse"]
@@ -160,11 +195,14 @@ def survey(numbers: Floats) -> Survey:
     return Survey(has_missing, *np.array(bits).view(np.float64).tolist())
 
 
-def checked_numbers(cells: Cells, missing_remedy: str | None) -> tuple[Floats, Survey]:
+def checked_numbers(cells: Cells, missing_remedy: Message | None) -> tuple[Floats, Survey]:
     """A float64 copy of the (stored) cells. Missing ones are refused if a remedy is given."""
     stored = cells.values if cells.is_dense else cells.values.data
     # Every job goes on to lay the rows out a second time, sorted or in panels.
-    require_available(2 * 8 * stored.size, f"Working on {stored.size:,} cells", FEWER_CELLS)
+    needed = 2 * 8 * stored.size
+    if available_of(needed) < needed:  # spares small jobs the cost of a message
+        purpose = message("working_on_cells", "Working on {n_cells:,} cells", n_cells=stored.size)
+        require_available(needed, purpose, FEWER_CELLS)
     numbers = np.empty(stored.shape)
 
     def copy(span: tuple[int, int]) -> Survey:
@@ -178,17 +216,25 @@ def checked_numbers(cells: Cells, missing_remedy: str | None) -> tuple[Floats, S
     )
     found = Survey(any(missing), max(largest), min(smallest))
     if found.largest == math.inf:
-        cells.refuse(np.isinf(numbers), "is infinite", "Give a finite number, or drop the row.")
+        raise InputError(
+            "infinite_cell",
+            "Row {row!r}, column {column!r} is infinite. Give a finite number, or drop the row.",
+            **cells.locate(np.isinf(numbers)),
+        )
     if found.largest > LARGEST_CELL:
-        remedy = "If it marks a missing cell, leave it empty; otherwise rescale the column."
-        cells.refuse(np.abs(numbers) > LARGEST_CELL, "is beyond ±1e300", remedy)
+        raise InputError(
+            "huge_cell",
+            "Row {row!r}, column {column!r} is beyond ±1e300. If it marks a missing cell, leave it "
+            "empty; otherwise rescale the column.",
+            **cells.locate(np.abs(numbers) > LARGEST_CELL),
+        )
     if found.has_missing and missing_remedy is not None:
-        cells.refuse(np.isnan(numbers), "is missing", missing_remedy)
+        cells.refuse_missing(np.isnan(numbers), missing_remedy)
     return numbers, found
 
 
-def no_shared_column(present: Flags) -> str | None:
+def no_shared_column(present: Flags) -> Message | None:
     """The reason to give if two rows may have no column in common; None if they cannot."""
     if present.all(axis=0).any() or 2 * present.sum(axis=1).min() > present.shape[1]:
         return None
-    return "they have no column in common. Fill in their missing cells, or drop one of them."
+    return _NO_SHARED_COLUMN

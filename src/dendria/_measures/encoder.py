@@ -26,15 +26,32 @@ from dendria._measures.packed import PackedBits
 from dendria._measures.scaling import Scale, Scaling
 from dendria._measures.sparse import encode_sparse
 from dendria._measures.weights import Weighting
+from dendria._messages import Argument, Message, message
+from dendria._table.column import EXCLUDING
 from dendria._types import Floats
 
 Missing: TypeAlias = Literal["raise", "pairwise"]
 
-_TOO_FAR = "their distance is too large for a 64-bit float. Rescale the columns."
-_NO_SHARED_VARIATION = (
-    "the columns that they have in common are too few, or all alike. "
-    "Fill in their missing cells, or drop one of them."
+_TOO_FAR = message(
+    "distance_overflows", "their distance is too large for a 64-bit float. Rescale the columns."
 )
+_NO_SHARED_VARIATION = message(
+    "no_shared_variation",
+    "the columns that they have in common are too few, or all alike. "
+    "Fill in their missing cells, or drop one of them.",
+)
+_CATEGORY_REMEDY = message(
+    "use_gower_or_exclude",
+    "Use {gower}, or leave the column out ({excluding}).",
+    gower=Argument("metric", "gower"),
+    excluding=EXCLUDING,
+)
+_SPARSE_REMEDY = message("sparse_needs_every_cell", "Sparse rows need every cell: fill it in.")
+
+# Who refuses, where it is not a measure with a name.
+_FUNCTION = message("function_in_sentence", "a function")
+_FUNCTION_FIRST = message("function_opening_sentence", "A function")
+_SCALING_FIRST = message("scaling_opening_sentence", "Scaling")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -49,18 +66,26 @@ class Encoder:
 
     def __post_init__(self) -> None:
         if self.missing not in ("raise", "pairwise"):
-            raise InputError(f"missing must be 'raise' or 'pairwise', not {self.missing!r}.")
+            raise InputError(
+                "bad_missing",
+                "missing must be 'raise' or 'pairwise', not {given!r}.",
+                given=self.missing,
+            )
 
     def encode(self, cells: Cells, reference: Cells | None = None) -> Encoded:
         """Encode `cells`. Only `reference`, by default the same cells, decides what is fitted."""
         reference = reference or cells
         if callable(self.metric):
-            self._require_dense(cells, "A function")
+            self._require_dense(cells, _FUNCTION_FIRST)
             rows, _ = self._numbers(cells, reference, None)
             return encode_for_function(self.metric, rows, cells.ids)
         measure = find_measure(self.metric)
         if measure.takes in ("yes/no", "mixed") and self.scale is not None:
-            raise InputError(f"{measure.name} does not depend on units. Leave the scale out.")
+            raise InputError(
+                "scale_not_needed",
+                "{measure} does not depend on units. Leave the scale out.",
+                measure=measure.name,
+            )
         if measure.takes == "yes/no":
             return encode_bits(cells, measure, self.missing == "pairwise", self.similarity)
         if measure.takes == "mixed":
@@ -71,7 +96,7 @@ class Encoder:
             comparison = _comparison(measure, points, survey(points))
             return Encoded(points, dataclasses.replace(comparison, serves_analyze=True))
         if self.scale is not None:
-            self._require_dense(cells, "Scaling")
+            self._require_dense(cells, _SCALING_FIRST)
         if not measure.keeps_zeros or isinstance(cells.values, PackedBits):
             self._require_dense(cells, measure.name)
         if not cells.is_dense:
@@ -92,26 +117,24 @@ class Encoder:
     def _require_dense(cells: Cells, user: str) -> None:
         if isinstance(cells.values, PackedBits):
             raise InputError(
-                f"{user} cannot use packed bits. Use a yes/no measure, such as jaccard."
+                "packed_bits_refused",
+                "{user} cannot use packed bits. Use a yes/no measure, such as jaccard.",
+                user=user,
             )
         if not cells.is_dense:
             raise InputError(
-                f"{user} cannot keep rows sparse. Use cosine, a Minkowski or a yes/no measure "
-                "without scaling, or pass data.toarray()."
+                "sparse_rows_refused",
+                "{user} cannot keep rows sparse. Use cosine, a Minkowski or a yes/no measure "
+                "without scaling, or pass data.toarray().",
+                user=user,
             )
 
     def _numbers(
         self, cells: Cells, reference: Cells, measure: Measure | None
     ) -> tuple[Floats, Survey]:
         """Dense cells as checked numbers, after scaling and the measure's own fitted step."""
-        name = measure.name if measure else "a function"
-        cells.refuse_categories(
-            name, "Use metric='gower', or leave the column out (types= or --exclude)."
-        )
-        remedy = MISSING_REMEDY if self.missing == "raise" else None
-        if measure and not measure.allows_missing:
-            remedy = f"{name} needs every cell: fill it in, or drop the row."
-        rows, found = checked_numbers(cells, remedy)
+        cells.refuse_categories(measure.name if measure else _FUNCTION, _CATEGORY_REMEDY)
+        rows, found = checked_numbers(cells, self._missing_remedy(measure))
         known = slice(len(rows) - len(reference.ids), None)  # the reference rows come last
         with np.errstate(over="ignore", invalid="ignore"):
             if self.scale is not None:
@@ -121,13 +144,26 @@ class Encoder:
         if self.scale is not None or (measure and measure.fit):
             found = survey(rows)
             if found.largest > LARGEST_CELL:
-                raise InputError("Weighted or scaled, some cells pass 1e300. Rescale the columns.")
+                raise InputError(
+                    "huge_scaled_cells",
+                    "Weighted or scaled, some cells pass 1e300. Rescale the columns.",
+                )
         if measure:
             _refuse_negative(cells, rows, measure)
         return rows, found
 
+    def _missing_remedy(self, measure: Measure | None) -> Message | None:
+        """What to say about a missing cell; None if it may stay."""
+        if measure and not measure.allows_missing:
+            return message(
+                "measure_needs_every_cell",
+                "{measure} needs every cell: fill it in, or drop the row.",
+                measure=measure.name,
+            )
+        return MISSING_REMEDY if self.missing == "raise" else None
+
     def _encode_sparse(self, cells: Cells, measure: Measure) -> Encoded:
-        stored, _ = checked_numbers(cells, "Sparse rows need every cell: fill it in.")
+        stored, _ = checked_numbers(cells, _SPARSE_REMEDY)
         _refuse_negative(cells, stored, measure)
         starts, columns = cells.values.indptr.astype(np.int64), cells.values.indices
         if measure.fit is not None:
@@ -141,8 +177,14 @@ class Encoder:
 
 def _refuse_negative(cells: Cells, numbers: Floats, measure: Measure) -> None:
     if measure.takes == "amounts" and (negative := numbers < 0).any():
-        remedy = f"{measure.name} takes amounts from 0 up: use scale='range' or another measure."
-        cells.refuse(negative, "is negative", remedy)
+        raise InputError(
+            "negative_amount",
+            "Row {row!r}, column {column!r} is negative. {measure} takes amounts from 0 up: use "
+            "{option} or another measure.",
+            **cells.locate(negative),
+            measure=measure.name,
+            option=Argument("scale", "range"),
+        )
 
 
 def _comparison(measure: Measure, rows: Floats, found: Survey) -> Comparison:

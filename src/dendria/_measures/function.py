@@ -81,8 +81,12 @@ class _Caller:
         value = self.function(self.rows[first], self.rows[second])
         if not isinstance(value, numbers.Real | np.bool_) or not 0 <= float(value) < math.inf:
             raise InputError(
-                f"The function gave {value!r} for rows {self.ids[first]!r} and "
-                f"{self.ids[second]!r}. It must return a finite number from 0 up."
+                "bad_function_value",
+                "The function gave {given!r} for rows {row!r} and {other_row!r}. It must return a "
+                "finite number from 0 up.",
+                given=value,
+                row=self.ids[first],
+                other_row=self.ids[second],
             )
         return float(value)
 

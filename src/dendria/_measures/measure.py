@@ -9,7 +9,7 @@ import numpy as np
 
 from dendria._measures.blocks import Comparer, Formula
 from dendria._measures.cells import Cells
-from dendria._messages import message
+from dendria._messages import Message, message
 from dendria._types import Array, Floats, Ids
 
 METRIC_AXIOMS = frozenset({"identity", "triangle"})
@@ -78,7 +78,7 @@ class Measure:
     keeps_zeros: bool = True
     """Whether a column of two zeros can be skipped, so that sparse rows can stay sparse."""
     may_overflow: bool = False
-    undefined: str | None = None
+    undefined: Message | None = None
     """If some complete rows have no distance: the reason and the remedy."""
 
 
@@ -108,7 +108,7 @@ class Comparison:
     is_similarity: bool = False
     """Whether it gives similarities in place of distances."""
     undefined: str | None = None
-    """If some pair may have no distance: the reason and the remedy."""
+    """If some pair may have no distance: the reason and the remedy, as a `Message`."""
     raise_failure: Callable[[], None] = _never_fails
     """Raises what a user's function raised, if it did. Compiled code cannot pass it on."""
     retained: tuple[Any, ...] = ()

@@ -35,20 +35,31 @@ class PackedBits:
         words = np.asarray(packed)
         if words.ndim != 2 or words.dtype.kind != "u":
             raise InputError(
+                "bad_packed_bits",
                 "Packed bits must be a two-dimensional array of unsigned integers, such as "
-                f"numpy.packbits(rows, axis=1), not {words.ndim}-dimensional {words.dtype}."
+                "numpy.packbits(rows, axis=1), not {ndim}-dimensional {dtype}.",
+                ndim=words.ndim,
+                dtype=str(words.dtype),
             )
         self.ids = Table(words, ids=ids).ids
         self.packed: Array = np.ascontiguousarray(words).view(np.uint8)
         capacity = 8 * self.packed.shape[1]
         self.n_bits = capacity if n_bits is None else n_bits
         if not isinstance(self.n_bits, int | np.integer) or not 0 < self.n_bits <= capacity:
-            raise InputError(f"n_bits must be a whole number from 1 to {capacity}, not {n_bits!r}.")
+            raise InputError(
+                "bad_n_bits",
+                "n_bits must be a whole number from 1 to {most}, not {given!r}.",
+                most=capacity,
+                given=n_bits,
+            )
         used = int(np.bitwise_count(np.bitwise_or.reduce(self.packed, axis=0)).sum())
         if used > self.n_bits:
             raise InputError(
-                f"The rows use {used} different bits, but n_bits is {n_bits}. "
-                "Raise it, or set the spare bits to 0."
+                "spare_bits_set",
+                "The rows use {used} different bits, but n_bits is {given}. "
+                "Raise it, or set the spare bits to 0.",
+                used=used,
+                given=n_bits,
             )
 
     def __repr__(self) -> str:

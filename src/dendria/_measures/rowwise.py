@@ -9,12 +9,23 @@ import numpy as np
 
 from dendria._errors import InputError
 from dendria._jit import inline, kernel
+from dendria._messages import Wording
 from dendria._runtime.resources import run_tasks, spans
 from dendria._types import Array, Floats, Ids
 
 _CELLS_PER_TASK = 2**19
-_ALL_ZEROS = "is all zeros, so it has no direction"
-_CONSTANT = "is constant, so it has no correlation"
+_ALL_ZEROS = Wording(
+    "row_without_direction",
+    "Row {row!r} is all zeros, so it has no direction. Drop it, or use another measure.",
+)
+_NO_SHARES = Wording(
+    "row_without_shares",
+    "Row {row!r} is all zeros, so it has no shares. Drop it, or use another measure.",
+)
+_CONSTANT = Wording(
+    "row_without_correlation",
+    "Row {row!r} is constant, so it has no correlation. Drop it, or use another measure.",
+)
 
 
 @inline
@@ -62,7 +73,7 @@ def _normalise(cells: Floats, starts: Array, centred: bool, by_squares: bool) ->
 
 
 def _normalise_or_refuse(
-    cells: Floats, starts: Array, ids: Ids, fault: str, *, centred: bool, by_squares: bool
+    cells: Floats, starts: Array, ids: Ids, fault: Wording, *, centred: bool, by_squares: bool
 ) -> None:
     def normalise(span: tuple[int, int]) -> int:
         return _normalise(cells, starts[span[0] : span[1] + 1], centred, by_squares)
@@ -70,7 +81,7 @@ def _normalise_or_refuse(
     tasks = spans(0, len(ids), 1 + _CELLS_PER_TASK * len(ids) // max(len(cells), 1))
     for (first, _), row in zip(tasks, run_tasks(normalise, tasks), strict=True):
         if row >= 0:
-            raise InputError(f"Row {ids[first + row]!r} {fault}. Drop it, or use another measure.")
+            raise InputError(fault(row=ids[first + row]))
 
 
 def to_unit_length(cells: Floats, starts: Array, ids: Ids) -> None:
@@ -80,8 +91,7 @@ def to_unit_length(cells: Floats, starts: Array, ids: Ids) -> None:
 
 def to_unit_sum(cells: Floats, starts: Array, ids: Ids) -> None:
     """Scale rows to add up to 1."""
-    fault = "is all zeros, so it has no shares"
-    _normalise_or_refuse(cells, starts, ids, fault, centred=False, by_squares=False)
+    _normalise_or_refuse(cells, starts, ids, _NO_SHARES, centred=False, by_squares=False)
 
 
 def to_centred_unit_length(cells: Floats, starts: Array, ids: Ids) -> None:
@@ -93,11 +103,12 @@ def to_weighted_unit_length(
     cells: Floats, starts: Array, ids: Ids, *, weights: Floats, centred: bool
 ) -> None:
     """Make the plain cosine of complete dense rows their weighted cosine or correlation."""
-    rows, shares = cells.reshape(len(ids), -1), weights / weights.sum()
+    rows = cells.reshape(len(ids), -1)
+    weights = weights / weights.sum()
     if centred:
-        rows -= rows[:, [shares.argmax()]]  # as in `_centre`
-        rows -= (rows * shares).sum(axis=1, keepdims=True)
-    rows *= np.sqrt(shares)
+        rows -= rows[:, [weights.argmax()]]  # as in `_centre`
+        rows -= (rows * weights).sum(axis=1, keepdims=True)
+    rows *= np.sqrt(weights)
     fault = _CONSTANT if centred else _ALL_ZEROS
     _normalise_or_refuse(cells, starts, ids, fault, centred=False, by_squares=True)
 

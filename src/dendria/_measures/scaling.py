@@ -14,7 +14,7 @@ import numpy as np
 from dendria._errors import DendriaWarning, InputError
 from dendria._jit import kernel
 from dendria._measures.cells import cells_of, checked_numbers
-from dendria._messages import Listing, Message, message
+from dendria._messages import Argument, Listing, Message, message
 from dendria._types import Data, Floats
 
 Scale: TypeAlias = Literal["zscore", "mean_deviation", "robust", "range", "trimmed_range"]
@@ -24,6 +24,11 @@ _FEWEST_TRIMMED = 20
 _MOST_NAMED = 10
 _LEAST_EXPONENT = -1023  # 2 to any higher power overflows
 _ROUNDING = 4 * np.finfo(float).eps
+_CATEGORY_REMEDY = message(
+    "use_gower_unscaled",
+    "Leave it out, or use {option} without scaling.",
+    option=Argument("metric", "gower"),
+)
 
 
 def _zscore(ascending: Floats) -> tuple[float, float]:
@@ -250,7 +255,9 @@ def standardize(data: Data, *, scale: Scale = "zscore") -> Floats:
     """
     cells = cells_of(data)
     if not cells.is_dense:
-        raise InputError("Centring would fill in every zero. Pass a dense array instead.")
-    cells.refuse_categories("standardize", "Leave it out, or use metric='gower' without scaling.")
+        raise InputError(
+            "centring_sparse_rows", "Centring would fill in every zero. Pass a dense array instead."
+        )
+    cells.refuse_categories("standardize", _CATEGORY_REMEDY)
     values, _ = checked_numbers(cells, missing_remedy=None)
     return Scaling.fit(values, scale, cells.names)(values)

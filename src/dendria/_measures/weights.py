@@ -14,11 +14,16 @@ from dendria._measures.arguments import as_numbers, require_same_order
 from dendria._measures.bits import WANTS_SIMILARITY
 from dendria._measures.blocks import Pairs, raw_cells
 from dendria._measures.scaling import typical_cells
+from dendria._messages import message
+from dendria._table.sheet import quoted
 from dendria._types import Floats, Ints
 
 Weights: TypeAlias = Sequence[float] | Mapping[Any, float] | Floats | None
 
 _FIRST_WEIGHT = WANTS_SIMILARITY + 1  # the formulas of the yes/no family read the places before
+
+_SERIES = message("series_of_weights", "The series of weights")
+_WEIGHTS = message("the_weights", "The weights")
 
 
 def weights_for(weights: Weights, names: Sequence[Hashable]) -> Floats:
@@ -28,21 +33,35 @@ def weights_for(weights: Weights, names: Sequence[Hashable]) -> Floats:
     if isinstance(weights, Mapping):
         if unknown := [name for name in weights if name not in names]:
             raise InputError(
-                f"There is a weight for {unknown[0]!r}, which is not a measured column. "
-                f"Choose from {list(names)[:20]}."
+                "weight_for_unknown_column",
+                "There is a weight for {column!r}, which is not a measured column. "
+                "Choose from {names}.",
+                column=unknown[0],
+                names=quoted(names, 20),
             )
         weights = [weights.get(name, 1.0) for name in names]
-    require_same_order(weights, names, "The series of weights")
-    values = as_numbers(weights, "The weights")
+    require_same_order(weights, names, _SERIES)
+    values = as_numbers(weights, _WEIGHTS)
     if values.shape != (len(names),):
         raise InputError(
-            f"There are {len(names)} columns but {values.size} weights. Give one each."
+            "wrong_number_of_weights",
+            "There are {n_columns} columns but {n_weights} weights. Give one each.",
+            n_columns=len(names),
+            n_weights=values.size,
         )
     for name, weight in zip(names, values.tolist(), strict=True):
         if not 0 <= weight < math.inf:
-            raise InputError(f"Column {name!r} has the weight {weight}. Give a number from 0 up.")
+            raise InputError(
+                "bad_column_weight",
+                "Column {column!r} has the weight {weight}. Give a number from 0 up.",
+                column=name,
+                weight=weight,
+            )
     if not values.any():
-        raise InputError("Every weight is 0. Give at least one column a weight above 0.")
+        raise InputError(
+            "every_column_weighs_zero",
+            "Every weight is 0. Give at least one column a weight above 0.",
+        )
     return values
 
 
@@ -73,7 +92,9 @@ class Weighting:
         with np.errstate(over="ignore", under="ignore"):
             factors = weights[kept] ** (1 / p)
         if not np.all((factors > 0) & (factors < math.inf)):
-            raise InputError(f"The weights are too far from 1 for p={p}. Rescale them.")
+            raise InputError(
+                "extreme_weights", "The weights are too far from 1 for p={p}. Rescale them.", p=p
+            )
         return cls(kept, typical_cells(values)[kept], factors)
 
     def __call__(self, values: Floats) -> Floats:

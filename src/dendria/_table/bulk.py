@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from dendria._errors import InputError
-from dendria._messages import Message
+from dendria._messages import Message, message
 from dendria._runtime.memory import require_available
 from dendria._table.cells import lacks_number, plain_numbers
 from dendria._table.coded import coded_texts
@@ -71,7 +71,8 @@ def bulk_sheet(
 
     n_rows = len(content) * top_bytes.count(b"\n") // len(top_bytes)
     row_bytes = _NUMBER_BYTES * len(marks) + _TEXT_BYTES * (len(samples) - len(marks))
-    require_available(n_rows * row_bytes, f"Reading about {n_rows:,} rows", READING_REMEDY)
+    purpose = message("reading_about_rows", "Reading about {n_rows:,} rows", n_rows=n_rows)
+    require_available(n_rows * row_bytes, purpose, READING_REMEDY)
 
     first = body[0].number
     blanks = {"", *(mark for found in marks.values() for mark in found)}

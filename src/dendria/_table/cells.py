@@ -62,8 +62,11 @@ def cell_text(value: object) -> str:
         case bytes():
             return value.decode(errors="backslashreplace")
     raise InputError(
-        f"A cell holds {value!r:.60}, of type {type(value).__name__}. "
-        "Cells must be numbers, text, dates or True/False."
+        "cell_of_odd_type",
+        "A cell holds {given!r:.60}, of type {type}. "
+        "Cells must be numbers, text, dates or True/False.",
+        given=value,
+        type=type(value).__name__,
     )
 
 

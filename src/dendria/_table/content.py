@@ -35,8 +35,9 @@ def content_of(source: Source) -> bytes:
             return _drained(stream)
     if isinstance(source, io.TextIOBase) or not hasattr(source, "read"):
         raise InputError(
+            "not_a_file",
             "read_table takes a file name or a file opened with 'rb'. "
-            "For data in memory, use dendria.Table."
+            "For data in memory, use dendria.Table.",
         )
     return _drained(source)
 

@@ -6,7 +6,8 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import TypeAlias
 
-from dendria._messages import Message
+from dendria._errors import InputError
+from dendria._messages import Message, Wording
 from dendria._table.cells import tidy
 from dendria._table.notes import READ_AS_DATES
 from dendria._table.sheet import Field
@@ -34,6 +35,17 @@ _FORMS = [
 ]
 _WITH_ZONE = re.compile(r"\d{4}-\d\d-\d\d[T ][\d:.]+(Z|[-+]\d\d:?\d\d)")
 _SECONDS_PER_DAY = 86_400
+
+_NOT_DAY_FIRST = Wording(
+    "not_day_first",
+    "Row {row}, column {column!r}: {cell!r} is not a date when the day comes first. "
+    "Write all the dates of the column in one way.",
+)
+_NOT_MONTH_FIRST = Wording(
+    "not_month_first",
+    "Row {row}, column {column!r}: {cell!r} is not a date when the month comes first. "
+    "Write all the dates of the column in one way.",
+)
 
 
 def parse_date(text: str) -> DateReadings:
@@ -65,11 +77,8 @@ def settle_dates(
         day_first = _order_of_column(field, dates)
     for text, readings in dates.items():
         if day_first not in readings:
-            field.refuse(
-                text,
-                f"is not a date when the {'day' if day_first else 'month'} comes first. "
-                "Write all the dates of the column in one way.",
-            )
+            fault = _NOT_DAY_FIRST if day_first else _NOT_MONTH_FIRST
+            raise InputError(fault(**field.locate(text)))
     notes.append(READ_AS_DATES(column=field.name))
     return {text: readings[day_first] for text, readings in dates.items()}
 
@@ -80,10 +89,13 @@ def _order_of_column(field: Field, dates: Mapping[str, DateReadings]) -> bool:
             return True in readings
     for text, readings in dates.items():
         if readings[True] != readings[False]:
-            field.refuse(
-                text,
-                "could begin with the day or with the month. "
-                "Say which (day_first=, or --day-first or --month-first).",
+            raise InputError(
+                "ambiguous_date",
+                "Row {row}, column {column!r}: {cell!r} could begin with the day or with the "
+                "month. Say which (day_first=).",
+                shell="Row {row}, column {column!r}: {cell!r} could begin with the day or with the "
+                "month. Say which (--day-first or --month-first).",
+                **field.locate(text),
             )
     return True
 

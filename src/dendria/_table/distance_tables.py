@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from dendria._messages import Message
+from dendria._messages import Message, message
 from dendria._runtime.memory import require_available
 from dendria._table.column import Column
 from dendria._table.notes import FILE_HOLDS_DISTANCES
@@ -13,6 +13,12 @@ from dendria._table.sheet import Field, Sheet
 from dendria._table.table import Table
 from dendria._text.display import html_of, summary_of
 from dendria._types import Array, Ids
+
+_KEEP_CONDENSED = message(
+    "keep_condensed",
+    "Pass the table itself to agnes, diana or Distances.from_square.",
+    shell="Give the file to 'dendria cluster', which needs no matrix.",
+)
 
 
 class DistanceTable(Table):
@@ -54,10 +60,11 @@ class CondensedTable(DistanceTable):
     @cached_property
     def values(self) -> Array:  # type: ignore[override]
         """The square."""
-        n_rows, start = len(self), 0
-        remedy = "Pass the table itself to agnes, diana or Distances.from_square."
-        require_available(8 * n_rows**2, f"A {n_rows:,} × {n_rows:,} matrix", remedy)
+        n_rows = len(self)
+        purpose = message("square_of_pairs", "A {n_rows:,} × {n_rows:,} matrix", n_rows=n_rows)
+        require_available(8 * n_rows**2, purpose, _KEEP_CONDENSED)
         square = np.zeros((n_rows, n_rows))
+        start = 0
         for after in range(1, n_rows):
             later = self.pairs.condensed[start : start + n_rows - after]
             square[after - 1, after:] = square[after:, after - 1] = later

@@ -10,11 +10,15 @@ import zipfile
 from collections.abc import Iterable, Iterator
 
 from dendria._errors import ResourceError
+from dendria._messages import message
 from dendria._runtime.memory import available_of, require_available
 from dendria._table.limits import READING_REMEDY, require_unpacked_size
 
 ZIP_START = b"PK\x03\x04"
-STRAY_REMEDY = "Delete any stray cells far from the table (Ctrl+End finds them), or save it as CSV."
+STRAY_REMEDY = message(
+    "delete_stray_cells",
+    "Delete any stray cells far from the table (Ctrl+End finds them), or save it as CSV.",
+)
 
 _MOST_CELLS = 100_000_000  # Calamine itself refuses more
 _CELL_BYTES = 32
@@ -27,7 +31,12 @@ _ODS_REPEATS = re.compile(rb'-repeated="(\d+)"')
 
 def too_many_cells() -> ResourceError:
     """The error for a sheet that Calamine will not load."""
-    return ResourceError(f"A sheet spans more than {_MOST_CELLS:,} cells. {STRAY_REMEDY}")
+    return ResourceError(
+        "sheet_too_large",
+        "A sheet spans more than {most:,} cells. {remedy}",
+        most=_MOST_CELLS,
+        remedy=STRAY_REMEDY,
+    )
 
 
 def require_room_for(content: bytes) -> None:
@@ -36,7 +45,8 @@ def require_room_for(content: bytes) -> None:
         parts = [part for part in archive.infolist() if "media/" not in part.filename]
         unpacked = sum(part.file_size for part in parts)
         require_unpacked_size(unpacked)
-        require_available(unpacked, "Unpacking the workbook", READING_REMEDY)
+        purpose = message("unpacking_workbook", "Unpacking the workbook")
+        require_available(unpacked, purpose, READING_REMEDY)
         is_tight = available_of(_CELL_BYTES * _MOST_CELLS) < _CELL_BYTES * _MOST_CELLS
         for part in parts:
             pieces = _pieces_of(archive, part)
@@ -46,7 +56,8 @@ def require_room_for(content: bytes) -> None:
             else:
                 n_cells = _xlsx_cells(pieces) if is_tight else 0
             if n_cells <= _MOST_CELLS:  # a larger sheet does no harm unless it is the one to read
-                require_available(_CELL_BYTES * n_cells, f"{n_cells:,} cells", STRAY_REMEDY)
+                purpose = message("cells_of_workbook", "{n_cells:,} cells", n_cells=n_cells)
+                require_available(_CELL_BYTES * n_cells, purpose, STRAY_REMEDY)
             for _ in pieces:  # a part that is longer than it claims fails its checksum
                 pass
 

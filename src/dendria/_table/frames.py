@@ -73,7 +73,11 @@ def sheet_of_frame(data: Data) -> Sheet | None:
     try:
         frame = nw.from_native(data, pass_through=True, allow_series=True)
     except nw.exceptions.DuplicateError as error:
-        raise InputError(f"Give every column a name of its own. {error}") from None
+        raise InputError(
+            "repeated_column_names",
+            "Give every column a name of its own. {detail}",
+            detail=str(error),
+        ) from None
     if isinstance(frame, nw.Series):
         frame = frame.to_frame()
     elif isinstance(frame, nw.LazyFrame):
@@ -117,7 +121,7 @@ def _field_of(name: Hashable, series: Any) -> Field:
     import narwhals.stable.v2 as nw
 
     rows, dtype = range(len(series)), series.dtype
-    # NumPy holds whole numbers with gaps as floats, which would round long ids.
+    # NumPy holds whole numbers with missing cells as floats, which would round long ids.
     if dtype.is_integer() and is_id_heading(name) and series.null_count():
         return Field(name, [cell_text(value) for value in _values_of(series)], rows)
     if (dtype.is_integer() and dtype != nw.Int128) or dtype.is_float() or dtype == nw.Boolean:
@@ -189,7 +193,12 @@ def _cells_of(name: Hashable, values: Sequence[object]) -> Array | list[str]:
     try:
         return [cell_text(value) for value in values]
     except InputError as error:
-        raise InputError(f"Column {name!r} cannot be read. {error}") from None
+        raise InputError(
+            "unreadable_column",
+            "Column {column!r} cannot be read. {fault}",
+            column=name,
+            fault=error.args[0],
+        ) from None
 
 
 def _conventions_of(fields: Sequence[Field]) -> Conventions:

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from dendria._errors import InputError
-from dendria._messages import Message
+from dendria._messages import Argument, Message
 from dendria._table.cells import lacks_number, plain_numbers, tidy, trim, trim_all
 from dendria._table.grid import Row
 from dendria._table.notes import NO_HEADER_ROW, TITLES_LEFT_OUT, UNITS_LEFT_OUT
@@ -27,7 +27,10 @@ TOP_ROWS = 100
 _FEWEST_TOP_ROWS, _TOP_CELLS = 16, 10_000  # fewer rows will do when they are wide
 _BRACKETED = re.compile(r"[(\[].*[)\]]")
 _UNIT_LABEL = re.compile(r"(?i)-?|units?|单位")
-_REMEDY = "(header_row= or --header-row; if there are no names, header_row=False or --no-header)"
+_HEADER_OPTIONS = {
+    "header_row": Argument("header_row"),
+    "no_header": Argument("header_row", False, "--no-header"),
+}
 
 
 class Header(NamedTuple):
@@ -88,7 +91,11 @@ def find_header(rows: Sequence[Row], header_row: HeaderRow, notes: list[Message]
     if header_row is not None:
         numbers = [row.number for row in rows]
         if header_row not in numbers:
-            raise InputError(f"Row {header_row} is blank or absent. Rows are counted from 1.")
+            raise InputError(
+                "no_such_header_row",
+                "Row {row} is blank or absent. Rows are counted from 1.",
+                row=header_row,
+            )
         place = numbers.index(header_row)
         return Header([*map(trim, rows[place].cells)], place + 1)
 
@@ -100,8 +107,13 @@ def find_header(rows: Sequence[Row], header_row: HeaderRow, notes: list[Message]
     if found is None and not _heads_columns(top, place):
         if place > 0 and not top.follows_gap(place):
             raise InputError(
-                f"Row {rows[place - 1].number} has fewer cells than the rows below it. Check the "
-                f"separator (separator= or --separator), or say where the names are {_REMEDY}."
+                "short_header_row",
+                "Row {row} has fewer cells than the rows below it. Check the separator "
+                "({separator}), or say where the names are ({header_row}; if there are no names, "
+                "{no_header}).",
+                row=rows[place - 1].number,
+                separator=Argument("separator"),
+                **_HEADER_OPTIONS,
             )
         notes.append(NO_HEADER_ROW())
         return Header(None, place)
@@ -166,8 +178,11 @@ def _is_a_scale(top: _Top, place: int) -> bool:
         return True  # what pandas writes for columns without names
     if len(first) > 2 and apart and _is_even(first) and not any(map(_is_even, rest)):
         raise InputError(
-            f"Row {top.rows[place].number} could be column names or data: its numbers rise in "
-            f"even steps, unlike those below. Say which {_REMEDY}."
+            "ambiguous_header_row",
+            "Row {row} could be column names or data: its numbers rise in even steps, unlike "
+            "those below. Say which ({header_row}; if there are no names, {no_header}).",
+            row=top.rows[place].number,
+            **_HEADER_OPTIONS,
         )
     return False
 

@@ -8,7 +8,7 @@ import numpy as np
 from dendria._errors import InputError
 from dendria._messages import Argument, Message
 from dendria._table.cells import trim_all
-from dendria._table.column import DECLARING, IGNORED, Column, Types
+from dendria._table.column import DECLARING, EXCLUDING, IGNORED, Column, Types
 from dendria._table.kinds import describe, encode
 from dendria._table.limits import require_values
 from dendria._table.notes import (
@@ -22,7 +22,7 @@ from dendria._table.notes import (
     NAMES_LEFT_OUT,
 )
 from dendria._table.roles import Role, best_ids, may_number_rows, role_of
-from dendria._table.sheet import Field, Sheet, listed
+from dendria._table.sheet import Field, Sheet, quoted
 from dendria._types import Array, Ids
 
 IdColumn: TypeAlias = Hashable | Literal[False] | None
@@ -79,11 +79,18 @@ def interpret(
     if chosen is not None:
         measured = [sheet.find(name) for name in chosen if name not in ignored]
     if not measured and ignored:
-        raise InputError("No column is left to measure. Leave out fewer (types= or --exclude).")
+        raise InputError(
+            "every_column_left_out",
+            "No column is left to measure. Leave out fewer ({option}).",
+            option=EXCLUDING,
+        )
     if not measured:
         raise InputError(
-            f"None of the columns {listed(field.name for field in sheet.fields)} holds numbers or "
-            "categories. Name those to measure (columns= or --column), or check the separator."
+            "no_measurable_column",
+            "None of the columns {names} holds numbers or categories. Name those to measure "
+            "({option}), or check the separator.",
+            names=quoted(field.name for field in sheet.fields),
+            option=Argument("columns", flag="--column"),
         )
 
     if id_field is None and not _index_names_rows(sheet):

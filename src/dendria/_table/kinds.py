@@ -17,10 +17,10 @@ from dendria._table.cells import (
     spelling,
     yes_or_no,
 )
-from dendria._table.column import BINARY_KINDS, IGNORED, Column, Declared, Kind
+from dendria._table.column import BINARY_KINDS, DECLARING, IGNORED, Column, Declared, Kind
 from dendria._table.notes import LEVEL_COUNTS_AS_YES, SPELLINGS_MERGED
 from dendria._table.quantities import holds_dates, holds_quantities, note_marks, read_quantities
-from dendria._table.sheet import Conventions, Field, listed
+from dendria._table.sheet import Conventions, Field, quoted
 from dendria._types import Floats
 
 _DECLARABLE = tuple(kind for kind in get_args(Kind) if kind != "ordinal")
@@ -36,8 +36,12 @@ def describe(
         return _declared_binary(field, declared, conventions, notes)
     if declared is not None and declared not in _DECLARABLE:
         raise InputError(
-            f"Column {field.name!r} cannot be declared {declared!r}. Use {listed(_DECLARABLE)}, "
-            f"{IGNORED!r}, or for an ordinal column the list of its levels from low to high."
+            "unknown_kind",
+            "Column {column!r} cannot be declared {given!r}. Use {kinds}, or for an ordinal column "
+            "the list of its levels from low to high.",
+            column=field.name,
+            given=declared,
+            kinds=quoted([*_DECLARABLE, IGNORED]),
         )
     if declared == "numeric" or (declared is None and holds_quantities(field, conventions)):
         return Column(field.name, "numeric", is_date=holds_dates(field))
@@ -63,8 +67,11 @@ def _declared_binary(
     levels = _sorted(_one_spelling_each(field, counts, notes))
     if len(levels) != 2:
         raise InputError(
-            f"Column {field.name!r} is declared yes/no but holds {listed(levels)}. "
-            "Write its cells as 0 and 1, or declare it nominal."
+            "not_two_levels",
+            "Column {column!r} is declared yes/no but holds {levels}. "
+            "Write its cells as 0 and 1, or declare it nominal.",
+            column=field.name,
+            levels=quoted(levels),
         )
     if not yes and (kind == "symmetric_binary" or plain_numbers(levels) is not None):
         notes.append(LEVEL_COUNTS_AS_YES(column=field.name, level=levels[1]))
@@ -73,8 +80,15 @@ def _declared_binary(
         if loosely(ordered[1]) == loosely(spelling(yes)):
             return Column(field.name, kind, ordered)
     raise InputError(
-        f"Column {field.name!r} holds {listed(levels)}. Say which of them counts as yes: declare "
-        f"it {kind}:{levels[0]} or {kind}:{levels[1]} (types= or --type)."
+        "which_level_is_yes",
+        "Column {column!r} holds {levels}. Say which of them counts as yes: declare it "
+        "{kind}:{first} or {kind}:{second} ({option}).",
+        column=field.name,
+        levels=quoted(levels),
+        kind=kind,
+        first=levels[0],
+        second=levels[1],
+        option=DECLARING,
     )
 
 
@@ -103,11 +117,14 @@ def encode(field: Field, column: Column, conventions: Conventions, notes: list[M
             continue
         number = yes_or_no(text) if is_yes_no else number_of.get(text, number_of.get(loosely(text)))
         if number is None and column.kind != "nominal":
-            field.refuse(
-                text,
-                f"is not among the column's levels, {listed(column.levels)}. "
-                "Correct the cell, or cluster with the column declared nominal or with all its "
-                "levels (types= or --type).",
+            raise InputError(
+                "unknown_level",
+                "Row {row}, column {column!r}: {cell!r} is not among the column's levels, "
+                "{levels}. Correct the cell, or cluster with the column declared nominal or with "
+                "all its levels ({option}).",
+                **field.locate(text),
+                levels=quoted(column.levels),
+                option=DECLARING,
             )
         numbers[place] = len(column.levels) if number is None else number
     note_marks(field, missing, notes)
@@ -130,8 +147,11 @@ def _ordinal_levels(field: Field, declared: Sequence[object]) -> tuple[str, ...]
     levels = tuple(spelling(cell_text(level)) for level in declared) if in_order else ()
     if not levels or len(set(levels)) < len(levels):
         raise InputError(
-            f"Column {field.name!r} is declared as {declared!r:.80}. Give the name of a kind, or "
-            "a list of its levels from low to high, each once."
+            "bad_ordinal_levels",
+            "Column {column!r} is declared as {given!r:.80}. Give the name of a kind, or a list of "
+            "its levels from low to high, each once.",
+            column=field.name,
+            given=declared,
         )
     return levels
 

@@ -31,7 +31,7 @@ def body_of(rows: Sequence[Row], header: Header, notes: list[Message]) -> list[R
             notes.append(REPEATED_HEADERS_LEFT_OUT())
         body = kept
     if not body:
-        raise InputError("The file has column names but no rows of data.")
+        raise InputError("no_data_rows", "The file has column names but no rows of data.")
     return body
 
 
@@ -40,8 +40,8 @@ def with_empty_records(
 ) -> list[Row]:
     """The data rows, and the empty rows among them if those are records too.
 
-    They are if every column has gaps. Where some column is always filled, a row without it is only
-    a spacer.
+    They are if every column has missing cells. Where some column is always filled, a row without
+    it is only a spacer.
     """
     among = [number for number in empty_rows if body[0].number < number < body[-1].number]
     if not among:
@@ -97,9 +97,13 @@ def _span(cells: Sequence[str]) -> int:
 def _fitted(row: Row, needed: int, width: int) -> list[str]:
     if len(row.cells) < needed or _span(row.cells) > width:
         raise InputError(
-            f"Row {row.number} has {len(row.cells)} cells, but the table has {width} columns. "
+            "wrong_number_of_cells",
+            "Row {row} has {n_cells} cells, but the table has {n_columns} columns. "
             "Keep the separators around an empty cell, and put quotation marks around a cell "
-            "that contains the separator."
+            "that contains the separator.",
+            row=row.number,
+            n_cells=len(row.cells),
+            n_columns=width,
         )
     return [*row.cells, *[""] * width][:width]
 

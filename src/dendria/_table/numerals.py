@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dendria._messages import Message
+from dendria._errors import InputError
+from dendria._messages import Argument, Message
 from dendria._table.cells import tidy
 from dendria._table.notes import COMMA_IS_DECIMAL, COMMA_PARTS_THOUSANDS, READ_AS_PERCENTAGES
 from dendria._table.sheet import Conventions, Field
@@ -103,10 +104,12 @@ def settle_numerals(
     mark = conventions.decimal or _decimal_of_column(field, numerals, conventions.likely_decimal)
     for text, numeral in numerals.items():
         if mark not in numeral.readings:
-            field.refuse(
-                text,
-                f"is not a number when the decimal mark is {mark!r}. "
-                "Write all the numbers of the column in one way.",
+            raise InputError(
+                "other_decimal_mark",
+                "Row {row}, column {column!r}: {cell!r} is not a number when the decimal mark is "
+                "{mark!r}. Write all the numbers of the column in one way.",
+                **field.locate(text),
+                mark=mark,
             )
     if any("," in text or (mark == "," and "." in text) for text in numerals):
         note = COMMA_IS_DECIMAL if mark == "," else COMMA_PARTS_THOUSANDS
@@ -127,10 +130,14 @@ def _decimal_of_column(field: Field, numerals: Mapping[str, Numeral], likely: st
         for text, numeral in numerals.items():
             if numeral.ambiguous:
                 low, high = sorted(numeral.readings.values(), key=abs)
-                field.refuse(
-                    text,
-                    f"could be {low:g} or {high:g}. Say whether the decimal mark is "
-                    "'.' or ',' (decimal= or --decimal).",
+                raise InputError(
+                    "ambiguous_decimal_mark",
+                    "Row {row}, column {column!r}: {cell!r} could be {low:g} or {high:g}. Say "
+                    "whether the decimal mark is '.' or ',' ({option}).",
+                    **field.locate(text),
+                    low=low,
+                    high=high,
+                    option=Argument("decimal"),
                 )
     return shown or likely or "."
 
@@ -144,6 +151,10 @@ def _check_units(field: Field, numerals: Mapping[str, Numeral]) -> None:
     for examples in (units, currencies):
         if len(examples) > 1:
             first, second, *_ = examples.values()
-            field.refuse(
-                second, f"is not in the same unit as {first!r}. Write the whole column in one unit."
+            raise InputError(
+                "mixed_units",
+                "Row {row}, column {column!r}: {cell!r} is not in the same unit as {other!r}. "
+                "Write the whole column in one unit.",
+                **field.locate(second),
+                other=first,
             )

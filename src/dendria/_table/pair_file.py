@@ -14,6 +14,7 @@ import numpy as np
 
 from dendria._errors import InputError
 from dendria._table.arrays import NUMBER_DTYPES
+from dendria._table.limits import unreadable
 from dendria._table.names import restored_name, stored_name
 from dendria._types import Array, Ids
 
@@ -66,10 +67,10 @@ def open_pairs(source: Path | bytes) -> Pairs | None:
                 values = np.frombuffer(source, dtype, shape[0], stream.tell())
             stream.seek(values.nbytes, io.SEEK_CUR)
             return _described(Pairs(values, range(n_rows)), stream.read())
-        except OSError:
+        except (OSError, InputError):
             raise
         except Exception as error:  # damage can surface as almost any error
-            raise InputError(f"The file cannot be read ({error}). Save it again.") from None
+            raise unreadable(error) from None
 
 
 def _described(pairs: Pairs, rest: bytes) -> Pairs:
@@ -78,6 +79,9 @@ def _described(pairs: Pairs, rest: bytes) -> Pairs:
     stored: dict[str, Any] = json.loads(np.load(io.BytesIO(rest)).tobytes())
     ids = pairs.ids if stored["ids"] is None else tuple(map(restored_name, stored["ids"]))
     if len(ids) != len(pairs.ids):
-        raise ValueError("it has the wrong number of row names")
+        raise InputError(
+            "wrong_number_of_names",
+            "The file cannot be read (it has the wrong number of row names). Save it again.",
+        )
     metric = None if stored["metric"] is None else str(stored["metric"])
     return Pairs(pairs.condensed, ids, metric, bool(stored["euclidean"]), is_marked=True)

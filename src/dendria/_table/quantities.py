@@ -6,8 +6,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from dendria._messages import Message
+from dendria._errors import InputError
+from dendria._messages import Argument, Message
 from dendria._table.cells import lacks_number, plain_numbers, spelling, yes_or_no
+from dendria._table.column import DECLARING
 from dendria._table.dates import parse_date, settle_dates
 from dendria._table.notes import READ_AS_MISSING
 from dendria._table.numerals import parse_numeral, settle_numerals
@@ -72,9 +74,11 @@ def read_quantities(field: Field, conventions: Conventions, notes: list[Message]
     if values is None:
         values = _read_cell_by_cell(field, conventions, notes)
     if (infinite := np.isinf(values)).any():
-        field.refuse(
-            field.texts()[int(infinite.argmax())],
-            "is infinite. Give a finite number, or leave the cell empty.",
+        raise InputError(
+            "infinite_text",
+            "Row {row}, column {column!r}: {cell!r} is infinite. Give a finite number, or leave "
+            "the cell empty.",
+            **field.locate(field.texts()[int(infinite.argmax())]),
         )
     return values
 
@@ -103,15 +107,23 @@ def _read_cell_by_cell(field: Field, conventions: Conventions, notes: list[Messa
         elif date := parse_date(text):
             dates[text] = date
         else:
-            field.refuse(
-                text,
-                "is not a number or a date, but the column is numeric. Correct the cell, name it "
-                "as a missing mark (missing_marks= or --missing-mark), or give the column another "
-                "kind (types= or --type).",
+            raise InputError(
+                "not_a_quantity",
+                "Row {row}, column {column!r}: {cell!r} is not a number or a date, but the column "
+                "is numeric. Correct the cell, name it as a missing mark ({marking}), or give the "
+                "column another kind ({declaring}).",
+                **field.locate(text),
+                marking=Argument("missing_marks", flag="--missing-mark"),
+                declaring=DECLARING,
             )
     if numerals and dates:
         odd = next(iter(numerals if len(numerals) < len(dates) else dates))
-        field.refuse(odd, "is in a column that mixes dates with numbers. Correct the cell.")
+        raise InputError(
+            "dates_among_numbers",
+            "Row {row}, column {column!r}: {cell!r} is in a column that mixes dates with numbers. "
+            "Correct the cell.",
+            **field.locate(odd),
+        )
     if dates:
         value_of = settle_dates(field, dates, conventions.day_first, notes)
     else:

@@ -6,7 +6,7 @@ import gc
 from collections.abc import Collection, Hashable, Iterator, Sequence
 
 from dendria._errors import InputError
-from dendria._messages import Argument, Message
+from dendria._messages import Argument, Message, message
 from dendria._runtime.progress import job
 from dendria._table.bulk import LONG_FILE_BYTES, bulk_sheet
 from dendria._table.cells import cell_text, spelling
@@ -27,7 +27,7 @@ from dendria._table.square import looks_like_distances
 from dendria._table.table import Table
 from dendria._table.text import text_grid
 from dendria._table.totals import without_totals
-from dendria._table.triangles import Square, find_distances
+from dendria._table.triangles import AS_ROWS, Square, find_distances
 from dendria._table.typed import PARQUET_START, typed_sheet
 from dendria._table.workbook import WORKBOOK_STARTS, workbook_grid
 
@@ -44,7 +44,7 @@ def _collection_paused() -> Iterator[None]:
             gc.enable()
 
 
-@job("Reading")
+@job(message("reading_table", "Reading"))
 @_collection_paused()
 def read_table(
     path: Source,
@@ -121,7 +121,9 @@ def read_table(
     [[1.85, 1.0], [nan, 0.0]]
     """
     if decimal not in (None, ".", ","):
-        raise InputError(f"The decimal mark must be '.' or ',', not {decimal!r}.")
+        raise InputError(
+            "bad_decimal_mark", "The decimal mark must be '.' or ',', not {given!r}.", given=decimal
+        )
     stated = Conventions(decimal=decimal, day_first=day_first, missing_marks=_marks(missing_marks))
     kinds = {kind if isinstance(kind, str) else "ordinal" for kind in (types or {}).values()}
     if distances is None and (columns or kinds - {"numeric", IGNORED}):
@@ -162,8 +164,9 @@ def read_table(
             return _square_table(Square(contents.values, contents.ids), kinds, notes)
     if distances:
         raise InputError(
+            "not_a_distance_file",
             "The file does not hold a square or triangular matrix of numbers. "
-            "Give each row its distance to every other, or read it as ordinary rows."
+            "Give each row its distance to every other, or read it as ordinary rows.",
         )
     table = Table._of(contents, source, notes)
     marks = None if stated.missing_marks is None else sorted(stated.missing_marks)
@@ -176,8 +179,10 @@ def read_table(
 def _square_table(square: Square, kinds: Collection[str], notes: list[Message]) -> SquareTable:
     if IGNORED in kinds:
         raise InputError(
+            "distances_have_no_columns",
             "The file holds distances, so it has no column to leave out. Delete both the row and "
-            "the column, or read it as ordinary rows (distances=False or --rows)."
+            "the column, or read it as ordinary rows ({option}).",
+            option=AS_ROWS,
         )
     return SquareTable(*square, notes)
 
@@ -196,7 +201,7 @@ def _read_grid(
     notes: list[Message],
 ) -> Sheet | Square:
     if not grid.rows:
-        raise InputError("The file is empty.")
+        raise InputError("empty_file", "The file is empty.")
     require_cells(len(grid.rows), max(len(row.cells) for row in grid.rows))
     sample = (cell for row in grid.rows[:SAMPLE_ROWS] for cell in row.cells)
     likely = grid.decimal or likely_decimal(sample, grid.separator)

@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NoReturn
+from typing import Any
 
 import numpy as np
 
@@ -68,13 +68,11 @@ class Field:
     def _parsed(self) -> Floats | None:
         return plain_numbers(self.texts())
 
-    def refuse(self, text: str, problem: str) -> NoReturn:
-        """Raise an error about the first cell that holds `text`."""
+    def locate(self, text: str) -> dict[str, Any]:
+        """The `row`, `column` and `cell` for an error about the first cell that holds `text`."""
         wanted = spelling(text)
         row = next(row for row, cell in enumerate(self.texts()) if spelling(cell) == wanted)
-        raise InputError(
-            f"Row {self.row_numbers[row]}, column {self.name!r}: {text.strip()[:60]!r} {problem}"
-        )
+        return {"row": self.row_numbers[row], "column": self.name, "cell": text.strip()[:60]}
 
 
 @dataclass(frozen=True)
@@ -111,10 +109,12 @@ class Sheet:
             return self._by_name[wanted]
         if len(matches := self._by_loose_name.get(_loose_name(wanted), [])) == 1:
             return matches[0]
-        names = listed(field.name for field in self.fields)
         raise InputError(
-            f"There is no column {wanted!r}. The columns are {names}. Correct the name, or add "
-            "that column."
+            "no_such_column",
+            "There is no column {column!r}. The columns are {names}. Correct the name, or add "
+            "that column.",
+            column=wanted,
+            names=quoted(field.name for field in self.fields),
         )
 
     @cached_property

@@ -9,20 +9,32 @@ from typing import Any, Self
 import numpy as np
 
 from dendria._errors import InputError
-from dendria._messages import Message
+from dendria._messages import Message, Wording, message
 from dendria._runtime.memory import require_available
 from dendria._table.arrays import NUMBER_DTYPES, as_matrix
-from dendria._table.column import IGNORED, Column, Declared, Kind, Types
+from dendria._table.column import EXCLUDING, IGNORED, Column, Declared, Kind, Types
 from dendria._table.frames import are_names, plain_frame, sheet_of_frame, sheet_of_matrix
 from dendria._table.interpret import Contents, encode_all, interpret
 from dendria._table.kinds import declaration_of
 from dendria._table.limits import FEWER_CELLS, require_cells
 from dendria._table.numerals import parse_numeral
 from dendria._table.quantities import holds_dates
-from dendria._table.sheet import Field, Sheet
+from dendria._table.sheet import Field, Sheet, quoted
 from dendria._table.totals import names_a_total
 from dendria._text.display import excerpt, html_of, summary_of
 from dendria._types import Array, Data, Ids, Ints
+
+_COPYING = message("copy_of_cells", "A copy of the cells")
+_NUMBERS_FOR_DATES = Wording(
+    "numbers_for_dates",
+    "The new rows have numbers in column {column!r}, where the reference has dates. "
+    "Write them alike, and dates as in 2024-01-31.",
+)
+_DATES_FOR_NUMBERS = Wording(
+    "dates_for_numbers",
+    "The new rows have dates in column {column!r}, where the reference has numbers. "
+    "Write them alike, and dates as in 2024-01-31.",
+)
 
 
 class Table:
@@ -136,7 +148,7 @@ class Table:
         >>> dn.Table([[1, "blue"], [2, "red"]]).detached()
         <Table of 2 rows; columns: 1 numeric, 1 nominal>
         """
-        require_available(self.values.nbytes, "A copy of the cells", FEWER_CELLS)
+        require_available(self.values.nbytes, _COPYING, FEWER_CELLS)
         values = np.array(self.values)
         table = self.of_columns(values, self.columns, self.ids, has_names=self.has_names)
         table.notes, table.cell_options = self.notes, dict(self.cell_options)
@@ -238,7 +250,11 @@ class Table:
         try:
             return [self.sheet.find(column.name) for column in columns]
         except InputError as error:
-            raise InputError(f"The new rows need every column of the reference. {error}") from None
+            raise InputError(
+                "new_rows_lack_column",
+                "The new rows need every column of the reference. {fault}",
+                fault=error.args[0],
+            ) from None
 
     def _fields_in_order(self, columns: Sequence[Column]) -> Sequence[Field]:
         if len(self.sheet.fields) == len(columns):
@@ -246,9 +262,15 @@ class Table:
         if len(self.names) == len(columns):
             return [self.sheet.find(name) for name in self.names]
         raise InputError(
-            f"The new rows have {len(self.names)} columns but the reference has {len(columns)}. "
-            "Give the same columns in the same order, leave out any others (types= or --exclude), "
-            "and write a single row as [[1, 2, 3]]."
+            "new_rows_of_other_width",
+            "The new rows have {n_new} columns but the reference has {n_known}. Give the same "
+            "columns in the same order, leave out any others ({option}), and write a single row as "
+            "[[1, 2, 3]].",
+            shell="The new rows have {n_new} columns but the reference has {n_known}. Give the "
+            "same columns in the same order, and leave out any others ({option}).",
+            n_new=len(self.names),
+            n_known=len(columns),
+            option=EXCLUDING,
         )
 
     def __len__(self) -> int:
@@ -299,7 +321,11 @@ def _checked_ids(ids: Ids, rows: int) -> Ids:
     if not isinstance(ids, range | str):
         ids = tuple(ids.tolist() if hasattr(ids, "tolist") else ids)
     if isinstance(ids, str) or len(ids) != rows:
-        raise InputError(f"There are {rows} rows, so ids must be a list of {rows} names.")
+        raise InputError(
+            "wrong_number_of_ids",
+            "There are {count} rows, so ids must be a list of {count} names.",
+            count=rows,
+        )
     return ids
 
 
@@ -322,11 +348,8 @@ def _check_dates(field: Field, column: Column, sheet: Sheet) -> None:
     if column.kind != "numeric" or holds_dates(field) == column.is_date:
         return
     if not np.isnan(encode_all([field], [column], sheet, [])).all():
-        new, known = ("numbers", "dates") if column.is_date else ("dates", "numbers")
-        raise InputError(
-            f"The new rows have {new} in column {column.name!r}, where the reference has {known}. "
-            "Write them alike, and dates as in 2024-01-31."
-        )
+        fault = _NUMBERS_FOR_DATES if column.is_date else _DATES_FOR_NUMBERS
+        raise InputError(fault(column=column.name))
 
 
 def _check_not_level_numbers(field: Field, column: Column) -> None:
@@ -338,6 +361,9 @@ def _check_not_level_numbers(field: Field, column: Column) -> None:
         and not any(map(parse_numeral, column.levels))
     ):
         raise InputError(
-            f"The new rows have numbers in column {field.name!r}, where the reference has "
-            f"categories such as {column.levels[:3]}. Give the categories by name."
+            "numbers_for_categories",
+            "The new rows have numbers in column {column!r}, where the reference has categories "
+            "such as {levels}. Give the categories by name.",
+            column=field.name,
+            levels=quoted(column.levels[:3]),
         )

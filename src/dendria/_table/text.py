@@ -6,14 +6,14 @@ import re
 from collections.abc import Iterator
 
 from dendria._errors import InputError
-from dendria._messages import Message
+from dendria._messages import Argument, Message, message
 from dendria._runtime.memory import require_available
 from dendria._table.grid import Grid, Row, is_blank
 from dendria._table.limits import READING_REMEDY
 from dendria._table.notes import READ_IN_ENCODING
 from dendria._table.numerals import parse_numeral
 from dendria._table.quantities import SAMPLE_ROWS
-from dendria._table.sheet import listed
+from dendria._table.sheet import quoted
 
 _ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
 _SEPARATORS = [",", ";", "\t"]
@@ -26,12 +26,14 @@ def text_grid(
     content: bytes, encoding: str | None, separator: str | None, notes: list[Message]
 ) -> Grid:
     """The cells of a text file."""
-    require_available(_BYTES_A_CHARACTER // 2 * len(content), "Reading the text", READING_REMEDY)
+    purpose = message("reading_text", "Reading the text")
+    require_available(_BYTES_A_CHARACTER // 2 * len(content), purpose, READING_REMEDY)
     text = decode(content, encoding or detect_encoding(content, notes))
     separator, text = split_separator(text, separator)
     n_cells = text.count(separator) + text.count("\n")
     needed = _BYTES_A_CELL * n_cells + _BYTES_A_CHARACTER * len(text)
-    require_available(needed, f"Reading {n_cells:,} cells", READING_REMEDY)
+    purpose = message("reading_cells", "Reading {n_cells:,} cells", n_cells=n_cells)
+    require_available(needed, purpose, READING_REMEDY)
     empty_rows: list[int] = []
     return Grid(list(text_rows(text, separator, empty_rows)), separator, empty_rows=empty_rows)
 
@@ -49,8 +51,10 @@ def detect_encoding(content: bytes, notes: list[Message]) -> str:
         return "utf8"
     if (match := matches.best()) is None:
         raise InputError(
+            "unknown_encoding",
             "The file is not text in UTF-8, UTF-16, GB18030 or Windows-1252, nor a workbook. "
-            "Name its encoding (encoding= or --encoding)."
+            "Name its encoding ({option}).",
+            option=Argument("encoding"),
         )
     if not match.encoding.startswith("utf"):
         notes.append(READ_IN_ENCODING(encoding=match.encoding))
@@ -62,13 +66,20 @@ def decode(content: bytes, encoding: str) -> str:
     try:
         return content.decode(encoding).removeprefix("\ufeff")
     except (LookupError, UnicodeDecodeError) as error:
-        raise InputError(f"The file cannot be read as {encoding!r}: {error}.") from None
+        raise InputError(
+            "wrong_encoding",
+            "The file cannot be read as {encoding!r}: {detail}.",
+            encoding=encoding,
+            detail=str(error),
+        ) from None
 
 
 def split_separator(text: str, separator: str | None) -> tuple[str, str]:
     """The separator of the cells, and the text without any line that announces it."""
     if separator is not None and len(separator) != 1:
-        raise InputError(f"The separator must be one character, not {separator!r}.")
+        raise InputError(
+            "bad_separator", "The separator must be one character, not {given!r}.", given=separator
+        )
     if announced := _SEPARATOR_LINE.match(text):
         return separator or announced[1], text[announced.end() :]
     return separator or _detect_separator(text[:_SAMPLE_CHARACTERS]), text
@@ -87,8 +98,10 @@ def _detect_separator(sample: str) -> str:
     dialect = clevercsv.Detector().detect(sample.replace("\0", ""), delimiters=present)
     if dialect is None or not dialect.delimiter:
         raise InputError(
-            f"The cells could be separated by any of {listed(present)}. "
-            "Say which (separator= or --separator)."
+            "ambiguous_separator",
+            "The cells could be separated by any of {marks}. Say which ({option}).",
+            marks=quoted(present),
+            option=Argument("separator"),
         )
     return str(dialect.delimiter)
 
@@ -105,8 +118,11 @@ def _unusual_separator(sample: str) -> str:
         return " "
     if parting and not any(map(parse_numeral, rest[:SAMPLE_ROWS])):
         raise InputError(
-            f"Most rows hold {parting[0]!r}, but the first does not. Give that as the separator if "
-            "it parts the cells, or ',' if there is one column (separator= or --separator)."
+            "separator_not_in_header",
+            "Most rows hold {mark!r}, but the first does not. Give that as the separator if it "
+            "parts the cells, or ',' if there is one column ({option}).",
+            mark=parting[0],
+            option=Argument("separator"),
         )
     return ","
 
@@ -133,6 +149,9 @@ def text_rows(text: str, separator: str, empty_rows: list[int]) -> Iterator[Row]
                 empty_rows.append(number)
     except csv.Error as error:
         raise InputError(
-            f"Row {number + 1} cannot be split into cells ({error}). "
-            "Check that each quotation mark in it is closed."
+            "unsplittable_row",
+            "Row {row} cannot be split into cells ({detail}). "
+            "Check that each quotation mark in it is closed.",
+            row=number + 1,
+            detail=str(error),
         ) from None

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dendria._errors import InputError
+from dendria._messages import Argument, Message, Wording, message
 from dendria._table.cells import lacks_number, trim
 from dendria._table.grid import Row
 from dendria._table.numerals import parse_numeral
@@ -15,7 +16,21 @@ from dendria._table.sheet import Conventions, Field
 from dendria._table.square import looks_like_distances, looks_like_mistyped_distances
 from dendria._types import Flags, Floats, Ids
 
+AS_ROWS = Argument("distances", False, "--rows")
+"""The option that keeps a file from being read as distances."""
+
 _MOST_TITLES = 10
+
+_FAULTY_NAMED_SQUARE = Wording(
+    "faulty_named_square",
+    "The rows and the columns have the same names, but {fault}. "
+    "Correct the distances, or read the file as ordinary rows ({option}).",
+)
+_FAULTY_SQUARE = Wording(
+    "faulty_square",
+    "This looks like a matrix of distances, but {fault}. "
+    "Correct the distances, or read the file as ordinary rows ({option}).",
+)
 
 
 class Square(NamedTuple):
@@ -104,18 +119,11 @@ def _square_of(parts: _Parts, conventions: Conventions, forced: bool) -> Square:
     if square is not None and (forced or looks_like_distances(square)):
         return Square(square, _names_of(parts, len(square), numbers))
     if same_names and len(body) > 2 and not np.isin(numbers[~np.isnan(numbers)], (0, 1)).all():
-        raise _refusal("The rows and the columns have the same names", square, down)
+        raise InputError(_FAULTY_NAMED_SQUARE(fault=_fault_of(square, down), option=AS_ROWS))
     if square is not None and looks_like_mistyped_distances(square):
         names = _names_of(parts, len(square), numbers)
-        raise _refusal("This looks like a matrix of distances", square, names)
+        raise InputError(_FAULTY_SQUARE(fault=_fault_of(square, names), option=AS_ROWS))
     raise _NotDistancesError
-
-
-def _refusal(sign: str, square: Floats | None, names: Ids | None) -> InputError:
-    return InputError(
-        f"{sign}, but {_fault_of(square, names)}. "
-        "Correct the distances, or read the file as ordinary rows (distances=False or --rows)."
-    )
 
 
 def _numbers_of(body: Sequence[Row], conventions: Conventions) -> Floats:
@@ -176,17 +184,52 @@ def _names_of(parts: _Parts, size: int, numbers: Floats) -> Ids:
     raise _NotDistancesError
 
 
-def _fault_of(square: Floats | None, names: Ids | None) -> str:
+def _fault_of(square: Floats | None, names: Ids | None) -> Message:
+    """A whole clause that says why these numbers are not distances."""
     if square is None or names is None:
-        return "some distances are missing, or the diagonal is not zero"
+        return message(
+            "square_incomplete", "some distances are missing, or the diagonal is not zero"
+        )
     if square.diagonal().any():
-        return "the diagonal is not zero, so these may be similarities"
-    is_negative = square.min() < 0
-    worst = square.argmin() if is_negative else np.abs(square - square.T).argmax()
-    row, column = divmod(int(worst), len(square))
-    pair = f"the distance from {names[row]!r} to {names[column]!r}"
+        return message("square_diagonal", "the diagonal is not zero, so these may be similarities")
+    if square.min() < 0:
+        return _negative_distance(square, names)
+    return _asymmetric_distance(square, names)
+
+
+def _negative_distance(square: Floats, names: Ids) -> Message:
+    row, column = divmod(int(square.argmin()), len(square))
     if isinstance(names, range):
-        pair = f"the distance in row {row + 1}, column {column + 1} of the numbers"
-    if is_negative:
-        return f"{pair} is negative"
-    return f"{pair} is {square[row, column]:g} one way and {square[column, row]:g} the other"
+        return message(
+            "square_negative_at",
+            "the distance in row {row}, column {column} of the numbers is negative",
+            row=row + 1,
+            column=column + 1,
+        )
+    return message(
+        "square_negative",
+        "the distance from {row!r} to {column!r} is negative",
+        row=names[row],
+        column=names[column],
+    )
+
+
+def _asymmetric_distance(square: Floats, names: Ids) -> Message:
+    row, column = divmod(int(np.abs(square - square.T).argmax()), len(square))
+    both_ways = {"there": square[row, column], "back": square[column, row]}
+    if isinstance(names, range):
+        return message(
+            "square_asymmetric_at",
+            "the distance in row {row}, column {column} of the numbers is {there:g} one way and "
+            "{back:g} the other",
+            row=row + 1,
+            column=column + 1,
+            **both_ways,
+        )
+    return message(
+        "square_asymmetric",
+        "the distance from {row!r} to {column!r} is {there:g} one way and {back:g} the other",
+        row=names[row],
+        column=names[column],
+        **both_ways,
+    )

@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 
 from dendria._errors import DendriaError, InputError
+from dendria._messages import message
 from dendria._runtime.interrupts import interruptibly
 from dendria._runtime.memory import require_available
 from dendria._table.arrays import as_matrix
 from dendria._table.frames import sheet_of_frame, sheet_of_matrix
-from dendria._table.limits import FEWER_CELLS, require_cells
+from dendria._table.limits import FEWER_CELLS, require_cells, unreadable
 from dendria._table.pair_file import NUMPY_START
 from dendria._table.sheet import Conventions, Sheet
 
@@ -31,7 +32,7 @@ def typed_sheet(content: bytes, stated: Conventions) -> Sheet:
     except (DendriaError, MemoryError):
         raise
     except Exception as error:  # damage can surface as almost any error
-        raise InputError(f"The file cannot be read ({error}). Save it again.") from None
+        raise unreadable(error) from None
     conventions = dataclasses.replace(stated, likely_decimal=sheet.conventions.likely_decimal)
     return dataclasses.replace(sheet, conventions=conventions)
 
@@ -42,8 +43,10 @@ def _npy(content: bytes) -> Sheet:
     header = np.lib.format.read_array_header_1_0 if first else np.lib.format.read_array_header_2_0
     shape, _, dtype = header(stream)
     if math.prod(shape) * dtype.itemsize > len(content):
-        raise ValueError("it is cut short")
-    require_available(len(content), "Reading the array", FEWER_CELLS)
+        raise InputError(
+            "file_cut_short", "The file cannot be read (it is cut short). Save it again."
+        )
+    require_available(len(content), message("reading_array", "Reading the array"), FEWER_CELLS)
     matrix = as_matrix(np.load(io.BytesIO(content), allow_pickle=False))
     require_cells(*matrix.shape)
     return sheet_of_matrix(matrix)
@@ -55,7 +58,12 @@ def _parquet(content: bytes) -> Sheet:
     file = pyarrow.parquet.ParquetFile(pyarrow.BufferReader(content))
     n_rows, n_columns = file.metadata.num_rows, file.metadata.num_columns
     require_cells(n_rows, n_columns)
-    purpose = f"Unpacking {n_rows:,} rows of {n_columns:,} columns"
+    purpose = message(
+        "unpacking_rows",
+        "Unpacking {n_rows:,} rows of {n_columns:,} columns",
+        n_rows=n_rows,
+        n_columns=n_columns,
+    )
     require_available(_unpacked_bytes(file), purpose, FEWER_CELLS)
     table = interruptibly(file.read)
     sheet = sheet_of_frame(table)

@@ -6,14 +6,14 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from dendria._errors import DendriaError, InputError
-from dendria._messages import Message
+from dendria._messages import Message, message
 from dendria._runtime.interrupts import interruptibly
 from dendria._runtime.memory import require_available
 from dendria._table.cells import cell_text
 from dendria._table.extent import STRAY_REMEDY, ZIP_START, require_room_for, too_many_cells
 from dendria._table.grid import Grid, Row, Worksheet, is_blank
 from dendria._table.notes import LARGEST_SHEET_READ
-from dendria._table.sheet import listed, quoted
+from dendria._table.sheet import quoted
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet, CalamineWorkbook
@@ -38,7 +38,9 @@ def workbook_grid(content: bytes, sheet: str | int | None, notes: list[Message])
         if "Cell limit exceeded" in str(error):
             raise too_many_cells() from None
         raise InputError(
-            f"The file cannot be opened as a workbook ({error}). Save it again as .xlsx or CSV."
+            "damaged_workbook",
+            "The file cannot be opened as a workbook ({detail}). Save it again as .xlsx or CSV.",
+            detail=str(error),
         ) from None
     sizes = {name: sum(len(row.cells) for row in grid.rows) for name, grid in grids.items()}
     chosen = max(sizes, key=sizes.__getitem__, default=None)
@@ -61,7 +63,12 @@ def _sheet_names(book: "CalamineWorkbook", sheet: str | int | None) -> list[str]
     for place, name in enumerate(book.sheet_names):
         if sheet in (name, place):
             return [name]
-    raise InputError(f"There is no sheet {sheet!r}. The sheets are {listed(book.sheet_names)}.")
+    raise InputError(
+        "no_such_sheet",
+        "There is no sheet {sheet!r}. The sheets are {names}.",
+        sheet=sheet,
+        names=quoted(book.sheet_names),
+    )
 
 
 def _load(book: "CalamineWorkbook", name: str) -> "CalamineSheet":
@@ -77,7 +84,13 @@ def _sheet_grid(sheet: "CalamineSheet") -> Grid:
     from python_calamine import CellError, MergedCellsNotLoaded, MergedCellsNotSupported
 
     height, width = (last + 1 for last in sheet.end or (0, 0))
-    purpose = f"Sheet {sheet.name!r}, which spans {height:,} rows and {width:,} columns,"
+    purpose = message(
+        "sheet_of_size",
+        "Sheet {sheet!r}, which spans {n_rows:,} rows and {n_columns:,} columns,",
+        sheet=sheet.name,
+        n_rows=height,
+        n_columns=width,
+    )
     require_available(_BYTES_A_CELL * height * width, purpose, STRAY_REMEDY)
     values = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     cells = [

@@ -10,6 +10,7 @@
 from pathlib import Path
 
 from dendria._errors import InputError
+from dendria._messages import Listing
 
 __all__ = ["example_path"]
 
@@ -26,5 +27,10 @@ def example_path(name: str) -> Path:
     """
     paths = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.csv"))}
     if name.lower() not in paths:
-        raise InputError(f"There is no example {name!r}. Choose from {', '.join(paths)}.")
+        raise InputError(
+            "unknown_example",
+            "There is no example {name!r}. Choose from {names}.",
+            name=name,
+            names=Listing(tuple(paths)),
+        )
     return paths[name.lower()]

@@ -21,7 +21,10 @@ from dendria._measures.weights import Weights, weights_for
 from dendria._messages import message
 from dendria._runtime.memory import require_available
 from dendria._table.limits import FEWER_CELLS
+from dendria._table.sheet import quoted
 from dendria._types import Floats
+
+_AXES = message("the_axes", "The axes")
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -65,8 +68,10 @@ class Balanced:
         codings = fit_codings(self, dataclasses.replace(reference, values=known))
         width, n_axes = sum(coding.width for coding in codings.values()), count_axes(self)
         shape = len(values), max(width + n_axes, 1)
-        require_available(16 * shape[0] * shape[1], f"Placing {shape[0]:,} rows", FEWER_CELLS)
-        points, start = np.zeros(shape), 0
+        purpose = message("placing_rows", "Placing {n_rows:,} rows", n_rows=len(values))
+        require_available(16 * shape[0] * shape[1], purpose, FEWER_CELLS)
+        points = np.zeros(shape)
+        start = 0
         factors = np.sqrt(weights_for(self.weights, cells.names))
         for column, coding in codings.items():
             points[:, start : start + coding.width] = coding(values[:, column]) * factors[column]
@@ -85,11 +90,15 @@ class Balanced:
         blocks = [np.zeros((0, n_axes))]
         for column, coding in codings.items():
             name, shape = cells.names[column], (coding.width, n_axes)
-            block = np.atleast_2d(as_numbers(self.axes.get(name, np.zeros(shape)), "The axes"))
+            block = np.atleast_2d(as_numbers(self.axes.get(name, np.zeros(shape)), _AXES))
             if block.shape != shape or not np.isfinite(block).all():
                 raise InputError(
-                    f"The axes need {shape[0]} × {shape[1]} finite numbers for column {name!r}. "
-                    "Use them with the rows that they were made for, or leave them out."
+                    "bad_axes",
+                    "The axes need {width} × {n_axes} finite numbers for column {column!r}. "
+                    "Use them with the rows that they were made for, or leave them out.",
+                    width=coding.width,
+                    n_axes=n_axes,
+                    column=name,
                 )
             blocks.append(block)
         return np.vstack(blocks)
@@ -104,7 +113,11 @@ def fit_codings(metric: Balanced, cells: Cells) -> dict[int, Coding]:
         name, kind = cells.names[column], cells.kinds[column]
         if name in logs and kind != "numeric":
             raise InputError(
-                f"Column {name!r} is {kind}, so it has no logarithm. Take it out of logs."
+                "log_of_category",
+                "Column {column!r} is {kind}, so it has no logarithm. Take it out of logs.",
+                shell="Column {column!r} is {kind}, so it has no logarithm. Leave out its --log.",
+                column=name,
+                kind=kind,
             )
         if (coding := fit_coding(cells.values[:, column], kind, name in logs)) is not None:
             codings[column] = coding
@@ -115,7 +128,7 @@ def count_axes(metric: object) -> int:
     """How many of a point's coordinates, the last ones, are the axes of a `Balanced`."""
     if not isinstance(metric, Balanced) or not metric.axes:
         return 0
-    return int(np.atleast_1d(as_numbers(next(iter(metric.axes.values())), "The axes")).shape[-1])
+    return int(np.atleast_1d(as_numbers(next(iter(metric.axes.values())), _AXES)).shape[-1])
 
 
 def _sums(points: Floats, matrix: Floats) -> Floats:
@@ -129,8 +142,12 @@ def _sums(points: Floats, matrix: Floats) -> Floats:
 def _require_columns(given: Collection[Hashable], cells: Cells, parameter: str) -> None:
     if unknown := set(given).difference(cells.names):
         raise InputError(
-            f"{parameter} names {unknown.pop()!r}, which is not a measured column. "
-            f"Choose from {list(cells.names)[:20]}."
+            "parameter_names_unknown_column",
+            "{parameter} names {column!r}, which is not a measured column. Choose from {names}.",
+            shell="{column!r} is not a measured column. Choose from {names}.",
+            parameter=parameter,
+            column=unknown.pop(),
+            names=quoted(cells.names, 20),
         )
 
 

@@ -146,7 +146,9 @@ class Minkowski:
 
     def __post_init__(self) -> None:
         if not isinstance(self.p, numbers.Real) or not self.p > 0:
-            raise InputError(f"Minkowski's p must be above 0, not {self.p!r}.")
+            raise InputError(
+                "bad_minkowski_power", "Minkowski's p must be above 0, not {given!r}.", given=self.p
+            )
 
     def measure(self) -> Measure:
         """The catalogue entry for these parameters."""

@@ -13,7 +13,7 @@ from dendria._measures.families.minkowski import EUCLIDEAN
 from dendria._measures.measure import Measure, Step
 from dendria._measures.ordering import canonical_order
 from dendria._measures.scaling import Scaling, typical_cells
-from dendria._messages import message
+from dendria._messages import Argument, Message, message
 from dendria._runtime.interrupts import interruptibly
 from dendria._runtime.memory import require_available
 from dendria._runtime.resources import run_tasks, spans
@@ -22,6 +22,12 @@ from dendria._types import Floats
 _EPSILON = float(np.finfo(float).eps)
 _ROUNDING = 1e-9  # the asymmetry and negativity that a given matrix may owe to rounding
 _PRODUCTS_PER_TASK = 2**24
+
+_COVARIANCE = message("the_covariance", "The covariance")
+_MATRIX_A = message("the_matrix_a", "The matrix A")
+_USE_ZSCORES = message(
+    "use_zscores", "Use {option} with the Euclidean distance.", option=Argument("scale", "zscore")
+)
 
 
 @kernel
@@ -52,8 +58,8 @@ class _LinearMap:
 
 def _require_room(n_rows: int, n_columns: int) -> None:
     needed = 8 * n_columns * (3 * n_rows + 6 * n_columns)  # LAPACK's copies and work space
-    purpose = f"Decorrelating {n_columns:,} columns"
-    require_available(needed, purpose, "Use scale='zscore' with the Euclidean distance.")
+    purpose = message("decorrelating", "Decorrelating {n_columns:,} columns", n_columns=n_columns)
+    require_available(needed, purpose, _USE_ZSCORES)
 
 
 def _decomposed(decompose: Callable[[Floats], Any], matrix: Floats) -> Any:
@@ -62,7 +68,7 @@ def _decomposed(decompose: Callable[[Floats], Any], matrix: Floats) -> Any:
 
 
 def _eigen_decomposition(
-    given: Any, description: str, names: Sequence[Hashable]
+    given: Any, description: Message, names: Sequence[Hashable]
 ) -> tuple[Floats, Floats, Floats]:
     """The roots of a matrix's diagonal; and, with those divided out, its positive spectrum."""
     require_same_order(given, names, description)
@@ -70,8 +76,12 @@ def _eigen_decomposition(
     matrix, size = as_numbers(given, description), len(names)
     if matrix.shape != (size, size) or not np.isfinite(matrix).all():
         raise InputError(
-            f"{description} must be {size}×{size}, to match the columns, and finite. "
-            f"Its shape is {matrix.shape}."
+            "bad_matrix_shape",
+            "{subject} must be {size}×{size}, to match the columns, and finite. "
+            "Its shape is {shape}.",
+            subject=description,
+            size=size,
+            shape=matrix.shape,
         )
     units = np.sqrt(np.abs(matrix.diagonal()))
     units[units == 0] = 1
@@ -79,14 +89,20 @@ def _eigen_decomposition(
     if (asymmetry := np.abs(matrix - matrix.T)).max() > _ROUNDING:
         row, column = divmod(int(asymmetry.argmax()), size)
         raise InputError(
-            f"{description} differs between [{row}, {column}] and [{column}, {row}]. "
-            "Give a symmetric matrix."
+            "asymmetric_matrix",
+            "{subject} differs between [{row}, {column}] and [{column}, {row}]. "
+            "Give a symmetric matrix.",
+            subject=description,
+            row=row,
+            column=column,
         )
     eigenvalues, eigenvectors = _decomposed(np.linalg.eigh, (matrix + matrix.T) / 2)
     if eigenvalues[0] < -_ROUNDING * eigenvalues[-1]:
         raise InputError(
-            f"{description} is not positive semi-definite, so some squared distances would be "
-            "negative. Give a matrix with no negative eigenvalue."
+            "indefinite_matrix",
+            "{subject} is not positive semi-definite, so some squared distances would be "
+            "negative. Give a matrix with no negative eigenvalue.",
+            subject=description,
         )
     kept = eigenvalues > 8 * size * _EPSILON * eigenvalues[-1]
     return units, eigenvalues[kept], eigenvectors[:, kept]
@@ -97,9 +113,15 @@ def _whiten(values: Floats, names: Sequence[Hashable]) -> Step:
     n_rows, n_columns = values.shape
     if n_rows <= n_columns:
         raise InputError(
-            f"Mahalanobis needs more rows than columns to estimate the covariance, but there are "
-            f"{n_rows} rows and {n_columns} columns. Use scale='zscore' with the Euclidean "
-            "distance, or give Mahalanobis(covariance)."
+            "too_few_rows_for_covariance",
+            "Mahalanobis needs more rows than columns to estimate the covariance, but there are "
+            "{n_rows} rows and {n_columns} columns. Use scale='zscore' with the Euclidean "
+            "distance, or give Mahalanobis(covariance).",
+            shell="Mahalanobis needs more rows than columns to estimate the covariance, but there "
+            "are {n_rows} rows and {n_columns} columns. Use --scale zscore with the Euclidean "
+            "distance.",
+            n_rows=n_rows,
+            n_columns=n_columns,
         )
     _require_room(n_rows, n_columns)
     scaling = Scaling.fit(values, "zscore", names)
@@ -157,7 +179,7 @@ class Mahalanobis:
         return dataclasses.replace(MAHALANOBIS, fit=fit)
 
     def _fit(self, values: Floats, names: Sequence[Hashable]) -> Step:
-        units, variances, axes = _eigen_decomposition(self.covariance, "The covariance", names)
+        units, variances, axes = _eigen_decomposition(self.covariance, _COVARIANCE, names)
         return _LinearMap(Scaling(typical_cells(values), units), axes / np.sqrt(variances))
 
 
@@ -192,5 +214,5 @@ class Quadratic:
         )
 
     def _fit(self, values: Floats, names: Sequence[Hashable]) -> Step:
-        units, weights, axes = _eigen_decomposition(self.A, "The matrix A", names)
+        units, weights, axes = _eigen_decomposition(self.A, _MATRIX_A, names)
         return _LinearMap(Scaling(typical_cells(values), 1 / units), axes * np.sqrt(weights))
