@@ -7,8 +7,8 @@ from ._analysis.result import Analysis as Analysis
 from ._distances.api import cross_distances as cross_distances
 from ._distances.api import distances as distances
 from ._distances.api import similarities as similarities
-from ._distances.condensed import Distances as Distances
-from ._distances.matrix import Matrix as Matrix
+from ._distances.results import Distances as Distances
+from ._distances.results import Matrix as Matrix
 from ._errors import DendriaError as DendriaError
 from ._errors import DendriaWarning as DendriaWarning
 from ._errors import InputError as InputError
@@ -17,12 +17,12 @@ from ._explain.explaining import explain as explain
 from ._explain.explanation import Explanation as Explanation
 from ._hierarchy.agglomerative import agnes as agnes
 from ._hierarchy.divisive import diana as diana
+from ._measures.cells import PackedBits as PackedBits
 from ._measures.families.balanced import Balanced as Balanced
 from ._measures.families.gower import Gower as Gower
 from ._measures.families.minkowski import Minkowski as Minkowski
 from ._measures.families.quadratic import Mahalanobis as Mahalanobis
 from ._measures.families.quadratic import Quadratic as Quadratic
-from ._measures.packed import PackedBits as PackedBits
 from ._measures.scaling import standardize as standardize
 from ._projection.api import Projection as Projection
 from ._projection.api import project as project

@@ -38,10 +38,10 @@ def test_a_logarithm_is_shifted_by_a_small_cell_and_takes_any_sign():
 
 def test_axes_add_the_squares_of_weighted_sums():
     rows = mixed()[["amount", "stars"]]
-    gaps = [dn.distances(rows[name], metric="balanced").square() for name in rows]
+    differences = [dn.distances(rows[name], metric="balanced").square() for name in rows]
     x, y = (
-        gap * np.sign(np.subtract.outer(*[rows[n].to_numpy()] * 2))
-        for gap, n in zip(gaps, rows, strict=True)
+        difference * np.sign(np.subtract.outer(*[rows[n].to_numpy()] * 2))
+        for difference, n in zip(differences, rows, strict=True)
     )
     metric = dn.Balanced(axes={"amount": [1, 0], "stars": [-2, 3]})
     expected = np.sqrt(x**2 + y**2 + (x - 2 * y) ** 2 + (3 * y) ** 2)

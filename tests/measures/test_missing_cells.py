@@ -45,10 +45,10 @@ def test_complete_rows_are_not_affected(name):
     assert_allclose(actual, dn.distances(rows, metric=name).condensed, rtol=1e-9, atol=1e-14)
 
 
-@pytest.mark.parametrize("gap_in_reference", [False, True])
-def test_a_gap_on_one_side_of_cross_distances(gap_in_reference):
+@pytest.mark.parametrize("missing_in_reference", [False, True])
+def test_a_missing_cell_on_one_side_of_cross_distances(missing_in_reference):
     sides = [[[0, np.nan, 0]], [[3, 1, 4]]]
-    rows, reference = sides[::-1] if gap_in_reference else sides
+    rows, reference = sides[::-1] if missing_in_reference else sides
     actual = dn.cross_distances(rows, reference, missing="pairwise").values
     assert_allclose(actual, [[37.5**0.5]], rtol=1e-9)
     with pytest.raises(dn.InputError, match="pairwise"):

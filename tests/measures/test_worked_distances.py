@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 
 import dendria as dn
 
-GAPS = [[0, 0, 0], [10, 3, 1]]
+TWO_ROWS = [[0, 0, 0], [10, 3, 1]]
 # Three viewers: probability of a purchase, and time spent on an advert.
 IN_MINUTES = [[60, 3.0], [65, 3.5], [63, 4.0]]
 IN_SECONDS = [[60, 180], [65, 210], [63, 240]]
@@ -31,8 +31,8 @@ ANSWERS = [[1, 0, 0, 1, 1], [1, 1, 0, 1, 0]]
     ],
     ids=str,
 )
-def test_a_higher_power_lets_the_widest_gap_dominate(metric, expected):
-    assert_allclose(dn.distances(GAPS, metric=metric).condensed, [expected], rtol=1e-9)
+def test_a_higher_power_lets_the_largest_difference_dominate(metric, expected):
+    assert_allclose(dn.distances(TWO_ROWS, metric=metric).condensed, [expected], rtol=1e-9)
 
 
 @pytest.mark.parametrize(

@@ -81,7 +81,7 @@ def test_an_index_saved_in_parquet_names_the_rows(index):
 @pytest.mark.parametrize(
     "frame", [pa.table, pl.DataFrame, lambda c: pd.DataFrame(c, dtype="Int64")]
 )
-def test_long_ids_with_a_gap_keep_every_digit(frame):
+def test_long_ids_with_a_missing_cell_keep_every_digit(frame):
     table = Table(frame({"id": [2**60 + 1, 2**60 + 2, None], "x": [1, 2, 3]}))
     assert table.ids == (str(2**60 + 1), str(2**60 + 2), "")
 

@@ -8,17 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from dendria._distances.condensed import Distances
-from dendria._distances.matrix import Matrix
 from dendria._distances.npy import check_npy_destination, condensed_blocks, write_npy
+from dendria._distances.results import Distances, Matrix
 from dendria._distances.spaces import cross_spaces, space_of
 from dendria._distances.validation import ALL_PAIRS
 from dendria._errors import InputError
 from dendria._measures.catalogue import CATALOGUE, Metric, find_measure
-from dendria._measures.cells import is_table_like
+from dendria._measures.cells import PackedBits, is_table_like
 from dendria._measures.encoder import Encoder, Missing
 from dendria._measures.measure import Measure
-from dendria._measures.packed import PackedBits
 from dendria._measures.scaling import Scale
 from dendria._messages import Listing, message
 from dendria._runtime.resources import require_memory

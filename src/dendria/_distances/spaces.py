@@ -4,11 +4,10 @@ import dataclasses
 
 import numpy as np
 
-from dendria._distances.condensed import Distances
+from dendria._distances.results import Distances
 from dendria._errors import InputError
-from dendria._measures.cells import cells_of, stacked_cells
+from dendria._measures.cells import PackedBits, cells_of, stacked_cells
 from dendria._measures.encoder import Encoder
-from dendria._measures.packed import PackedBits
 from dendria._space.space import Space
 from dendria._space.stored import stored_space
 from dendria._table import Table

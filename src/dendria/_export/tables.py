@@ -9,7 +9,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
-from dendria._export.inert import as_inert
 from dendria._messages import message
 from dendria._runtime.files import write_whole
 from dendria._runtime.progress import job
@@ -21,6 +20,8 @@ if TYPE_CHECKING:
 _WIDEST_ARRAY = 100
 _MOST_ADDED = 4  # columns
 _ROWS_AT_ONCE = 1000
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def check_room(table: "Table", out: Path | None) -> None:
@@ -44,14 +45,10 @@ def write_labelled(
     added = [labels, *details.values()]
     if _is_workbook(out):
         from dendria._export.workbook import write_workbook
-        from dendria._export.workbook_cells import Cell, typed_cells
+        from dendria._export.workbook_cells import Cell, copy_number_formats, typed_cells
 
         columns = [typed_cells(field, table) for field in fields]
         if not table.holds_distances and table.sheet.worksheet is not None:
-            from dendria._export.workbook_formats import (
-                copy_number_formats,  # openpyxl loads slowly
-            )
-
             copy_number_formats(table.sheet.worksheet, fields, columns)
         write_workbook(headings, [*columns, *([*map(Cell, cells)] for cells in added)], out)
         return
@@ -111,3 +108,12 @@ def _as_text(stream: BinaryIO, encoding: str) -> Iterator[io.TextIOWrapper]:
         yield text
     finally:
         text.detach()  # flushes, and leaves the stream to its owner
+
+
+def as_inert(cell: str) -> str:
+    """A cell that a spreadsheet will not run as a formula: it gets an apostrophe if need be."""
+    if len(cell) < 2 or not cell.startswith(_FORMULA_STARTS):
+        return cell
+    from dendria._table import is_quantity  # only now, so that the command starts at once
+
+    return cell if is_quantity(cell) or not cell.strip("-") else f"'{cell}"

@@ -22,9 +22,8 @@ from dendria._measures.blocks import (
     no_head_start,
     raw_cells,
 )
-from dendria._measures.cells import MISSING_REMEDY, Cells, no_shared_column
+from dendria._measures.cells import MISSING_REMEDY, Cells, PackedBits, no_shared_column
 from dendria._measures.measure import Comparison, Encoded, Measure
-from dendria._measures.packed import PackedBits
 from dendria._measures.sparse import encode_sparse
 from dendria._messages import Argument, message
 from dendria._table.column import DECLARING, EXCLUDING

@@ -4,7 +4,15 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 from dendria._errors import InputError, suggestion
-from dendria._measures.families import angles, balanced, gower, minkowski, quadratic, shares, yes_no
+from dendria._measures.families import (
+    angles,
+    balanced,
+    compositional,
+    gower,
+    minkowski,
+    quadratic,
+    yes_no,
+)
 from dendria._measures.measure import Measure
 from dendria._messages import Argument, message
 from dendria._types import Floats
@@ -22,7 +30,7 @@ Metric: TypeAlias = str | Parametric | Callable[[Floats, Floats], Any] | Measure
 
 CATALOGUE: dict[str, Measure] = {
     measure.name: measure
-    for family in (minkowski, quadratic, angles, shares, gower, balanced, yes_no)
+    for family in (minkowski, quadratic, angles, compositional, gower, balanced, yes_no)
     for measure in family.MEASURES
 }
 

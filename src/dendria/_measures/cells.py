@@ -1,4 +1,7 @@
-"""Getting the cells out of whatever was passed, and refusing those that cannot be measured."""
+"""Getting the numbers out of whatever was passed, and refusing those that cannot be measured.
+
+That is the data, in any of its forms, and the arrays that come beside it, such as weights.
+"""
 
 import dataclasses
 import math
@@ -10,7 +13,6 @@ import numpy as np
 
 from dendria._errors import InputError
 from dendria._jit import kernel
-from dendria._measures.packed import PackedBits
 from dendria._messages import Argument, Message, message, sentences
 from dendria._runtime.memory import available_of, require_available
 from dendria._runtime.resources import run_tasks, spans
@@ -19,11 +21,11 @@ from dendria._table.limits import FEWER_CELLS, require_cells
 from dendria._table.sheet import quoted
 from dendria._types import Array, Data, Flags, Floats, Ids, Ints
 
-# Between these, squares of gaps neither overflow when summed nor lose digits to underflow.
+# Between these, squares of differences neither overflow when summed nor lose digits to underflow.
 _SMALLEST_ORDINARY, _LARGEST_ORDINARY = 2.0**-440, 2.0**440
 
 LARGEST_CELL = 1e300
-"""Sums of gaps between smaller cells stay finite."""
+"""Sums of differences between smaller cells stay finite."""
 
 _CELLS_AT_ONCE = 2**18  # a piece is surveyed while it is still in the cache
 _CATEGORIES = frozenset({"nominal", "ordinal"})
@@ -37,6 +39,63 @@ _NO_SHARED_COLUMN = message(
     "no_shared_column",
     "they have no column in common. Fill in their missing cells, or drop one of them.",
 )
+
+
+class PackedBits:
+    """Fingerprints with eight yes/no columns to a byte, for the yes/no measures.
+
+    Parameters
+    ----------
+    packed : array of unsigned integers
+        One row for each fingerprint, as from `numpy.packbits`. The order of the bits does not
+        matter as long as it is the same in every row.
+    n_bits : int, optional
+        The number of columns, if the last byte or word is not full. Its spare bits must be 0.
+    ids : sequence, optional
+        The row names.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import dendria as dn
+    >>> packed = np.packbits([[1, 0, 0, 1, 1], [1, 1, 0, 1, 0]], axis=1)
+    >>> dn.distances(dn.PackedBits(packed, 5), metric="hamming").condensed
+    array([0.4])
+    """
+
+    def __init__(self, packed: Any, n_bits: int | None = None, *, ids: Ids | None = None) -> None:
+        words = np.asarray(packed)
+        if words.ndim != 2 or words.dtype.kind != "u":
+            raise InputError(
+                "bad_packed_bits",
+                "Packed bits must be a two-dimensional array of unsigned integers, such as "
+                "numpy.packbits(rows, axis=1), not {ndim}-dimensional {dtype}.",
+                ndim=words.ndim,
+                dtype=str(words.dtype),
+            )
+        self.ids = Table(words, ids=ids).ids
+        self.packed: Array = np.ascontiguousarray(words).view(np.uint8)
+        capacity = 8 * self.packed.shape[1]
+        self.n_bits = capacity if n_bits is None else n_bits
+        if not isinstance(self.n_bits, int | np.integer) or not 0 < self.n_bits <= capacity:
+            raise InputError(
+                "bad_n_bits",
+                "n_bits must be a whole number from 1 to {most}, not {given!r}.",
+                most=capacity,
+                given=n_bits,
+            )
+        used = int(np.bitwise_count(np.bitwise_or.reduce(self.packed, axis=0)).sum())
+        if used > self.n_bits:
+            raise InputError(
+                "spare_bits_set",
+                "The rows use {used} different bits, but n_bits is {given}. "
+                "Raise it, or set the spare bits to 0.",
+                used=used,
+                given=n_bits,
+            )
+
+    def __repr__(self) -> str:
+        return f"<PackedBits of {len(self.packed)} rows and {self.n_bits} bits>"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -170,7 +229,7 @@ class Survey(NamedTuple):
 
     @property
     def extreme(self) -> bool:
-        """Whether squares of gaps between these numbers may overflow or underflow."""
+        """Whether squares of differences between these numbers may overflow or underflow."""
         return self.largest > _LARGEST_ORDINARY or self.smallest < _SMALLEST_ORDINARY
 
 
@@ -238,3 +297,32 @@ def no_shared_column(present: Flags) -> Message | None:
     if present.all(axis=0).any() or 2 * present.sum(axis=1).min() > present.shape[1]:
         return None
     return _NO_SHARED_COLUMN
+
+
+def as_numbers(given: Any, description: str) -> Floats:
+    """An argument as a new float64 array."""
+    try:
+        return np.array(given, dtype=np.float64)
+    except (TypeError, ValueError):
+        raise InputError(
+            "not_only_numbers",
+            "{subject} must hold numbers only, in rows of one length.",
+            subject=description,
+        ) from None
+
+
+def require_same_order(labelled: Any, names: Sequence[Hashable], description: str) -> None:
+    """Refuse a pandas object or a result whose labels are these names in another order."""
+    for axis in ("ids", "index", "columns"):
+        labels = getattr(labelled, axis, None)
+        if labels is None or callable(labels) or len(labels) != len(names):
+            continue
+        if isinstance(labels, range) and labels == names:
+            continue
+        if (given := tuple(labels)) != tuple(names) and set(given) == set(names):
+            raise InputError(
+                "names_in_other_order",
+                "{subject} has the same names as the data in another order. "
+                "Put both in the same order.",
+                subject=description,
+            )

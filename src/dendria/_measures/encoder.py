@@ -14,6 +14,7 @@ from dendria._measures.cells import (
     LARGEST_CELL,
     MISSING_REMEDY,
     Cells,
+    PackedBits,
     Survey,
     checked_numbers,
     no_shared_column,
@@ -22,7 +23,6 @@ from dendria._measures.cells import (
 from dendria._measures.families.gower import encode_mixed
 from dendria._measures.function import encode_for_function
 from dendria._measures.measure import Comparison, Encoded, Measure
-from dendria._measures.packed import PackedBits
 from dendria._measures.scaling import Scale, Scaling
 from dendria._measures.sparse import encode_sparse
 from dendria._measures.weights import Weighting

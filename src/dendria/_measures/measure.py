@@ -26,7 +26,7 @@ RowStep: TypeAlias = Callable[[Floats, Array, Ids], None]
 
 
 class Geometry(NamedTuple):
-    """How a measure follows from the sum of squared gaps between prepared rows."""
+    """How a measure follows from the sum of squared differences between prepared rows."""
 
     rooted: bool
     factor: float = 1.0
@@ -103,7 +103,7 @@ class Comparison:
     magnitude: Callable[[], float] = float
     """For Euclidean distances: gives the largest cell or distance, when asked."""
     extreme: bool = False
-    """Whether squares of the gaps may overflow or underflow."""
+    """Whether squares of the differences may overflow or underflow."""
     zero_on_equal_rows: bool = True
     is_similarity: bool = False
     """Whether it gives similarities in place of distances."""

@@ -34,7 +34,7 @@ def usable_cells(pairs: Pairs, column: int) -> tuple[Lanes, Lanes]:
 
 
 @inline
-def usable_gap(pairs: Pairs, x: Lanes, y: Lanes) -> Lanes:
+def usable_difference(pairs: Pairs, x: Lanes, y: Lanes) -> Lanes:
     """The difference of the usable cells."""
     x, y = _usable(pairs, x, y)
     return x - y

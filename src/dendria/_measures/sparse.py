@@ -41,7 +41,7 @@ from dendria._types import Array, Floats, Ints
 _FUNCTION, _CONSTANTS, _SPANS, _COLUMNS, _CELLS, _SQUARES, _N_COLUMNS, _LONGEST = range(8)
 _IS_ROUNDED, _ROOTED, _HALVED = range(8, 11)
 
-_NEARLY_EQUAL = 2.0**-8  # above this share of |x|² + |y|², the shortcut keeps 13 digits
+_NEARLY_EQUAL = 2.0**-8  # above this fraction of |x|² + |y|², the shortcut keeps 13 digits
 _ROWS_AT_ONCE = 4 * LANES
 _QUERIES_AT_ONCE = 2 * LANES
 _MIXER = 0x2545F4914F6CDD1D  # odd, with bits that are as good as random

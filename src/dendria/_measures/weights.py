@@ -10,9 +10,9 @@ import numpy as np
 from dendria._errors import InputError
 from dendria._jit import inline
 from dendria._jit.lanes import Lanes
-from dendria._measures.arguments import as_numbers, require_same_order
 from dendria._measures.bits import WANTS_SIMILARITY
 from dendria._measures.blocks import Pairs, raw_cells
+from dendria._measures.cells import as_numbers, require_same_order
 from dendria._measures.scaling import typical_cells
 from dendria._messages import message
 from dendria._table.sheet import quoted

@@ -79,7 +79,7 @@ class _Top:
         """How many different names a row offers. The corner is often blank, so it is not asked."""
         return len(set(self.cells[place][1:]) - {""})
 
-    def follows_gap(self, place: int) -> bool:
+    def follows_blank_row(self, place: int) -> bool:
         """Whether a blank row lies just above."""
         return place > 0 and self.rows[place].number > self.rows[place - 1].number + 1
 
@@ -105,7 +105,7 @@ def find_header(rows: Sequence[Row], header_row: HeaderRow, notes: list[Message]
     if place > 0:
         notes.append(TITLES_LEFT_OUT(row=rows[place].number))
     if found is None and not _heads_columns(top, place):
-        if place > 0 and not top.follows_gap(place):
+        if place > 0 and not top.follows_blank_row(place):
             raise InputError(
                 "short_header_row",
                 "Row {row} has fewer cells than the rows below it. Check the separator "
@@ -119,7 +119,7 @@ def find_header(rows: Sequence[Row], header_row: HeaderRow, notes: list[Message]
         return Header(None, place)
 
     headings = top.cells[place][: len(rows[place].cells)]
-    if place > 0 and top.size(place - 1) and not top.follows_gap(place):  # a two-row header
+    if place > 0 and top.size(place - 1) and not top.follows_blank_row(place):  # a two-row header
         headings = [
             name or above for name, above in zip(headings, top.cells[place - 1], strict=False)
         ]
@@ -138,7 +138,7 @@ def _row_of_words(top: _Top) -> int | None:
     if top.width > 1 and top.size(best) == 0 and top.usual_count > 1:
         return None  # a title over a numeric first column
     outsizes = all(top.size(above) < top.size(best) for above in set(range(best)) - comments)
-    return best if outsizes or top.follows_gap(best) else None
+    return best if outsizes or top.follows_blank_row(best) else None
 
 
 def _first_full_row(top: _Top) -> int:

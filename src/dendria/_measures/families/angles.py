@@ -64,8 +64,8 @@ def _angle_about(pairs: Pairs, x_centre: Lanes, y_centre: Lanes) -> Lanes:
     chord: Lanes = 0.0
     for column in range(pairs.width):
         x, y = _deviations(pairs, column, x_centre, y_centre)
-        gap = x * x_scale - y * y_scale
-        chord += gap * gap
+        difference = x * x_scale - y * y_scale
+        chord += difference * difference
     return minimum(2.0, 0.5 * chord)
 
 
@@ -114,13 +114,13 @@ def shared_spearman(pairs: Pairs) -> Lanes:
     y_squares: Lanes = 0.0
     for column in range(pairs.width):
         x, y = raw_cells(pairs, column)
-        # The signs of a cell's gaps to all others add up to twice its centred rank.
+        # The signs of a cell's differences to all others add up to twice its centred rank.
         x_rank: Lanes = 0.0
         y_rank: Lanes = 0.0
         for other in range(pairs.width):
-            x_gap, y_gap = _deviations(pairs, other, x, y)
-            x_rank += _sign(x_gap)
-            y_rank += _sign(y_gap)
+            x_difference, y_difference = _deviations(pairs, other, x, y)
+            x_rank += _sign(x_difference)
+            y_rank += _sign(y_difference)
         present = both_present(pairs, column)
         products += where(present, x_rank * y_rank, 0.0)
         x_squares += where(present, x_rank * x_rank, 0.0)

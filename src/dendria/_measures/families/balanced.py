@@ -10,11 +10,9 @@ from typing import Any
 import numpy as np
 
 from dendria._errors import InputError
-from dendria._measures.arguments import as_numbers
-from dendria._measures.cells import Cells, checked_numbers
-from dendria._measures.coordinates import Coding, fit_coding
+from dendria._measures.cells import Cells, as_numbers, checked_numbers
+from dendria._measures.coordinates import MOST_DONORS, Coding, fill_in, fit_coding
 from dendria._measures.families.minkowski import EUCLIDEAN
-from dendria._measures.filling import MOST_DONORS, fill_in
 from dendria._measures.measure import Measure
 from dendria._measures.ordering import fair_sample
 from dendria._measures.weights import Weights, weights_for
@@ -38,7 +36,7 @@ class Balanced:
     Parameters
     ----------
     weights : sequence or mapping, optional
-        What each column's squared gap is multiplied by. In a mapping, the others weigh 1.
+        What each column's squared difference is multiplied by. In a mapping, the others weigh 1.
     logs : sequence of column names, optional
         The numeric columns to take on a logarithmic scale. They may hold 0 and negative numbers.
     axes : mapping, optional

@@ -1,4 +1,4 @@
-"""Gower's distance for mixed columns: the weighted mean of each usable column's share.
+"""Gower's distance for mixed columns: the weighted mean of each usable column's term.
 
 Gower (1971), Biometrics 27, 857-871; with the conventions of `daisy` in R's cluster package.
 """
@@ -19,14 +19,14 @@ from dendria._messages import message
 from dendria._types import Floats
 
 # Four constants for each column make one expression serve every kind.
-_WEIGHT, _INVERSE_RANGE, _LARGEST_SHARE, _USABLE_ABOVE = range(4)
+_WEIGHT, _INVERSE_RANGE, _LARGEST_TERM, _USABLE_ABOVE = range(4)
 _UNLIMITED = 1e300
 _COLUMN_COST = 4
 
 
 @inline
 def gower(pairs: Pairs) -> Lanes:
-    """The weighted mean share; 0 where the rows have nothing but shared absences."""
+    """The weighted mean term; 0 where the rows have nothing but shared absences."""
     total: Lanes = 0.0
     weights: Lanes = 0.0
     for column in range(pairs.width):
@@ -34,8 +34,8 @@ def gower(pairs: Pairs) -> Lanes:
         x, y = raw_cells(pairs, column)
         # A missing cell fails the comparison, and `minimum` turns its NaN into a number.
         weight = where(x + y > constants[_USABLE_ABOVE], constants[_WEIGHT], 0.0)
-        share = minimum(abs(x - y) * constants[_INVERSE_RANGE], constants[_LARGEST_SHARE])
-        total = multiply_add(share, weight, total)
+        term = minimum(abs(x - y) * constants[_INVERSE_RANGE], constants[_LARGEST_TERM])
+        total = multiply_add(term, weight, total)
         weights += weight
     if true_lanes(weights == 0.0):
         otherwise = where(shared_columns(pairs) > 0.0, 0.0, math.nan)
@@ -90,12 +90,12 @@ def _column_constants(values: Floats, kinds: list[str], weights: Floats) -> Floa
     ranges = np.fmax.reduce(values, axis=0) - np.fmin.reduce(values, axis=0)
     graded = np.isin(kinds, ["numeric", "ordinal"])
     constants[:, _WEIGHT] = weights / weights.max()
-    # Any gap in a category, or in a column that was constant, is a full mismatch.
+    # Any difference in a category, or in a column that was constant, is a full mismatch.
     has_range = graded & (ranges > 0)
     constants[:, _INVERSE_RANGE] = np.where(
         has_range, 1 / np.where(has_range, ranges, 1), _UNLIMITED
     )
-    constants[:, _LARGEST_SHARE] = np.where(has_range, _UNLIMITED, 1)
+    constants[:, _LARGEST_TERM] = np.where(has_range, _UNLIMITED, 1)
     constants[:, _USABLE_ABOVE] = np.where(np.equal(kinds, "asymmetric_binary"), 0, -np.inf)
     return constants
 

@@ -1,4 +1,4 @@
-"""The Minkowski family: measures that combine the gaps between two rows, column by column."""
+"""The Minkowski family: measures that combine the differences of two rows, column by column."""
 
 import dataclasses
 import math
@@ -11,7 +11,7 @@ from dendria._jit.lanes import Lanes, maximum, multiply_add, sqrt
 from dendria._jit.powers import power, whole_power
 from dendria._measures.blocks import Pairs, fold, raw_cells
 from dendria._measures.measure import EUCLIDEAN_AXIOMS, METRIC_AXIOMS, Geometry, Measure, Step
-from dendria._measures.missing import for_all_columns, if_any_shared, usable_gap
+from dendria._measures.missing import for_all_columns, if_any_shared, usable_difference
 from dendria._measures.weights import Weighting, Weights, weights_for
 from dendria._messages import message
 from dendria._types import Floats
@@ -21,8 +21,8 @@ _SMALLEST_NORMAL = 2.0**-1022
 
 @inline
 def _add_square(pairs: Pairs, total: Lanes, x: Lanes, y: Lanes) -> Lanes:
-    gap = usable_gap(pairs, x, y)
-    return multiply_add(gap, gap, total)
+    difference = usable_difference(pairs, x, y)
+    return multiply_add(difference, difference, total)
 
 
 @inline
@@ -33,36 +33,36 @@ def squared_euclidean(pairs: Pairs) -> Lanes:
 
 @inline
 def euclidean(pairs: Pairs) -> Lanes:
-    """√Σ(x-y)², for gaps whose squares neither overflow nor underflow."""
+    """√Σ(x-y)², for differences whose squares neither overflow nor underflow."""
     return sqrt(squared_euclidean(pairs))
 
 
 @inline
-def _add_gap(pairs: Pairs, total: Lanes, x: Lanes, y: Lanes) -> Lanes:
+def _add_difference(pairs: Pairs, total: Lanes, x: Lanes, y: Lanes) -> Lanes:
     # Times 1, which the compiler cannot see: that puts the idle multiply-add units to work.
-    return multiply_add(abs(usable_gap(pairs, x, y)), pairs.constants[0], total)
+    return multiply_add(abs(usable_difference(pairs, x, y)), pairs.constants[0], total)
 
 
 @inline
 def manhattan(pairs: Pairs) -> Lanes:
     """Σ|x-y|."""
-    return for_all_columns(pairs, fold(pairs, _add_gap))
+    return for_all_columns(pairs, fold(pairs, _add_difference))
 
 
 @inline
 def _widen(pairs: Pairs, widest: Lanes, x: Lanes, y: Lanes) -> Lanes:
-    return maximum(widest, abs(usable_gap(pairs, x, y)))
+    return maximum(widest, abs(usable_difference(pairs, x, y)))
 
 
 @inline
 def chebyshev(pairs: Pairs) -> Lanes:
-    """The widest gap."""
+    """The largest difference."""
     return if_any_shared(pairs, fold(pairs, _widen))
 
 
 @inline
 def minkowski(pairs: Pairs) -> Lanes:
-    """(Σ|x-y|^p)^(1/p), in units of the widest gap so that no power overflows."""
+    """(Σ|x-y|^p)^(1/p), in units of the largest difference so that no power overflows."""
     p = pairs.constants[0]
     unit = maximum(chebyshev(pairs), _SMALLEST_NORMAL)
     total: Lanes = 0.0
@@ -70,11 +70,11 @@ def minkowski(pairs: Pairs) -> Lanes:
         inverse = 1.0 / unit
         for column in range(pairs.width):
             total += whole_power(
-                abs(usable_gap(pairs, *raw_cells(pairs, column))) * inverse, int(p)
+                abs(usable_difference(pairs, *raw_cells(pairs, column))) * inverse, int(p)
             )
     else:
         for column in range(pairs.width):
-            total += power(abs(usable_gap(pairs, *raw_cells(pairs, column))) / unit, p)
+            total += power(abs(usable_difference(pairs, *raw_cells(pairs, column))) / unit, p)
     return unit * power(for_all_columns(pairs, total), 1.0 / p)
 
 
@@ -129,7 +129,7 @@ class Minkowski:
     ----------
     p : float
         Above 0. It gives Manhattan at 1, Euclidean at 2 and Chebyshev at infinity: the larger it
-        is, the more the widest gap dominates. Below 1 the triangle inequality fails.
+        is, the more the largest difference dominates. Below 1 the triangle inequality fails.
     weights : sequence or mapping, optional
         A weight for each column, or a mapping from column names in which the others weigh 1.
         At infinity a weight only says whether its column counts.

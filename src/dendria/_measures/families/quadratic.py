@@ -8,7 +8,7 @@ import numpy as np
 
 from dendria._errors import InputError
 from dendria._jit import kernel
-from dendria._measures.arguments import as_numbers, require_same_order
+from dendria._measures.cells import as_numbers, require_same_order
 from dendria._measures.families.minkowski import EUCLIDEAN
 from dendria._measures.measure import Measure, Step
 from dendria._measures.ordering import canonical_order
