@@ -38,6 +38,8 @@ class Distances(ReadOnlyArrays):
         The row names.
     metric : str or None
         The name of the measure, if dendria computed these.
+    file : pathlib.Path or None
+        The file that they were read from, which `write_clusters` will not overwrite.
 
     Examples
     --------
@@ -51,6 +53,7 @@ class Distances(ReadOnlyArrays):
     metric: str | None = None
     _euclidean: bool = True
     """False if these are known not to be distances between points."""
+    file: Path | None = None
 
     @classmethod
     def from_square(cls, m: Data, ids: Ids | None = None) -> Self:
@@ -70,7 +73,7 @@ class Distances(ReadOnlyArrays):
         array([2., 7., 5.])
         """
         if isinstance(m, CondensedTable):
-            return cls._from_pairs(m.pairs, ids)
+            return cls._from_pairs(m.pairs, ids, m.file)
         table = m if isinstance(m, Table) and ids is None else Table(m, ids=ids)
         n_rows, n_columns = table.values.shape
         if n_rows != n_columns or {"nominal", "ordinal"}.intersection(table.kinds):
@@ -83,7 +86,8 @@ class Distances(ReadOnlyArrays):
                 n_rows=n_rows,
                 n_columns=n_columns,
             )
-        return cls(checked_condensed(upper_triangle(table.values, table.ids), table.ids), table.ids)
+        condensed = checked_condensed(upper_triangle(table.values, table.ids), table.ids)
+        return cls(condensed, table.ids, file=table.file)
 
     @classmethod
     def from_condensed(cls, v: Any, ids: Ids | None = None) -> Self:
@@ -111,7 +115,7 @@ class Distances(ReadOnlyArrays):
                     "For a matrix, use Distances.from_square(dendria.read_table(path)).",
                     path=v,
                 )
-            return cls._from_pairs(pairs, ids)
+            return cls._from_pairs(pairs, ids, Path(v).expanduser().resolve())
         values = np.asarray(v)
         if values.ndim != 1 or values.dtype.kind not in "biuf":
             raise InputError(
@@ -134,10 +138,10 @@ class Distances(ReadOnlyArrays):
         return cls._from_pairs(Pairs(values, range(n_rows)), ids)
 
     @classmethod
-    def _from_pairs(cls, pairs: Pairs, ids: Ids | None) -> Self:
+    def _from_pairs(cls, pairs: Pairs, ids: Ids | None, file: Path | None = None) -> Self:
         ids = pairs.ids if ids is None else Table(np.empty(len(pairs.ids)), ids=ids).ids
         condensed = checked_condensed(own_copy(pairs.condensed), ids)
-        return cls(condensed, ids, pairs.metric, pairs.euclidean)
+        return cls(condensed, ids, pairs.metric, pairs.euclidean, file)
 
     def square(self) -> Array:
         """The distances as a new symmetric matrix.

@@ -17,6 +17,9 @@ if TYPE_CHECKING:
     from dendria._table import Table
     from dendria._table.sheet import Field
 
+NOT_TEXT = frozenset({".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".npy", ".json", ".html"})
+"""The endings of files that programs would not open as delimited text."""
+
 _WIDEST_ARRAY = 100
 _MOST_ADDED = 4  # columns
 _ROWS_AT_ONCE = 1000
@@ -24,12 +27,20 @@ _ROWS_AT_ONCE = 1000
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
+def is_same_file(first: Path, second: Path) -> bool:
+    """Whether two names lead to one file, through links too. It need not exist yet."""
+    if first.exists() and second.exists():
+        return first.samefile(second)
+    return first.resolve() == second.resolve()
+
+
 def check_room(table: "Table", out: Path | None) -> None:
     """Refuse a table that is too large for its destination, before it is clustered."""
     if out is not None and _is_workbook(out):
         from dendria._export.workbook import require_room
 
-        require_room(len(table), len(_fields_of(table)) + _MOST_ADDED)
+        n_columns = len(_added_names(table)) + len(_own_fields(table))
+        require_room(len(table), n_columns + _MOST_ADDED)
 
 
 @job(message("writing_table", "Writing"))
@@ -37,25 +48,33 @@ def write_labelled(
     table: "Table", labels: Sequence[int], out: Path, details: Mapping[str, Sequence[Any]]
 ) -> None:
     """Write the input's rows with all their columns, a column of clusters, and any details."""
-    fields = _fields_of(table)
+    fields = [*_added_names(table), *_own_fields(table)]
     names = [str(field.name) for field in fields]
-    spare = itertools.chain(["cluster"], (f"cluster_{copy}" for copy in itertools.count(2)))
+    spare = _spare_headings("cluster")
     sets = ([stem, *(f"{stem}_{detail}" for detail in details)] for stem in spare)
     headings = [*names, *next(new for new in sets if set(new).isdisjoint(names))]
     added = [labels, *details.values()]
     if _is_workbook(out):
-        from dendria._export.workbook import write_workbook
-        from dendria._export.workbook_cells import Cell, copy_number_formats, typed_cells
-
-        columns = [typed_cells(field, table) for field in fields]
-        if not table.holds_distances and table.sheet.worksheet is not None:
-            copy_number_formats(table.sheet.worksheet, fields, columns)
-        write_workbook(headings, [*columns, *([*map(Cell, cells)] for cells in added)], out)
+        _write_as_workbook(table, headings, added, out)
         return
     rows = zip(*map(_inert_texts, fields), *added, strict=True)
     # Whoever saved the input with semicolons has a spreadsheet that expects them.
     separator = ";" if not table.holds_distances and table.sheet.separator == ";" else ","
     write_csv(itertools.chain([[*map(as_inert, headings)]], rows), out, separator)
+
+
+def _write_as_workbook(
+    table: "Table", headings: Sequence[str], added: Sequence[Sequence[Any]], out: Path
+) -> None:
+    from dendria._export.workbook import write_workbook
+    from dendria._export.workbook_cells import Cell, copy_number_formats, literal_cells, typed_cells
+
+    fields = _own_fields(table)
+    columns = [typed_cells(field, table) for field in fields]
+    if fields and table.sheet.worksheet is not None:
+        copy_number_formats(table.sheet.worksheet, fields, columns)
+    names = [literal_cells(field) for field in _added_names(table)]
+    write_workbook(headings, [*names, *columns, *([*map(Cell, cells)] for cells in added)], out)
 
 
 def write_csv(rows: Iterable[Sequence[object]], out: Path | None, separator: str = ",") -> None:
@@ -75,13 +94,26 @@ def _is_workbook(out: Path) -> bool:
     return out.suffix.lower() == ".xlsx"
 
 
-def _fields_of(table: "Table") -> Sequence["Field"]:
-    """The columns to write. Of a distance matrix or an array of embeddings, only the names."""
+def _own_fields(table: "Table") -> Sequence["Field"]:
+    """The source's columns to write: none of a distance matrix or an array of embeddings."""
+    return () if table.holds_distances or is_wide_array(table) else table.sheet.fields
+
+
+def _added_names(table: "Table") -> list["Field"]:
+    """A column of row names, if it is the only one or they are in no other, as of a frame."""
     from dendria._table.sheet import Field
 
-    if table.holds_distances or is_wide_array(table):
-        return [Field("id", [str(name) for name in table.ids], range(len(table)))]
-    return table.sheet.fields
+    taken = {str(field.name) for field in _own_fields(table)}
+    if taken and (table.id_name is not None or table.ids == range(len(table))):
+        return []
+    heading = next(heading for heading in _spare_headings("id") if heading not in taken)
+    return [Field(heading, [str(name) for name in table.ids], range(len(table)))]
+
+
+def _spare_headings(stem: str) -> Iterator[str]:
+    yield stem
+    for copy in itertools.count(2):
+        yield f"{stem}_{copy}"
 
 
 def is_wide_array(table: "Table") -> bool:

@@ -39,12 +39,19 @@ class Cell(NamedTuple):
 
 def typed_cells(field: Field, table: Table) -> list[Cell]:
     """One column of the table's source."""
+    if isinstance(field.cells, np.ndarray) or not (values := _quantities(field, table)):
+        return literal_cells(field)
     texts, which = field.distinct
-    if not isinstance(field.cells, np.ndarray) and (values := _quantities(field, table)):
-        typed = _date if holds_dates(field) else _amount
-        value_of = dict(zip(which.tolist(), values, strict=True))
-        cells = [typed(text, value_of[place]) for place, text in enumerate(texts)]
-    elif not isinstance(field.cells, np.ndarray) and _has_codes(field):
+    typed = _date if holds_dates(field) else _amount
+    value_of = dict(zip(which.tolist(), values, strict=True))
+    cells = [typed(text, value_of[place]) for place, text in enumerate(texts)]
+    return [cells[place] for place in which.tolist()]
+
+
+def literal_cells(field: Field) -> list[Cell]:
+    """A column whose cells are to read exactly as they were written."""
+    texts, which = field.distinct
+    if not isinstance(field.cells, np.ndarray) and _has_codes(field):
         cells = [Cell(text) for text in texts]
     else:
         cells = [_literal(text) for text in texts]

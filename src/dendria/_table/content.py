@@ -23,6 +23,13 @@ def file_named(source: Source) -> Path | None:
     return None
 
 
+def file_behind(source: Source) -> Path | None:
+    """The full path of the file that `source` names or has open, if there is one."""
+    name = source if isinstance(source, str | os.PathLike) else getattr(source, "name", None)
+    path = file_named(name) if isinstance(name, str | os.PathLike) else None
+    return None if path is None else path.resolve()
+
+
 def content_of(source: Source) -> bytes:
     """All that a file holds. "-" is standard input."""
     if (path := file_named(source)) is not None:

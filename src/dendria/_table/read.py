@@ -11,7 +11,7 @@ from dendria._runtime.progress import job
 from dendria._table.bulk import LONG_FILE_BYTES, bulk_sheet
 from dendria._table.cells import cell_text, spelling
 from dendria._table.column import IGNORED, Types
-from dendria._table.content import Source, content_of, file_named
+from dendria._table.content import Source, content_of, file_behind, file_named
 from dendria._table.distance_tables import CondensedTable, SquareTable
 from dendria._table.grid import Grid
 from dendria._table.header import HeaderRow, find_header
@@ -133,7 +133,7 @@ def read_table(
     content = b"" if file else content_of(path)  # a file of distances may not fit in memory
     if distances is not False and (pairs := open_pairs(file or content)):
         if distances or pairs.is_marked:
-            return CondensedTable(pairs, notes)
+            return _from_file(CondensedTable(pairs, notes), path)
         option = Argument("distances", True, "--distances")
         notes.append(MAY_BE_CONDENSED(n_rows=len(pairs.ids), option=option))
     content = content_of(file) if file else content
@@ -152,7 +152,7 @@ def read_table(
         grid = text_grid(content, encoding, separator, notes)
         source = _read_grid(grid, header_row, stated, distances, notes)
     if isinstance(source, Square):
-        return _square_table(source, kinds, notes)
+        return _from_file(_square_table(source, kinds, notes), path)
 
     if source.untyped and not keep_totals:
         source = without_totals(source, notes)
@@ -161,7 +161,8 @@ def read_table(
     if not source.untyped and distances is not False:
         rows, width = contents.values.shape
         if looks_like_distances(contents.values) or (distances and rows == width):
-            return _square_table(Square(contents.values, contents.ids), kinds, notes)
+            square = Square(contents.values, contents.ids)
+            return _from_file(_square_table(square, kinds, notes), path)
     if distances:
         raise InputError(
             "not_a_distance_file",
@@ -173,6 +174,11 @@ def read_table(
     given = {"decimal": decimal, "day_first": day_first, "missing_marks": marks}
     given["keep_totals"] = keep_totals or None
     table.cell_options = {name: value for name, value in given.items() if value is not None}
+    return _from_file(table, path)
+
+
+def _from_file(table: Table, source: Source) -> Table:
+    table.file = file_behind(source)
     return table
 
 

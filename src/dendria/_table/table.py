@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from functools import cached_property
+from pathlib import Path
 from types import MappingProxyType
 from typing import Any, Self
 
@@ -69,6 +70,8 @@ class Table:
         Whether `read_table` found a distance matrix, which `values` then holds in full.
     notes : tuple of str
         What was decided in reading the data.
+    file : pathlib.Path or None
+        The file that `read_table` read it from, which `write_clusters` will not overwrite.
 
     Examples
     --------
@@ -87,6 +90,7 @@ class Table:
     has_names = False
     holds_distances = False
     notes: tuple[str, ...] = ()
+    file: Path | None = None
     cell_options: Mapping[str, Any] = MappingProxyType({})
     """The options of `read_table` that were given to say what cells mean."""
     id_name: Hashable | None = None
@@ -100,6 +104,7 @@ class Table:
             contents = interpret(sheet, [], types={**kept, **(types or {})}, id_column=data.id_name)
             self._hold(contents, sheet, data.notes)
             self.holds_distances = data.holds_distances
+            self.file = data.file
         elif not types and (plain := plain_frame(data)) is not None:
             self.values, self.names, self.ids = _read_only(plain.values), plain.names, plain.ids
             self.has_names = are_names(plain.names)
@@ -151,7 +156,9 @@ class Table:
         require_available(self.values.nbytes, _COPYING, FEWER_CELLS)
         values = np.array(self.values)
         table = self.of_columns(values, self.columns, self.ids, has_names=self.has_names)
-        table.notes, table.cell_options = self.notes, dict(self.cell_options)
+        table.notes = self.notes
+        table.file = self.file
+        table.cell_options = dict(self.cell_options)
         return table
 
     def options_for_more_rows(self) -> dict[str, Any]:

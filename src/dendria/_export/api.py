@@ -1,0 +1,139 @@
+"""The public function that writes an analysis's rows with their clusters."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from dendria._analysis.result import Analysis
+from dendria._distances.results import Distances
+from dendria._distances.spaces import count_rows
+from dendria._errors import InputError
+from dendria._export.tables import NOT_TEXT, check_room, is_same_file, write_labelled
+from dendria._measures.cells import is_table_like
+from dendria._table import Table, as_table, read_table
+from dendria._table.content import file_named
+from dendria._table.names import stored_name
+from dendria._types import Data, FilePath, Ids
+
+
+def write_clusters(analysis: Analysis, path: FilePath, data: Data = None) -> None:
+    """Write the rows with a column of their clusters, as ``dendria cluster --out`` does.
+
+    The new column is ``cluster``, or ``cluster_2`` if that name is taken. If some rows could not
+    be measured, ``cluster_reason`` follows it. Text stays text: no cell can become a formula.
+
+    Parameters
+    ----------
+    analysis : Analysis
+    path : str or path
+        A name that ends in .xlsx gives a workbook, and one that ends in .tsv gives text with tabs.
+        Otherwise it is CSV, in UTF-8 that Excel recognises. The file appears whole or not at all.
+    data : path, Table, or rows in any form, optional
+        The rows that were analysed, in the same order. All their columns are written, measured or
+        not. A path is read with no options; to give some, pass
+        ``read_table(path, verbatim=True, ...)``. By default the row names are written, with the
+        columns that the analysis keeps. Of distances, sparse rows, packed bits and arrays of over
+        100 columns, only the row names are written.
+
+    Raises
+    ------
+    InputError
+        If `path` is a file that dendria read the rows from, if `data` has other rows than the
+        analysis, or if the result is too large for a workbook.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> import dendria as dn
+    >>> table = dn.Table([[1.5], [2], [50], [52]], ids=["a", "b", "c", "d"])
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "clusters.csv")
+    ...     dn.write_clusters(dn.analyze(table, k=2), path)
+    ...     path.read_text("utf-8-sig").splitlines()
+    ['id,0,cluster', 'a,1.5,0', 'b,2,0', 'c,50,1', 'd,52,1']
+    """
+    if not isinstance(analysis, Analysis):
+        raise InputError(
+            "export_needs_analysis",
+            "write_clusters takes the result of analyze, not a {type} object.",
+            type=type(analysis).__name__,
+        )
+    out = _checked_destination(path, [_file_of(analysis.data), _file_of(data)])
+    table = _rows_to_write(analysis.data if data is None else data, analysis.tree.ids)
+    check_room(table, out)
+    details: dict[str, list[Any]] = {}
+    if analysis.tree.recipe.set_aside:
+        reasons = analysis.unplaced
+        details["reason"] = [reasons.get(row, "") for row in range(len(table))]
+    write_labelled(table, analysis.clusters.labels.tolist(), out, details)
+
+
+def _file_of(data: Data) -> Path | None:
+    if isinstance(data, Table | Distances):
+        return data.file
+    return file_named(data) if isinstance(data, str | os.PathLike) else None
+
+
+def _checked_destination(path: FilePath, inputs: list[Path | None]) -> Path:
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(
+            "export_name_not_text",
+            "path needs the name of a file, not a {type} object.",
+            type=type(path).__name__,
+        )
+    out = Path(path).expanduser()
+    if out.is_dir() or not out.parent.is_dir():
+        raise InputError(
+            "export_outside_folder",
+            "Give the name of a file in an existing folder, not {path}.",
+            path=out,
+        )
+    if out.suffix.lower() in NOT_TEXT - {".xlsx"}:
+        raise InputError(
+            "export_format_unknown",
+            "Clusters cannot be written as {suffix}. Give a name that ends in .csv or .xlsx.",
+            suffix=out.suffix,
+        )
+    if any(is_same_file(out, file) for file in inputs if file is not None):
+        raise InputError(
+            "export_over_input", "That would overwrite the input, {path}. Rename it.", path=out
+        )
+    return out
+
+
+def _rows_to_write(data: Data, ids: Ids) -> Table:
+    """The data as a table, once it is seen to have the rows of these names."""
+    if isinstance(data, str | os.PathLike):
+        data = read_table(data, verbatim=True)
+    has_columns = is_table_like(data) and not isinstance(data, Distances)
+    if has_columns:
+        data = as_table(data)
+    if count_rows(data) != len(ids):
+        raise InputError(
+            "export_other_row_count",
+            "The data has {n_given:,} rows, but the analysis has {n_analysed:,}. "
+            "Pass the rows that were analysed.",
+            n_given=count_rows(data),
+            n_analysed=len(ids),
+        )
+    _require_same_names(getattr(data, "ids", range(len(ids))), ids)
+    if has_columns:
+        return as_table(data)
+    return Table.of_columns(np.empty((len(ids), 0)), (), ids, has_names=True)
+
+
+def _require_same_names(given: Ids, analysed: Ids) -> None:
+    """Rows without names, on either side, are taken on trust."""
+    if isinstance(given, range) or isinstance(analysed, range) or given == analysed:
+        return
+    for name, expected in zip(given, analysed, strict=True):
+        if stored_name(name) != stored_name(expected):  # a saved analysis has dates as text
+            raise InputError(
+                "export_other_rows",
+                "The data has row {row!r} where the analysis has {other_row!r}. "
+                "Pass the rows that were analysed, in the same order.",
+                row=name,
+                other_row=expected,
+            )
