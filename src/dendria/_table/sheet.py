@@ -138,10 +138,5 @@ def quoted(items: Iterable[object], most: int = 12) -> Listing:
     return Listing.of(list(items), most, quoted=True)
 
 
-def listed(items: Iterable[object]) -> str:
-    """The same as text."""
-    return quoted(items).words()
-
-
 def _loose_name(name: Hashable) -> str:
     return spelling(str(name)).casefold()
