@@ -9,6 +9,8 @@ import pytest
 
 import dendria as dn
 from dendria._cli.console import plain_speaking
+from dendria._measures.scaling import SCALES
+from dendria._tree.linkages import LINKAGES, SPLIT_RULES
 from dendria.examples import example_path
 
 DATA = Path(__file__).parents[1] / "data"
@@ -139,7 +141,7 @@ def test_warnings_and_progress_go_to_standard_error(dendria, capsys):
     flags = ("--k", 2, "--linkage", "single", "--scale", "range", "--json")
     printed = dendria("cluster", "-", *flags, stdin="x,y\n0,5\n1,5\n2,5\n")
     assert "Warning: Constant columns" in printed.stderr
-    assert "a tie in height" in printed.stderr
+    assert "Warning: A tie may have decided this cut" in printed.stderr
     assert json.loads(printed.stdout)["unique"] is False
     with plain_speaking():
         logging.getLogger("dendria").info("Compiling")
@@ -236,3 +238,33 @@ def test_describing_weighing_and_a_row_in_no_cluster(dendria, tmp_path):
     assert "cluster_reason" not in dn.read_table(tmp_path / "out.csv").names
     assert "labelled -1: c (no measured" in dendria("cluster", "-", *flags, stdin=text).stdout
     assert "COLUMN=NUMBER" in dendria("cluster", "-", "--weight", "x", stdin=text, status=2).stderr
+
+
+def test_the_help_follows_the_catalogues(dendria, monkeypatch):
+    monkeypatch.setitem(LINKAGES, "new_linkage", LINKAGES["single"])
+    monkeypatch.setitem(SPLIT_RULES, "new_rule", SPLIT_RULES["gap"])
+    monkeypatch.setitem(SCALES, "new_scale", SCALES["range"])
+    shown = dendria("cluster", "--help").stdout
+    assert all(name in shown for name in (*LINKAGES, "flexible", "genie", *SPLIT_RULES, *SCALES))
+
+
+def test_a_cell_that_looks_like_an_argument_is_not_rewritten(dendria):
+    printed = dendria("cluster", "-", "--k", 2, "--column", "metric='x'", stdin=LINE, status=2)
+    assert "metric='x'" in printed.stderr
+
+
+def test_a_report_from_the_shell_advises_flags(dendria, tmp_path):
+    text = "x\n" + "".join(f"{value}\n" for value in [*range(1, 40), -999])
+    dendria("cluster", "-", "--k", 2, "--report", tmp_path / "report.html", stdin=text)
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert "--missing-mark" in page
+    assert "missing_marks=" not in page
+
+
+def test_every_view_says_alike_that_it_scored_a_sample(dendria, tmp_path, monkeypatch):
+    monkeypatch.setattr("dendria._analysis.result._MOST_SCORED", 20)
+    text = "x\n" + "".join(f"{value}\n" for value in [*range(30), *range(100, 130)])
+    plot, report = tmp_path / "plot.svg", tmp_path / "report.html"
+    printed = dendria("cluster", "-", "--k", 2, "--plot", plot, "--report", report, stdin=text)
+    for said in (printed.stdout, plot.read_text("utf-8"), report.read_text("utf-8")):
+        assert "Scores were estimated on a systematic sample of 20 rows." in said

@@ -18,14 +18,14 @@ LINE = "name,x\n甲,0\n乙,2\n丙,7\n"
 @pytest.fixture(scope="module")
 def gower_by_hand():
     frame = pd.read_csv(FILES / "clean.csv", index_col=0)
-    shares = []
+    terms = []
     for _, column in frame.items():
         cells = column.to_numpy()
         if cells.dtype.kind in "if":
-            shares.append(abs(cells[:, None] - cells) / (column.max() - column.min()))
+            terms.append(abs(cells[:, None] - cells) / (column.max() - column.min()))
         else:
-            shares.append(cells[:, None] != cells)
-    return np.nanmean(shares, axis=0)
+            terms.append(cells[:, None] != cells)
+    return np.nanmean(terms, axis=0)
 
 
 @pytest.mark.parametrize("path", SAVINGS, ids=lambda path: path.name)

@@ -121,8 +121,8 @@ def test_divisive_clustering_is_diana():
 
 def cost_of_joining(members, linkage):
     if linkage in ("ward", "centroid"):
-        share = len(members) / (len(members) + 1) if linkage == "ward" else 1
-        return share * ((NEW - members.mean(axis=0)) ** 2).sum(axis=1)
+        weight = len(members) / (len(members) + 1) if linkage == "ward" else 1
+        return weight * ((NEW - members.mean(axis=0)) ** 2).sum(axis=1)
     pool = {"single": np.min, "complete": np.max, "average": np.mean}[linkage]
     return pool(cdist(NEW, members), axis=1)
 

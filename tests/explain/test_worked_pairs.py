@@ -8,7 +8,7 @@ import pytest
 import dendria as dn
 from dendria._measures.catalogue import CATALOGUE
 
-GAPS = [[0, 0, 0], [10, 3, 1]]
+TWO_ROWS = [[0, 0, 0], [10, 3, 1]]
 ANSWERS = [[1, 0, 0, 1, 1], [1, 1, 0, 1, 0]]
 NUMBERS = np.random.default_rng(0).uniform(1, 9, (8, 4))
 YES_NO = [name for name, measure in CATALOGUE.items() if measure.takes == "yes/no"]
@@ -31,17 +31,17 @@ def value_of(formula):
 
 
 @pytest.mark.parametrize(
-    ("p", "heading", "shares", "distance"),
+    ("p", "heading", "terms", "distance"),
     [
-        (1, "gap", [10, 3, 1], "14"),
-        (2, "gap²", [100, 9, 1], "10.4881"),
-        (3, "gap^3", [1000, 27, 1], "10.0925"),
-        (math.inf, "gap", [10, 3, 1], "10"),
+        (1, "difference", [10, 3, 1], "14"),
+        (2, "difference²", [100, 9, 1], "10.4881"),
+        (3, "difference^3", [1000, 27, 1], "10.0925"),
+        (math.inf, "difference", [10, 3, 1], "10"),
     ],
 )
-def test_a_larger_power_lets_the_widest_gap_dominate(p, heading, shares, distance):
-    steps = dn.explain(GAPS, pair=(0, 1), metric=dn.Minkowski(p))
-    assert column(steps.tables[0], heading) == shares
+def test_a_larger_power_lets_the_largest_difference_dominate(p, heading, terms, distance):
+    steps = dn.explain(TWO_ROWS, pair=(0, 1), metric=dn.Minkowski(p))
+    assert column(steps.tables[0], heading) == terms
     assert equation(steps, "distance")[-1] == distance
     assert column(steps.tables[1], "distance") == pytest.approx([14, 10.4881, 10.0925, 10], 1e-5)
 
@@ -135,7 +135,9 @@ def test_standardising_is_a_quadratic_distance():
     inverse = np.diag(1 / NUMBERS.var(axis=0, ddof=1))
     quadratic = assert_adds_up(NUMBERS, metric=dn.Quadratic(inverse))
     scaled = assert_adds_up(NUMBERS, scale="zscore")
-    assert column(quadratic.tables[1], "product") == pytest.approx(column(scaled.tables[1], "gap²"))
+    assert column(quadratic.tables[1], "product") == pytest.approx(
+        column(scaled.tables[1], "difference²")
+    )
     assert "统计距离" in str(quadratic)
 
 
@@ -150,9 +152,9 @@ def test_gower_treats_each_kind_by_its_rule():
     steps = assert_adds_up(table, metric="gower")
     assert column(steps.tables[0], "row 1")[:3] == [5, "blue", "m"]
     assert column(steps.tables[0], "rule") == [
-        "gap 4 of range 8",
+        "difference 4 of range 8",
         "different",
-        "gap 1 of range 2",
+        "difference 1 of range 2",
         "a shared no says nothing",
     ]
     assert "Left out for a missing cell: 3." in str(steps)
@@ -170,5 +172,5 @@ def test_long_fingerprints_get_the_counts_alone():
 
 
 def test_a_function_shows_its_result():
-    steps = dn.explain(GAPS, pair=(0, 1), metric=lambda x, y: abs(x - y).min())
+    steps = dn.explain(TWO_ROWS, pair=(0, 1), metric=lambda x, y: abs(x - y).min())
     assert equation(steps, "distance") == ["1"]

@@ -80,10 +80,10 @@ def test_profile_bars_are_correlations_beside_their_traits():
     ax = dn.plot.profiles(dn.analyze(values).profile())
     r = np.corrcoef(values, [0, 0, 0, 1, 1, 1])[0, 1]
     assert [bars[0].get_width() for bars in ax.containers] == pytest.approx([-r, r])
-    (bar,), trait = ax.containers[1], ax.get_yticklabels()[3]
+    (bar,), feature = ax.containers[1], ax.get_yticklabels()[3]
     assert to_hex(bar.get_facecolor()) == cluster_colour(1)
-    assert trait.get_text() == "0: high, mean 22 (overall 12)"
-    assert trait.get_position()[1] == pytest.approx(bar.get_center()[1])
+    assert feature.get_text() == "0: high, mean 22 (overall 12)"
+    assert feature.get_position()[1] == pytest.approx(bar.get_center()[1])
 
 
 def test_profiles_say_when_not_all_fit():

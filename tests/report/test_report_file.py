@@ -112,10 +112,10 @@ def test_columns_that_do_not_fit_are_left_out_and_the_page_says_so(written, monk
     assert f"it holds {len(kept['columns'])} of the 6 columns" in page
 
 
-def test_costly_traits_are_found_only_for_the_analysis_itself(written, monkeypatch):
+def test_costly_features_are_found_only_for_the_analysis_itself(written, monkeypatch):
     monkeypatch.setattr(cuts, "_MOST_CELLS_IN_OTHER_CUTS", 0)
     page = written(dn.analyze(PAIRS))
-    assert page.count('class="trait"') == 4
+    assert page.count('class="feature"') == 4
     assert page.count("were worked out only for") == 5
 
 

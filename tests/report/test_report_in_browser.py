@@ -77,8 +77,10 @@ def test_changing_k_changes_every_view(opened, arrests):
         sizes = [f"Cluster {label} {size} rows" for label, size in enumerate(clusters.sizes)]
         assert texts(page, ".sizes li")[:k] == sizes
         assert texts(page, ".typical b") == [cluster.typical for cluster in profile]
-        traits = zip(texts(page, ".trait b"), texts(page, ".trait .detail"), strict=True)
-        assert [": ".join(trait) for trait in traits] == [t.text for c in profile for t in c.traits]
+        features = zip(texts(page, ".feature b"), texts(page, ".feature .detail"), strict=True)
+        assert [": ".join(feature) for feature in features] == [
+            t.text for c in profile for t in c.features
+        ]
         quality = expected.quality
         scores = [quality.mean_silhouette, quality.calinski_harabasz, quality.dunn]
         assert list(map(float, texts(page, ".score"))) == pytest.approx(

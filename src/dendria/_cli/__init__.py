@@ -4,7 +4,6 @@ Each subcommand imports the library only when it runs, so that help and mistakes
 """
 
 import gc
-from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -15,16 +14,19 @@ from dendria._cli.computing import with_resources
 from dendria._cli.console import plain_speaking
 from dendria._cli.distances import distances
 from dendria._cli.explain import explain
-from dendria._cli.groups import with_option_groups
 from dendria._cli.measures import measures
+from dendria._cli.wiring import Command, WordedCommand, WordedGroup, described, with_option_groups
+from dendria._messages import message
 
-app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+app = typer.Typer(
+    cls=WordedGroup, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False
+)
 
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
-_COMPUTING: tuple[Callable[..., None], ...] = (cluster, assign, distances, explain)
+_COMPUTING: tuple[Command, ...] = (cluster, assign, distances, explain)
 
 for command in (*map(with_resources, _COMPUTING), measures):
-    app.command()(plain_speaking()(with_option_groups(command)))
+    app.command(cls=WordedCommand)(plain_speaking()(with_option_groups(command)))
 
 
 def _show_version(wanted: bool) -> None:
@@ -36,12 +38,18 @@ def _show_version(wanted: bool) -> None:
 
 
 @app.callback()
+@described(
+    message("help_dendria", "Cluster the rows of a table. Try: dendria cluster --example usarrests")
+)
 def _options(
     version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+        bool,
+        typer.Option(
+            "--version", callback=_show_version, help=message("help_version", "Show the version.")
+        ),
     ] = False,
 ) -> None:
-    """Cluster the rows of a table. Try: dendria cluster --example usarrests"""  # noqa: D400
+    """Take the options that come before a command."""
 
 
 def main() -> None:

@@ -9,29 +9,53 @@ from typing import Annotated, Any
 import typer
 
 import dendria as dn
-from dendria._cli.console import show, tell
+from dendria._cli.console import WARNING, WROTE, show, tell
 from dendria._cli.destinations import check_table_destination
 from dendria._cli.reading import Reading
+from dendria._cli.wiring import described
 from dendria._errors import InputError
 from dendria._export.tables import check_room, write_csv, write_labelled
+from dendria._messages import in_words, message
 
 
+@described(
+    message(
+        "help_assign",
+        "Put new rows into the clusters of a saved analysis, and print each row's cluster or -1.",
+    )
+)
 def assign(
-    model: Annotated[Path, typer.Argument(help="A file from 'dendria cluster --save'.")],
+    model: Annotated[
+        Path, typer.Argument(help=message("help_model", "A file from 'dendria cluster --save'."))
+    ],
     reading: Reading,
     out: Annotated[
-        Path | None, typer.Option(help="Write the input and its clusters as .csv or .xlsx.")
+        Path | None,
+        typer.Option(
+            help=message("help_assign_out", "Write the input and its clusters as .csv or .xlsx.")
+        ),
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    as_json: Annotated[
+        bool, typer.Option("--json", help=message("help_assign_json", "Print one JSON object."))
+    ] = False,
 ) -> None:
-    """Put new rows into the clusters of a saved analysis, and print each row's cluster or -1."""
+    """Run ``dendria assign``."""
     if out is not None:
-        check_table_destination(out, reading.source, model, xlsx=True)
+        check_table_destination(out, reading.source, model, also=".xlsx")
     if reading.file is not None and Path(reading.file).suffix == ".dendria" != model.suffix:
-        raise InputError(f"The model comes first: dendria assign {reading.file} {model}")
+        raise InputError(
+            "model_comes_first",
+            "The model comes first: dendria assign {model} {rows}",
+            model=reading.file,
+            rows=model,
+        )
     analysis = dn.load(model)
     if not isinstance(analysis, dn.Analysis):
-        raise InputError(f"{model} holds a tree without its rows. Use 'dendria cluster --save'.")
+        raise InputError(
+            "model_is_a_tree",
+            "{path} holds a tree without its rows. Use 'dendria cluster --save'.",
+            path=model,
+        )
     table = reading.read(verbatim=out is not None, **analysis.reading_options())
     check_room(table, out)
     found = analysis.assign_in_detail(table)
@@ -40,7 +64,7 @@ def assign(
         tell(sentence)
     if out is not None:
         write_labelled(table, labels, out, details)
-        tell(f"Wrote {out}.")
+        tell(WROTE(path=out))
     if as_json:
         results = {"ids": list(table.ids), "labels": labels, "k": analysis.clusters.k}
         show(json.dumps(results | details))
@@ -53,7 +77,7 @@ def _details(found: "dn.Assignment") -> dict[str, list[Any]]:
     return {
         "nearest": [cluster if cluster >= 0 else None for cluster in found.nearest.tolist()],
         "distance": [None if math.isnan(far) else far for far in found.distances.tolist()],
-        "reason": list(found.reasons),
+        "reason": [in_words(reason, "shell") for reason in found.reasons],
     }
 
 
@@ -66,5 +90,5 @@ def _warnings(analysis: "dn.Analysis", table: "dn.Table", found: "dn.Assignment"
     if isinstance(analysis.data, dn.Table):
         new = like_known(table, analysis.data, analysis.tree.recipe)
         for sentence in advice_on_new_rows(new, measured_part(analysis.tree, analysis.data)):
-            yield f"Warning: {sentence}"
+            yield WARNING(said=sentence)
     yield from sentences_on({row: why for row, why in enumerate(found.reasons) if why}, found.ids)

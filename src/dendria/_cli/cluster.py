@@ -9,55 +9,91 @@ from typing import Annotated, Any
 import typer
 
 import dendria as dn
-from dendria._cli.choices import Linking, Measuring
-from dendria._cli.console import as_flags, show, tell
-from dendria._cli.destinations import check_destination, check_table_destination
+from dendria._cli.console import WARNING, WROTE, show, tell
+from dendria._cli.destinations import check_destination, check_table_destination, either
+from dendria._cli.options import Linking, Measuring
 from dendria._cli.reading import Reading
+from dendria._cli.wiring import described
 from dendria._errors import InputError
 from dendria._export.tables import check_room, write_labelled
+from dendria._messages import message
+from dendria._text.remarks import tie_remark
 
 _ENDINGS = {"--plot": (".png", ".svg", ".pdf"), "--report": (".html", ".htm")}
 _MANY_ROWS = 5000  # from here on, stopping at the height saves time
 
 
+@described(
+    message(
+        "help_cluster",
+        "Group the rows of a table, or of a distance matrix, into clusters.\n\n"
+        "Whatever you leave open is chosen from the data, and explained. The options that name a "
+        "COLUMN may be repeated.",
+    )
+)
 def cluster(
     reading: Reading,
     measuring: Measuring,
     linking: Linking,
-    k: Annotated[int | None, typer.Option("--k", "-k", help="The number of clusters.")] = None,
-    height: Annotated[
-        float | None, typer.Option("--height", "--threshold", help="Or the height of the cut.")
+    k: Annotated[
+        int | None, typer.Option("--k", "-k", help=message("help_k", "The number of clusters."))
     ] = None,
-    min_size: Annotated[int | None, typer.Option(help="Label rows of smaller clusters -1.")] = None,
+    height: Annotated[
+        float | None,
+        typer.Option(
+            "--height", "--threshold", help=message("help_height", "Or the height of the cut.")
+        ),
+    ] = None,
+    min_size: Annotated[
+        int | None,
+        typer.Option(help=message("help_min_size", "Label rows of smaller clusters -1.")),
+    ] = None,
     describe: Annotated[
         list[str] | None,
-        typer.Option(metavar="COLUMN", help="Profile the clusters by it, but do not measure it."),
+        typer.Option(
+            metavar="COLUMN",
+            help=message("help_describe", "Profile the clusters by it, but do not measure it."),
+        ),
     ] = None,
     weight: Annotated[
         list[str] | None,
-        typer.Option(metavar="COLUMN=W", help="Its weight, where a typical column has 1."),
+        typer.Option(
+            metavar="COLUMN=W",
+            help=message("help_weight", "Its weight, where a typical column has 1."),
+        ),
     ] = None,
     log: Annotated[
-        list[str] | None, typer.Option(metavar="COLUMN", help="Take its logarithm.")
+        list[str] | None,
+        typer.Option(metavar="COLUMN", help=message("help_log", "Take its logarithm.")),
     ] = None,
     no_log: Annotated[
-        list[str] | None, typer.Option(metavar="COLUMN", help="Do not take its logarithm.")
+        list[str] | None,
+        typer.Option(metavar="COLUMN", help=message("help_no_log", "Do not take its logarithm.")),
     ] = None,
     out: Annotated[
-        Path | None, typer.Option(help="Write the input and its clusters as .csv or .xlsx.")
+        Path | None,
+        typer.Option(
+            help=message("help_cluster_out", "Write the input and its clusters as .csv or .xlsx.")
+        ),
     ] = None,
     save: Annotated[
-        Path | None, typer.Option(help="Save the analysis, with its data, for 'dendria assign'.")
+        Path | None,
+        typer.Option(
+            help=message("help_save", "Save the analysis, with its data, for 'dendria assign'.")
+        ),
     ] = None,
-    plot: Annotated[Path | None, typer.Option(help="Draw the clusters as PNG, SVG or PDF.")] = None,
-    report: Annotated[Path | None, typer.Option(help="Write a report as one HTML file.")] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    plot: Annotated[
+        Path | None,
+        typer.Option(help=message("help_plot", "Draw the clusters as PNG, SVG or PDF.")),
+    ] = None,
+    report: Annotated[
+        Path | None, typer.Option(help=message("help_report", "Write a report as one HTML file."))
+    ] = None,
+    as_json: Annotated[
+        bool, typer.Option("--json", help=message("help_cluster_json", "Print one JSON object."))
+    ] = False,
 ) -> None:
-    """Group the rows of a table, or of a distance matrix, into clusters.
-
-    Whatever you leave open is chosen from the data, and explained. The options that name a
-    COLUMN may be repeated.
-    """
+    """Run ``dendria cluster``."""
     options = measuring.arguments() | linking.arguments()
     if min_size is not None:
         options["min_size"] = min_size
@@ -69,7 +105,7 @@ def cluster(
     elif describe:
         options["describe"] = describe
     if out is not None:
-        check_table_destination(out, reading.source, xlsx=True)
+        check_table_destination(out, reading.source, also=".xlsx")
     _check_other_outputs({"--save": save, "--plot": plot, "--report": report}, reading.source, out)
     table = reading.read(verbatim=out is not None)
     check_room(table, out)
@@ -77,9 +113,9 @@ def cluster(
     analysis = dn.analyze(table, k=k, height=height, whole_tree=whole_tree, **options)
     if isinstance(analysis.data, dn.Table):
         for note in analysis.data.notes[len(table.notes) :]:
-            tell(as_flags(note))
+            tell(note)
     if not analysis.clusters.unique:
-        tell("Warning: a tie in height decided this cut, so other clusters are just as good.")
+        tell(WARNING(said=tie_remark()))
 
     if out is not None:
         details: dict[str, list[Any]] = {}
@@ -87,16 +123,24 @@ def cluster(
             reasons = analysis.unplaced
             details["reason"] = [reasons.get(row, "") for row in range(len(table))]
         write_labelled(table, analysis.clusters.labels.tolist(), out, details)
-        tell(f"Wrote {out}.")
+        tell(WROTE(path=out))
     if save is not None:
         analysis.save(save)
-        tell(f"Wrote {save}. It holds the row names and every measured or describing cell.")
+        tell(
+            message(
+                "shell_wrote_model",
+                "Wrote {path}. It holds the row names and every measured or describing cell.",
+                path=save,
+            )
+        )
     if plot is not None:
         dn.plot.save_overview(analysis, plot)
-        tell(f"Wrote {plot}.")
+        tell(WROTE(path=plot))
     if report is not None:
-        analysis.report(report)
-        tell(f"Wrote {report}.")
+        from dendria._report import write_report
+
+        write_report(analysis, report, None, "shell")
+        tell(WROTE(path=report))
     from dendria._cli import summary
 
     if as_json:
@@ -111,13 +155,20 @@ def _named_weight(text: str) -> tuple[str, float]:
     with contextlib.suppress(ValueError):
         if name:
             return name, float(weight)
-    raise InputError(f"Write --weight as COLUMN=NUMBER, such as age=2, not {text}.")
+    raise InputError(
+        "flags_weight", "Write --weight as COLUMN=NUMBER, such as age=2, not {given}.", given=text
+    )
 
 
 def _check_other_outputs(outputs: dict[str, Path | None], *taken: str | Path | None) -> None:
     for flag, path in outputs.items():
         if path is not None:
             if flag in _ENDINGS and path.suffix.lower() not in _ENDINGS[flag]:
-                raise InputError(f"{flag} needs a name ending in {' or '.join(_ENDINGS[flag])}.")
+                raise InputError(
+                    "flags_ending",
+                    "{flag} needs a name ending in {endings}.",
+                    flag=flag,
+                    endings=either(*_ENDINGS[flag]),
+                )
             check_destination(flag, path, *taken)
             taken += (path,)

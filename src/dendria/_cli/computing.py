@@ -13,8 +13,9 @@ import typer
 
 import dendria as dn
 from dendria._errors import InputError
+from dendria._messages import message
 
-_PANEL = "Resources"
+_PANEL = message("help_resources_panel", "Resources")
 _SIZE = re.compile(r"(\d+\.?\d*|\.\d+) *(?:([kmgt])(i?))?b?", re.IGNORECASE)
 
 
@@ -25,14 +26,20 @@ class Computing:
     threads: Annotated[
         int | None,
         typer.Option(
-            min=1, metavar="N", help="By default one for each core.", rich_help_panel=_PANEL
+            min=1,
+            metavar="N",
+            help=message("help_threads", "By default one for each core."),
+            rich_help_panel=_PANEL,
         ),
     ] = None
     memory: Annotated[
         str | None,
         typer.Option(
             metavar="SIZE",
-            help="The most for stored distances, such as 2GB. By default what is available.",
+            help=message(
+                "help_memory",
+                "The most for stored distances, such as 2GB. By default what is available.",
+            ),
             rich_help_panel=_PANEL,
         ),
     ] = None
@@ -40,7 +47,10 @@ class Computing:
         str | None,
         typer.Option(
             metavar="ADDRESS",
-            help="Work on the Dask cluster with this scheduler, such as tcp://host:8786.",
+            help=message(
+                "help_scheduler",
+                "Work on the Dask cluster with this scheduler, such as tcp://host:8786.",
+            ),
             rich_help_panel=_PANEL,
         ),
     ] = None
@@ -74,7 +84,11 @@ def with_resources(command: Callable[..., None]) -> Callable[..., None]:
 
 def _bytes_in(size: str) -> int:
     if (parts := _SIZE.fullmatch(size.strip())) is None:
-        raise InputError(f"--memory takes a size such as 500MB, 2GB or 1.5GiB, not {size!r}.")
+        raise InputError(
+            "flags_memory",
+            "--memory takes a size such as 500MB, 2GB or 1.5GiB, not {given!r}.",
+            given=size,
+        )
     number, prefix, binary = parts.groups()
     power = "kmgt".index(prefix.lower()) + 1 if prefix else 0
     return int(Decimal(number) * (1024 if binary else 1000) ** power)
@@ -84,11 +98,16 @@ def _client_of(address: str) -> Any:
     try:
         from distributed import Client
     except ImportError:
-        raise InputError("--scheduler needs Dask: pip install 'dendria[dask]'.") from None
+        raise InputError(
+            "flags_scheduler_needs_dask", "--scheduler needs Dask: pip install 'dendria[dask]'."
+        ) from None
     try:
         return Client(address, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(
-            f"No Dask scheduler answers at {address!r}: {error}. Give the address that "
-            "'dask scheduler' prints, such as tcp://host:8786."
+            "no_scheduler",
+            "No Dask scheduler answers at {address!r}: {reason}. Give the address that "
+            "'dask scheduler' prints, such as tcp://host:8786.",
+            address=address,
+            reason=str(error),
         ) from None

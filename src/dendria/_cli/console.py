@@ -11,17 +11,20 @@ from contextlib import contextmanager
 import typer
 
 from dendria._errors import DendriaError, DendriaWarning
+from dendria._messages import Message, Wording, in_words, message
 
 BAD_INPUT = 2
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-_ARGUMENT = re.compile(r"\b(metric|scale|missing|method|linkage|split)='(\w+)'")
-_ARGUMENT_BEFORE_FLAG = re.compile(r"\w+=(False)?,? or (?=--)")
+
+WARNING = Wording("shell_warning", "Warning: {said}")
+WROTE = Wording("shell_wrote", "Wrote {path}.")
+SETTING = Wording("shell_setting", "{name}: {value}")
 
 
-def tell(message: object) -> None:
+def tell(said: object) -> None:
     """Print a note, a warning or an error."""
-    typer.echo(_printable(message), err=True)
+    typer.echo(_printable(said), err=True)
 
 
 def show(line: object = "") -> None:
@@ -36,7 +39,7 @@ def show_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
     from rich.table import Column, Table
     from rich.text import Text
 
-    columns = [Column(heading, overflow="fold") for heading in headings]
+    columns = [Column(Text(_printable(heading)), overflow="fold") for heading in headings]
     table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for row in rows:
         cells = (cell if isinstance(cell, list) else [cell] for cell in row)  # a list is lines
@@ -49,7 +52,7 @@ def show_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
 
 class _TellHandler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        tell(record.getMessage())
+        tell(record.getMessage() if record.args else record.msg)
 
 
 @contextmanager
@@ -63,12 +66,12 @@ def plain_speaking() -> Iterator[None]:
     logger.setLevel(logging.INFO)
     try:
         with warnings.catch_warnings(action="default", category=DendriaWarning):
-            warnings.showwarning = lambda message, *_, **__: tell(f"Warning: {message}")
+            warnings.showwarning = lambda warning, *_, **__: tell(WARNING(said=_said(warning)))
             yield
     except BrokenPipeError:
         raise  # the reader has seen enough, and Typer leaves quietly
     except (DendriaError, OSError, MemoryError) as error:
-        tell(f"Error: {_reason(error)}")
+        tell(message("shell_error", "Error: {said}", said=_reason(error)))
         raise typer.Exit(BAD_INPUT) from None
     finally:
         logger.removeHandler(handler)
@@ -77,18 +80,23 @@ def plain_speaking() -> Iterator[None]:
 
 def _reason(error: Exception) -> str:
     if isinstance(error, MemoryError) and not isinstance(error, DendriaError):
-        return "The memory ran out. Take fewer rows or columns, or use a larger machine."
+        return message(
+            "shell_out_of_memory",
+            "The memory ran out. Take fewer rows or columns, or use a larger machine.",
+        )
     if isinstance(error, OSError) and error.filename is not None:
-        return f"{error.filename}: {error.strerror}."
-    return as_flags(str(error))
+        return message(
+            "shell_file_error", "{path}: {reason}.", path=error.filename, reason=error.strerror
+        )
+    return _said(error)
 
 
-def as_flags(message: str) -> str:
-    """A message with the library's arguments spelled as flags."""
-    message = message.replace("pass dendria.Flexible(beta)", "flexible")
-    return _ARGUMENT.sub(r"--\1 \2", _ARGUMENT_BEFORE_FLAG.sub("", message))
+def _said(raised: object) -> str:
+    """The message of an error or a warning, or the text of one from another library."""
+    arguments = getattr(raised, "args", ())
+    return arguments[0] if arguments and isinstance(arguments[0], Message) else str(raised)
 
 
 def _printable(text: object) -> str:
-    """Cells must not be able to steer the terminal."""
-    return _CONTROL_CHARACTERS.sub("\ufffd", str(text))
+    """Words for the shell. Cells must not be able to steer the terminal."""
+    return _CONTROL_CHARACTERS.sub("\ufffd", str(in_words(text, "shell")))

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 from dendria._errors import InputError
+from dendria._messages import message
 
 _NOT_TEXT = {".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".npy", ".json", ".html"}
 
@@ -14,20 +15,38 @@ def check_destination(flag: str, out: Path, *others: str | Path | None) -> None:
     """Refuse a destination that cannot be right, or is another of the command's files."""
     out = out.expanduser()
     if out.is_dir() or not out.parent.is_dir():
-        raise InputError(f"{flag} needs the name of a file in an existing folder, not {out}.")
+        raise InputError(
+            "flags_no_folder",
+            "{flag} needs the name of a file in an existing folder, not {path}.",
+            flag=flag,
+            path=out,
+        )
     if any(_is_same(out, other) for other in others if other is not None):
-        raise InputError(f"{flag} would overwrite the input or another output, {out}. Rename it.")
+        raise InputError(
+            "flags_overwrite",
+            "{flag} would overwrite the input or another output, {path}. Rename it.",
+            flag=flag,
+            path=out,
+        )
 
 
-def check_table_destination(
-    out: Path, *others: str | Path | None, xlsx: bool = False, npy: bool = False
-) -> None:
-    """Refuse a wrong ``--out`` before any work is done. The flags say what else it may be."""
-    suffixes = [".csv", *[".xlsx"] * xlsx, *[".npy"] * npy]
-    if out.suffix.lower() in _NOT_TEXT.difference(suffixes):
-        names = " or ".join(str(out.with_suffix(suffix)) for suffix in suffixes)
-        raise InputError(f"--out cannot write {out.suffix} here. Name the file {names}.")
+def check_table_destination(out: Path, *others: str | Path | None, also: str) -> None:
+    """Refuse a wrong ``--out``, which is CSV unless it has the ending `also`."""
+    if out.suffix.lower() in _NOT_TEXT - {also}:
+        raise InputError(
+            "flags_out_format",
+            "--out cannot write {ending} here. Name the file {names}.",
+            ending=out.suffix,
+            names=either(str(out.with_suffix(".csv")), str(out.with_suffix(also))),
+        )
     check_destination("--out", out, *others)
+
+
+def either(first: str, *others: str) -> str:
+    """Names of which any one will do."""
+    for other in others:
+        first = message("either", "{first} or {second}", first=first, second=other)
+    return first
 
 
 def _is_same(out: Path, other: str | Path) -> bool:

@@ -9,13 +9,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import dendria as dn
-from dendria._cli.choices import Measuring
-from dendria._cli.console import tell
+from dendria._cli.console import SETTING, tell
 from dendria._cli.destinations import check_table_destination
+from dendria._cli.options import Measuring
 from dendria._cli.reading import Reading
+from dendria._cli.wiring import described
 from dendria._errors import InputError
 from dendria._export.inert import as_inert
 from dendria._export.tables import write_csv
+from dendria._messages import Listing, message
 from dendria._runtime.progress import stage
 
 if TYPE_CHECKING:
@@ -24,29 +26,52 @@ if TYPE_CHECKING:
 _Rows = Iterator[Sequence[object]]
 
 
+@described(
+    message(
+        "help_distances_command",
+        "Write the distances or similarities between all rows, which need not fit in memory.",
+    )
+)
 def distances(
     reading: Reading,
     measuring: Measuring,
     similarity: Annotated[
-        bool, typer.Option("--similarity", "--similarities", help="Write similarities instead.")
+        bool,
+        typer.Option(
+            "--similarity",
+            "--similarities",
+            help=message("help_similarity", "Write similarities instead."),
+        ),
     ] = False,
     pairs: Annotated[
-        bool, typer.Option("--pairs", help="One line for each pair, not a square.")
+        bool,
+        typer.Option(
+            "--pairs", help=message("help_pairs", "One line for each pair, not a square.")
+        ),
     ] = False,
     out: Annotated[
         Path | None,
-        typer.Option(help="Write to a .csv file, or to a .npy file that 'dendria cluster' reads."),
+        typer.Option(
+            help=message(
+                "help_distances_out",
+                "Write to a .csv file, or to a .npy file that 'dendria cluster' reads.",
+            )
+        ),
     ] = None,
-    float32: Annotated[bool, typer.Option("--float32", help="Halve a .npy file's size.")] = False,
+    float32: Annotated[
+        bool, typer.Option("--float32", help=message("help_float32", "Halve a .npy file's size."))
+    ] = False,
 ) -> None:
-    """Write the distances or similarities between all rows, which need not fit in memory."""
+    """Run ``dendria distances``."""
     npy = out if out is not None and out.suffix.lower() == ".npy" else None
     if npy is not None and pairs:
-        raise InputError("--pairs writes lines of text. Leave it out, or name a .csv file.")
+        raise InputError(
+            "flags_pairs", "--pairs writes lines of text. Leave it out, or name a .csv file."
+        )
     if npy is None and float32:
-        raise InputError("--float32 is for a .npy file. Add --out distances.npy.")
+        raise InputError("flags_float32", "--float32 is for a .npy file. Add --out distances.npy.")
     if out is not None:
-        check_table_destination(out, reading.source, npy=True)
+        check_table_destination(out, reading.source, also=".npy")
     table = reading.read()
     options = _chosen_measure(table, measuring.arguments())
     if npy is not None:
@@ -56,15 +81,15 @@ def distances(
 
 
 def _chosen_measure(table: "Table", given: dict[str, Any]) -> dict[str, Any]:
-    from dendria._analysis.choices import shown
+    from dendria._analysis.choices import setting_line, shown
     from dendria._analysis.planning.defaults import AUTO, choose_measure
 
     if "metric" in given:  # then the numbers are exactly those of that measure
-        tell(", ".join(f"{name}: {shown(value)}" for name, value in given.items()))
+        tell(Listing.of([SETTING(name=name, value=shown(value)) for name, value in given.items()]))
         return given
     chosen = choose_measure(table, AUTO, given.get("scale", AUTO), given.get("missing", AUTO))
     for name, (value, reason) in chosen.items():
-        tell(f"{name}: {shown(value)} ({reason})")
+        tell(setting_line(name, value, reason))
     return {name: choice.value for name, choice in chosen.items()}
 
 
@@ -77,10 +102,16 @@ def _write_array(
     if similarity:
         blocks = (block for _, block in stripes(table, similarity=True, **options))
         write_npy(out, (len(table), len(table)), dtype, blocks)
-        tell(f"Wrote {out}: the square matrix.")
+        tell(message("shell_wrote_square", "Wrote {path}: the square matrix.", path=out))
     else:
         dn.distances(table, dtype=dtype, out=out, **options)
-        tell(f"Wrote {out}: one number for each pair, in SciPy's condensed order.")
+        tell(
+            message(
+                "shell_wrote_condensed",
+                "Wrote {path}: one number for each pair, in SciPy's condensed order.",
+                path=out,
+            )
+        )
 
 
 def _write_text(
@@ -95,7 +126,7 @@ def _write_text(
     shown_here = out is None and sys.stdout.isatty()
     with (
         dn.resources(progress=False if shown_here else None),
-        stage("Writing", len(table)) as report,
+        stage(message("stage_writing_distances", "Writing"), len(table)) as report,
     ):
         rows = _counted(blocks, report)
         # Most faults show in the first block, and then not even a header is written.

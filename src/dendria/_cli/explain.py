@@ -5,40 +5,58 @@ from typing import Annotated
 import typer
 
 import dendria as dn
-from dendria._cli.choices import Linking, Measuring
 from dendria._cli.console import show, tell
+from dendria._cli.options import Linking, Measuring
 from dendria._cli.reading import Reading
-from dendria._text.display import first_few
+from dendria._cli.wiring import described
+from dendria._messages import Listing, message
 
 _MOST_NAMED = 12
 
 
+@described(
+    message(
+        "help_explain",
+        "Work through a distance, a ranking or a tree step by step, for up to 20 rows.\n\n"
+        "Without options it shows one of each. Nothing is scaled unless you ask.",
+    )
+)
 def explain(
     reading: Reading,
     measuring: Measuring,
     linking: Linking,
     pair: Annotated[
         tuple[str, str] | None,
-        typer.Option(metavar="ROW ROW", help="Work out the distance of the rows of these names."),
+        typer.Option(
+            metavar="ROW ROW",
+            help=message("help_pair", "Work out the distance of the rows of these names."),
+        ),
     ] = None,
     ranking: Annotated[
-        bool, typer.Option("--ranking", help="Rank all pairs before and after standardising.")
+        bool,
+        typer.Option(
+            "--ranking",
+            help=message("help_ranking", "Rank all pairs before and after standardising."),
+        ),
     ] = False,
-    k: Annotated[int | None, typer.Option("--k", "-k", help="Cut into so many clusters.")] = None,
-    height: Annotated[float | None, typer.Option(help="Or cut at this height.")] = None,
-    decimals: Annotated[int, typer.Option(help="How many to print.")] = 4,
+    k: Annotated[
+        int | None,
+        typer.Option("--k", "-k", help=message("help_explain_k", "Cut into so many clusters.")),
+    ] = None,
+    height: Annotated[
+        float | None, typer.Option(help=message("help_explain_height", "Or cut at this height."))
+    ] = None,
+    decimals: Annotated[int, typer.Option(help=message("help_decimals", "How many to print."))] = 4,
 ) -> None:
-    """Work through a distance, a ranking or a tree step by step, for up to 20 rows.
-
-    Without options it shows one of each. Nothing is scaled unless you ask.
-    """
+    """Run ``dendria explain``."""
     options = measuring.arguments() | linking.arguments()
     table = reading.read()
     if "metric" not in options and set(table.kinds) != {"numeric"}:
         options["metric"] = "gower"
-        tell("metric: gower (not every column is numeric)")
+        tell(message("explain_chose_gower", "metric: gower (not every column is numeric)"))
     if not table.holds_distances:  # a tree's steps never name them
-        tell(f"measured columns: {first_few(table.names, _MOST_NAMED)}")
+        names = Listing.of(table.names, _MOST_NAMED)
+        tell(message("explain_measured", "measured columns: {names}", names=names))
     steps = dn.explain(
         table, pair=pair, ranking=ranking, k=k, height=height, decimals=decimals, **options
     )

@@ -6,17 +6,50 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from dendria._cli.console import show, show_table
+from dendria._cli.console import SETTING, show, show_table
+from dendria._cli.wiring import described
+from dendria._messages import Listing, Message, in_words, message
 
 if TYPE_CHECKING:
     from dendria._measures.measure import Measure
 
 
+_HEADINGS = (
+    message("measures_name", "Name"),
+    message("measures_term", "Chinese"),
+    message("measures_takes", "Takes"),
+    message("measures_formula", "Distance"),
+    message("measures_range", "Range"),
+)
+_FACTS = {
+    "name": message("fact_name", "name"),
+    "aliases": message("fact_aliases", "aliases"),
+    "term": message("fact_term", "term"),
+    "takes": message("fact_takes", "takes"),
+    "formula": message("fact_formula", "formula"),
+    "range": message("fact_range", "range"),
+    "axioms": message("fact_axioms", "axioms"),
+    "similarity": message("fact_similarity", "similarity"),
+    "note": message("fact_note", "note"),
+}
+_CELLS = {
+    "numbers": message("takes_numbers", "numbers"),
+    "amounts": message("takes_amounts", "amounts"),
+    "yes/no": message("takes_yes_no", "yes/no"),
+    "mixed": message("takes_mixed", "mixed"),
+}
+
+
+@described(message("help_measures", "List the measures of distance and similarity."))
 def measures(
-    name: Annotated[str | None, typer.Argument(help="Show all about this one.")] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print a JSON list.")] = False,
+    name: Annotated[
+        str | None, typer.Argument(help=message("help_measure_name", "Show all about this one."))
+    ] = None,
+    as_json: Annotated[
+        bool, typer.Option("--json", help=message("help_measures_json", "Print a JSON list."))
+    ] = False,
 ) -> None:
-    """List the measures of distance and similarity."""
+    """Run ``dendria measures``."""
     from dendria._measures.catalogue import CATALOGUE, find_measure
 
     chosen = list(CATALOGUE.values()) if name is None else [find_measure(name)]
@@ -24,14 +57,22 @@ def measures(
         show(json.dumps([_facts(measure) for measure in chosen]))
     elif name is None:
         show_table(
-            ("Name", "Chinese", "Takes", "Distance", "Range"),
-            [(m.name, m.term, m.takes, m.formula, _range(m)) for m in chosen],
+            _HEADINGS, [(m.name, m.term, _CELLS[m.takes], m.formula, _range(m)) for m in chosen]
         )
-        show("\nThere is also minkowski, with --p. 'dendria measures NAME' tells more about one.")
+        show()
+        show(
+            message(
+                "measures_more",
+                "There is also minkowski, with --p. 'dendria measures NAME' tells more about one.",
+            )
+        )
     else:
-        for key, fact in (_facts(chosen[0]) | {"range": _range(chosen[0])}).items():
+        (measure,) = chosen
+        facts = _facts(measure) | {"takes": _CELLS[measure.takes], "range": _range(measure)}
+        for key, fact in facts.items():
             if fact:
-                show(f"{key}: {', '.join(fact) if isinstance(fact, list) else fact}")
+                value = Listing.of(fact) if isinstance(fact, list) else fact
+                show(SETTING(name=_FACTS[key], value=value))
 
 
 def _facts(measure: "Measure") -> dict[str, object]:
@@ -43,10 +84,11 @@ def _facts(measure: "Measure") -> dict[str, object]:
         "formula": measure.formula,
         "range": [None if math.isinf(end) else end for end in measure.range],
         "axioms": sorted(measure.axioms),
-        "similarity": measure.similarity,
-        "note": measure.note,
+        "similarity": in_words(measure.similarity, "shell"),
+        "note": in_words(measure.note, "shell"),
     }
 
 
-def _range(measure: "Measure") -> str:
-    return " to ".join(f"{end:.3g}".replace("inf", "∞") for end in measure.range)
+def _range(measure: "Measure") -> Message:
+    low, high = (f"{end:.3g}".replace("inf", "∞") for end in measure.range)
+    return message("measures_from_to", "{low} to {high}", low=low, high=high)

@@ -6,17 +6,22 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from dendria._cli.console import as_flags, tell
+from dendria._cli.console import tell
 from dendria._errors import InputError
+from dendria._messages import Message, message
 from dendria.examples import example_path
 
 if TYPE_CHECKING:
     from dendria._table import Table
 
 
-def _option(flag: str, help: str, metavar: str | None = None) -> Any:
-    panel = "Reading (each overrides what is otherwise detected)"
-    return typer.Option(flag, help=help, metavar=metavar, rich_help_panel=panel, show_default=False)
+_PANEL = message("help_reading_panel", "Reading (each overrides what is otherwise detected)")
+
+
+def _option(flag: str, help: Message, metavar: str | None = None) -> Any:
+    return typer.Option(
+        flag, help=help, metavar=metavar, rich_help_panel=_PANEL, show_default=False
+    )
 
 
 @dataclass(frozen=True)
@@ -26,47 +31,90 @@ class Reading:
     file: Annotated[
         str | None,
         typer.Argument(
-            metavar="FILE", help="CSV, TSV, xlsx, xls, ods, Parquet or .npy; - for standard input."
+            metavar="FILE",
+            help=message(
+                "help_file", "CSV, TSV, xlsx, xls, ods, Parquet or .npy; - for standard input."
+            ),
         ),
     ] = None
     example: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Use bundled data instead: usarrests.")
+        str | None,
+        typer.Option(
+            metavar="NAME", help=message("help_example", "Use bundled data instead: usarrests.")
+        ),
     ] = None
-    id_column: Annotated[str | None, _option("--id-column", "The row names.", "NAME")] = None
-    no_ids: Annotated[bool, _option("--no-ids", "Measure columns that look like ids.")] = False
+    id_column: Annotated[
+        str | None, _option("--id-column", message("help_id_column", "The row names."), "NAME")
+    ] = None
+    no_ids: Annotated[
+        bool, _option("--no-ids", message("help_no_ids", "Measure columns that look like ids."))
+    ] = False
     columns: Annotated[
-        list[str] | None, _option("--column", "A column to measure. Repeat for each.", "NAME")
+        list[str] | None,
+        _option(
+            "--column", message("help_column", "A column to measure. Repeat for each."), "NAME"
+        ),
     ] = None
     excluded: Annotated[
-        list[str] | None, _option("--exclude", "A column to leave out. Repeat for each.", "NAME")
+        list[str] | None,
+        _option(
+            "--exclude", message("help_exclude", "A column to leave out. Repeat for each."), "NAME"
+        ),
     ] = None
     types: Annotated[
         list[str] | None,
         _option(
             "--type",
-            "numeric, nominal, symmetric_binary, asymmetric_binary, or ordinal levels as in "
-            "size=small,medium,large. Repeat for each column.",
+            message(
+                "help_type",
+                "numeric, nominal, symmetric_binary, asymmetric_binary, or ordinal levels as in "
+                "size=small,medium,large. Repeat for each column.",
+            ),
             "NAME=KIND",
         ),
     ] = None
-    sheet: Annotated[str | None, _option("--sheet", "A workbook's sheet.", "NAME")] = None
-    encoding: Annotated[str | None, _option("--encoding", "Such as shift_jis.", "NAME")] = None
-    separator: Annotated[str | None, _option("--separator", "One character, or tab.", "C")] = None
-    header_row: Annotated[
-        int | None, _option("--header-row", "The row of column names, from 1.", "N")
+    sheet: Annotated[
+        str | None, _option("--sheet", message("help_sheet", "A workbook's sheet."), "NAME")
     ] = None
-    no_header: Annotated[bool, _option("--no-header", "The columns have no names.")] = False
-    decimal: Annotated[str | None, _option("--decimal", "A point or a comma.", "C")] = None
+    encoding: Annotated[
+        str | None, _option("--encoding", message("help_encoding", "Such as shift_jis."), "NAME")
+    ] = None
+    separator: Annotated[
+        str | None, _option("--separator", message("help_separator", "One character, or tab."), "C")
+    ] = None
+    header_row: Annotated[
+        int | None,
+        _option(
+            "--header-row", message("help_header_row", "The row of column names, from 1."), "N"
+        ),
+    ] = None
+    no_header: Annotated[
+        bool, _option("--no-header", message("help_no_header", "The columns have no names."))
+    ] = False
+    decimal: Annotated[
+        str | None, _option("--decimal", message("help_decimal", "A point or a comma."), "C")
+    ] = None
     day_first: Annotated[
-        bool | None, _option("--day-first/--month-first", "How to read 01/02/2024.")
+        bool | None,
+        _option("--day-first/--month-first", message("help_day_first", "How to read 01/02/2024.")),
     ] = None
     missing_marks: Annotated[
         list[str] | None,
-        _option("--missing-mark", "What means missing, such as -999. Repeat for each.", "TEXT"),
+        _option(
+            "--missing-mark",
+            message("help_missing_mark", "What means missing, such as -999. Repeat for each."),
+            "TEXT",
+        ),
     ] = None
-    keep_totals: Annotated[bool, _option("--keep-totals", "Keep rows of totals.")] = False
+    keep_totals: Annotated[
+        bool, _option("--keep-totals", message("help_keep_totals", "Keep rows of totals."))
+    ] = False
     distances: Annotated[
-        bool | None, _option("--distances/--rows", "Whether the file is a distance matrix.")
+        bool | None,
+        _option(
+            "--distances/--rows",
+            message("help_distances", "Whether the file is a distance matrix."),
+        ),
     ] = None
 
     @property
@@ -76,7 +124,9 @@ class Reading:
             return self.file
         if self.example is not None and self.file is None:
             return example_path(self.example)
-        raise InputError("Give either a FILE, or - for standard input, or --example usarrests.")
+        raise InputError(
+            "flags_no_input", "Give either a FILE, or - for standard input, or --example usarrests."
+        )
 
     def read(self, *, verbatim: bool = False, **known: Any) -> "Table":
         """Read the table, and tell the user what was decided. The flags overrule `known`."""
@@ -104,13 +154,15 @@ class Reading:
         given = {name: value for name, value in options.items() if value is not None}
         table = read_table(self.source, **known | given)
         for note in table.notes:
-            tell(as_flags(note))
+            tell(note)
         return table
 
 
 def _declaration(text: str) -> tuple[str, str | list[str]]:
     name, equals, kind = text.partition("=")
     if not equals:
-        raise InputError(f"Write --type as NAME=KIND, such as --type {text}=nominal.")
+        raise InputError(
+            "flags_type", "Write --type as NAME=KIND, such as --type {name}=nominal.", name=text
+        )
     levels = kind.replace("，", ",").split(",")
     return name, levels if len(levels) > 1 else kind

@@ -5,25 +5,49 @@ from typing import Any
 
 import numpy as np
 
-from dendria._analysis.choices import shown
+from dendria._analysis.choices import setting_lines, shown
 from dendria._analysis.placing import sentences_on
-from dendria._analysis.result import MOST_CLUSTERS_SCORED, Analysis
-from dendria._cli.console import as_flags, show, show_table
+from dendria._analysis.profile import ClusterProfile
+from dendria._analysis.result import MOST_CLUSTERS_SCORED, Analysis, cheap_quality
+from dendria._cli.console import show, show_table
 from dendria._export.tables import is_wide_array
+from dendria._messages import Listing, Message, Wording, in_words, message, sentences
 from dendria._quality.evaluation import Quality
 from dendria._quality.tree_data import measured_part
 from dendria._table import Table
 from dendria._table.names import stored_name
-from dendria._text.display import counted, first_few
+from dendria._text.remarks import sample_remark
 
 _MOST_SHOWN = 40
 _MOST_NAMED = 8
 _LONGEST_CALL = 1000
 
+_COLUMNS_OF_KIND = {
+    "numeric": Wording("summary_numeric", "numeric columns: {names}"),
+    "nominal": Wording("summary_nominal", "nominal columns: {names}"),
+    "ordinal": Wording("summary_ordinal", "ordinal columns: {names}"),
+    "symmetric_binary": Wording("summary_symmetric", "symmetric_binary columns: {names}"),
+    "asymmetric_binary": Wording("summary_asymmetric", "asymmetric_binary columns: {names}"),
+}
+_HEADINGS = {
+    "cluster": message("summary_cluster", "Cluster"),
+    "size": message("summary_size", "Size"),
+    "typical": message("summary_typical", "Typical row"),
+    "features": message("summary_features", "Set apart by"),
+    "members": message("summary_members", "Members"),
+}
+_SCORE = Wording("summary_score", "Mean silhouette {score:.2f} (1 is best, 0 is overlap).")
+_SCORE_OF_PLACED = Wording(
+    "summary_score_of_placed",
+    "Mean silhouette {score:.2f} without those (1 is best, 0 is overlap).",
+)
+
 
 def as_object(table: Table, analysis: Analysis) -> dict[str, object]:
     """Everything, in values that JSON has."""
-    clusters, choices, quality = analysis.clusters, analysis.choices, analysis._cheap_quality
+    clusters, choices = analysis.clusters, analysis.choices
+    quality = cheap_quality(analysis)
+    notes = [*table.notes, *(note for note in analysis.notes if note not in table.notes)]
     return {
         "ids": list(table.ids),
         "labels": clusters.labels.tolist(),
@@ -32,71 +56,90 @@ def as_object(table: Table, analysis: Analysis) -> dict[str, object]:
         "unique": clusters.unique,
         "choices": {
             **{name: _as_json(value) for name, value in choices.items()},
-            "reasons": choices.reasons,
+            "reasons": {name: in_words(why, "shell") for name, why in choices.reasons.items()},
             "call": choices.call,
         },
-        "advice": choices.advice,
+        "advice": [in_words(sentence, "shell") for sentence in choices.advice],
         "quality": None if quality is None else _scores(quality),
-        "profile": [
-            profile._asdict() | {"traits": [trait._asdict() for trait in profile.traits]}
-            for profile in analysis.profile(largest=MOST_CLUSTERS_SCORED)
-        ],
+        "profile": list(map(_profiled, analysis.profile(largest=MOST_CLUSTERS_SCORED))),
         "columns": [] if table.holds_distances else [column._asdict() for column in table.columns],
-        "notes": [*table.notes, *(note for note in analysis.notes if note not in table.notes)],
-        "unplaced": [{"row": row, "reason": why} for row, why in analysis.unplaced.items()],
+        "notes": [in_words(note, "shell") for note in notes],
+        "unplaced": [
+            {"row": row, "reason": in_words(why, "shell")} for row, why in analysis.unplaced.items()
+        ],
     }
 
 
 def show_choices(table: Table, analysis: Analysis) -> None:
     """Print what was measured, and each setting with its reason."""
-    show(f"rows: {len(table)}")
+    show(message("summary_rows", "rows: {count}", count=len(table)))
     if table.holds_distances:
-        show("metric: none (the file holds distances)")
+        show(message("summary_no_metric", "metric: none (the file holds distances)"))
     else:
         measured = measured_part(analysis.tree, analysis.data)
         for kind in dict.fromkeys(measured.kinds):
             names = [column.name for column in measured.columns if column.kind == kind]
-            show(f"{kind} columns: {first_few(names, _MOST_NAMED)}")
-    show(analysis.choices)
-    call = analysis.choices.call
-    show(f"in Python: {call if len(call) <= _LONGEST_CALL else 'a long call, which --json gives'}")
+            show(_COLUMNS_OF_KIND[kind](names=Listing.of(names, _MOST_NAMED)))
+    for line in setting_lines(analysis.choices):
+        show(line)
+    if len(call := analysis.choices.call) <= _LONGEST_CALL:
+        show(message("summary_call", "in Python: {call}", call=call))
+    else:
+        show(message("summary_long_call", "in Python: a long call, which --json gives"))
     for sentence in analysis.choices.advice:
-        show(f"Note: {as_flags(sentence)}")
+        show(message("summary_advice", "Note: {advice}", advice=sentence))
     show()
 
 
 def show_clusters(table: Table, analysis: Analysis) -> None:
     """Print a line for each cluster, or for the largest, and the score."""
-    clusters, quality = analysis.clusters, analysis._cheap_quality
+    clusters = analysis.clusters
 
-    def members(label: int) -> str:
+    def members(label: int) -> Listing:
         rows = np.flatnonzero(clusters.labels == label).tolist()
-        return first_few([clusters.ids[row] for row in rows], _MOST_NAMED)
+        return Listing.of([clusters.ids[row] for row in rows], _MOST_NAMED)
 
     if clusters.k > _MOST_SHOWN:
-        alone = counted(int(np.count_nonzero(clusters.sizes == 1)), "single row")
-        show(
-            f"These are the {_MOST_SHOWN} largest of {clusters.k:,} clusters, which include "
-            f"{alone}. --out and --json give every row's cluster.\n"
-        )
+        show(_only_the_largest(clusters.k, int(np.count_nonzero(clusters.sizes == 1))))
+        show()
     profile = analysis.profile(largest=_MOST_SHOWN)
     columns: dict[str, list[object]] = {
-        "Cluster": [each.cluster for each in profile],
-        "Size": [each.size for each in profile],
-        "Typical row": [each.typical for each in profile],
-        "Set apart by": [[trait.text for trait in each.traits] for each in profile],
-        "Members": [members(each.cluster) for each in profile],
+        "cluster": [each.cluster for each in profile],
+        "size": [each.size for each in profile],
+        "typical": [each.typical for each in profile],
+        "features": [[feature.text for feature in each.features] for each in profile],
+        "members": [members(each.cluster) for each in profile],
     }
     if is_wide_array(table):
-        del columns["Set apart by"]  # the columns of an embedding mean nothing to a reader
-    show_table(list(columns), zip(*columns.values(), strict=True))
-    if has_outliers := bool(unplaced := analysis.unplaced):
-        show("\n" + "\n".join(sentences_on(unplaced, clusters.ids)))
-    if quality is not None:
-        scope = " without those" * has_outliers
-        sample = f", on a sample of {len(quality.ids):,} rows" * (len(quality.ids) < len(clusters))
-        score = f"{quality.mean_silhouette:.2f}{scope}{sample}"
-        show(f"\nMean silhouette {score} (1 is best, 0 is overlap).")
+        del columns["features"]  # the columns of an embedding mean nothing to a reader
+    show_table([_HEADINGS[name] for name in columns], zip(*columns.values(), strict=True))
+    if unplaced := analysis.unplaced:
+        show()
+        for sentence in sentences_on(unplaced, clusters.ids):
+            show(sentence)
+    if (quality := cheap_quality(analysis)) is not None:
+        score = (_SCORE_OF_PLACED if unplaced else _SCORE)(score=quality.mean_silhouette)
+        show()
+        show(sentences(score, sample_remark(len(quality.ids), len(clusters))))
+
+
+def _only_the_largest(k: int, n_single: int) -> Message:
+    return message(
+        "summary_largest",
+        "These are the {n_shown} largest of {k:,} clusters, which include {count:,} single row. "
+        "--out and --json give every row's cluster.",
+        plural="These are the {n_shown} largest of {k:,} clusters, which include {count:,} single "
+        "rows. --out and --json give every row's cluster.",
+        n_shown=_MOST_SHOWN,
+        k=k,
+        count=n_single,
+    )
+
+
+def _profiled(profile: ClusterProfile) -> dict[str, object]:
+    """The features also stand under their earlier key, which programs may still read."""
+    features = [feature._asdict() for feature in profile.features]
+    return profile._asdict() | {"features": features, "traits": features}
 
 
 def _as_json(value: Any) -> Any:

@@ -5,59 +5,73 @@ import operator
 import re
 from collections.abc import Mapping
 
-from dendria._explain.subject import MOST_COLUMNS, titled
-from dendria._explain.two_rows import Pair
+from dendria._explain.pair import Pair
+from dendria._explain.subject import DISTANCE, MEASURE, MOST_COLUMNS, titled
 from dendria._measures.catalogue import CATALOGUE
+from dendria._measures.families.yes_no import ZERO_OVER_ZERO
 from dendria._measures.measure import Measure
+from dendria._messages import Wording, message
 from dendria._text.display import Block, Grid
 
 _LETTERS = {(1, 1): "a", (1, 0): "b", (0, 1): "c", (0, 0): "d"}
 _IMPLIED_PRODUCT = re.compile(r"(?<=[a-dT\d)])(?=[a-dT(])")
 _OPERATIONS = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul}
 _USES = {
-    "mismatches": "counts the disagreements",
-    "simple_matching": "symmetric (对称): 0 and 1 rank alike",
-    "jaccard": "asymmetric (非对称): 0-0 says nothing",
-    "russell_rao": "only shared presence counts",
-    "sokal_sneath": "matches count double",
-    "rogers_tanimoto": "mismatches count double",
+    "mismatches": message("use_mismatches", "counts the disagreements"),
+    "simple_matching": message("use_simple_matching", "symmetric (对称): 0 and 1 rank alike"),
+    "jaccard": message("use_jaccard", "asymmetric (非对称): 0-0 says nothing"),
+    "russell_rao": message("use_russell_rao", "only shared presence counts"),
+    "sokal_sneath": message("use_sokal_sneath", "matches count double"),
+    "rogers_tanimoto": message("use_rogers_tanimoto", "mismatches count double"),
 }
+_HEADINGS = (
+    MEASURE,
+    message("explain_similarity", "similarity"),
+    DISTANCE,
+    message("explain_use", "use"),
+)
+_HAS = Wording("explain_has", "{name} has {cell}")
 
 
 def work_counts(pair: Pair) -> list[Block]:
     """Count the four kinds of column, fill in the formula, and compare the usual coefficients."""
-    subject, (first, second) = pair.subject, pair.names
+    subject = pair.subject
+    first, second = pair.names
     measure = subject.measure
     assert measure is not None
     letters = [_LETTERS[int(x), int(y)] for x, y in pair.cells.T]
     counts = {letter: letters.count(letter) for letter in "abcd"} | {"T": len(letters)}
     a, b, c, d, total = (f"{letter} = {count}" for letter, count in counts.items())
-    blocks: list[Block] = [pair.grid({"counts as": letters})] * (len(letters) <= MOST_COLUMNS)
+    blocks: list[Block] = []
+    if len(letters) <= MOST_COLUMNS:
+        blocks.append(pair.grid({message("explain_counts_as", "counts as"): letters}))
     blocks.append(
         Grid(
-            [total, f"{second} has 1", f"{second} has 0"],
-            [[f"{first} has 1", a, b], [f"{first} has 0", c, d]],
+            [total, _HAS(name=second, cell=1), _HAS(name=second, cell=0)],
+            [[_HAS(name=first, cell=1), a, b], [_HAS(name=first, cell=0), c, d]],
         )
     )
     if measure.formula.startswith("1 - "):
         assert measure.similarity is not None
         similarity = subject.number(subject.distance(pair.rows, similarity=True))
         steps = [measure.similarity, *_filled_in(measure.similarity, counts), similarity]
-        worked = f"similarity = {' = '.join(dict.fromkeys(steps))}"
-        blocks.append(pair.result("1 - similarity", worked))
+        blocks.append(pair.from_similarity(dict.fromkeys(steps)))
     else:
         steps = _filled_in(measure.formula, counts)
         if measure.similarity is None:
             steps = [pair.scaled_up(steps[0])]
         blocks.append(pair.result(" = ".join([measure.formula, *steps])))
     may_divide_by_zero = 0 in (counts["a"], counts["d"])
-    if may_divide_by_zero and "0/0" in measure.note:
+    if may_divide_by_zero and measure.note is ZERO_OVER_ZERO:
         blocks.append(measure.note)
     others = [_comparison(pair, CATALOGUE[name], counts) for name in _USES]
     return [
         *blocks,
-        "The usual coefficients weigh the same four counts in different ways:",
-        Grid(["measure", "similarity", "distance", "use"], others),
+        message(
+            "explain_coefficients",
+            "The usual coefficients weigh the same four counts in different ways:",
+        ),
+        Grid(_HEADINGS, others),
     ]
 
 

@@ -10,10 +10,9 @@ from dendria._distances.spaces import space_of
 from dendria._errors import DendriaWarning, InputError, require_count
 from dendria._explain.explanation import Explanation
 from dendria._explain.merging import explain_merges
-from dendria._explain.outline import Outline
-from dendria._explain.pair import explain_pair
+from dendria._explain.named_tree import NamedTree
+from dendria._explain.pair_steps import POWER_MEASURES, explain_pair
 from dendria._explain.ranking import explain_ranking
-from dendria._explain.shares import GAP_MEASURES
 from dendria._explain.splitting import explain_splits
 from dendria._explain.subject import Subject, plain_rows
 from dendria._hierarchy.agglomerative import agnes
@@ -22,6 +21,7 @@ from dendria._hierarchy.divisive import diana
 from dendria._measures.catalogue import Metric
 from dendria._measures.encoder import Encoder, Missing
 from dendria._measures.scaling import Scale
+from dendria._messages import Argument
 from dendria._text.display import Block
 from dendria._tree.linkages import Flexible, Genie, checked_linkage
 from dendria._types import Data
@@ -82,14 +82,16 @@ def explain(
     require_count("decimals", decimals, 0, _MOST_DECIMALS)
     subject = Subject(plain_rows(as_rows(data)), Encoder(metric, scale, missing), decimals)
     if len(subject.data) < 2:
-        raise InputError("There is nothing to explain about one row. Give at least two.")
+        raise InputError(
+            "explain_one_row", "There is nothing to explain about one row. Give at least two."
+        )
     wants_tree = any(option is not None for option in (method, linkage, split, k, height))
     if wants_tree or ranking or pair is None:
         subject.require_few_rows()
     rows = None if pair is None else _rows_of(subject, pair)
     if pair is None and not (ranking or wants_tree):
         rows = None if isinstance(subject.data, Distances) else [0, 1]
-        has_units = subject.measure is not None and subject.measure.name in GAP_MEASURES
+        has_units = subject.measure is not None and subject.measure.name in POWER_MEASURES
         is_one_pair = len(subject.data) == 2 and rows is not None
         ranking, wants_tree = has_units and not is_one_pair, not is_one_pair
 
@@ -101,11 +103,11 @@ def explain(
         if ranking:
             blocks += explain_ranking(subject)
         if wants_tree:
-            outline = _outline(subject, method, linkage, split)
-            steps = explain_splits if outline.tree.recipe.is_divisive else explain_merges
-            blocks += steps(outline) + outline.drawing()
+            named = _named_tree(subject, method, linkage, split)
+            steps = explain_splits if named.tree.recipe.is_divisive else explain_merges
+            blocks += steps(named) + named.drawing()
             if k is not None or height is not None:
-                blocks += outline.cut(outline.tree.cut(k, height), height)
+                blocks += named.cut(named.tree.cut(k, height), height)
     return Explanation(tuple(blocks), decimals)
 
 
@@ -113,17 +115,23 @@ def _rows_of(subject: Subject, pair: Any) -> list[int]:
     is_list = hasattr(pair, "__iter__") and not isinstance(pair, str)
     rows = [subject.find_row(name) for name in pair] if is_list else []
     if len(rows) != 2 or rows[0] == rows[1]:
-        raise InputError(f"A pair is two different rows, such as (0, 1), not {pair!r}.")
+        raise InputError(
+            "explain_bad_pair",
+            "A pair is two different rows, such as (0, 1), not {given!r}.",
+            shell="A pair is two different rows, such as --pair 0 1.",
+            given=pair,
+        )
     return rows
 
 
-def _outline(subject: Subject, method: str | None, linkage: Any, split: Any) -> Outline:
+def _named_tree(subject: Subject, method: str | None, linkage: Any, split: Any) -> NamedTree:
     measure = {name: getattr(subject.encoder, name) for name in ("metric", "scale", "missing")}
     if asks_for_diana(method, has_linkage=linkage is not None, has_split=split is not None):
-        return Outline(subject, diana(subject.data, split=split or "splinter", **measure))
+        return NamedTree(subject, diana(subject.data, split=split or "splinter", **measure))
     if isinstance(checked_linkage(linkage or "average"), Genie):
         raise InputError(
-            "Genie's steps are not worked out here. They are those of linkage='single', in another "
-            "order."
+            "explain_genie",
+            "Genie's steps are not worked out here. They are those of {single}, in another order.",
+            single=Argument("linkage", "single"),
         )
-    return Outline(subject, agnes(subject.data, linkage=linkage or "average", **measure))
+    return NamedTree(subject, agnes(subject.data, linkage=linkage or "average", **measure))

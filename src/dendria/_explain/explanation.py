@@ -10,6 +10,7 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
+from dendria._messages import in_words
 from dendria._text.display import Block, Grid, Heading, Working, html_of, shown_cell
 
 _WIDTH = 100
@@ -46,13 +47,14 @@ class Explanation:
 
 def _block_text(block: Block, decimals: int) -> str:
     match block:
-        case Heading(text, level):
+        case Heading(title, level):
+            text = in_words(title)
             return f"{text}\n{('=' if level == 1 else '-') * min(cell_len(text), _WIDTH)}"
         case Working(lines):
-            return textwrap.indent("\n".join(lines), "    ")
+            return textwrap.indent("\n".join(map(in_words, lines)), "    ")
         case Grid():
             return _grid_text(block, decimals)
-    return textwrap.fill(block, _WIDTH, break_long_words=False, break_on_hyphens=False)
+    return textwrap.fill(in_words(block), _WIDTH, break_long_words=False, break_on_hyphens=False)
 
 
 def _grid_text(grid: Grid, decimals: int) -> str:

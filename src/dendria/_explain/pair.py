@@ -1,51 +1,79 @@
-"""One pair's distance, worked out in the way that suits its measure."""
+"""The two rows whose distance is being worked out, and the pieces that every working is made of."""
+
+import dataclasses
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 import numpy as np
 
-from dendria._explain import shares
-from dendria._explain.counts import work_counts
-from dendria._explain.subject import MOST_COLUMNS, Subject
-from dendria._explain.two_rows import Pair
-from dendria._text.display import Block, Heading, Working
-
-_WORKERS = {
-    **dict.fromkeys(shares.GAP_MEASURES, shares.work_gaps),
-    **dict.fromkeys(("mahalanobis", "quadratic"), shares.work_quadratic),
-    **dict.fromkeys(("cosine", "correlation", "spearman"), shares.work_angle),
-    "canberra": shares.work_canberra,
-    "braycurtis": shares.work_bray_curtis,
-    "jensenshannon": shares.work_jensen_shannon,
-    "gower": shares.work_gower,
-    "chord": shares.work_chord,
-    "balanced": shares.work_balanced,
-}
+from dendria._distances.api import distances
+from dendria._explain.subject import COLUMN, Subject
+from dendria._messages import message
+from dendria._text.display import Grid, Working
+from dendria._types import Floats, Ints
 
 
-def explain_pair(subject: Subject, rows: list[int]) -> list[Block]:
-    """The two rows, what each column adds, and the formula filled in."""
-    table, measure = subject.table, subject.measure
-    is_yes_no = measure is not None and measure.takes == "yes/no"
-    if not is_yes_no:
-        subject.require_few_columns()
-    distance = subject.distance(rows)  # first, since it refuses what cannot be measured
-    present = ~np.isnan(table.values[rows].astype(float)).any(axis=0)
-    pair = Pair(subject, rows, np.flatnonzero(present), distance)
+@dataclasses.dataclass(frozen=True)
+class Pair:
+    """Two rows, the columns that both have, and their distance."""
 
-    first, second = pair.names
-    blocks: list[Block] = [Heading(f"The distance between {first} and {second}")]
-    formula = "" if measure is None else f": {measure.formula}"
-    blocks.append(f"The measure is {subject.measure_name}{formula}.")
-    if subject.encoder.scale is not None:
-        blocks.append(
-            f"Each column is first standardised (标准化) by {subject.encoder.scale}, over all "
-            f"{len(table):,} rows. The steps use those values in place of these:"
+    subject: Subject
+    rows: list[int]
+    columns: Ints
+    distance: float
+
+    @property
+    def names(self) -> list[str]:
+        """The names of the two rows."""
+        names = [self.subject.names[row] for row in self.rows]
+        if isinstance(self.subject.data.ids, range):  # bare numbers would pass for cells
+            return [message("explain_numbered_row", "row {number}", number=name) for name in names]
+        return names
+
+    @property
+    def cells(self) -> Floats:
+        """The two rows after any scaling, in the shared columns."""
+        return self.subject.scaled[self.rows][:, self.columns]
+
+    def by_column(self, metric: str) -> Floats:
+        """The distance on each column alone."""
+        return np.array([distances(cells, metric=metric).condensed[0] for cells in self.cells.T])
+
+    def weights(self) -> Floats:
+        """The weight of each shared column."""
+        return self.subject.weights[self.columns]
+
+    def grid(self, working: Mapping[str, Any], cells: Floats | None = None) -> Grid:
+        """A line for each column: its name, its two cells and the working."""
+        subject, lines = self.subject, []
+        for place, column in enumerate(self.columns.tolist()):
+            two = (self.cells if cells is None else cells)[:, place].tolist()
+            if cells is not None or subject.encoder.scale is None:
+                two = [subject.table.columns[column].shown(float(cell)) for cell in two]
+            steps = (step[place] for step in working.values())
+            lines.append([subject.column_names[column], *two, *steps])
+        return Grid([COLUMN, *self.names, *working], lines)
+
+    def sum_text(self, terms: Iterable[float]) -> str:
+        """Such as ``100 + 9 + 1``."""
+        return " + ".join(map(self.subject.number, terms)).replace("+ -", "- ")
+
+    def scaled_up(self, total: str) -> str:
+        """A sum over the shared columns, made to stand for all columns."""
+        n_all, n_shared = np.count_nonzero(self.subject.weights), np.count_nonzero(self.weights())
+        return total if n_shared == n_all else f"({total}) × {n_all}/{n_shared}"
+
+    def result(self, formula: str, *before: str) -> Working:
+        """The last line of the working."""
+        value = self.subject.number(self.distance)
+        line = message(
+            "explain_result", "distance = {formula} = {value}", formula=formula, value=value
         )
-        blocks.append(pair.grid({}, table.values[rows][:, pair.columns]))
-    if not present.all() and not (measure is not None and measure.to_points):
-        lacking = [subject.column_names[column] for column in np.flatnonzero(~present)]
-        blocks.append(f"Left out for a missing cell: {', '.join(lacking[:MOST_COLUMNS])}.")
-    if is_yes_no:
-        return blocks + work_counts(pair)
-    if measure is not None and measure.name in _WORKERS:
-        return blocks + _WORKERS[measure.name](pair)
-    return [*blocks, pair.grid({}), Working([f"distance = {subject.number(distance)}"])]
+        return Working([*before, line])
+
+    def from_similarity(self, steps: Iterable[str]) -> Working:
+        """The last lines, for a distance that is 1 minus the similarity that these steps give."""
+        similarity = message(
+            "explain_similarity_is", "similarity = {steps}", steps=" = ".join(steps)
+        )
+        return self.result(message("explain_complement", "1 - similarity"), similarity)

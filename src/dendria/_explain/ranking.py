@@ -6,18 +6,21 @@ import numpy as np
 
 from dendria._errors import InputError
 from dendria._explain.subject import Subject
-from dendria._measures.scaling import Scaling, standardize
+from dendria._measures.scaling import Scaling, find_scale, standardize
+from dendria._messages import Argument, Message, message
 from dendria._text.display import Block, Grid, Heading
 from dendria._tree.ties import TIE_RTOL
 from dendria._types import Floats, Ints
 
-_CENTRES_AND_SPREADS = {
-    "zscore": ("mean", "standard deviation (n-1)"),
-    "mean_deviation": ("mean", "mean absolute deviation"),
-    "robust": ("median", "interquartile range"),
-    "range": ("minimum", "range"),
-    "trimmed_range": ("minimum without wild cells", "range without wild cells"),
-}
+_TITLE = message("explain_ranking", "The ranking of pairs, before and after standardising (标准化)")
+_RANK = message("ranking_rank", "rank")
+_HEADINGS = (
+    message("ranking_pair", "pair"),
+    message("ranking_before", "as given"),
+    _RANK,
+    message("ranking_after", "standardised"),
+    _RANK,
+)
 
 
 def explain_ranking(subject: Subject) -> list[Block]:
@@ -25,8 +28,11 @@ def explain_ranking(subject: Subject) -> list[Block]:
     subject.require_few_columns()
     if subject.measure is not None and subject.measure.takes in ("yes/no", "mixed"):
         raise InputError(
-            f"{subject.measure.name} does not depend on units, so standardising changes no rank. "
-            "Use metric='euclidean' on numeric columns."
+            "explain_no_units",
+            "{measure} does not depend on units, so standardising changes no rank. "
+            "Use {euclidean} on numeric columns.",
+            measure=subject.measure.name,
+            euclidean=Argument("metric", "euclidean"),
         )
     scale = subject.encoder.scale or "zscore"
     upper = np.triu_indices(len(subject.data), 1)
@@ -34,25 +40,40 @@ def explain_ranking(subject: Subject) -> list[Block]:
     old, new = _ranks(before), _ranks(after)
     pairs = [" – ".join(names) for names in itertools.combinations(subject.names, 2)]
     moved = np.flatnonzero(old != new).tolist()
-    finding = "Here every pair keeps its rank."
-    if moved:
-        finding = (
-            f"{len(moved)} of the {len(pairs)} pairs change rank. Without standardising, the "
-            "column with the largest numbers decides, and so does the choice of its unit."
-        )
-    centre, spread = _CENTRES_AND_SPREADS[scale]
+    entry = find_scale(scale)
     return [
-        Heading("The ranking of pairs, before and after standardising (标准化)"),
-        f"Each cell x becomes z = (x - {centre}) / {spread}, which has no unit.",
+        Heading(_TITLE),
+        message(
+            "ranking_formula",
+            "Each cell x becomes z = (x - {centre}) / {spread}, which has no unit.",
+            centre=entry.centre,
+            spread=entry.spread,
+        ),
         _standardised(subject),
-        f"The measure is {subject.measure_name}. Rank 1 is the nearest pair.",
+        message(
+            "ranking_measure",
+            "The measure is {measure}. Rank 1 is the nearest pair.",
+            measure=subject.measure_name,
+        ),
         Grid(
-            ["pair", "as given", "rank", "standardised", "rank"],
+            _HEADINGS,
             list(zip(pairs, before, old, after, new, strict=True)),
             {(row, 4) for row in moved},
         ),
-        finding,
+        _finding(len(moved), len(pairs)),
     ]
+
+
+def _finding(n_moved: int, n_pairs: int) -> Message:
+    if n_moved == 0:
+        return message("ranking_kept", "Here every pair keeps its rank.")
+    return message(
+        "ranking_changed",
+        "{count} of the {n_pairs} pairs change rank. Without standardising, the column with the "
+        "largest numbers decides, and so does the choice of its unit.",
+        count=n_moved,
+        n_pairs=n_pairs,
+    )
 
 
 def _standardised(subject: Subject) -> Grid:
@@ -62,13 +83,15 @@ def _standardised(subject: Subject) -> Grid:
     spreads = np.where(np.isinf(fitted.spreads), 0.0, fitted.spreads)
     blanks = [None] * len(spreads)
     cells += [[*fitted.centres, *blanks], [*spreads, *blanks]]
-    names = [*subject.names, *_CENTRES_AND_SPREADS[scale]]
+    entry = find_scale(scale)
+    names = [*subject.names, entry.centre, entry.spread]
+    scaled = [message("ranking_z", "z of {name}", name=name) for name in subject.column_names]
     return Grid(
-        ["row", *subject.column_names, *(f"z of {name}" for name in subject.column_names)],
+        [message("ranking_row", "row"), *subject.column_names, *scaled],
         [[name, *line] for name, line in zip(names, cells, strict=True)],
     )
 
 
 def _ranks(distances: Floats) -> Ints:
-    """From 1 up. Distances that differ by rounding alone share the lowest of their ranks."""
+    """From 1 up. Distances that differ by rounding alone all get the lowest of their ranks."""
     return 1 + np.searchsorted(np.sort(distances), distances * (1 - TIE_RTOL))

@@ -18,12 +18,18 @@ from dendria._measures.measure import Measure
 from dendria._measures.packed import PackedBits
 from dendria._measures.scaling import standardize
 from dendria._measures.weights import weights_for
+from dendria._messages import Argument, Listing, Message, message
 from dendria._table import Table
 from dendria._text.display import number_text
 from dendria._types import Data, Floats
 
 MOST_ROWS = 20
 MOST_COLUMNS = 40
+
+# Headings that several topics use.
+COLUMN = message("explain_column", "column")
+MEASURE = message("explain_measure", "measure")
+DISTANCE = message("explain_distance", "distance")
 
 _MOST_UNPACKED_CELLS = 10**7
 
@@ -41,8 +47,11 @@ class Subject:
         """The rows, for the topics that look at columns."""
         if not isinstance(self.data, Table):
             raise InputError(
+                "explain_no_columns",
                 "Stored distances have no columns to work from. Give the rows, or explain a tree "
-                "with method='agnes' or method='diana'."
+                "with {agnes} or {diana}.",
+                agnes=Argument("method", "agnes"),
+                diana=Argument("method", "diana"),
             )
         return self.data
 
@@ -56,15 +65,26 @@ class Subject:
     @property
     def measure_name(self) -> str:
         """Such as ``euclidean (欧氏距离)``."""
-        return "your function" if self.measure is None else titled(self.measure)
+        if self.measure is None:
+            return message("explain_your_function", "your function")
+        return titled(self.measure)
 
     @property
-    def matrix_caption(self) -> str:
+    def matrix_caption(self) -> Message:
         """A sentence that says where the distances come from."""
         if isinstance(self.data, Distances):
-            return "These are the distances between the rows."
-        rows = "standardised rows" if self.encoder.scale else "rows"
-        return f"These are the distances between the {rows}, by {self.measure_name}."
+            return message("explain_stored_matrix", "These are the distances between the rows.")
+        if self.encoder.scale:
+            return message(
+                "explain_scaled_matrix",
+                "These are the distances between the standardised rows, by {measure}.",
+                measure=self.measure_name,
+            )
+        return message(
+            "explain_matrix",
+            "These are the distances between the rows, by {measure}.",
+            measure=self.measure_name,
+        )
 
     @functools.cached_property
     def names(self) -> list[str]:
@@ -107,27 +127,50 @@ class Subject:
         found = [row for row, name in enumerate(self.names) if name == str(wanted)]
         if not found and isinstance(wanted, numbers.Integral) and 0 <= int(wanted) < len(self.data):
             return int(wanted)
-        if len(found) != 1:
+        if len(found) == 1:
+            return found[0]
+        remedy = message(
+            "explain_name_a_row",
+            "Give a name that one row has. They begin {names}.",
+            names=Listing(tuple(self.names[:5])),
+        )
+        if not found:
             raise InputError(
-                f"{len(found) or 'No'} rows are named {wanted!r}. Give a name that one row has. "
-                f"They begin {', '.join(self.names[:5])}."
+                "explain_no_such_row",
+                "No rows are named {row!r}. {remedy}",
+                row=wanted,
+                remedy=remedy,
             )
-        return found[0]
+        raise InputError(
+            "explain_ambiguous_row",
+            "{count} rows are named {row!r}. {remedy}",
+            count=len(found),
+            row=wanted,
+            remedy=remedy,
+        )
 
     def require_few_rows(self) -> None:
         """Refuse more rows than anyone would follow through every step."""
         if len(self.data) > MOST_ROWS:
             raise InputError(
-                f"Every step can be shown for up to {MOST_ROWS} rows, but there are "
-                f"{len(self.data):,}. Take a few of them, or explain one pair (pair= or --pair)."
+                "explain_many_rows",
+                "Every step can be shown for up to {most} rows, but there are {count:,}. "
+                "Take a few of them, or explain one pair ({pair}).",
+                most=MOST_ROWS,
+                count=len(self.data),
+                pair=Argument("pair"),
             )
 
     def require_few_columns(self) -> None:
         """Refuse more columns than anyone would add up."""
         if (n_columns := len(self.table.names)) > MOST_COLUMNS:
             raise InputError(
-                f"Up to {MOST_COLUMNS} columns can be worked through, but there are {n_columns:,}. "
-                "Take a few of them, or explain only the tree with method='agnes'."
+                "explain_many_columns",
+                "Up to {most} columns can be worked through, but there are {count:,}. "
+                "Take a few of them, or explain only the tree with {agnes}.",
+                most=MOST_COLUMNS,
+                count=n_columns,
+                agnes=Argument("method", "agnes"),
             )
 
 
@@ -142,7 +185,11 @@ def plain_rows(data: Data) -> Table | Distances:
         return Distances.from_square(data) if getattr(data, "holds_distances", False) else data
     cells = cells_of(data)
     if len(cells.ids) * len(cells.names) > _MOST_UNPACKED_CELLS:
-        raise InputError(f"{len(cells.ids):,} such rows are too many to explain. Take a few.")
+        raise InputError(
+            "explain_many_cells",
+            "{count:,} such rows are too many to explain. Take a few.",
+            count=len(cells.ids),
+        )
     if isinstance(data, PackedBits):
         return Table(np.unpackbits(data.packed, axis=1, count=data.n_bits), ids=data.ids)
     return Table(cells.values.toarray())

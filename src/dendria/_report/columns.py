@@ -7,21 +7,22 @@ import numpy as np
 
 from dendria._distances.spaces import holds_distances
 from dendria._measures.packed import PackedBits
+from dendria._messages import Listing, Message, message, sentences
 from dendria._report.wording import column_name
 from dendria._table import Column, Table
-from dendria._text.display import counted, first_few
 from dendria._types import Array, Data
 
 _MOST_DESCRIBED = 100
 _LEVELS_NAMED = 8
 _MOST_DECIMALS = 6
 _KINDS = {
-    "numeric": "Number",
-    "nominal": "Category",
-    "ordinal": "Ordered category",
-    "symmetric_binary": "Yes/no, where a shared no counts",
-    "asymmetric_binary": "Yes/no, where a shared no is skipped",
+    "numeric": message("report_numeric", "Number"),
+    "nominal": message("report_nominal", "Category"),
+    "ordinal": message("report_ordinal", "Ordered category"),
+    "symmetric_binary": message("report_symmetric", "Yes/no, where a shared no counts"),
+    "asymmetric_binary": message("report_asymmetric", "Yes/no, where a shared no is skipped"),
 }
+_DATE = message("report_date", "Date")
 
 
 class Reading(NamedTuple):
@@ -42,22 +43,53 @@ def column_count(data: Data) -> int:
     return int(data.values.shape[1] if isinstance(data, Table) else data.shape[1])
 
 
-def describe_source(data: Data, unmeasured: Sequence[Hashable]) -> str:
-    """What was measured, in a sentence."""
+def describe_source(data: Data, unmeasured: Sequence[Hashable]) -> Message:
+    """What was measured, in a sentence or a few."""
     count = column_count(data)
     if count == 0:
-        return "The input was the distances between the rows, so there were no columns to read."
-    if isinstance(data, PackedBits):
-        return f"Each row is a fingerprint of {counted(count, 'bit')}, each read as yes or no."
-    if not isinstance(data, Table):
-        return (
-            f"The input was a sparse matrix of {counted(count, 'column')}, all read as numbers. "
-            f"It stores {counted(data.nnz, 'cell')}, and the others are 0."
+        return message(
+            "source_distances",
+            "The input was the distances between the rows, so there were no columns to read.",
         )
-    listed = f" These are the first {_MOST_DESCRIBED}." * (count > _MOST_DESCRIBED)
-    others = f" Not measured: {first_few(unmeasured, _LEVELS_NAMED)}." if unmeasured else ""
-    return (
-        f"The rows were compared on {counted(count - len(unmeasured), 'column')}.{others}{listed}"
+    if isinstance(data, PackedBits):
+        return message(
+            "source_bits",
+            "Each row is a fingerprint of {count:,} bit, read as yes or no.",
+            plural="Each row is a fingerprint of {count:,} bits, each read as yes or no.",
+            count=count,
+        )
+    if not isinstance(data, Table):
+        return _sparse_source(count, data.nnz)
+    said = [
+        message(
+            "source_table",
+            "The rows were compared on {count:,} column.",
+            plural="The rows were compared on {count:,} columns.",
+            count=count - len(unmeasured),
+        )
+    ]
+    if unmeasured:
+        names = Listing.of(unmeasured, _LEVELS_NAMED)
+        said.append(message("source_unmeasured", "Not measured: {names}.", names=names))
+    if count > _MOST_DESCRIBED:
+        said.append(message("source_first", "These are the first {count}.", count=_MOST_DESCRIBED))
+    return sentences(*said)
+
+
+def _sparse_source(n_columns: int, n_cells: int) -> Message:
+    return sentences(
+        message(
+            "source_sparse",
+            "The input was a sparse matrix of {count:,} column, read as numbers.",
+            plural="The input was a sparse matrix of {count:,} columns, all read as numbers.",
+            count=n_columns,
+        ),
+        message(
+            "source_stored_cells",
+            "It stores {count:,} cell, and the others are 0.",
+            plural="It stores {count:,} cells, and the others are 0.",
+            count=n_cells,
+        ),
     )
 
 
@@ -75,17 +107,23 @@ def describe_columns(data: Data) -> list[Reading]:
 
 def _reading(column: Column, cells: Array) -> Reading:
     present = cells[cells == cells]
-    if column.kind != "numeric":
-        values = first_few(
-            column.levels, _LEVELS_NAMED, " < " if column.kind == "ordinal" else ", "
-        )
-    elif len(present) == 0:
-        values = "none"
-    else:
-        low, high = cells_as_text(column, np.array([present.min(), present.max()]))
-        values = f"always {low}" if present.min() == present.max() else f"{low} to {high}"
-    kind = "Date" if column.is_date else _KINDS[column.kind]
+    kind = _DATE if column.is_date else _KINDS[column.kind]
+    values = _values_of(column, present)
     return Reading(column_name(column.name), kind, values, len(cells) - len(present))
+
+
+def _values_of(column: Column, present: Array) -> str:
+    if column.kind != "numeric":
+        levels = Listing.of(column.levels, _LEVELS_NAMED)
+        if column.kind == "ordinal":
+            levels = Listing((" < ".join(levels.items),), levels.n_more)
+        return levels.words()
+    if len(present) == 0:
+        return message("report_no_values", "none")
+    low, high = cells_as_text(column, np.array([present.min(), present.max()]))
+    if present.min() == present.max():
+        return message("report_one_value", "always {value}", value=low)
+    return message("report_value_range", "{low} to {high}", low=low, high=high)
 
 
 def cells_as_text(column: Column, cells: Array) -> list[str]:

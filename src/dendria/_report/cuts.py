@@ -9,7 +9,8 @@ import numpy as np
 from dendria._analysis.choices import Choices
 from dendria._analysis.cutting import min_size_choice, min_sizes
 from dendria._analysis.profile import Profile, profile_of
-from dendria._analysis.result import Analysis, scored_rows
+from dendria._analysis.result import Analysis, cheap_quality, scored_rows
+from dendria._messages import message
 from dendria._quality.cuts import CutScores, each_cut_scored
 from dendria._quality.evaluation import Quality
 from dendria._report.columns import column_count
@@ -19,8 +20,8 @@ from dendria._tree.tree import placed_part
 from dendria._types import Floats
 
 _MOST_DESCRIBED = 60
-_TRAITS = 3
-# Finding traits visits every stored cell, and each column costs as much as some hundred cells.
+_FEATURES = 3
+# Finding features visits every stored cell, and each column costs as much as some hundred cells.
 _MOST_CELLS_IN_OTHER_CUTS = 20_000_000
 _COLUMN_COST = 100
 
@@ -36,7 +37,7 @@ class Assessment(NamedTuple):
     silhouettes: Floats
     """This and the next have an entry for each cluster."""
     distances: tuple[Floats, Floats, Floats]
-    """The mean inner distance, the diameter, and the gap to the nearest other cluster."""
+    """The mean inner distance, the diameter, and the separation from the nearest other cluster."""
 
 
 class Cut(NamedTuple):
@@ -49,7 +50,7 @@ class Cut(NamedTuple):
     assessment: Assessment | None
     profiles: Profile
     """Of every cluster in order or, if there are too many, of the largest."""
-    has_traits: bool
+    has_features: bool
 
     @property
     def k(self) -> int:
@@ -69,14 +70,16 @@ def cuts_of(analysis: Analysis, space: Space) -> list[Cut]:
 
 
 def _own_cut(analysis: Analysis, space: Space) -> Cut:
-    clusters, quality, assessment = analysis.clusters, analysis._cheap_quality, None
+    clusters = analysis.clusters
+    quality = cheap_quality(analysis)
+    assessment = None
     if quality is not None:
         _, (labels,) = scored_rows(analysis.tree, space, [clusters.labels])
         silhouettes = np.bincount(labels + 1, quality.silhouette)[1:] / quality.sizes
         assessment = _assessment(quality, silhouettes, len(labels))
-    profiles = analysis.profile(_TRAITS, largest=_MOST_DESCRIBED)
-    has_traits = column_count(analysis.data) > 0
-    return Cut(True, analysis.choices, clusters, assessment, profiles, has_traits)
+    profiles = analysis.profile(_FEATURES, largest=_MOST_DESCRIBED)
+    has_features = column_count(analysis.data) > 0
+    return Cut(True, analysis.choices, clusters, assessment, profiles, has_features)
 
 
 def _other_cuts(analysis: Analysis, space: Space, ks: list[int]) -> Iterator[Cut]:
@@ -85,21 +88,22 @@ def _other_cuts(analysis: Analysis, space: Space, ks: list[int]) -> Iterator[Cut
         return
     tree, data, n_columns = analysis.tree, analysis.data, column_count(analysis.data)
     cost = getattr(data, "nnz", n_columns * len(tree)) + n_columns * _COLUMN_COST
-    has_traits = 0 < cost <= _MOST_CELLS_IN_OTHER_CUTS
+    has_features = 0 < cost <= _MOST_CELLS_IN_OTHER_CUTS
+    n_features = _FEATURES if has_features else 0
     min_size_at = min_sizes(placed_part(tree)[0], analysis.choices.fixed_min_size)
     cuts = [tree.cut(k, min_size=min_size_at(k)) for k in ks]
     rows, samples = scored_rows(tree, space, [clusters.labels for clusters in cuts])
     for clusters, scores in zip(cuts, each_cut_scored(space.take(rows), samples), strict=True):
         medoids = [tree.ids[row] for row in rows[scores.medoids].tolist()]
-        profiles = profile_of(data, clusters.labels, dict(enumerate(medoids)), _TRAITS * has_traits)
+        profiles = profile_of(data, clusters.labels, dict(enumerate(medoids)), n_features)
         assessment = _assessment(scores, scores.cluster_silhouettes, len(rows))
         choices = _choices_at(analysis.choices, clusters.k, min_size_at(clusters.k))
-        yield Cut(False, choices, clusters, assessment, profiles, has_traits)
+        yield Cut(False, choices, clusters, assessment, profiles, has_features)
 
 
 def _choices_at(choices: Choices, k: int, min_size: int) -> Choices:
     settings = {name: value for name, value in choices.items() if name != "height"}
-    reasons = choices.reasons | {"k": "picked on this page"}
+    reasons = choices.reasons | {"k": message("report_picked", "picked on this page")}
     if choices.fixed_min_size is None:
         reasons["min_size"] = min_size_choice(min_size).reason
     settings |= {"k": k, "min_size": min_size}

@@ -1,143 +1,194 @@
-"""The method in a paragraph that could stand in a paper."""
+"""The method in a paragraph that could stand in a paper.
+
+The catalogues say what a paper calls each measure, scale and linkage.
+"""
 
 from collections.abc import Iterator
 
-from dendria._analysis.choices import Choices, shown
+from dendria._analysis.choices import shown
 from dendria._analysis.result import Analysis
+from dendria._measures.catalogue import Metric, measure_of
 from dendria._measures.families.balanced import Balanced, count_axes
-from dendria._quality.choosing.k_rule import BASES
+from dendria._measures.scaling import find_scale
+from dendria._messages import Message, Wording, message, sentences
+from dendria._quality.choosing.k_rule import rule_for_k
 from dendria._report.columns import column_count
 from dendria._report.cuts import Cut
 from dendria._report.wording import figure
-from dendria._text.display import counted
+from dendria._text.remarks import cluster_count, sample_remark, tie_remark
 from dendria._tree.linkages import entry_of
 from dendria._tree.recipe import Recipe
 
-_SCALES = {
-    "zscore": "standardised to mean 0 and standard deviation 1",
-    "mean_deviation": "centred on its mean and divided by its mean absolute deviation",
-    "robust": "centred on its median and divided by its interquartile range",
-    "range": "rescaled to the range 0 to 1",
-    "trimmed_range": (
-        "divided by its range, taken without any values that lay farther from the central 95% "
-        "than twice its width"
-    ),
-}
-# Any other measure is named after a person, and is written as a name.
-_MEASURES = {
-    "sqeuclidean": "squared Euclidean distance",
-    "gower": "Gower's distance (Gower, 1971)",
-    "cosine": "cosine distance",
-    "chord": "chord distance",
-    "correlation": "correlation distance",
-    "quadratic": "a quadratic-form distance",
-    "mismatches": "the number of mismatches",
-    "simple_matching": "the simple matching distance",
-    "phi": "the phi coefficient's distance",
-    "kulczynski2": "Kulczynski's second distance",
-}
+_CLUSTERED_DISTANCES = Wording(
+    "paper_distances", "We clustered {observations} from their precomputed pairwise distances."
+)
+_CLUSTERED_ROWS = Wording(
+    "paper_rows",
+    "We clustered {observations} on {count:,} variable.",
+    plural="We clustered {observations} on {count:,} variables.",
+)
+_SET_ASIDE = Wording("paper_set_aside", "{observations} could not be measured, and took no part.")
+_COMPARED = Wording("paper_compared", "Pairs of observations were compared by {measure}.")
+_COMPARED_PAIRWISE = Wording(
+    "paper_compared_pairwise",
+    "Pairs of observations were compared by {measure}, over the variables that both have.",
+)
+
+_LOGS = Wording("paper_logs", "Shifted logarithms were taken of {names}.")
+_BALANCED = Wording(
+    "paper_balanced",
+    "Numeric variables were divided by their range and categories were coded as dummies, with a "
+    "mismatch counting a third of a range. Any missing values were imputed from the five nearest "
+    "observations.",
+)
+_WEIGHTED = Wording("paper_weighted", "The variables were weighted as listed below.")
+_AXES = Wording(
+    "paper_axes",
+    "{count:,} linear discriminant of a preliminary clustering served as a further variable, "
+    "which raises the scores of the clusters.",
+    plural="{count:,} linear discriminants of a preliminary clustering served as further "
+    "variables, which raises the scores of the clusters.",
+)
+
+_MERGED = Wording(
+    "paper_agglomerative", "A tree was built by agglomerative hierarchical clustering with {rule}."
+)
+_SPLIT = Wording(
+    "paper_divisive", "A tree was built by divisive hierarchical clustering with {rule}."
+)
+
+_CUT = Wording("paper_cut", "It was cut into {clusters}.")
+_CUT_AT_HEIGHT = Wording(
+    "paper_cut_at_height", "It was cut at a height of {height:g}, which gave {clusters}."
+)
+_OUTLIERS = Wording(
+    "paper_outliers",
+    "Groups of fewer than {min_size:,} observations were treated as outliers, which left "
+    "{count:,} unassigned.",
+)
+_NO_OUTLIERS = Wording(
+    "paper_no_outliers",
+    "Groups of fewer than {min_size:,} observations were treated as outliers, which left none "
+    "unassigned.",
+)
+_NO_STRUCTURE = Wording(
+    "paper_no_structure", "The data was no more clustered than reference data without clusters."
+)
+
+_SCORES = Wording(
+    "paper_scores",
+    "The mean silhouette width (Rousseeuw, 1987) was {silhouette:.2f} and the Calinski–Harabasz "
+    "index {index}.",
+)
+_SCORES_OF_ASSIGNED = Wording(
+    "paper_scores_of_assigned",
+    "The mean silhouette width (Rousseeuw, 1987) of the assigned observations was "
+    "{silhouette:.2f} and the Calinski–Harabasz index {index}.",
+)
 
 
-def method_paragraph(analysis: Analysis, cut: Cut, version: str) -> str:
+def method_paragraph(analysis: Analysis, cut: Cut, version: str) -> Message:
     """How this cut was reached, from the data to its score."""
-    sentences = [
+    return sentences(
         *_measuring(analysis),
         _building(analysis.tree.recipe),
         *_cutting(analysis, cut),
-        *_scoring(cut),
-        f"Computations used dendria {version}.",
-    ]
-    return " ".join(sentences)
+        _scoring(cut),
+        message("paper_software", "Computations used dendria {version}.", version=version),
+    )
 
 
-def _measuring(analysis: Analysis) -> Iterator[str]:
-    choices, rows = analysis.choices, counted(len(analysis.tree), "observation")
+def _observations(count: int) -> Message:
+    return message(
+        "n_observations", "{count:,} observation", plural="{count:,} observations", count=count
+    )
+
+
+def _measuring(analysis: Analysis) -> Iterator[Message]:
+    choices, recipe = analysis.choices, analysis.tree.recipe
+    observations = _observations(len(analysis.tree))
     if "metric" not in choices:
-        yield f"We clustered {rows} from their precomputed pairwise distances."
+        yield _CLUSTERED_DISTANCES(observations=observations)
         return
-    n_columns = column_count(analysis.data) - len(analysis.tree.recipe.unmeasured)
-    yield f"We clustered {rows} on {counted(n_columns, 'variable')}."
-    if n_set_aside := len(analysis.tree.recipe.set_aside):
-        yield f"{counted(n_set_aside, 'observation')} could not be measured, and took no part."
-    if analysis.tree.recipe.measure == "balanced":
+    n_columns = column_count(analysis.data) - len(recipe.unmeasured)
+    yield _CLUSTERED_ROWS(observations=observations, count=n_columns)
+    if recipe.set_aside:
+        yield _SET_ASIDE(observations=_observations(len(recipe.set_aside)))
+    if recipe.measure == "balanced":
         yield from _balancing(choices["metric"])
         return
     if choices.get("scale") is not None:
-        yield f"Each variable was {_SCALES[choices['scale']]}."
-    pairwise = ", over the variables that both have" * (choices.get("missing") == "pairwise")
-    measure = _measure(choices, analysis.tree.recipe.measure)
-    yield f"Pairs of observations were compared by {measure}{pairwise}."
+        yield find_scale(choices["scale"]).cited
+    compared = _COMPARED_PAIRWISE if choices.get("missing") == "pairwise" else _COMPARED
+    yield compared(measure=_measure(choices["metric"]))
 
 
-def _balancing(metric: object) -> Iterator[str]:
+def _balancing(metric: object) -> Iterator[Message]:
     metric = metric if isinstance(metric, Balanced) else Balanced()
     if metric.logs:
-        yield f"Shifted logarithms were taken of {shown(tuple(metric.logs))}."
-    yield (
-        "Numeric variables were divided by their range and categories were coded as dummies, with "
-        "a mismatch counting a third of a range. Any missing values were imputed from the five "
-        "nearest observations."
-    )
+        yield _LOGS(names=shown(tuple(metric.logs)))
+    yield _BALANCED()
     if metric.weights is not None:
-        yield "The variables were weighted as listed below."
+        yield _WEIGHTED()
     if n_axes := count_axes(metric):
-        yield (
-            f"{counted(n_axes, 'linear discriminant')} of a preliminary clustering served as "
-            "further variables, which raises the scores of the clusters."
-        )
-    yield "Pairs of observations were compared by Euclidean distance."
+        yield _AXES(count=n_axes)
+    yield _COMPARED(measure=_measure("euclidean"))
 
 
-def _measure(choices: Choices, name: str) -> str:
-    metric = choices["metric"]
-    if callable(metric):
-        return f"a custom function ({shown(metric)})"
-    words = _MEASURES.get(name, f"{name.replace('_', '–').title()} distance")
-    if isinstance(metric, str):
-        return words
-    given = [
-        f"p = {value:g}" if parameter == "p" else f"user-supplied {parameter}"
-        for parameter, value in vars(metric).items()
-        if value is not None
-    ]
-    return f"{words} with {' and '.join(given)}" if given else words
+def _measure(metric: Metric) -> str:
+    """A measure with its parameters, as a term."""
+    measure = measure_of(metric)
+    if measure is None:
+        return message("paper_function", "a custom function ({name})", name=shown(metric))
+    fields = {} if isinstance(metric, str) else vars(metric)
+    given = [_parameter(name, value) for name, value in fields.items() if value is not None]
+    if not given:
+        return measure.cited
+    parameters = given[0]
+    for other in given[1:]:
+        parameters = message("paper_both", "{first} and {second}", first=parameters, second=other)
+    return message(
+        "paper_measure_with",
+        "{measure} with {parameters}",
+        measure=measure.cited,
+        parameters=parameters,
+    )
 
 
-def _building(recipe: Recipe) -> str:
-    rule = entry_of(recipe.rule).cited
-    direction = "divisive" if recipe.is_divisive else "agglomerative"
-    return f"A tree was built by {direction} hierarchical clustering with {rule}."
+def _parameter(name: str, value: object) -> str:
+    if name == "p":
+        return f"p = {value:g}"
+    return message("paper_parameter", "user-supplied {name}", name=name)
 
 
-def _cutting(analysis: Analysis, cut: Cut) -> Iterator[str]:
-    clusters, k_choice = counted(cut.k, "cluster"), analysis.k_choice
+def _building(recipe: Recipe) -> Message:
+    return (_SPLIT if recipe.is_divisive else _MERGED)(rule=entry_of(recipe.rule).cited)
+
+
+def _cutting(analysis: Analysis, cut: Cut) -> Iterator[Message]:
+    k_choice = analysis.k_choice
     if "height" in cut.choices:
-        yield f"It was cut at a height of {cut.choices['height']:g}, which gave {clusters}."
+        yield _CUT_AT_HEIGHT(height=cut.choices["height"], clusters=cluster_count(cut.k))
     elif cut.k == k_choice.k and len(k_choice.ks) > 1:
-        yield f"It was cut into {clusters}, {BASES[k_choice.basis]}."
+        yield rule_for_k(cut.k, k_choice.basis)
     else:
-        yield f"It was cut into {clusters}."
-    if cut.choices["min_size"] > 1:
-        n_outliers = cut.n_outliers - len(analysis.tree.recipe.set_aside)
-        left = f"{n_outliers:,}" if n_outliers else "none"
-        yield (
-            f"Groups of fewer than {cut.choices['min_size']:,} observations were treated as "
-            f"outliers, which left {left} unassigned."
-        )
+        yield _CUT(clusters=cluster_count(cut.k))
+    if (min_size := cut.choices["min_size"]) > 1:
+        if n_outliers := cut.n_outliers - len(analysis.tree.recipe.set_aside):
+            yield _OUTLIERS(min_size=min_size, count=n_outliers)
+        else:
+            yield _NO_OUTLIERS(min_size=min_size)
     if not cut.clusters.unique:
-        yield "A tie in height decided the cut, so another partition is equally valid."
+        yield tie_remark()
     if len(k_choice.ks) and not k_choice.has_structure:
-        yield "The data was no more clustered than reference data without clusters."
+        yield _NO_STRUCTURE()
 
 
-def _scoring(cut: Cut) -> Iterator[str]:
-    if cut.assessment is None:
-        return
-    n_scored, silhouette, calinski_harabasz, *_ = cut.assessment
-    sample = f", estimated on a systematic sample of {n_scored:,}" * (n_scored < len(cut.clusters))
-    scope = " of the assigned observations" * (cut.n_outliers > 0)
-    yield (
-        f"The mean silhouette width (Rousseeuw, 1987){scope} was "
-        f"{silhouette:.2f} and the Calinski–Harabasz index "
-        f"{figure(calinski_harabasz)}{sample}."
+def _scoring(cut: Cut) -> Message | None:
+    if (scores := cut.assessment) is None:
+        return None
+    wording = _SCORES_OF_ASSIGNED if cut.n_outliers else _SCORES
+    return sentences(
+        wording(silhouette=scores.silhouette, index=figure(scores.calinski_harabasz)),
+        sample_remark(scores.n_rows, len(cut.clusters)),
     )

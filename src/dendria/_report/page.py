@@ -8,8 +8,9 @@ import jinja2
 from markupsafe import Markup
 
 from dendria._analysis.choices import shown
-from dendria._analysis.result import Analysis
+from dendria._analysis.result import Analysis, whole_space
 from dendria._distances.spaces import placed_rows
+from dendria._messages import Surface, in_words, message
 from dendria._projection.api import flat_projection
 from dendria._report import columns, wording
 from dendria._report.cuts import cuts_of
@@ -17,26 +18,28 @@ from dendria._report.method import method_paragraph
 from dendria._report.payload import payload_of
 from dendria._runtime.files import write_whole
 from dendria._runtime.progress import job
-from dendria._text.display import counted
+from dendria._text import remarks
 from dendria._text.palette import cluster_colour
 from dendria._types import FilePath
 
 
-@job("Writing the report")
-def write_report(analysis: Analysis, path: FilePath, title: str | None) -> None:
-    """Do as `Analysis.report`."""
+@job(message("job_report", "Writing the report"))
+def write_report(
+    analysis: Analysis, path: FilePath, title: str | None, surface: Surface = "python"
+) -> None:
+    """Do as `Analysis.report`. Notes and advice name options as they are typed on the `surface`."""
     with write_whole(path) as file:  # opened first, so that a wrong path costs no waiting
-        page = _render(analysis, title or "Cluster analysis")
+        page = _render(analysis, title or message("report_title", "Cluster analysis"), surface)
         file.write(page.encode("utf-8", "replace"))
 
 
-def _render(analysis: Analysis, title: str) -> str:
-    space = analysis._whole_space("The report")
+def _render(analysis: Analysis, title: str, surface: Surface) -> str:
+    space = whole_space(analysis, message("report_itself", "The report"))
     cuts = cuts_of(analysis, space)
     # PCA overwrites the Space's rows, so it comes last.
     placed = placed_rows(analysis.tree.recipe.set_aside, len(space))
     projection = flat_projection(space, placed)
-    template = _environment().get_template("page.html.jinja")
+    template = _environment(surface).get_template("page.html.jinja")
     return template.render(
         title=title,
         notes=analysis.notes,
@@ -54,16 +57,22 @@ def _render(analysis: Analysis, title: str) -> str:
 
 
 @functools.cache
-def _environment() -> jinja2.Environment:
+def _environment(surface: Surface) -> jinja2.Environment:
+    """Templates call `message` just as Python code does, and whatever they print is worded."""
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("dendria._report"),
         autoescape=True,
+        finalize=lambda value: in_words(value, surface),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
     environment.globals.update(
         inline=_inline,
+        message=message,
+        tie_remark=remarks.tie_remark,
+        sample_remark=remarks.sample_remark,
+        projection_name=wording.projection_name,
         headline=wording.headline,
         verdict=wording.verdict,
         method_paragraph=method_paragraph,
@@ -71,10 +80,12 @@ def _environment() -> jinja2.Environment:
     environment.filters.update(
         colour=cluster_colour,
         column_name=wording.column_name,
-        counted=counted,
+        cluster_name=wording.cluster_name,
+        rows=remarks.row_count,
+        clusters=remarks.cluster_count,
         figure=wording.figure,
         percent=wording.percent,
-        setting=shown,
+        setting=lambda value, name: in_words(shown(value, name)),
     )
     return environment
 

@@ -9,15 +9,19 @@ import numpy as np
 
 from dendria._analysis.result import Analysis
 from dendria._export.inert import as_inert
+from dendria._messages import message
 from dendria._report.columns import cells_as_text, measured_columns
 from dendria._report.cuts import Cut
-from dendria._report.outline import cut_outline, top_branches
-from dendria._report.wording import column_name
+from dendria._report.wording import column_name, script_words
 from dendria._text.palette import cluster_colour
+from dendria._tree.branches import cut_height, node_labels
+from dendria._tree.layout import Layout
+from dendria._tree.tree import Tree
 from dendria._types import Floats, Ints
 
 _MOST_BYTES = 8_000_000  # the rest of the page stays well under 2 MB
 _MOST_COLUMNS = 30
+_MOST_TIPS = 161  # so that the drawn tree does not grow with the rows
 _GRID = 4000  # steps across the scatter, which is more than any screen has pixels for it
 
 
@@ -28,7 +32,10 @@ def payload_of(analysis: Analysis, cuts: list[Cut], points: Floats, placed: Ints
     places = np.full((2, len(tree)), None)  # a row that was set aside is nowhere on the map
     places[:, placed] = _on_grid(points)
     x, y = places.tolist()
+    unlabelled = node_labels(tree.linkage_matrix, None)
+    layout = Layout.of(tree.linkage_matrix, unlabelled, min(len(tree), _MOST_TIPS), to_scale=True)
     core = {
+        "words": script_words(),
         "names": names,
         "inertNames": {
             row: as_inert(name) for row, name in enumerate(names) if as_inert(name) != name
@@ -36,8 +43,8 @@ def payload_of(analysis: Analysis, cuts: list[Cut], points: Floats, placed: Ints
         "order": tree.order.tolist(),
         "x": x,
         "y": y,
-        "branches": top_branches(tree),
-        "cuts": [cut_outline(tree, cut) for cut in cuts],
+        "branches": _branches(layout),
+        "cuts": [_drawn_cut(tree, layout, cut) for cut in cuts],
         "colours": [cluster_colour(label) for label in range(-1, cuts[-1].k)],
     }
     payload: dict[str, Any] = {"core": _packed(core), "columns": []}
@@ -50,6 +57,34 @@ def payload_of(analysis: Analysis, cuts: list[Cut], points: Floats, placed: Ints
         heading = {"name": column_name(column.name), "isNumber": column.kind == "numeric"}
         payload["columns"].append(heading | {"cells": packed})
     return payload
+
+
+def _branches(layout: Layout) -> list[dict[str, Any]]:
+    """The tips, which may hold many rows, and then the merges."""
+    places = (layout.places + 0.5).tolist()  # the script counts from the left edge
+    children = [[]] * layout.n_tips + layout.children.tolist()
+    facts = zip(places, layout.heights.tolist(), layout.sizes.tolist(), children, strict=True)
+    return [dict(zip(("place", "height", "size", "children"), each, strict=True)) for each in facts]
+
+
+def _drawn_cut(tree: Tree, layout: Layout, cut: Cut) -> dict[str, Any]:
+    """A cut's line, and its labels: of the branches, and of the rows as runs in the drawn order."""
+    of_nodes = node_labels(tree.linkage_matrix, cut.clusters.labels)
+    in_order = cut.clusters.labels[tree.order]
+    starts = np.flatnonzero(np.diff(in_order, prepend=-2))
+    if "height" in cut.choices:
+        height: float | None = float(cut.choices["height"])
+    else:
+        height = cut_height(tree.linkage_matrix, of_nodes)
+    return {
+        "k": cut.k,
+        "starts": starts.tolist(),
+        "labels": in_order[starts].tolist(),
+        "branchLabels": of_nodes[layout.nodes].tolist(),
+        "height": height,
+        "caption": message("report_cut_line", "cut into {k:,}", k=cut.k),
+        "described": [profile.cluster for profile in cut.profiles],
+    }
 
 
 def _on_grid(points: Floats) -> list[list[int]]:

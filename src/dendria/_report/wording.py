@@ -4,38 +4,103 @@ import math
 from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
+from dendria._messages import Message, Wording, message, sentences
+from dendria._projection.api import Projection
 from dendria._quality.choosing.k_choice import KChoice
-from dendria._text.display import counted
+from dendria._text.remarks import row_count
 
 if TYPE_CHECKING:
     from dendria._report.cuts import Cut
 
 
-def headline(cut: "Cut", k_choice: KChoice) -> str:
+_CLUSTER = Wording("report_cluster", "Cluster {label}")
+_OUTLIERS = Wording("report_outliers", "Outliers")
+
+
+def headline(cut: "Cut", k_choice: KChoice) -> Message:
     """The finding in a line, which claims no more than the scores support."""
-    rows = counted(len(cut.clusters), "row")
+    rows = row_count(len(cut.clusters))
     if cut.k == 0:
-        return f"No cluster among the {rows} is large enough to count"
+        return message(
+            "headline_none", "No cluster among the {rows} is large enough to count", rows=rows
+        )
     if cut.k == 1:
-        return f"{rows} in one cluster"
+        return message("headline_one", "{rows} in one cluster", rows=rows)
     if len(k_choice.ks) and not k_choice.has_structure:
-        return f"{rows} divided into {cut.k:,} clusters, with no clear natural grouping"
-    return f"{rows} {'fall' if cut.k == k_choice.k else 'divided'} into {cut.k:,} clusters"
+        return message(
+            "headline_unclear",
+            "{rows} divided into {k:,} clusters, with no clear natural grouping",
+            rows=rows,
+            k=cut.k,
+        )
+    if cut.k == k_choice.k:
+        return message("headline_best", "{rows} fall into {k:,} clusters", rows=rows, k=cut.k)
+    return message("headline_other", "{rows} divided into {k:,} clusters", rows=rows, k=cut.k)
 
 
-def verdict(cut: "Cut", k_choice: KChoice) -> str:
+def verdict(cut: "Cut", k_choice: KChoice) -> Message:
     """How good this cut is, and how it compares with the best."""
     if cut.k == k_choice.k or cut.assessment is None:
         return k_choice.verdict
     scores = dict(zip(k_choice.ks.tolist(), k_choice.silhouette.tolist(), strict=True))
     score = scores.get(cut.k, cut.assessment.silhouette)
-    sentences = [k_choice.verdict]
+    said = [k_choice.verdict]
     if scores and cut.k not in scores:
-        sentences.append(f"That comparison went only up to {k_choice.ks[-1]} clusters.")
-    sentences.append(f"The division shown has a silhouette of {score:.2f}.")
+        said.append(
+            message(
+                "report_compared_up_to",
+                "That comparison went only up to {k} clusters.",
+                k=max(scores),
+            )
+        )
+    said.append(
+        message(
+            "report_shown_score", "The division shown has a silhouette of {score:.2f}.", score=score
+        )
+    )
     if cut.k in scores and score > scores.get(k_choice.k, math.inf):
-        sentences.append("That is higher, but the choice does not rest on the silhouette alone.")
-    return " ".join(sentences)
+        said.append(
+            message(
+                "report_higher_score",
+                "That is higher, but the choice does not rest on the silhouette alone.",
+            )
+        )
+    return sentences(*said)
+
+
+def projection_name(projection: Projection) -> Message:
+    """How the map was made."""
+    if projection.method == "pca":
+        return message("report_pca", "Principal components")
+    if not projection.landmarks:
+        return message("report_mds", "Classical multidimensional scaling")
+    return message(
+        "report_landmark_mds",
+        "Classical multidimensional scaling from {count:,} landmarks",
+        count=projection.landmarks,
+    )
+
+
+def cluster_name(label: int) -> Message:
+    """What the page calls a cluster, or the rows that are in none."""
+    return _OUTLIERS() if label < 0 else _CLUSTER(label=label)
+
+
+def script_words() -> dict[str, Message]:
+    """What the scripts say. The fields are left for them to fill in."""
+    return {
+        "cluster": _CLUSTER(label="{label}"),
+        "outliers": _OUTLIERS(),
+        "allClusters": message("report_all_clusters", "All clusters"),
+        "listed": message(
+            "report_listed",
+            "Rows {first} to {last} of {total}",
+            first="{first}",
+            last="{last}",
+            total="{total}",
+        ),
+        "noMatch": message("report_no_match", "No row matches"),
+    }
 
 
 def percent(share: float) -> str:
@@ -66,4 +131,6 @@ def figure(value: float) -> str:
 
 def column_name(name: Hashable) -> str:
     """A column's heading; a bare position would read as a value."""
-    return f"Column {name}" if isinstance(name, int) else str(name)
+    if isinstance(name, int):
+        return message("report_numbered_column", "Column {number}", number=name)
+    return str(name)

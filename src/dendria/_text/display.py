@@ -5,6 +5,8 @@ import numbers
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
+from dendria._messages import Message, in_words, message
+
 MOST_SHOWN = 20
 """The rows and the columns of an excerpt."""
 
@@ -52,7 +54,7 @@ def number_text(number: float, decimals: int = 4) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    """A count with its noun.
+    """A count with its noun, for a ``repr``. A sentence is a message with a plural.
 
     Examples
     --------
@@ -63,7 +65,7 @@ def counted(count: int, noun: str) -> str:
 
 
 def first_few(names: Sequence[object], most: int, separator: str = ", ") -> str:
-    """The start of a list, and how much of it is left out.
+    """The start of a list and how much is left out, for a ``repr``. A message takes a `Listing`.
 
     Examples
     --------
@@ -78,7 +80,7 @@ def shown_cell(cell: object, decimals: int = 4) -> str:
     """A cell of a `Grid` as text. None and NaN are blank."""
     if isinstance(cell, numbers.Real) and not isinstance(cell, numbers.Integral):
         return number_text(float(cell), decimals) if cell == cell else ""
-    return "" if cell is None else _clipped(str(cell), _LONGEST_CELL)
+    return "" if cell is None else _clipped(str(in_words(cell)), _LONGEST_CELL)
 
 
 def html_of(blocks: Iterable[Block], decimals: int = 4) -> str:
@@ -99,12 +101,26 @@ def excerpt(
     """The top left of a table of any size. Only the cells that are shown are asked for."""
     rows, columns = range(len(ids))[:MOST_SHOWN], range(len(headings))[:MOST_SHOWN]
     grid = Grid(
-        [corner, *(str(headings[column]) for column in columns)],
+        [corner, *(str(in_words(headings[column])) for column in columns)],
         [[str(ids[row]), *(cell(row, column) for column in columns)] for row in rows],
     )
-    left_out = {"rows": len(ids) - len(rows), "columns": len(headings) - len(columns)}
-    more = " and ".join(f"{count:,} more {what}" for what, count in left_out.items() if count)
-    return [grid, f"… and {more}"] if more else [grid]
+    more = _left_out(len(ids) - len(rows), len(headings) - len(columns))
+    return [grid] if more is None else [grid, more]
+
+
+def _left_out(n_rows: int, n_columns: int) -> Message | None:
+    if n_rows and n_columns:
+        return message(
+            "excerpt_more_of_both",
+            "… and {n_rows:,} more rows and {n_columns:,} more columns",
+            n_rows=n_rows,
+            n_columns=n_columns,
+        )
+    if n_rows:
+        return message("excerpt_more_rows", "… and {count:,} more rows", count=n_rows)
+    if n_columns:
+        return message("excerpt_more_columns", "… and {count:,} more columns", count=n_columns)
+    return None
 
 
 def excerpt_of_columns(corner: str, ids: Any, columns: Mapping[str, Any]) -> list[Block]:
@@ -120,12 +136,12 @@ def _clipped(text: str, length: int) -> str:
 def _block_html(block: Block, decimals: int) -> str:
     match block:
         case Heading(text, level):
-            return f"<h{level + 2}>{html.escape(text)}</h{level + 2}>"
+            return f"<h{level + 2}>{html.escape(in_words(text))}</h{level + 2}>"
         case Working(lines):
-            return "<pre>" + html.escape("\n".join(lines)) + "</pre>"
+            return "<pre>" + html.escape("\n".join(map(in_words, lines))) + "</pre>"
         case Grid():
             return _grid_html(block, decimals)
-    return f"<p>{html.escape(block)}</p>"
+    return f"<p>{html.escape(in_words(block))}</p>"
 
 
 def _grid_html(grid: Grid, decimals: int) -> str:
@@ -135,7 +151,9 @@ def _grid_html(grid: Grid, decimals: int) -> str:
         parts = []
         for column, cell in enumerate(cells):
             tag = "th" if row < 0 or column == 0 else "td"
-            style = f"text-align:{sides[column]}" + f";{_MARKED}" * ((row, column) in grid.marked)
+            style = f"text-align:{sides[column]}"
+            if (row, column) in grid.marked:
+                style += f";{_MARKED}"
             text = html.escape(shown_cell(cell, decimals))
             parts.append(f'<{tag} style="{style}">{text}</{tag}>')
         return f"<tr>{''.join(parts)}</tr>"

@@ -19,7 +19,7 @@ _HUES = (
     "#ddcc77",  # sand
     "#225522",  # dark green
 )
-# Each round through the hues is mixed with a grey level by a share.
+# Each round through the hues is mixed with a grey level by a weight.
 _SHADES = ((0, 0.0), (255, 0.4), (0, 0.35))
 
 N_COLOURS = len(_HUES) * len(_SHADES)
@@ -36,6 +36,6 @@ def cluster_colour(label: int) -> str:
     if label < 0:
         return UNCLUSTERED
     lap, hue = divmod(label, len(_HUES))
-    level, share = _SHADES[lap % len(_SHADES)]
+    level, weight = _SHADES[lap % len(_SHADES)]
     channels = bytes.fromhex(_HUES[hue][1:])
-    return "#" + bytes(round(value + share * (level - value)) for value in channels).hex()
+    return "#" + bytes(round(value + weight * (level - value)) for value in channels).hex()

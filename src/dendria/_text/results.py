@@ -1,4 +1,4 @@
-"""What the result classes share."""
+"""What the result classes have in common."""
 
 import dataclasses
 from typing import Any
@@ -30,7 +30,9 @@ def data_frame(values: Any, index: Ids, columns: Ids) -> Any:
     try:
         import pandas as pd
     except ImportError:
-        raise DendriaError("to_frame() needs pandas. Install it: pip install pandas") from None
+        raise DendriaError(
+            "needs_pandas", "to_frame() needs pandas. Install it: pip install pandas"
+        ) from None
     return pd.DataFrame(values, index=pd.Index(index), columns=pd.Index(columns), copy=True)
 
 
@@ -44,4 +46,5 @@ def describe_rows(ids: Ids) -> str:
 
 def first_names(ids: Ids) -> str:
     """Such as ``Alabama, Alaska, Arizona, Arkansas, ...``."""
-    return ", ".join([str(name) for name in ids[:_IDS_SHOWN]] + ["..."] * (len(ids) > _IDS_SHOWN))
+    names = ", ".join(map(str, ids[:_IDS_SHOWN]))
+    return f"{names}, ..." if len(ids) > _IDS_SHOWN else names

@@ -12,6 +12,7 @@ from dendria._measures.encoder import Encoder
 from dendria._measures.families import yes_no
 from dendria._measures.families.minkowski import Minkowski
 from dendria._measures.weights import weights_for
+from dendria._messages import message
 from dendria._types import Data
 from dendria.compat import _variants as variants
 
@@ -68,11 +69,29 @@ def name_of(metric: Any, keywords: Mapping[str, Any]) -> str | None:
         name = NAMES.get(metric.__name__) if is_scipys else None
         return name if name and given(keywords).keys() <= _KEYWORDS[name] else None
     if not isinstance(metric, str):
-        raise TypeError(f"metric must be a name or a function, not {metric!r}.")
+        raise TypeError(
+            message(
+                "scipy_metric_type",
+                "metric must be a name or a function, not {given!r}.",
+                given=metric,
+            )
+        )
     if (name := NAMES.get(metric.lower())) is None:
-        raise InputError(f"SciPy has no metric named {metric!r}. {suggestion(metric, _ALIASES)}")
+        raise InputError(
+            "scipy_unknown_metric",
+            "SciPy has no metric named {given!r}. {remedy}",
+            given=metric,
+            remedy=suggestion(metric, _ALIASES),
+        )
     if unknown := given(keywords).keys() - _KEYWORDS[name]:
-        raise TypeError(f"The metric {name} takes no keyword {min(unknown)!r}.")
+        raise TypeError(
+            message(
+                "scipy_unknown_keyword",
+                "The metric {name} takes no keyword {keyword!r}.",
+                name=name,
+                keyword=min(unknown),
+            )
+        )
     return name
 
 
@@ -106,7 +125,10 @@ def _metric(name: str, keywords: Mapping[str, Any], sets: Sequence[Data]) -> Met
         return plain
     if name == "dice" and w is not None and is_wider:
         # There SciPy counts a column with two unequal amounts both as a match and as a mismatch.
-        raise InputError("With weights, dice takes only the cells 0 and 1. Pass rows != 0.")
+        raise InputError(
+            "scipy_weighted_dice",
+            "With weights, dice takes only the cells 0 and 1. Pass rows != 0.",
+        )
     weights = weights_for(w, range(n_columns))
     if name in _COEFFICIENTS:
         return variants.coefficient(_COEFFICIENTS[name], weights)

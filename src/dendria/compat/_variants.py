@@ -63,13 +63,13 @@ def canberra(weights: Floats) -> Measure:
 
 @inline
 def _signed_bray_curtis(pairs: Pairs) -> Lanes:
-    gaps: Lanes = 0.0
+    differences: Lanes = 0.0
     amounts: Lanes = 0.0
     for column in range(pairs.width):
         x, y, weight = weighted_cells(pairs, column)
-        gaps += weight * abs(x - y)
+        differences += weight * abs(x - y)
         amounts += weight * abs(x + y)
-    return where(amounts > 0.0, gaps / amounts, where(gaps == 0.0, 0.0, math.nan))
+    return where(amounts > 0.0, differences / amounts, where(differences == 0.0, 0.0, math.nan))
 
 
 def bray_curtis(weights: Floats) -> Measure:
@@ -104,8 +104,11 @@ def _require_fractions(cells: Floats, starts: Array, ids: Ids) -> None:
     if (outside := (cells < 0) | (cells > 1)).any():
         row, column = divmod(int(outside.argmax()), int(starts[1]))
         raise InputError(
-            f"Row {ids[row]!r}, column {column} is not between 0 and 1, so distances could be "
-            "negative. To compare which cells are not 0, pass rows != 0."
+            "scipy_not_a_fraction",
+            "Row {row!r}, column {column} is not between 0 and 1, so distances could be "
+            "negative. To compare which cells are not 0, pass rows != 0.",
+            row=ids[row],
+            column=column,
         )
 
 
@@ -144,12 +147,19 @@ def standardised_euclidean(variances: Any, n_columns: int) -> Minkowski:
     """√Σ(x-y)²/V."""
     variances = as_numbers(variances, "V")
     if variances.shape != (n_columns,):
-        raise InputError(f"V must be a flat list of {n_columns} variances, one for each column.")
+        raise InputError(
+            "scipy_variances_shape",
+            "V must be a flat list of {count} variances, one for each column.",
+            count=n_columns,
+        )
     if not (valid := variances >= np.finfo(float).tiny).all():
         column = int(valid.argmin())
         raise InputError(
-            f"Column {column} has the variance {variances[column]}. "
-            "Give a number above 0, or leave the column out."
+            "scipy_bad_variance",
+            "Column {column} has the variance {variance}. "
+            "Give a number above 0, or leave the column out.",
+            column=column,
+            variance=variances[column],
         )
     return Minkowski(2, 1 / variances)
 

@@ -23,6 +23,7 @@ from dendria._errors import InputError
 from dendria._hierarchy.building import tree_of
 from dendria._measures.cells import is_table_like, stacked_cells
 from dendria._measures.encoder import Encoder
+from dendria._messages import Listing, message
 from dendria._quality.leaf_order import order_leaves
 from dendria._runtime.resources import require_memory
 from dendria._space.space import LARGEST_DISTANCE, Space, require_matrix
@@ -36,6 +37,8 @@ from dendria.compat._metrics import given, name_of, translate
 __all__ = ["cdist", "linkage", "pdist"]
 
 _Metric: TypeAlias = str | Callable[..., Any]
+
+_FEWER_ROWS = message("scipy_fewer_rows", "Work on fewer rows at a time.")
 
 
 def pdist(
@@ -101,13 +104,16 @@ def cdist(
     name, rows, others = name_of(metric, kwargs), _as_matrix(XA, "XA"), _as_matrix(XB, "XB")
     if rows.shape[1] != others.shape[1]:
         raise InputError(
-            f"XA has {rows.shape[1]} columns, but XB has {others.shape[1]}. Give both the same."
+            "scipy_unequal_widths",
+            "XA has {first} columns, but XB has {second}. Give both the same.",
+            first=rows.shape[1],
+            second=others.shape[1],
         )
     _check_out(out, shape := (rows.shape[0], others.shape[0]))
     if name is None or 0 in shape:
         return _call_on(itertools.product(rows, others), metric, kwargs, shape, out)
     if out is None:
-        require_matrix(shape, "Work on fewer rows at a time.")
+        require_matrix(shape, _FEWER_ROWS)
     encoder, sets = _translated(name, metric, kwargs, rows, others)
     ids, known, both = stacked_cells(*sets)
     encoded, comparison = encoder.encode(both)
@@ -145,7 +151,12 @@ def linkage(
            [2., 3., 7., 3.]])
     """
     if method not in LINKAGES:
-        raise InputError(f"There is no method named {method!r}. Choose from {', '.join(LINKAGES)}.")
+        raise InputError(
+            "scipy_unknown_method",
+            "There is no method named {given!r}. Choose from {names}.",
+            given=method,
+            names=Listing(tuple(LINKAGES)),
+        )
     y = np.asanyarray(y) if is_table_like(y) else y
     if y.ndim == 1:
         encoder, data = Encoder(), _as_distances(y)
@@ -153,18 +164,25 @@ def linkage(
         encoder, data = _rows_or_distances(_as_matrix(y, "y"), method, metric)
     tree = tree_of(data, method, encoder)
     if len(tree) < 2:
-        raise InputError("There is nothing to merge. Give at least two rows, or one distance.")
+        raise InputError(
+            "scipy_one_row", "There is nothing to merge. Give at least two rows, or one distance."
+        )
     return (order_leaves(tree, data) if optimal_ordering else tree).linkage_matrix.copy()
 
 
 def _rows_or_distances(rows: Data, method: str, metric: _Metric) -> tuple[Encoder, Data]:
     name = name_of(metric, {})
     if LINKAGES[method].rule.needs_squares() and name != "euclidean":
-        raise InputError(f"The method {method!r} needs metric='euclidean'. Or use 'average'.")
+        raise InputError(
+            "scipy_needs_euclidean",
+            "The method {method!r} needs metric='euclidean'. Or use 'average'.",
+            method=method,
+        )
     if isinstance(rows, np.ndarray) and rows.size and looks_like_distances(_as_numbers(rows)):
         raise InputError(
+            "scipy_given_distances",
             "This looks like a matrix of distances, not like rows. If it is, pass squareform(y); "
-            "if they are rows, pass pdist(y)."
+            "if they are rows, pass pdist(y).",
         )
     if name is None:
         return Encoder(), _as_distances(pdist(rows, metric))
@@ -188,8 +206,11 @@ def _as_matrix(data: Data, name: str) -> Data:
     data = np.asanyarray(data) if is_table_like(data) else data.tocsr()
     if data.ndim != 2:
         raise InputError(
-            f"{name} must have rows and columns, but its shape is {data.shape}. "
-            "Give one row as [[1, 2, 3]], or one column as [[1], [2], [3]]."
+            "scipy_not_a_matrix",
+            "{name} must have rows and columns, but its shape is {shape}. "
+            "Give one row as [[1, 2, 3]], or one column as [[1], [2], [3]].",
+            name=name,
+            shape=data.shape,
         )
     return as_matrix(data) if isinstance(data, np.ma.MaskedArray | np.matrix) else data
 
@@ -200,7 +221,9 @@ def _as_numbers(rows: Data) -> Data:
     try:
         return as_matrix(rows).astype(np.float64).reshape(rows.shape)
     except (TypeError, ValueError) as error:
-        raise InputError(f"Every cell must be a real number: {error}") from None
+        raise InputError(
+            "scipy_not_numbers", "Every cell must be a real number: {reason}", reason=str(error)
+        ) from None
 
 
 def _translated(
@@ -217,9 +240,14 @@ def _check_out(out: Any, shape: tuple[int, ...]) -> None:
     if out is None:
         return
     if not (isinstance(out, np.ndarray) and out.flags.carray and out.dtype == np.float64):
-        raise InputError("out must be a writable, C-contiguous array of float64.")
+        raise InputError("scipy_out_type", "out must be a writable, C-contiguous array of float64.")
     if out.shape != shape:
-        raise InputError(f"out must have the shape {shape}, not {out.shape}.")
+        raise InputError(
+            "scipy_out_shape",
+            "out must have the shape {shape}, not {given}.",
+            shape=shape,
+            given=out.shape,
+        )
 
 
 def _call_on(
@@ -232,7 +260,8 @@ def _call_on(
     """Unlike `dendria.distances`, SciPy lets a function take any cells and be asymmetric."""
     if out is None:
         size = math.prod(shape)
-        require_memory(8 * size, f"{size:,} distances", "Work on fewer rows at a time.")
+        purpose = message("scipy_distances", "{count:,} distances", count=size)
+        require_memory(8 * size, purpose, _FEWER_ROWS)
         out = np.empty(shape)
     flat = out.reshape(-1)
     for place, pair in enumerate(pairs):

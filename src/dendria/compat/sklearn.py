@@ -19,6 +19,7 @@ from dendria._distances.condensed import Distances
 from dendria._errors import InputError, require_count, require_height
 from dendria._hierarchy.building import tree_of
 from dendria._measures.encoder import Encoder
+from dendria._messages import message
 from dendria._table import Table, looks_like_distances
 from dendria._tree.linkages import Flexible, Linkage, checked_linkage, entry_of, require_split_rule
 from dendria._tree.recipe import Recipe
@@ -33,14 +34,18 @@ try:
     from sklearn.utils.validation import check_is_fitted, check_memory, validate_data
 except ImportError as error:
     raise ImportError(
-        "dendria.compat.sklearn needs scikit-learn 1.6 or later: pip install 'dendria[sklearn]'"
+        message(
+            "needs_sklearn",
+            "dendria.compat.sklearn needs scikit-learn 1.6 or later: "
+            "pip install 'dendria[sklearn]'",
+        )
     ) from error
 
 __all__ = ["AgglomerativeClustering", "DivisiveClustering"]
 
 
 class _Hierarchy(ClusterMixin, BaseEstimator):  # type: ignore[misc]
-    """What the estimators share: building a tree, cutting it and placing new rows."""
+    """What the estimators have in common: building a tree, cutting it and placing new rows."""
 
     n_clusters: int | None
     distance_threshold: float | None
@@ -55,8 +60,9 @@ class _Hierarchy(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             X = self._validated(X, ensure_min_samples=2)
         if (self.n_clusters is None) == (self.distance_threshold is None):
             raise InputError(
+                "sklearn_one_cut",
                 "Exactly one of n_clusters and distance_threshold has to be set. "
-                "Make the other None."
+                "Make the other None.",
             )
         if self.distance_threshold is None:
             require_count("n_clusters", self.n_clusters, 1, X.shape[0])
@@ -194,8 +200,11 @@ class AgglomerativeClustering(_Hierarchy):
         linkage = checked_linkage(self.linkage)
         if entry_of(linkage).rule.needs_squares() and is_given:
             raise InputError(
-                f"The linkage {self.linkage!r} needs the rows and a Euclidean metric, not "
-                f"{self.metric!r}. Use metric='euclidean', or linkage='average'."
+                "sklearn_needs_euclidean",
+                "The linkage {linkage!r} needs the rows and a Euclidean metric, not "
+                "{metric!r}. Use metric='euclidean', or linkage='average'.",
+                linkage=self.linkage,
+                metric=self.metric,
             )
         return self._fit(X, linkage, self.connectivity)
 
@@ -261,8 +270,9 @@ def _merges(X: Data, rule: Linkage, metric: Any, connectivity: Any) -> Floats:
         encoder, data = Encoder(), Distances.from_square(function(X), range(len(X)))
     elif isinstance(X, np.ndarray) and looks_like_distances(X):
         raise InputError(
+            "sklearn_given_distances",
             "This looks like a matrix of distances, not like rows. If it is, pass "
-            "metric='precomputed'; if they are rows, pass that and pairwise_distances(X)."
+            "metric='precomputed'; if they are rows, pass that and pairwise_distances(X).",
         )
     else:
         encoder, (data,) = _translated(metric, X)

@@ -11,40 +11,40 @@ from matplotlib.lines import Line2D
 
 from dendria._text.palette import cluster_colour
 from dendria._tree.branches import MIXED
+from dendria._tree.layout import Layout
 from dendria._tree.newick import support_values
 from dendria._tree.tree import Tree
 from dendria._types import Floats, Ints
 from dendria.plot import _canvas as canvas
 from dendria.plot._canvas import Direction
 from dendria.plot._captions import NO_STROKES, Captions
-from dendria.plot._outline import Outline
 
 _MOST_SUPPORTS = 150
 _FEW_TIPS = 60
 _STROKES_PER_LINE = 20_000  # Agg refuses a path that covers too many pixels
 
 
-def draw_branches(ax: Axes, outline: Outline, along: Direction, reach: float = 0) -> None:
+def draw_branches(ax: Axes, layout: Layout, along: Direction, reach: float = 0) -> None:
     """Draw the lines and wedges, and fit the limits to them and to the height `reach`."""
-    ends, labels = outline.strokes()
-    width = float(np.clip(3 * outline.n_tips**-0.25, 0.5, 1.4))
-    # A few long lines with gaps draw many times faster than a line for each stroke.
-    gapped = np.pad(oriented(ends, along), [(0, 0), (0, 1), (0, 0)], constant_values=np.nan)
+    ends, labels = layout.strokes()
+    width = float(np.clip(3 * layout.n_tips**-0.25, 0.5, 1.4))
+    # A few long lines with breaks draw many times faster than a line for each stroke.
+    broken = np.pad(oriented(ends, along), [(0, 0), (0, 1), (0, 0)], constant_values=np.nan)
     colours, shades = _colours(labels)
     for shade, colour in enumerate(colours):
-        strokes = gapped[shades == shade]
+        strokes = broken[shades == shade]
         for start in range(0, len(strokes), _STROKES_PER_LINE):
             x, y = strokes[start : start + _STROKES_PER_LINE].reshape(-1, 2).T
             ax.add_artist(Line2D(x, y, color=colour, linewidth=width, snap=True))
 
-    corners, labels = outline.wedges()
+    corners, labels = layout.wedges()
     if len(corners):
         colours, shades = _colours(labels)
         fills = [colours[shade] for shade in shades]
         wedges = list(oriented(corners, along))
         ax.add_collection(PolyCollection(wedges, color=fills, linewidth=width / 2), autolim=False)
 
-    top, end = 1.04 * outline.heights.max(initial=reach) or 1, outline.widths.sum() - 0.5
+    top, end = 1.04 * layout.heights.max(initial=reach) or 1, layout.widths.sum() - 0.5
     if along == "x":
         ax.set(xlim=(-0.5, end), ylim=(0, top))
     else:
@@ -76,14 +76,14 @@ def support_texts(support: Any, tree: Tree) -> list[str]:
     return ["" if math.isnan(value) else f"{value:.0f}" for value in values[::-1][:_MOST_SUPPORTS]]
 
 
-def write_support(ax: Axes, outline: Outline, along: Direction, texts: Sequence[str]) -> None:
+def write_support(ax: Axes, layout: Layout, along: Direction, texts: Sequence[str]) -> None:
     """Put the texts at the merges that have room."""
-    merges = np.column_stack([outline.places, outline.heights])[outline.n_tips :][::-1]
+    merges = np.column_stack([layout.places, layout.heights])[layout.n_tips :][::-1]
     # The root is in every resample, so its support says nothing.
     points = oriented(merges[1 : len(texts)], along)
     spots = [(1.5, 1), (-1.5, 1)] if along == "x" else [(-1.5, 1), (-1.5, -1.5)]
     # A small tree's values are worth crossing a line for. A large one's would be a thicket.
-    strokes = oriented(outline.strokes()[0], along) if outline.n_tips > _FEW_TIPS else NO_STROKES
+    strokes = oriented(layout.strokes()[0], along) if layout.n_tips > _FEW_TIPS else NO_STROKES
     if len(points):
         words = texts[1 : len(points) + 1]
         ax.add_artist(Captions(ax, words, points, size=6, spots=spots, strokes=strokes))

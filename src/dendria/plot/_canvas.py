@@ -1,4 +1,4 @@
-"""What the views share: new figures, names along an axis, and legends."""
+"""What the views have in common: new figures, names along an axis, and legends."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any, Literal, TypeAlias
@@ -6,10 +6,12 @@ from typing import Any, Literal, TypeAlias
 import matplotlib as mpl
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.legend import Legend
 
 from dendria._errors import InputError
+from dendria._messages import message
 from dendria._tree.tree import Tree, whole_linkage
 from dendria.plot._lettering import typeset
 
@@ -20,6 +22,9 @@ Entry: TypeAlias = tuple[Artist, str]
 NAME_INCHES = 0.15
 """The room that a name has along an axis, in a figure that is made to measure."""
 SMALL_TEXT = 9.0
+CLUSTER_AND_SIZE = message("plot_cluster_and_size", "Cluster (rows)")
+"""The title over entries such as ``0 (12)``."""
+LONGEST_TITLE = 100
 _SMALLEST_TEXT = 5.5
 _LINE_SPACING = 1.15
 _POINTS_PER_INCH = 72
@@ -44,14 +49,18 @@ def require_type(name: str, given: Any, wanted: type, source: str) -> None:
     """Refuse an argument of the wrong class, and say where the right one comes from."""
     if not isinstance(given, wanted):
         raise InputError(
-            f"{name} must be of type {wanted.__name__}, not {type(given).__name__}. "
-            f"Get one from {source}."
+            "plot_wrong_type",
+            "{name} must be of type {wanted}, not {given}. Get one from {source}.",
+            name=name,
+            wanted=wanted.__name__,
+            given=type(given).__name__,
+            source=source,
         )
 
 
 def require_whole_tree(name: str, tree: Any, view: str) -> None:
     """Refuse what is no tree, or one whose clusters never join."""
-    require_type(name, tree, Tree, "dn.agnes or dn.diana")
+    require_type(name, tree, Tree, message("plot_tree_source", "dn.agnes or dn.diana"))
     whole_linkage(tree, view)
 
 
@@ -98,7 +107,7 @@ def write_names(ax: Axes, direction: Direction, names: Sequence[Any], **options:
     lines, style = typeset(ax, names, **options)
     size = max(text_size(ax, direction, max(len(lines), 1)), 1)
     too_wide = direction == "x" and text_size(ax, "x", _span(lines)) < size
-    axis.set_ticks(range(len(lines)), lines, fontsize=size, rotation=90 * too_wide, **style)
+    axis.set_ticks(range(len(lines)), lines, fontsize=size, rotation=90 if too_wide else 0, **style)
     axis.set_tick_params(length=0)
 
 
@@ -108,11 +117,23 @@ def _span(lines: list[str]) -> float:
     return max(len(lines) * max(widths, default=0), 1)
 
 
-def add_legend(ax: Axes, entries: Iterable[Entry], **options: Any) -> Legend:
+def write_label(axis: Axis, *lines: str | None) -> None:
+    """Title an axis, in fonts that have its script. A line that is None is left out."""
+    texts, style = typeset(axis, [line for line in lines if line is not None], LONGEST_TITLE)
+    axis.set_label_text("\n".join(texts), **style)
+
+
+def add_legend(
+    ax: Axes, entries: Iterable[Entry], title: str | None = None, **options: Any
+) -> Legend:
     """A frameless legend whose words are drawn as typed."""
     handles, words = zip(*entries, strict=True)
     legend = ax.legend(handles, ["."] * len(words), frameon=False, fontsize=SMALL_TEXT, **options)
     lines, style = typeset(ax, words)
     for text, line in zip(legend.get_texts(), lines, strict=True):
         text.set(text=line, **style)
+    if title is not None:
+        (line,), style = typeset(ax, [title])
+        legend.set_title(line)
+        legend.get_title().set(fontsize=SMALL_TEXT, **style)
     return legend

@@ -8,14 +8,16 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from dendria._errors import InputError, require_count
+from dendria._messages import message
+from dendria._text.remarks import row_count
 from dendria._tree.branches import MIXED, cut_height, node_labels
+from dendria._tree.layout import Layout
 from dendria._tree.tree import Tree
 from dendria._types import Ints
 from dendria.plot import _canvas as canvas
 from dendria.plot._branches import draw_branches, oriented, support_texts, write_support
 from dendria.plot._canvas import Direction
 from dendria.plot._grouping import MOST_MARKED, Grouping, grouping_for
-from dendria.plot._outline import Outline
 
 MOST_WHOLE = 1000
 """More leaves than this are finer than a page can show."""
@@ -72,13 +74,22 @@ def dendrogram(
     >>> [name.get_text() for name in dn.plot.dendrogram(tree, k=2).get_xticklabels()]
     ['b', 'a', 'c']
     """
-    canvas.require_whole_tree("tree", tree, "The dendrogram")
+    canvas.require_whole_tree("tree", tree, message("plot_dendrogram", "The dendrogram"))
     if orientation not in ("vertical", "horizontal"):
-        raise InputError(f"orientation must be 'vertical' or 'horizontal', not {orientation!r}.")
+        raise InputError(
+            "plot_bad_orientation",
+            "orientation must be 'vertical' or 'horizontal', not {given!r}.",
+            given=orientation,
+        )
     if not (height is None or (isinstance(height, numbers.Real) and 0 <= float(height) < math.inf)):
-        raise InputError(f"The height must be a finite number from 0 up, not {height!r}.")
+        raise InputError(
+            "plot_bad_height",
+            "The height must be a finite number from 0 up, not {given!r}.",
+            given=height,
+        )
     along: Direction = "x" if orientation == "vertical" else "y"
-    grouping, linkage = grouping_for(tree, clusters, k, height), tree.linkage_matrix
+    grouping = grouping_for(tree, clusters, k, height)
+    linkage = tree.linkage_matrix
     labels = node_labels(linkage, None if grouping is None else grouping.labels)
     n_tips = _count_tips(len(tree), max_leaves, None if grouping is None else labels)
     supports = support_texts(support, tree)
@@ -87,15 +98,15 @@ def dendrogram(
     depth = 5 if along == "x" else 7
     ax = canvas.axes_for(ax, *oriented(np.array([max(length, 5.5), depth]), along))
     named = canvas.names_fit(ax, along, n_tips) if names is None else names
-    outline = Outline.of(linkage, labels, n_tips, to_scale=not named)
-    draw_branches(ax, outline, along, reach=height or 0)
-    _label_axes(ax, tree, outline, along, named)
+    layout = Layout.of(linkage, labels, n_tips, to_scale=not named)
+    draw_branches(ax, layout, along, reach=height or 0)
+    _label_axes(ax, tree, layout, along, named)
     if grouping is not None:
         line = cut_height(linkage, labels) if height is None else height
         if line is not None:
             _draw_cut(ax, along, line)
-        _mark_clusters(ax, outline, along, grouping, line or 0)
-    write_support(ax, outline, along, supports)
+        _mark_clusters(ax, layout, along, grouping, line or 0)
+    write_support(ax, layout, along, supports)
     return ax
 
 
@@ -112,25 +123,35 @@ def _count_tips(n_rows: int, max_leaves: Any, labels: Ints | None) -> int:
     return needed if _FOLDED_TIPS < needed <= _MOST_UNFOLDED else _FOLDED_TIPS
 
 
-def _label_axes(ax: Axes, tree: Tree, outline: Outline, along: Direction, named: bool) -> None:
+def _label_axes(ax: Axes, tree: Tree, layout: Layout, along: Direction, named: bool) -> None:
     leaf_axis, height_axis = (ax.xaxis, ax.yaxis) if along == "x" else (ax.yaxis, ax.xaxis)
     # A margin, or the outermost stems would hide behind the frame.
-    span = outline.widths.sum()
+    span = layout.widths.sum()
     limits = np.array([-0.5 - span / 100, span - 0.5 + span / 100])
     ax.set(**{"xlim": limits} if along == "x" else {"ylim": limits[::-1]})
     if along == "y":
         ax.yaxis.tick_right()
         ax.yaxis.set_label_position("right")
-    tips = outline.nodes[: outline.n_tips if named else 0].tolist()
-    sizes = zip(tips, outline.sizes.tolist(), strict=False)
+    tips = layout.nodes[: layout.n_tips if named else 0].tolist()
+    sizes = zip(tips, layout.sizes.tolist(), strict=False)
     canvas.write_names(
         ax, along, [tree.ids[n] if size == 1 else f"({size:,})" for n, size in sizes]
     )
-    if outline.n_tips < len(tree):
-        leaf_axis.set_label_text(f"{len(tree):,} rows, folded into {outline.n_tips:,} branches")
+    if layout.n_tips < len(tree):
+        folded = message(
+            "plot_folded",
+            "{rows}, folded into {count:,} branch",
+            plural="{rows}, folded into {count:,} branches",
+            rows=row_count(len(tree)),
+            count=layout.n_tips,
+        )
+        canvas.write_label(leaf_axis, folded)
     elif not named:
-        leaf_axis.set_label_text(f"{len(tree):,} rows")
-    height_axis.set_label_text("Diameter" if tree.recipe.is_divisive else "Height")
+        canvas.write_label(leaf_axis, row_count(len(tree)))
+    if tree.recipe.is_divisive:
+        canvas.write_label(height_axis, message("plot_diameter", "Diameter"))
+    else:
+        canvas.write_label(height_axis, message("plot_height", "Height"))
     canvas.keep_spines(ax, "left" if along == "x" else "bottom")
     ax.grid(False)
 
@@ -141,16 +162,16 @@ def _draw_cut(ax: Axes, along: Direction, height: float) -> None:
 
 
 def _mark_clusters(
-    ax: Axes, outline: Outline, along: Direction, grouping: Grouping, line: float
+    ax: Axes, layout: Layout, along: Direction, grouping: Grouping, line: float
 ) -> None:
     """Number each cluster where the line meets it, or lower down if that spot is taken."""
     spans = np.abs([np.diff(ax.get_xlim())[0], np.diff(ax.get_ylim())[0]])
     room = oriented(spans * _MARK_INCHES / [canvas.inches(ax, "x"), canvas.inches(ax, "y")], along)
     taken = np.empty((0, 2))
-    for top in outline.cluster_tops() if len(grouping.names) <= MOST_MARKED else ():
-        point = np.array([outline.places[top], max(outline.heights[top], line)])
+    for top in layout.cluster_tops() if len(grouping.names) <= MOST_MARKED else ():
+        point = np.array([layout.places[top], max(layout.heights[top], line)])
         while (np.abs(taken - point) < room).all(axis=1).any():
             point[1] -= room[1] / 4
         if point[1] >= 0:
             taken = np.vstack([taken, point])
-            grouping.mark(ax, int(outline.labels[top]), oriented(point, along))
+            grouping.mark(ax, int(layout.labels[top]), oriented(point, along))

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 
 from dendria._errors import InputError
+from dendria._messages import message
 from dendria._quality.evaluation import numbered_labels
 from dendria._text.palette import cluster_colour
 from dendria._tree.clusters import Clusters
@@ -29,7 +30,7 @@ class Grouping(NamedTuple):
 
     def name(self, label: int) -> str:
         """What to call a cluster."""
-        return "none" if label < 0 else str(self.names[label])
+        return message("plot_no_cluster", "none") if label < 0 else str(self.names[label])
 
     def mark(self, ax: Axes, label: int, point: Any, *, on_patch: bool = True) -> None:
         """Write a cluster's name on a patch of its colour, unless that colour is there already."""
@@ -48,7 +49,11 @@ def grouping_of(clusters: Any, ids: Ids) -> Grouping:
     if isinstance(clusters, Clusters) and clusters.ids == ids:
         return Grouping(clusters.labels, range(clusters.k))
     if isinstance(clusters, numbers.Integral) and len(ids) > 1:
-        raise InputError(f"clusters is a label for each row. Give tree.cut(k={clusters}).")
+        raise InputError(
+            "plot_k_as_clusters",
+            "clusters is a label for each row. Give tree.cut(k={k}).",
+            k=clusters,
+        )
     return Grouping(*numbered_labels(clusters, ids))
 
 
@@ -57,7 +62,7 @@ def grouping_for(
 ) -> Grouping | None:
     """The given clusters, or else those of the given cut, if there is one."""
     if clusters is not None and k is not None:
-        raise InputError("Give either the clusters or k, but not both.")
+        raise InputError("plot_clusters_and_k", "Give either the clusters or k, but not both.")
     if clusters is None and (k is not None or height is not None):
         clusters = tree.cut(k, height)
     return None if clusters is None else grouping_of(clusters, tree.ids)

@@ -15,6 +15,7 @@ from matplotlib.artist import Artist
 from matplotlib.font_manager import FontProperties
 
 from dendria._errors import DendriaWarning
+from dendria._messages import in_words
 
 _LONGEST = 32
 _PLACEHOLDER = "□"
@@ -37,7 +38,7 @@ def typeset(
     owner: Artist, words: Iterable[Any], longest: int = _LONGEST
 ) -> tuple[list[str], dict[str, Any]]:
     """Each of the words as one line of text, and the Text properties that draw them all."""
-    lines = [" ".join(str(word).split()) for word in words]
+    lines = [" ".join(str(in_words(word)).split()) for word in words]
     lines = [line if len(line) <= longest else line[: longest - 1] + "…" for line in lines]
     families, lacking = _families_for(set("".join(lines)))
     if lacking:
@@ -90,10 +91,11 @@ def _add_new_fonts() -> None:
 def _warn_once(figure: Any, lacking: set[str]) -> None:
     if figure not in _warned_figures:
         _warned_figures.add(figure)
-        warnings.warn(
-            f"No installed font has the character {max(lacking)!r}, so boxes are drawn instead. "
+        warning = DendriaWarning(
+            "plot_no_font",
+            "No installed font has the character {character!r}, so boxes are drawn instead. "
             "Install one that does. For Chinese, Japanese and Korean that is Noto Sans CJK: "
             "on Debian and Ubuntu, apt-get install fonts-noto-cjk.",
-            DendriaWarning,
-            stacklevel=2,
+            character=max(lacking),
         )
+        warnings.warn(warning, stacklevel=2)

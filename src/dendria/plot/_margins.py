@@ -16,6 +16,7 @@ from matplotlib.patches import Patch
 from matplotlib.transforms import Bbox, ScaledTranslation, Transform, blended_transform_factory
 
 from dendria._tree.branches import node_labels
+from dendria._tree.layout import Layout
 from dendria._tree.tree import Tree
 from dendria._types import Ids, Ints
 from dendria.plot import _canvas as canvas
@@ -24,14 +25,13 @@ from dendria.plot._canvas import Direction, Entry
 from dendria.plot._dendrogram import MOST_NAMED, MOST_WHOLE
 from dendria.plot._grouping import MOST_MARKED, Grouping
 from dendria.plot._lettering import typeset
-from dendria.plot._outline import Outline
-from dendria.plot._strips import MISSING_COLOUR, Strip, cluster_strip
+from dendria.plot._strips import MISSING_COLOUR, MISSING_KEY, Strip, cluster_strip
 
 SUPPORT_INCHES = 1.2
 """How much deeper a tree is drawn, to make room for its support values."""
 
 # All in inches.
-_GAP, _STRIP, _KEY = 0.04, 0.2, 0.17
+_SPACING, _STRIP, _KEY = 0.04, 0.2, 0.17
 _TREE = {"y": 1.0, "x": 0.6}
 _BAR_WIDTH, _BAR_HEIGHT = 0.14, 1.2
 
@@ -115,7 +115,9 @@ def _band(ax: Axes, along: Direction, offset: float, depth: float) -> Axes:
 
 
 def _draw_side(ax: Axes, side: Side, along: Direction) -> None:
-    offset, end, sample = _GAP, len(side.names) - 0.5, side.sample
+    offset = _SPACING
+    end = len(side.names) - 0.5
+    sample = side.sample
     strips = [*side.strips[::-1], *([cluster_strip(side.grouping)] if side.grouping else [])]
     for strip in strips:
         band, colours = _band(ax, along, offset, _STRIP), strip.colours[sample]
@@ -126,7 +128,7 @@ def _draw_side(ax: Axes, side: Side, along: Direction) -> None:
         else:
             show_cells(band, colours[None], (-0.5, end, 0.5, -0.5))
             canvas.write_names(band, "y", [strip.name])
-        offset += _STRIP + _GAP
+        offset += _STRIP + _SPACING
     if side.grouping is not None:
         room = len(side.names) / canvas.inches(ax, along) * 0.12
         for label, start, stop in side.runs():
@@ -135,10 +137,10 @@ def _draw_side(ax: Axes, side: Side, along: Direction) -> None:
     if side.tree is not None and side.shows_tree:
         linkage = side.tree.linkage_matrix
         labels = node_labels(linkage, side.grouping.labels if side.grouping else None)
-        outline = Outline.of(linkage, labels, len(sample), to_scale=True)
-        band = _band(ax, along, offset, _TREE[along] + SUPPORT_INCHES * bool(side.supports))
-        draw_branches(band, outline, along)
-        write_support(band, outline, along, side.supports)
+        layout = Layout.of(linkage, labels, len(sample), to_scale=True)
+        band = _band(ax, along, offset, _TREE[along] + (SUPPORT_INCHES if side.supports else 0))
+        draw_branches(band, layout, along)
+        write_support(band, layout, along, side.supports)
 
 
 def show_cells(ax: Axes, cells: Any, extent: Any, **colouring: Any) -> AxesImage:
@@ -155,8 +157,8 @@ def _write_side_names(ax: Axes, side: Side, along: Direction) -> None:
 
 def _draw_colour_bar(ax: Axes, image: AxesImage, left: float, quantity: str) -> None:
     bounds = (left, -_BAR_HEIGHT, _BAR_WIDTH, _BAR_HEIGHT)
-    shares: Any = image.norm(np.ma.asarray(image.get_array()))
-    beyond = bool(np.any(shares < 0)) + 2 * bool(np.any(shares > 1))
+    scaled: Any = image.norm(np.ma.asarray(image.get_array()))
+    beyond = bool(np.any(scaled < 0)) + 2 * bool(np.any(scaled > 1))
     bar = ax.figure.colorbar(
         image,
         cax=ax.inset_axes(bounds, transform=_inches_from(ax, 1, 1)),
@@ -169,10 +171,11 @@ def _draw_colour_bar(ax: Axes, image: AxesImage, left: float, quantity: str) -> 
 
 
 def _draw_legend(ax: Axes, strips: Sequence[Strip], has_missing: bool, left: float) -> None:
-    entries: list[Entry] = [(Patch(color=MISSING_COLOUR), "missing")] * has_missing
+    entries: list[Entry] = [(Patch(color=MISSING_COLOUR), MISSING_KEY)] if has_missing else []
     headings = []
     for strip in strips:
-        entries += [(Patch(visible=False), "")] * bool(entries)
+        if entries:
+            entries.append((Patch(visible=False), ""))
         headings.append(len(entries))
         entries.append((Patch(visible=False), str(strip.name)))
         entries += [(Patch(color=colour), words) for colour, words in strip.keys]

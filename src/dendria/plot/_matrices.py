@@ -16,6 +16,7 @@ from dendria._measures.catalogue import Metric
 from dendria._measures.cells import Cells, checked_numbers, is_table_like
 from dendria._measures.encoder import Missing
 from dendria._measures.scaling import Scale, Scaling
+from dendria._messages import Argument, message
 from dendria._quality.tree_data import space_for
 from dendria._runtime.memory import require_available
 from dendria._table import Table, as_table
@@ -28,7 +29,15 @@ from dendria.plot._grouping import grouping_for, grouping_of
 from dendria.plot._margins import SUPPORT_INCHES, Side, show_cells, surround
 from dendria.plot._strips import MISSING_COLOUR, Annotation, annotations_of, strips_of
 
-_QUANTITIES = {None: "Value", "zscore": "z-score", "row": "Row z-score"}
+_QUANTITIES = {
+    None: message("plot_value", "Value"),
+    "zscore": message("plot_zscore", "z-score"),
+    "row": message("plot_row_zscore", "Row z-score"),
+}
+_SCALED = message("plot_scaled_value", "Scaled value")
+_ROWS = message("plot_rows", "rows")
+_COLUMNS = message("plot_columns", "columns")
+_UNITS = {"tree": _ROWS, "column_tree": _COLUMNS}
 _OUTLYING = 1.25  # times the 99th percentile; a few such cells would turn all the others pale
 
 
@@ -91,40 +100,36 @@ def heatmap(
     >>> dn.plot.heatmap(rows, k=2).images[0].get_array().tolist()
     [[8.0, 9.0], [1.0, 2.0], [2.0, None]]
     """
-    if isinstance(data, Tree):
-        raise InputError("The table comes first: heatmap(data, tree).")
-    if holds_distances(data) or not is_table_like(data):
-        raise InputError(
-            "A heatmap needs a table of cells. Make sparse rows dense first, "
-            "and draw distances with distance_matrix."
-        )
-    table = as_table(data)
-    purpose = f"A heatmap of {table.values.size:,} cells"
-    require_available(3 * 8 * table.values.size, purpose, "Draw fewer rows or columns.")
+    table = _table_of_cells(data)
     values, names, categories = _cells_and_categories(table, scale)
-    row_tree = _tree_for(tree, values, table.ids, metric, "rows")
+    row_tree = _tree_for(tree, values, table.ids, metric, "tree")
     if row_tree is not None:
-        grouping, supports = grouping_for(row_tree, clusters, k), support_texts(support, row_tree)
+        grouping = grouping_for(row_tree, clusters, k)
+        supports = support_texts(support, row_tree)
     elif k is None and support is None:
-        grouping, supports = None if clusters is None else grouping_of(clusters, table.ids), []
+        grouping = None if clusters is None else grouping_of(clusters, table.ids)
+        supports = []
     else:
-        raise InputError("k and support belong to the tree of the rows, so tree cannot be False.")
-    of_rows = categories + annotations_of(annotations, len(table), "rows")
-    strips = list(strips_of(of_rows + annotations_of(column_annotations, len(names), "columns")))
+        raise InputError(
+            "heatmap_needs_tree",
+            "k and support belong to the tree of the rows, so tree cannot be False.",
+        )
+    of_rows = categories + annotations_of(annotations, len(table), _ROWS)
+    strips = list(strips_of(of_rows + annotations_of(column_annotations, len(names), _COLUMNS)))
     ids = row_tree.ids if row_tree is not None and isinstance(table.ids, range) else table.ids
     rows = Side(ids, row_tree, grouping, strips[: len(of_rows)], supports=supports)
-    column_tree_used = _tree_for(column_tree, values.T, names, metric, "columns")
+    column_tree_used = _tree_for(column_tree, values.T, names, metric, "column_tree")
     columns = Side(names, column_tree_used, None, strips[len(of_rows) :])
 
     cells = _averaged(_averaged(values[rows.order]).T[columns.order]).T
     colouring = _colouring(cells, cmap, limits)
-    margins = 4 + len(of_rows) / 4 + SUPPORT_INCHES * bool(supports)
+    margins = 4 + len(of_rows) / 4 + (SUPPORT_INCHES if supports else 0)
     ax = canvas.axes_for(ax, columns.inches(2.5) + margins, rows.inches(3.5) + 1.7)
     image = show_cells(ax, cells, (-0.5, len(names) - 0.5, len(table) - 0.5, -0.5), **colouring)
     for _, start, stop in rows.runs():
         for edge in {start, stop} - {0, len(table)}:
             ax.axhline(edge - 0.5, color="white", linewidth=1.5)
-    surround(ax, image, rows, columns, _QUANTITIES.get(scale, "Scaled value"))
+    surround(ax, image, rows, columns, _QUANTITIES.get(scale, _SCALED))
     return ax
 
 
@@ -176,15 +181,42 @@ def distance_matrix(
     for _, start, stop in rows.runs():
         corner, size = (start - 0.5, start - 0.5), stop - start
         ax.add_artist(Rectangle(corner, size, size, fill=False, edgecolor="white", linewidth=1.5))
-    surround(ax, image, rows, Side(tree.ids, tree, shows_tree=False), "Distance")
+    surround(
+        ax,
+        image,
+        rows,
+        Side(tree.ids, tree, shows_tree=False),
+        message("plot_distance", "Distance"),
+    )
     return ax
+
+
+def _table_of_cells(data: Data) -> Table:
+    if isinstance(data, Tree):
+        raise InputError("heatmap_tree_first", "The table comes first: heatmap(data, tree).")
+    if holds_distances(data) or not is_table_like(data):
+        raise InputError(
+            "heatmap_needs_cells",
+            "A heatmap needs a table of cells. Make sparse rows dense first, "
+            "and draw distances with distance_matrix.",
+        )
+    table = as_table(data)
+    require_available(
+        3 * 8 * table.values.size,
+        message("heatmap_of_cells", "A heatmap of {count:,} cells", count=table.values.size),
+        message("heatmap_draw_fewer", "Draw fewer rows or columns."),
+    )
+    return table
 
 
 def _cells_and_categories(table: Table, scale: str | None) -> tuple[Floats, Ids, list[Annotation]]:
     """The values to colour and the names of their columns; then the other columns as words."""
     is_category = np.isin(table.kinds, ("nominal", "ordinal"))
     if is_category.all():
-        raise InputError("A heatmap needs a numeric or yes/no column. Try distance_matrix.")
+        raise InputError(
+            "heatmap_needs_numbers",
+            "A heatmap needs a numeric or yes/no column. Try distance_matrix.",
+        )
     names = tuple(table.names[place] for place in np.flatnonzero(~is_category))
     cells = Cells(table.values[:, ~is_category], table.ids, names)
     values, _ = checked_numbers(cells, missing_remedy=None)
@@ -202,28 +234,37 @@ def _cells_and_categories(table: Table, scale: str | None) -> tuple[Floats, Ids,
 
 
 def _tree_for(
-    tree: Tree | bool, values: Floats, ids: Ids, metric: Metric, unit: str
+    tree: Tree | bool, values: Floats, ids: Ids, metric: Metric, argument: str
 ) -> Tree | None:
+    """The tree that the argument ``tree`` or ``column_tree`` gives or asks for."""
     if isinstance(tree, bool):
-        return _built_tree(Table(values, ids=ids), metric, unit) if tree else None
-    canvas.require_whole_tree(f"The tree of the {unit}", tree, "A heatmap")
+        return _built_tree(Table(values, ids=ids), metric, argument) if tree else None
+    name = message("heatmap_tree_of", "The tree of the {unit}", unit=_UNITS[argument])
+    canvas.require_whole_tree(name, tree, message("plot_heatmap", "A heatmap"))
     both_named = not isinstance(ids, range) and not isinstance(tree.ids, range)
     if len(tree) != len(ids) or (both_named and list(map(str, ids)) != list(map(str, tree.ids))):
         raise InputError(
-            f"The tree's {len(tree):,} leaves are not the table's {len(ids):,} {unit}. "
-            "Pass the data that it was built from, in the same order."
+            "heatmap_other_tree",
+            "The tree's {n_leaves:,} leaves are not the table's {count:,} {unit}. "
+            "Pass the data that it was built from, in the same order.",
+            n_leaves=len(tree),
+            count=len(ids),
+            unit=_UNITS[argument],
         )
     return tree
 
 
-def _built_tree(table: Table, metric: Metric, unit: str) -> Tree:
+def _built_tree(table: Table, metric: Metric, argument: str) -> Tree:
     missing: Missing = "pairwise" if np.isnan(table.values).any() else "raise"
     try:
         return agnes(table, metric=metric, missing=missing)
     except InputError as error:
-        argument = "tree" if unit == "rows" else "column_tree"
         raise InputError(
-            f"The {unit} cannot be clustered. {error} Or pass {argument}=False."
+            "heatmap_cannot_cluster",
+            "The {unit} cannot be clustered. {fault} Or pass {option}.",
+            unit=_UNITS[argument],
+            fault=error.args[0],
+            option=Argument(argument, False),
         ) from None
 
 
@@ -239,9 +280,17 @@ def _averaged(values: Floats) -> Floats:
 
 def _colouring(cells: Floats, cmap: Any, limits: tuple[float, float] | None) -> dict[str, Any]:
     if limits is not None and not (np.shape(limits) == (2,) and limits[0] < limits[1]):
-        raise InputError(f"limits must be two numbers, the lower one first, not {limits!r}.")
+        raise InputError(
+            "plot_bad_limits",
+            "limits must be two numbers, the lower one first, not {given!r}.",
+            given=limits,
+        )
     if isinstance(cmap, str) and cmap not in mpl.colormaps:
-        raise InputError(f"Matplotlib has no colour map {cmap!r}. Try 'viridis' or 'RdBu_r'.")
+        raise InputError(
+            "plot_unknown_cmap",
+            "Matplotlib has no colour map {given!r}. Try 'viridis' or 'RdBu_r'.",
+            given=cmap,
+        )
     signed = (cells < 0).any() and (cells > 0).any()
     colours = mpl.colormaps.get_cmap(cmap or ("RdBu_r" if signed else "viridis"))
     if limits is None and signed:

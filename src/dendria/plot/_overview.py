@@ -7,13 +7,16 @@ from pathlib import Path
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from dendria._analysis.result import Analysis, scored_rows
+from dendria._analysis.result import Analysis, cheap_quality, scored_rows, whole_space
 from dendria._distances.spaces import placed_rows
 from dendria._errors import InputError
+from dendria._messages import message
 from dendria._projection.api import flat_projection
+from dendria._quality.evaluation import Quality
 from dendria._runtime.files import write_whole
 from dendria._runtime.progress import job
-from dendria._text.display import counted
+from dendria._text.remarks import cluster_count, row_count, sample_remark
+from dendria._types import Ints
 from dendria.plot import _canvas as canvas
 from dendria.plot._dendrogram import dendrogram
 from dendria.plot._lettering import typeset
@@ -62,14 +65,20 @@ def overview(analysis: Analysis, *, figure: Figure | None = None) -> Figure:
         part = figure.add_subfigure(grid[number])
         axes = part.subplots(1, len(panels), squeeze=False, width_ratios=widths)[0]
         for ax, (title, draw) in zip(axes, panels.items(), strict=True):
-            (line,), style = typeset(ax, [title], longest=100)
+            (line,), style = typeset(ax, [title], canvas.LONGEST_TITLE)
             draw(ax).set_title(line, loc="left", fontsize=11, fontweight="bold", **style)
-    finding = f"{counted(analysis.clusters.k, 'cluster')} in {counted(len(analysis.tree), 'row')}"
-    figure.suptitle(finding, fontsize=15, fontweight="bold")
+    finding = message(
+        "overview_finding",
+        "{clusters} in {rows}",
+        clusters=cluster_count(analysis.clusters.k),
+        rows=row_count(len(analysis.tree)),
+    )
+    (line,), style = typeset(figure, [finding], canvas.LONGEST_TITLE)
+    figure.suptitle(line, fontsize=15, fontweight="bold", **style)
     return figure
 
 
-@job("Drawing")
+@job(message("job_drawing", "Drawing"))
 def save_overview(analysis: Analysis, path: str | os.PathLike[str]) -> None:
     """Write the `overview` to a file, whole or not at all. No window is opened.
 
@@ -91,7 +100,11 @@ def save_overview(analysis: Analysis, path: str | os.PathLike[str]) -> None:
     """
     ending = Path(path).suffix.lower().removeprefix(".")
     if ending not in _FORMATS:
-        raise InputError(f"Cannot draw to {os.fspath(path)!r}. End the name in .png, .svg or .pdf.")
+        raise InputError(
+            "plot_bad_ending",
+            "Cannot draw to {path!r}. End the name in .png, .svg or .pdf.",
+            path=os.fspath(path),
+        )
     figure = overview(analysis, figure=Figure((_WIDTH, _HEIGHT)))
     with write_whole(path) as stream:
         figure.savefig(stream, format=ending, dpi=_DPI)
@@ -99,10 +112,11 @@ def save_overview(analysis: Analysis, path: str | os.PathLike[str]) -> None:
 
 def _rows_of(analysis: Analysis) -> list[tuple[float, _Panels]]:
     """Each row's share of the height, and its views by title."""
-    space = analysis._whole_space("The overview")
-    tree, clusters, quality = analysis.tree, analysis.clusters, analysis._cheap_quality
+    space = whole_space(analysis, message("plot_overview", "The overview"))
+    tree, clusters, quality = analysis.tree, analysis.clusters, cheap_quality(analysis)
     _, (labels,) = scored_rows(tree, space, [clusters.labels])
-    method, height = str(tree.recipe), analysis.choices.get("height")
+    method = str(tree.recipe)
+    height = analysis.choices.get("height")
     top: _Panels = {
         method[0].upper() + method[1:]: lambda ax: dendrogram(tree, clusters, height=height, ax=ax)
     }
@@ -111,15 +125,27 @@ def _rows_of(analysis: Analysis) -> list[tuple[float, _Panels]]:
     if len(tree) > 1:
         placed = placed_rows(tree.recipe.set_aside, len(tree))
         projected, drawn = flat_projection(space, placed), clusters.labels[placed]
-        middle["The rows in two dimensions"] = lambda ax: projection(projected, drawn, ax=ax)
+        title = message("overview_projection", "The rows in two dimensions")
+        middle[title] = lambda ax: projection(projected, drawn, ax=ax)
     profile = analysis.profile()
-    if any(cluster.traits for cluster in profile):
-        middle["What sets each cluster apart"] = lambda ax: profiles(profile, ax=ax)
+    if any(cluster.features for cluster in profile):
+        title = message("overview_profiles", "What sets each cluster apart")
+        middle[title] = lambda ax: profiles(profile, ax=ax)
     if quality is not None:
-        sample = f", in a sample of {len(labels):,}" * (len(labels) < len(tree))
-        bottom[f"How well each row fits{sample}"] = lambda ax: silhouette(quality, labels, ax=ax)
+        title = message("overview_silhouettes", "How well each row fits")
+        bottom[title] = lambda ax: _silhouettes(quality, labels, len(tree), ax)
     if len((choice := analysis.k_choice).ks):
-        doubt = "" if choice.has_structure else ": no better than rows without clusters"
-        k = max(clusters.k, 1)
-        bottom[f"Scores over k{doubt}"] = lambda ax: scores(choice, k=k, ax=ax)
+        if choice.has_structure:
+            title = message("overview_scores", "Scores over k")
+        else:
+            title = message(
+                "overview_poor_scores", "Scores over k: no better than rows without clusters"
+            )
+        bottom[title] = lambda ax: scores(choice, k=max(clusters.k, 1), ax=ax)
     return [(3.6, top), (4.4, middle), (2.7, bottom)]
+
+
+def _silhouettes(quality: Quality, labels: Ints, n_rows: int, ax: Axes) -> Axes:
+    silhouette(quality, labels, ax=ax)
+    canvas.write_label(ax.xaxis, ax.get_xlabel(), sample_remark(len(labels), n_rows))
+    return ax

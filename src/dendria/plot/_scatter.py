@@ -6,12 +6,14 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
+from dendria._messages import Wording
 from dendria._projection.api import Projection
 from dendria._text.palette import N_COLOURS, cluster_colour
 from dendria._types import Floats
 from dendria.plot import _canvas as canvas
 from dendria.plot._captions import Captions
 from dendria.plot._grouping import MOST_MARKED, Grouping, grouping_of
+from dendria.plot._strips import more_keys
 
 # Shapes tell the clusters apart in black and white. Seven, so that they do not repeat with hues.
 _MARKERS = "o^sDvPX"
@@ -19,6 +21,8 @@ _MOST_NAMED = 60
 _MOST_AS_VECTORS = 5000
 _MOST_LISTED = 15
 _HULL_DIRECTIONS = 180
+_COMPONENT = Wording("plot_component", "Principal component {number} ({share:.0%})")
+_MDS_AXIS = Wording("plot_mds_axis", "MDS axis {number} ({share:.0%})")
 
 
 def projection(
@@ -62,9 +66,9 @@ def projection(
     ax.set_aspect("equal", adjustable="datalim")
     if names or (names is None and len(ids) <= _MOST_NAMED and not isinstance(ids, range)):
         ax.add_artist(Captions(ax, ids, points, size=7, clearance=2))
-    title = "Principal component" if projected.method == "pca" else "MDS axis"
+    title = _COMPONENT if projected.method == "pca" else _MDS_AXIS
     for number, share in enumerate(projected.explained[:2]):
-        (ax.xaxis, ax.yaxis)[number].set_label_text(f"{title} {number + 1} ({share:.0%})")
+        canvas.write_label((ax.xaxis, ax.yaxis)[number], title(number=number + 1, share=share))
     canvas.keep_spines(ax, "left", "bottom")
     return ax
 
@@ -98,11 +102,9 @@ def _draw_clusters(ax: Axes, points: Floats, grouping: Grouping) -> None:
         key = Line2D([], [], linestyle="none", marker=marker, color=colour)
         entries.append((key, f"{grouping.name(label)} ({size:,})"))
     if n_unlisted := len(labels) - len(entries):
-        entries.append((Line2D([], [], visible=False), f"{n_unlisted:,} more"))
+        entries.append((Line2D([], [], visible=False), more_keys(n_unlisted)))
     place = {"loc": "upper left", "bbox_to_anchor": (1, 1), "alignment": "left"}
-    canvas.add_legend(
-        ax, entries, title="Cluster (rows)", title_fontsize=canvas.SMALL_TEXT, **place
-    )
+    canvas.add_legend(ax, entries, canvas.CLUSTER_AND_SIZE, **place)
 
 
 def _look_of(label: int) -> tuple[str, str]:

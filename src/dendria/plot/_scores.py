@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from dendria._errors import InputError, require_count
+from dendria._messages import Listing, message
 from dendria._quality.choosing.k_choice import KChoice
 from dendria._quality.evaluation import Quality
 from dendria._text.palette import cluster_colour
@@ -18,9 +19,9 @@ from dendria.plot._lettering import typeset
 
 _MOST_STEPS = 500
 _SCORE_TITLES = {
-    "silhouette": "Mean silhouette",
-    "calinski_harabasz": "Calinski-Harabasz index",
-    "dunn": "Dunn index",
+    "silhouette": message("plot_mean_silhouette", "Mean silhouette"),
+    "calinski_harabasz": message("plot_calinski_harabasz", "Calinski-Harabasz index"),
+    "dunn": message("plot_dunn", "Dunn index"),
 }
 
 
@@ -46,11 +47,12 @@ def silhouette(quality: Quality, clusters: Any, *, ax: Axes | None = None) -> Ax
     >>> dn.plot.silhouette(dn.evaluate([0, 1, 2, 10, 11], labels), labels).get_xlabel()
     'Silhouette (mean 0.87)'
     """
-    canvas.require_type("quality", quality, Quality, "dn.evaluate, with two clusters or more")
+    source = message("plot_quality_source", "dn.evaluate, with two clusters or more")
+    canvas.require_type("quality", quality, Quality, source)
     labels, sizes = _scored_labels(quality, clusters), quality.sizes
     order = np.lexsort((-quality.silhouette, labels))[np.count_nonzero(labels < 0) :]
-    gap = 0.15 * sizes.sum() / max(len(sizes), 6)
-    starts = np.cumsum(sizes + gap) - sizes - gap
+    spacing = 0.15 * sizes.sum() / max(len(sizes), 6)
+    starts = np.cumsum(sizes + spacing) - sizes - spacing
     ax = canvas.axes_for(ax, 6, 4.5)
     for label, widths in enumerate(np.split(quality.silhouette[order], np.cumsum(sizes)[:-1])):
         edges = np.linspace(0, len(widths), min(len(widths), _MOST_STEPS) + 1).astype(np.int64)
@@ -61,13 +63,15 @@ def silhouette(quality: Quality, clusters: Any, *, ax: Axes | None = None) -> Ax
 
     # A cluster too thin for a line of text goes unnamed.
     line = 0.12 / canvas.inches(ax, "y") * (starts[-1] + sizes[-1])
-    named = np.flatnonzero(sizes + gap >= line)[:MOST_MARKED]
+    named = np.flatnonzero(sizes + spacing >= line)[:MOST_MARKED]
     names, style = typeset(ax, [f"{quality.clusters[i]} ({sizes[i]:,})" for i in named])
     ax.set_yticks((starts + sizes / 2)[named], names, fontsize=canvas.SMALL_TEXT, **style)
     ax.tick_params(axis="y", length=0)
     ax.set_xlim(min(quality.silhouette.min() - 0.02, -0.02), 1)
-    ax.set_ylim(starts[-1] + sizes[-1] + gap, -gap)
-    ax.set(xlabel=f"Silhouette (mean {quality.mean_silhouette:.2f})", ylabel="Cluster (rows)")
+    ax.set_ylim(starts[-1] + sizes[-1] + spacing, -spacing)
+    title = message("plot_silhouette", "Silhouette (mean {mean:.2f})", mean=quality.mean_silhouette)
+    canvas.write_label(ax.xaxis, title)
+    canvas.write_label(ax.yaxis, canvas.CLUSTER_AND_SIZE)
     canvas.keep_spines(ax, "bottom")
     return ax
 
@@ -78,7 +82,10 @@ def _scored_labels(quality: Quality, clusters: Any) -> Ints:
         clusters = [label_of.get(row, -1) for row in quality.ids]
     labels = grouping_of(clusters, quality.ids).labels
     if not np.array_equal(np.bincount(labels + 1)[1:], quality.sizes):
-        raise InputError("These clusters were not the ones scored. Pass those given to evaluate.")
+        raise InputError(
+            "plot_other_clusters",
+            "These clusters were not the ones scored. Pass those given to evaluate.",
+        )
     return labels
 
 
@@ -114,11 +121,18 @@ def scores(
     """
     canvas.require_type("choice", choice, KChoice, "dn.choose_k")
     if score not in _SCORE_TITLES:
-        raise InputError(f"score must be one of {', '.join(_SCORE_TITLES)}, not {score!r}.")
+        raise InputError(
+            "plot_unknown_score",
+            "score must be one of {names}, not {given!r}.",
+            names=Listing(tuple(_SCORE_TITLES)),
+            given=score,
+        )
     if k is not None:
         require_count("k", k, 1)
     if len(choice.ks) == 0:
-        raise InputError(f"{choice.verdict} Draw the dendrogram instead.")
+        raise InputError(
+            "plot_no_scores", "{verdict} Draw the dendrogram instead.", verdict=choice.verdict
+        )
     values, k = getattr(choice, score), choice.k if k is None else k
     ax = canvas.axes_for(ax, 6, 3.8)
     ax.plot(choice.ks, values, color=canvas.ink(), marker="o", markersize=3.5, linewidth=1.2)
@@ -127,6 +141,7 @@ def scores(
         ax.annotate(f"k = {k}", (k, value), (8, 6), textcoords="offset points")
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
     ax.margins(y=0.15)
-    ax.set(xlabel="Number of clusters, k", ylabel=_SCORE_TITLES[score])
+    canvas.write_label(ax.xaxis, message("plot_k", "Number of clusters, k"))
+    canvas.write_label(ax.yaxis, _SCORE_TITLES[score])
     canvas.keep_spines(ax, "left", "bottom")
     return ax

@@ -11,11 +11,13 @@ import numpy as np
 from matplotlib.colors import Normalize, to_rgba_array
 
 from dendria._errors import InputError
+from dendria._messages import Message, message
 from dendria._text.palette import cluster_colour
 from dendria._types import Floats, Ints
 from dendria.plot._grouping import Grouping
 
 MISSING_COLOUR = "#666666"
+MISSING_KEY = message("plot_missing", "missing")
 
 # Mostly Paul Tol's light scheme, which is told apart from the clusters' strong colours at a glance.
 _LEVEL_COLOURS = (
@@ -46,19 +48,36 @@ class Strip(NamedTuple):
 def cluster_strip(grouping: Grouping) -> Strip:
     """The clusters' colours. Their numbers are written on the strip, so it has no keys."""
     palette = [cluster_colour(label) for label in range(-1, len(grouping.names))]
-    return Strip("Cluster", to_rgba_array(palette)[grouping.labels + 1])
+    return Strip(
+        message("plot_cluster_strip", "Cluster"), to_rgba_array(palette)[grouping.labels + 1]
+    )
 
 
-def annotations_of(annotations: Any, length: int, unit: str) -> list[Annotation]:
+def more_keys(count: int) -> Message:
+    """The last line of a legend that cannot list everything."""
+    return message("plot_more_keys", "{count:,} more", count=count)
+
+
+def annotations_of(annotations: Any, length: int, unit: Message) -> list[Annotation]:
     """The annotations in a mapping or a frame."""
     source: Any = nw.from_native({} if annotations is None else annotations, pass_through=True)
     if isinstance(source, nw.DataFrame):
         source = source.to_dict(as_series=False)
     if not isinstance(source, Mapping):
-        raise InputError("Give annotations as a frame, or by name: {'region': ['north', ...]}.")
+        raise InputError(
+            "plot_annotations_type",
+            "Give annotations as a frame, or by name: {example}.",
+            example="{'region': ['north', ...]}",
+        )
     for name, cells in source.items():
         if np.shape(cells) != (length,):
-            raise InputError(f"Annotation {name!r} needs one value for each of {length} {unit}.")
+            raise InputError(
+                "plot_annotation_length",
+                "Annotation {name!r} needs one value for each of {count} {unit}.",
+                name=name,
+                count=length,
+                unit=unit,
+            )
     return [Annotation(name, list(cells)) for name, cells in source.items()]
 
 
@@ -76,7 +95,8 @@ def strips_of(annotations: Sequence[Annotation]) -> Iterator[Strip]:
             n_used += len(keys)
         places = {cell: place for place, cell in enumerate(present)}
         codes: Ints = np.array([places.get(cell, -1) for cell in cells])
-        keys += [(MISSING_COLOUR, "missing")] * bool((codes < 0).any())
+        if (codes < 0).any():
+            keys.append((MISSING_COLOUR, MISSING_KEY))
         yield Strip(name, to_rgba_array([*colours, MISSING_COLOUR])[codes], keys)
 
 
@@ -103,7 +123,7 @@ def _graded(values: Floats, ramp: str) -> tuple[list[Any], list[tuple[Any, str]]
 def _levelled(
     levels: list[Any], counts: Counter[Any], n_used: int
 ) -> tuple[list[Any], list[tuple[Any, str]]]:
-    """The commonest levels get a colour each, and the others share one."""
+    """The commonest levels get a colour each, and the others one between them."""
     kept = set(sorted(levels, key=lambda level: -counts[level])[: len(_LEVEL_COLOURS)])
     common = [level for level in levels if level in kept]
     colour_of = {
@@ -112,5 +132,5 @@ def _levelled(
     }
     keys = [(colour, str(level)) for level, colour in colour_of.items()]
     if n_others := len(levels) - len(common):
-        keys.append((_OTHER_COLOUR, f"{n_others:,} more"))
+        keys.append((_OTHER_COLOUR, more_keys(n_others)))
     return [colour_of.get(level, _OTHER_COLOUR) for level in levels], keys

@@ -1,6 +1,7 @@
 // The data that payload.py packed, and each row's label under a cut.
 
 const OUTLIER = -1;
+const MIXED = -2; // the label of a branch that holds rows of several clusters
 
 async function unpack(text) {
   const characters = atob(text);
@@ -21,7 +22,7 @@ async function loadData() {
 
 /** The cut into k clusters: its runs along the tree's leaves, and the label of each row. */
 function cutInto(data, k) {
-  const { starts, labels, height, described } = data.cuts.find((cut) => cut.k === k);
+  const { starts, labels, ...cut } = data.cuts.find((cut) => cut.k === k);
   const runs = starts.map((start, run) => ({
     start,
     size: (starts[run + 1] ?? data.order.length) - start,
@@ -31,9 +32,14 @@ function cutInto(data, k) {
   for (const { start, size, label } of runs) {
     for (let place = start; place < start + size; place++) labelOfRow[data.order[place]] = label;
   }
-  return { k, height, described, runs, labelOfRow };
+  return { ...cut, runs, labelOfRow };
 }
 
-function clusterName(label) {
-  return label === OUTLIER ? "Outliers" : `Cluster ${label}`;
+/** A wording of `data.words`, with the values that only the page knows. */
+function inWords(wording, values) {
+  return wording.replace(/\{(\w+)\}/g, (_, field) => values[field]);
+}
+
+function clusterName({ words }, label) {
+  return label === OUTLIER ? words.outliers : inWords(words.cluster, { label });
 }

@@ -23,5 +23,5 @@ function chip(data, label) {
 }
 
 function formatCount(count) {
-  return count.toLocaleString("en");
+  return count.toLocaleString(document.documentElement.lang);
 }

@@ -16,8 +16,8 @@ class RowTable {
     // A number means another cluster in another cut, so the filter starts afresh.
     const labels = [...cut.described, ...(cut.labelOfRow.includes(OUTLIER) ? [OUTLIER] : [])];
     byId("only").replaceChildren(
-      new Option("All clusters", ""),
-      ...labels.map((label) => new Option(clusterName(label), label)),
+      new Option(this.data.words.allClusters, ""),
+      ...labels.map((label) => new Option(clusterName(this.data, label), label)),
     );
     this.#filter();
   }
@@ -48,9 +48,9 @@ class RowTable {
     const rows = this.found.slice(first, first + PAGE_LENGTH);
     const [from, to, total] = [first + 1, first + rows.length, this.found.length];
     byId("row-table").tBodies[0].replaceChildren(...rows.map((row) => this.#line(row)));
-    byId("listed").textContent = total
-      ? `Rows ${formatCount(from)} to ${formatCount(to)} of ${formatCount(total)}`
-      : "No row matches";
+    const { listed, noMatch } = this.data.words;
+    const counts = { first: formatCount(from), last: formatCount(to), total: formatCount(total) };
+    byId("listed").textContent = total ? inWords(listed, counts) : noMatch;
     byId("previous").disabled = first === 0;
     byId("next").disabled = to === total;
   }

@@ -1,6 +1,7 @@
-// The dendrogram. A branch is as wide as its share of the rows, so the band below shows sizes.
+// The dendrogram, as _tree/layout.py placed it: across in rows from the left, and up in heights.
+// A branch is as wide as its share of the rows, so the band below shows sizes.
 
-const TREE = { left: 52, top: 12, height: 300, band: 10, gap: 6, numbers: 20 };
+const TREE = { left: 52, top: 12, height: 300, band: 10, spacing: 6, numbers: 20 };
 const NARROWEST_NAMED_LEAF = 10;
 const LONGEST_LEAF_NAME = 22;
 const NARROWEST_NUMBERED_RUN = 12;
@@ -26,7 +27,7 @@ function drawTree(data, cut) {
     layer("cut", cut.height !== null && cut.height <= tallest ? cutLine(cut, scale) : []),
     names,
   );
-  const bottom = scale.y(0) + TREE.gap + TREE.band + TREE.numbers + names.getBBox().height + 4;
+  const bottom = scale.y(0) + TREE.spacing + TREE.band + TREE.numbers + names.getBBox().height + 4;
   svg.setAttribute("viewBox", `0 0 ${width} ${Math.ceil(bottom)}`);
   byId("folded").hidden = !data.branches.some(isFolded);
 }
@@ -36,31 +37,28 @@ function isFolded(branch) {
 }
 
 function branchShapes(data, cut, { x, y }) {
-  const centres = [];
   return data.branches.flatMap((branch, number) => {
-    const { start, size, height, children } = branch;
-    const run = cut.runs.findLast((candidate) => candidate.start <= start);
-    const isInOneRun = start + size <= run.start + run.size;
-    const color = isInOneRun ? data.colourOf(run.label) : "#59636e";
+    const { place, size, height, children } = branch;
+    const label = cut.branchLabels[number];
+    const color = label === MIXED ? "#59636e" : data.colourOf(label);
     if (children.length === 0) {
-      centres[number] = x(start + size / 2);
-      const d = `M${x(start)} ${y(0)}L${centres[number]} ${y(height)}L${x(start + size)} ${y(0)}Z`;
+      const [left, right] = [x(place - size / 2), x(place + size / 2)];
+      const d = `M${left} ${y(0)}L${x(place)} ${y(height)}L${right} ${y(0)}Z`;
       return isFolded(branch) ? [["path", { d, color, class: "wedge" }]] : [];
     }
-    const [left, right] = children.map((child) => centres[child]);
-    const [leftFoot, rightFoot] = children.map((child) => y(data.branches[child].height));
-    centres[number] = (left + right) / 2;
-    return [["path", { d: `M${left} ${leftFoot}V${y(height)}H${right}V${rightFoot}`, color }]];
+    const [left, right] = children.map((child) => data.branches[child]);
+    const d = `M${x(left.place)} ${y(left.height)}V${y(height)}H${x(right.place)}V${y(right.height)}`;
+    return [["path", { d, color }]];
   });
 }
 
 function clusterBand(data, cut, { x, y }) {
-  const top = y(0) + TREE.gap;
+  const top = y(0) + TREE.spacing;
   const parts = [];
   let paintedTo = 0;
   for (const { start, size, label } of cut.runs) {
     const [left, right] = [x(start), x(start + size)];
-    if (right < paintedTo) continue; // thousands of runs may share one pixel
+    if (right < paintedTo) continue; // thousands of runs may fall on one pixel
     const width = Math.max(right - left, 1);
     paintedTo = left + width;
     parts.push(["rect", { x: left, y: top, width, height: TREE.band, fill: data.colourOf(label) }]);
@@ -75,12 +73,12 @@ function cutLine(cut, { width, y }) {
   const level = y(cut.height);
   return [
     ["line", { x1: TREE.left, x2: width, y1: level, y2: level }],
-    ["text", { x: width, y: level - 5 }, `cut into ${formatCount(cut.k)}`],
+    ["text", { x: width, y: level - 5 }, cut.caption],
   ];
 }
 
 function leafNames(data, { x, y }) {
-  const top = y(0) + TREE.gap + TREE.band + TREE.numbers;
+  const top = y(0) + TREE.spacing + TREE.band + TREE.numbers;
   return data.order.map((row, place) => {
     const letters = [...data.names[row]];
     const ending = letters.length > LONGEST_LEAF_NAME ? "…" : "";

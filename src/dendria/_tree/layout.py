@@ -1,4 +1,4 @@
-"""Where the branches of a dendrogram lie, before anything is drawn.
+"""Where the branches of a dendrogram lie. Matplotlib and the report's script both draw from this.
 
 A folded tree keeps its last merges only. The branches below those become its *tips*, which in a
 whole tree are the rows.
@@ -14,12 +14,13 @@ from dendria._types import Floats, Ints
 
 
 @dataclasses.dataclass(frozen=True)
-class Outline:
+class Layout:
     """The nodes that are drawn: the tips from left to right, then the merges in their order."""
 
     nodes: Ints
     """The number of each in the whole tree."""
     places: Floats
+    """Across the tree, from -0.5. In a whole tree, each row lies at its place in the order."""
     heights: Floats
     sizes: Ints
     labels: Ints
@@ -31,7 +32,8 @@ class Outline:
     @classmethod
     def of(cls, linkage: Floats, labels: Ints, n_tips: int, *, to_scale: bool) -> Self:
         """Lay out a tree with these node labels. Tips are 1 wide, or `to_scale` 1 for each row."""
-        n_nodes, sizes = len(labels), walks.node_sizes(linkage)
+        n_nodes = len(labels)
+        sizes = walks.node_sizes(linkage)
         first_merge = n_nodes - (n_tips - 1)
         joined = linkage[len(linkage) - (n_tips - 1) :, :2].astype(np.int64)
         tips = joined[joined < first_merge] if n_tips > 1 else np.array([n_nodes - 1])

@@ -1,4 +1,4 @@
-"""What the steps of AGNES and DIANA share: cluster names, the matrix, the tree and its cut."""
+"""What the steps of AGNES and DIANA both need: cluster names, the matrix, the tree and its cut."""
 
 import itertools
 from collections.abc import Iterator, Sequence
@@ -6,26 +6,44 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from dendria._explain.subject import Subject
+from dendria._messages import Message, Wording, message
 from dendria._quality.evaluation import evaluate
-from dendria._text.display import Block, Grid, Heading, Working, counted
+from dendria._text.display import Block, Grid, Heading, Working
+from dendria._text.remarks import cluster_count, tie_remark
 from dendria._tree.clusters import Clusters
 from dendria._tree.tree import Tree
 from dendria._types import Floats
 
 _LONGEST_JOINED_NAME = 14
 _BETWEEN = {
-    "min": "min (最小距离)",
-    "max": "max (最大距离)",
-    "average": "average (平均距离)",
-    "centroid": "centroid (中心距离)",
+    "min": message("between_min", "min (最小距离)"),
+    "max": message("between_max", "max (最大距离)"),
+    "average": message("between_average", "average (平均距离)"),
+    "centroid": message("between_centroid", "centroid (中心距离)"),
 }
+_WITHIN = (
+    message("within_cluster", "cluster"),
+    message("within_average", "average (簇内平均距离)"),
+    message("within_diameter", "diameter (簇内最大距离)"),
+    message("within_rows", "rows"),
+)
+_AGGLOMERATIVE = Wording(
+    "explain_agglomerative_coefficient",
+    "Its agglomerative coefficient is {value}: near 1 for clear clusters, near 0 for none.",
+)
+_DIVISIVE = Wording(
+    "explain_divisive_coefficient",
+    "Its divisive coefficient is {value}: near 1 for clear clusters, near 0 for none.",
+)
 
 
-class Outline:
+class NamedTree:
     """A tree whose nodes have names: the rows first, and then one node for each merge."""
 
     def __init__(self, subject: Subject, tree: Tree) -> None:
-        self.subject, self.tree, n_rows = subject, tree, len(tree)
+        self.subject = subject
+        self.tree = tree
+        n_rows = len(tree)
         self.members = [[row] for row in range(n_rows)]
         self.parts: dict[int, list[int]] = {}
         self.heights: dict[int, float] = {}
@@ -60,21 +78,18 @@ class Outline:
 
     def drawing(self) -> list[Block]:
         """The finished tree, with the height of each fork."""
-        kind = "divisive" if self.tree.recipe.is_divisive else "agglomerative"
+        coefficient = _DIVISIVE if self.tree.recipe.is_divisive else _AGGLOMERATIVE
         return [
-            Heading("The tree (树状图)", 2),
+            Heading(message("explain_tree", "The tree (树状图)"), 2),
             Working(list(self._branch(len(self.members) - 1))),
-            f"Its {kind} coefficient is {self.subject.number(self.tree.coefficient)}: near 1 for "
-            "clear clusters, near 0 for none.",
+            coefficient(value=self.subject.number(self.tree.coefficient)),
         ]
 
     def cut(self, clusters: Clusters, height: float | None) -> list[Block]:
         """The clusters of a cut, and the distances within and between them."""
-        place = "" if height is None else f" at height {self.subject.number(height)}"
-        title = f"Stopping{place} with {counted(clusters.k, 'cluster')}"
-        blocks: list[Block] = [Heading(title, 2)]
+        blocks: list[Block] = [Heading(self._stop(clusters.k, height), 2)]
         if clusters.k == 1:
-            return [*blocks, "All rows are in one cluster."]
+            return [*blocks, message("explain_one_cluster", "All rows are in one cluster.")]
         encoder = self.subject.encoder
         quality = evaluate(
             self.subject.data,
@@ -91,17 +106,29 @@ class Outline:
             [f"{first} – {second}", *(matrix[first, second] for matrix in matrices)]
             for first, second in itertools.combinations(labels, 2)
         ]
-        headings = ["cluster", "average (簇内平均距离)", "diameter (簇内最大距离)", "rows"]
-        blocks += ["The distances within each cluster:", Grid(headings, list(within))]
-        blocks += ["And between them:", Grid(["clusters", *_BETWEEN.values()], between)]
-        tie = "A tie in height decided this cut, so another is just as good."
-        return blocks if clusters.unique else [*blocks, tie]
+        blocks += [
+            message("explain_within", "The distances within each cluster:"),
+            Grid(_WITHIN, list(within)),
+            message("explain_between", "And between them:"),
+            Grid([message("between_clusters", "clusters"), *_BETWEEN.values()], between),
+        ]
+        return blocks if clusters.unique else [*blocks, tie_remark()]
+
+    def _stop(self, k: int, height: float | None) -> Message:
+        if height is None:
+            return message("explain_stop", "Stopping with {clusters}", clusters=cluster_count(k))
+        return message(
+            "explain_stop_at",
+            "Stopping at height {height} with {clusters}",
+            height=self.subject.number(height),
+            clusters=cluster_count(k),
+        )
 
     def _branch(self, node: int) -> Iterator[str]:
         if node not in self.parts:
             yield self.name(node)
             return
-        yield f"at {self.subject.number(self.heights[node])}"
+        yield message("explain_fork", "at {height}", height=self.subject.number(self.heights[node]))
         for part, joint, stem in zip(self.parts[node], "├└", "│ ", strict=True):
             first, *rest = self._branch(part)
             yield f"{joint}── {first}"

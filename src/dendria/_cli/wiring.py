@@ -1,0 +1,89 @@
+"""What Typer cannot do by itself: common groups of options, and help that is worded when shown."""
+
+import dataclasses
+import functools
+import inspect
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeAlias, get_args
+
+from typer.core import TyperCommand, TyperGroup
+from typer.models import ParameterInfo
+
+from dendria._messages import Message, in_words
+
+Command: TypeAlias = Callable[..., None]
+
+
+class LateHelp(NamedTuple):
+    """An annotation for an option whose help reads a catalogue, and so has to load the library."""
+
+    make: Callable[[], Message]
+
+
+def described(help: Message) -> Callable[[Command], Command]:
+    """Give a command its help, which its wrappers then carry too."""
+
+    def describe(command: Command) -> Command:
+        command.help = help  # type: ignore[attr-defined]
+        return command
+
+    return describe
+
+
+class WordedCommand(TyperCommand):
+    """A command whose help comes from messages."""
+
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        """Word the messages first."""
+        _word_help(self)
+        super().format_help(ctx, formatter)
+
+
+class WordedGroup(TyperGroup):
+    """A list of such commands."""
+
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        """Word the messages first."""
+        _word_help(self)
+        for command in self.commands.values():
+            _word_description(command)
+        super().format_help(ctx, formatter)
+
+
+def _word_description(command: Any) -> None:
+    command.help = command.callback.help.words("shell")
+
+
+def _word_help(command: Any) -> None:
+    """Typer keeps only the text of a message, so the records are taken from the annotations."""
+    _word_description(command)
+    declared = inspect.signature(command.callback).parameters
+    for parameter in command.params:
+        for annotation in get_args(declared[parameter.name].annotation):
+            if isinstance(annotation, ParameterInfo):
+                parameter.help = in_words(annotation.help, "shell")
+                parameter.rich_help_panel = in_words(annotation.rich_help_panel, "shell")
+            elif isinstance(annotation, LateHelp):
+                parameter.help = annotation.make().words("shell")
+
+
+def with_option_groups(command: Command) -> Command:
+    """Show Typer the fields of each dataclass parameter, and hand `command` the dataclass."""
+    groups: dict[str, Any] = {}
+    shown: list[inspect.Parameter] = []
+    for name, parameter in inspect.signature(command).parameters.items():
+        if dataclasses.is_dataclass(parameter.annotation):
+            groups[name] = parameter.annotation
+            shown += inspect.signature(groups[name]).parameters.values()
+        else:
+            shown.append(parameter)
+
+    @functools.wraps(command, assigned=("__name__", "__doc__"))
+    def run(**options: Any) -> None:
+        for name, group in groups.items():
+            fields = {field.name: options.pop(field.name) for field in dataclasses.fields(group)}
+            options[name] = group(**fields)
+        command(**options)
+
+    run.__signature__ = inspect.Signature(shown)  # type: ignore[attr-defined]
+    return run

@@ -1,0 +1,31 @@
+"""What the summary, the figures, the report and the worked steps all have to say."""
+
+from dendria._messages import Message, message
+
+
+def tie_remark() -> Message:
+    """The caveat on clusters that are not `unique`."""
+    return message(
+        "tie_remark", "A tie may have decided this cut, so other clusters may be just as good."
+    )
+
+
+def sample_remark(n_scored: int, n_rows: int) -> Message | None:
+    """The caveat on scores of only some of the rows; None if all were scored."""
+    if n_scored >= n_rows:
+        return None
+    return message(
+        "sample_remark",
+        "Scores were estimated on a systematic sample of {count:,} rows.",
+        count=n_scored,
+    )
+
+
+def row_count(count: int) -> Message:
+    """Such as ``1,200 rows``, as a label or as a term in a sentence."""
+    return message("n_rows", "{count:,} row", plural="{count:,} rows", count=count)
+
+
+def cluster_count(count: int) -> Message:
+    """Such as ``3 clusters``, as a label or as a term in a sentence."""
+    return message("n_clusters", "{count:,} cluster", plural="{count:,} clusters", count=count)
