@@ -13,15 +13,14 @@ from dendria._analysis.cutting import min_size_choice, min_sizes
 from dendria._analysis.planning.defaults import AUTO, Choice, asked
 from dendria._analysis.planning.plan import Plan, Request, plan_for
 from dendria._analysis.result import Analysis, scored_cuts
-from dendria._distances.condensed import Distances
+from dendria._distances.results import Distances
 from dendria._distances.spaces import count_rows
 from dendria._errors import InputError, require_count, require_height
 from dendria._hierarchy.agglomerative import agnes
 from dendria._hierarchy.building import as_rows
 from dendria._hierarchy.divisive import diana
 from dendria._measures.catalogue import Metric
-from dendria._measures.cells import cells_of
-from dendria._measures.packed import PackedBits
+from dendria._measures.cells import PackedBits, cells_of
 from dendria._messages import Argument, Message, Wording, message
 from dendria._quality.choosing.k_choice import finding_of
 from dendria._runtime.progress import announce, job

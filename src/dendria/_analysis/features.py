@@ -10,8 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dendria._distances.spaces import holds_distances
-from dendria._measures.cells import cells_of
-from dendria._measures.packed import PackedBits
+from dendria._measures.cells import PackedBits, cells_of
 from dendria._messages import Message, Wording, message
 from dendria._runtime.resources import spans
 from dendria._table import Column, Table

@@ -7,10 +7,9 @@ import numpy as np
 
 from dendria._distances.spaces import placed_rows
 from dendria._measures.catalogue import Metric, measure_of
-from dendria._measures.cells import Cells, cells_of
+from dendria._measures.cells import Cells, PackedBits, cells_of
 from dendria._measures.encoder import Encoder
 from dendria._measures.measure import Measure
-from dendria._measures.packed import PackedBits
 from dendria._measures.rowwise import to_centred_ranks, to_centred_unit_length
 from dendria._measures.weights import weights_for
 from dendria._messages import Listing, Message, Wording, message

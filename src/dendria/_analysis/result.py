@@ -261,10 +261,6 @@ class Analysis:
         save_analysis(self, path)
 
     @property
-    def _cheap_quality(self) -> Quality | None:
-        return cheap_quality(self)
-
-    @property
     def _set_aside(self) -> dict[int, Reason]:
         return dict(zip(self.tree.recipe.set_aside, self.why_set_aside, strict=True))
 
@@ -282,9 +278,6 @@ class Analysis:
         if "height" in self.choices:
             return np.full(self.clusters.k, self.tree.recipe.with_rounding(self.choices["height"]))
         return reach_of(*self._placed)
-
-    def _whole_space(self, user: str) -> Space:
-        return whole_space(self, user)
 
     def _medoids(self, clusters: Ints) -> Ids:
         if (quality := cheap_quality(self)) is not None:

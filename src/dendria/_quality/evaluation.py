@@ -6,11 +6,11 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from dendria._distances.matrix import Matrix
+from dendria._distances.results import Matrix
 from dendria._distances.spaces import checked_space
 from dendria._errors import InputError
-from dendria._measures.arguments import require_same_order
 from dendria._measures.catalogue import Metric
+from dendria._measures.cells import require_same_order
 from dendria._measures.encoder import Encoder, Missing
 from dendria._measures.measure import Geometry
 from dendria._measures.scaling import Scale

@@ -2,8 +2,7 @@
 
 from dendria._distances.spaces import checked_space, count_rows, holds_distances
 from dendria._errors import InputError
-from dendria._measures.arguments import require_same_order
-from dendria._measures.cells import is_table_like
+from dendria._measures.cells import is_table_like, require_same_order
 from dendria._measures.encoder import Encoder
 from dendria._messages import message
 from dendria._space.space import Space

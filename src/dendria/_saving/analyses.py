@@ -5,8 +5,8 @@ from typing import Any, get_args
 import numpy as np
 
 from dendria._analysis.choices import Choices, parts_of
-from dendria._distances.condensed import Distances
-from dendria._measures.packed import PackedBits
+from dendria._distances.results import Distances
+from dendria._measures.cells import PackedBits
 from dendria._messages import Message
 from dendria._quality.tree_data import measured_part
 from dendria._saving.archive import require

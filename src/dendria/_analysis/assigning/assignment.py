@@ -16,8 +16,7 @@ from dendria._analysis.placing import (
 from dendria._distances.spaces import holds_distances, placed_rows
 from dendria._errors import InputError
 from dendria._measures.catalogue import measure_of
-from dendria._measures.cells import cells_of, is_table_like
-from dendria._measures.packed import PackedBits
+from dendria._measures.cells import PackedBits, cells_of, is_table_like
 from dendria._table import Table, as_table, without_columns
 from dendria._text.display import counted, excerpt_of_columns, html_of, summary_of
 from dendria._text.results import ReadOnlyArrays, data_frame, describe_rows

@@ -7,8 +7,7 @@ import numpy as np
 from dendria._distances.spaces import cross_spaces
 from dendria._distances.validation import float_type
 from dendria._errors import InputError
-from dendria._measures.cells import cells_of, is_table_like
-from dendria._measures.packed import PackedBits
+from dendria._measures.cells import PackedBits, cells_of, is_table_like
 from dendria._space.groups import FARTHEST, NEAREST, SUM, grouped
 from dendria._space.neighbours.nearest import nearest_labels, tree_pays
 from dendria._table import Table, as_table, with_rows

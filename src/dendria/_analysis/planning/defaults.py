@@ -17,11 +17,11 @@ from dendria._analysis.advice import has_missing, wild_cell
 from dendria._distances.spaces import holds_distances
 from dendria._errors import InputError
 from dendria._measures.catalogue import find_measure, measure_of
+from dendria._measures.cells import PackedBits
 from dendria._measures.families.balanced import Balanced
 from dendria._measures.families.gower import Gower
 from dendria._measures.families.minkowski import Minkowski
 from dendria._measures.measure import Measure
-from dendria._measures.packed import PackedBits
 from dendria._measures.scaling import without_wild_cells
 from dendria._messages import Argument, Listing, Message
 from dendria._table import Table

@@ -26,13 +26,6 @@ from dendria._types import Flags, Floats, Ints
 
 Basis: TypeAlias = Literal["silhouette", "separation", "bottleneck", "variance"]
 
-BASES: dict[Basis, str] = {
-    "silhouette": "the best peak of the mean silhouette width",
-    "separation": "the finest cut with a good silhouette whose clusters were all distinct",
-    "bottleneck": "the cut that parted the fewest neighbours, compared with the next finer one",
-    "variance": "after which no division explained more variance than halving a round cloud would",
-}
-
 _STATEMENTS: dict[Basis, Wording] = {
     "silhouette": Wording(
         "k_by_silhouette",
