@@ -13,8 +13,7 @@ import numpy as np
 from distributed import Client, LocalCluster
 
 import dendria as dn
-from dendria._space.neighbours.screen import Screen
-from dendria._space.neighbours.shortlists import Shortlists
+from dendria._space.neighbours import search
 
 from . import datasets
 
@@ -80,9 +79,8 @@ def traffic(client, n):
 
 def seconds_per_block(n):
     rows = datasets.blobs(n, LARGE_COLUMNS)
-    screen, lists = Screen(rows, np.ones(n), True), Shortlists.empty(n)
     with dn.resources(threads=1, progress=False):
-        seconds = min(timed(screen.search_all, lists)[0] for _ in range(2))
+        seconds = min(timed(search.NeighbourSearch.of_rows, rows)[0] for _ in range(2))
     return seconds / (n * n / 2 / BLOCK_PAIRS)
 
 
@@ -90,16 +88,13 @@ def work_of_a_tree(n):
     """Pairs screened as a multiple of n², the rounds, and the driver's seconds for a row."""
     pairs, searching = [], []
 
-    def watched(search, count):
-        def run(screen, *arguments):
-            pairs.append(count(len(screen.side.points), arguments[0]))
-            searching.append(timed(search, screen, *arguments)[0])
+    def watched(rounded, query, lists):
+        size = len(rounded.places.points)
+        pairs.append(size * (size / 2 if query.places is None else len(query.places)))
+        searching.append(timed(fill_lists, rounded, query, lists)[0])
 
-        return run
-
-    search_all = watched(Screen.search_all, lambda size, _: size * size / 2)
-    search = watched(Screen.search, lambda size, clusters: size * len(clusters))
-    with mock.patch.multiple(Screen, search_all=search_all, search=search):
+    fill_lists = search.fill_lists
+    with mock.patch.object(search, "fill_lists", watched):
         seconds, _ = timed(ward, datasets.blobs(n, LARGE_COLUMNS), threads=1)
     return sum(pairs) / n**2, len(pairs), (seconds - sum(searching)) / n
 

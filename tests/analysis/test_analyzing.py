@@ -33,16 +33,21 @@ def embeddings(n=120, columns=64):
     return rows * rng.uniform(0.2, 5, (n, 1))
 
 
-def with_gaps(frame):
+def with_missing_cells(frame):
     return frame.mask(np.arange(frame.size).reshape(frame.shape) % 23 == 0)
 
 
 KINDS_OF_DATA = {
     "numeric": (customers().iloc[:, :2], "balanced", None, 3),
     "mixed": (customers(), "balanced", None, 3),
-    "mixed with gaps": (with_gaps(customers().astype({"member": object})), "balanced", None, 3),
+    "mixed with gaps": (
+        with_missing_cells(customers().astype({"member": object})),
+        "balanced",
+        None,
+        3,
+    ),
     "numeric with gaps": (
-        with_gaps(pd.concat([customers().iloc[:, :2]] * 2, axis=1, ignore_index=True)),
+        with_missing_cells(pd.concat([customers().iloc[:, :2]] * 2, axis=1, ignore_index=True)),
         "balanced",
         None,
         3,

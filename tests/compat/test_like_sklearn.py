@@ -204,7 +204,7 @@ def test_memory_builds_a_tree_once(tmp_path, monkeypatch):
         (AgglomerativeClustering(metric="precomputed"), "Euclidean"),
         (AgglomerativeClustering(metric="precomputed", linkage="single"), "must be square"),
         (AgglomerativeClustering(linkage="gap"), "no linkage named"),
-        (DivisiveClustering(split="ward"), "split must"),
+        (DivisiveClustering(split="ward"), "no split rule named"),
     ],
 )
 def test_refusals(model, message):

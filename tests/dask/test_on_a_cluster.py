@@ -22,14 +22,14 @@ import dendria as dn
 from dendria._cli import app
 from dendria._distances.api import stripes
 from dendria._distances.spaces import space_of
-from dendria._hierarchy import choice
-from dendria._hierarchy.choice import Route
+from dendria._hierarchy import routes
+from dendria._hierarchy.routes import Route
 from dendria._measures.catalogue import CATALOGUE
 from dendria._measures.encoder import Encoder
 from dendria._runtime import executor
 from dendria._runtime.dask import parcels, replicas, workers
 from dendria._runtime.resources import run_tasks, thread_count
-from dendria._space.neighbours.screen import Screen
+from dendria._space.neighbours.rounded import RoundedCentroids
 
 PATIENCE = 120  # seconds
 
@@ -81,7 +81,7 @@ def agrees(client, parts_done):
 
 
 def force(monkeypatch, route):
-    monkeypatch.setattr(choice, "choose_route", lambda *_: route)
+    monkeypatch.setattr(routes, "choose_route", lambda *_: route)
 
 
 def eventually(condition):
@@ -106,7 +106,7 @@ def ward(rows):
 
 
 def test_distances_under_every_kind_of_measure(agrees, monkeypatch):
-    rows, gaps = samples.scattered(70, 7), samples.with_gaps(samples.scattered(70, 7))
+    rows, gaps = samples.scattered(70, 7), samples.with_missing_cells(samples.scattered(70, 7))
     amounts = scipy.sparse.csr_array(samples.suited_to("amounts", 70))
     jobs = [(samples.suited_to(m.takes, 70), {"metric": name}) for name, m in CATALOGUE.items()]
     jobs += [
@@ -201,7 +201,7 @@ def test_both_workers_take_part_each_on_one_thread(client):
         return work
 
     with dn.resources(client=client, threads=4):
-        found = list(executor.workers_for(2**20).results(Screen, meet, [0, 1]))
+        found = list(executor.executor_for(2**20).results(RoundedCentroids, meet, [0, 1]))
     assert sorted(found) == sorted((pid, 1) for pid in client.run(os.getpid).values())
 
 
@@ -236,7 +236,7 @@ def test_an_interrupt_stops_the_running_parts_and_leaves_nothing(client):
 
     with dn.resources(client=client):
         with pytest.raises(KeyboardInterrupt):
-            executor.workers_for(2**20).run(Screen, endless, range(20), interrupt)
+            executor.executor_for(2**20).run(RoundedCentroids, endless, range(20), interrupt)
         eventually(lambda: is_empty(client))
     eventually(
         lambda: not any(client.run(lambda dask_worker: dask_worker.state.executing_count).values())
@@ -267,9 +267,13 @@ def test_a_killed_worker_changes_nothing(client, parts_done, monkeypatch, tmp_pa
 
     force(monkeypatch, Route.RECIPROCAL_NN)
     monkeypatch.setattr(executor, "LEAST_JOB", 2**16)
-    rows, before, move = samples.tied(2500, 10, levels=3), set(client.nthreads()), Screen.move
+    rows, before, move = (
+        samples.tied(2500, 10, levels=3),
+        set(client.nthreads()),
+        RoundedCentroids.move,
+    )
     expected = ward(rows)
-    monkeypatch.setattr(Screen, "move", move_once_replaced)
+    monkeypatch.setattr(RoundedCentroids, "move", move_once_replaced)
     client.register_plugin(KillOne(), name="kill")
     with dn.resources(client=client):
         assert_array_equal(ward(rows), expected)
@@ -283,16 +287,20 @@ def test_workers_that_lost_their_rows_get_them_again(agrees, client, monkeypatch
         for replica in replicas.held.values():
             replica.subject = replica.job = None
 
-    def remove_and_lose(screen, clusters):
+    def remove_and_lose(rounded, clusters):
         if next(rounds, None):
             client.run(lose_rows)
-        remove(screen, clusters)
+        remove(rounded, clusters)
 
     force(monkeypatch, Route.RECIPROCAL_NN)
     monkeypatch.setattr(executor, "LEAST_JOB", 2**16)
-    rows, remove, rounds = blobs(1500, 12), Screen.remove, iter([False, True, False, True])
+    rows, remove, rounds = (
+        blobs(1500, 12),
+        RoundedCentroids.remove,
+        iter([False, True, False, True]),
+    )
     expected = ward(rows)
-    monkeypatch.setattr(Screen, "remove", remove_and_lose)
+    monkeypatch.setattr(RoundedCentroids, "remove", remove_and_lose)
     with dn.resources(client=client):
         assert_array_equal(ward(rows), expected)
 

@@ -57,13 +57,6 @@ def test_dask_arrays_of_unknown_length_and_as_labels_and_weights():
     )
 
 
-def test_the_only_device_is_the_cpu():
-    with dn.resources(device="cpu"):
-        assert dn.distances([0, 2]).condensed == [2]
-    with pytest.raises(dn.InputError, match="no GPU"), dn.resources(device="cuda"):
-        pass
-
-
 def test_a_client_must_be_a_client():
     with pytest.raises(dn.InputError, match="Client"), dn.resources(client="tcp://127.0.0.1:1"):
         pass

@@ -123,7 +123,7 @@ class TestMethodsForAnyMeasure:
         check_tree(tree, judges.square(rows, "canberra"), method)
 
     def test_missing_cells(self, method):
-        rows = samples.with_gaps(samples.scattered(30, 7))
+        rows = samples.with_missing_cells(samples.scattered(30, 7))
         square = squareform(formulas.over_shared_columns(rows, "euclidean", 1 / 2))
         assert_naive(build_tree(rows, method, missing="pairwise"), square, method)
 

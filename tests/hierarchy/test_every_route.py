@@ -7,17 +7,18 @@ from judges import samples
 from numpy.testing import assert_allclose, assert_array_equal
 
 import dendria as dn
-from dendria._hierarchy import choice
-from dendria._hierarchy.agglomeration import reciprocal_nn
-from dendria._hierarchy.choice import Route
+from dendria._hierarchy import routes
+from dendria._hierarchy.routes import Route
+from dendria._space.neighbours import search
 
 MEANS_OF_SQUARES = [("average", "sqeuclidean"), ("weighted", "sqeuclidean")]
 JOBS = {
     Route.PRIM: [("single", "euclidean"), ("single", "manhattan")],
     Route.FILTERED: [("single", "euclidean"), ("single", "manhattan")],
     Route.BORUVKA: [("single", "euclidean"), ("single", "sqeuclidean")],
+    Route.SCREENED: [("single", "euclidean"), ("single", "sqeuclidean")],
     Route.ROW_CACHE: [(name, "euclidean") for name in judges.LINKAGES if name != "single"],
-    Route.CENTRE_TREE: [
+    Route.CENTROID_TREE: [
         *((name, "euclidean") for name in ["ward", "centroid", "median"]),
         *MEANS_OF_SQUARES,
     ],
@@ -60,18 +61,18 @@ def hard_shapes(n=400):
 
 @pytest.fixture
 def force(monkeypatch):
-    return lambda route: monkeypatch.setattr(choice, "choose_route", lambda *_: route)
+    return lambda route: monkeypatch.setattr(routes, "choose_route", lambda *_: route)
 
 
 @pytest.fixture
 def routes_taken(monkeypatch):
-    taken, choose = [], choice.choose_route
+    taken, choose = [], routes.choose_route
 
     def spy(*arguments):
         taken.append(choose(*arguments))
         return taken[-1]
 
-    monkeypatch.setattr(choice, "choose_route", spy)
+    monkeypatch.setattr(routes, "choose_route", spy)
     return taken
 
 
@@ -108,7 +109,7 @@ def test_ties_ignore_threads_and_row_order(force, route, linkage, metric):
     assert len(set(zip(labels, shuffled.cut(k=200).labels, strict=True))) == 200
 
 
-@pytest.mark.parametrize("route", [Route.ROW_CACHE, Route.CENTRE_TREE, Route.RECIPROCAL_NN])
+@pytest.mark.parametrize("route", [Route.ROW_CACHE, Route.CENTROID_TREE, Route.RECIPROCAL_NN])
 @pytest.mark.parametrize("unit", [2.0**-700, 2.0**700])
 def test_ward_where_squares_leave_the_range_of_floats(force, route, unit):
     force(route)
@@ -130,15 +131,15 @@ def test_ward_refuses_gaps_that_no_square_can_hold():
     [
         (Route.PRIM, (600, 8), "single", "euclidean"),
         (Route.FILTERED, (2200, 90), "single", "manhattan"),
-        (Route.FILTERED, (2200, 90), "single", "cosine"),
+        (Route.SCREENED, (3000, 300), "single", "cosine"),
         (Route.BORUVKA, (3000, 2), "single", "euclidean"),
         (Route.BORUVKA, (3000, 3), "single", "cosine"),
         (Route.ROW_CACHE, (2200, 100), "average", "euclidean"),
         (Route.ROW_CACHE, (2200, 100), "complete", "euclidean"),
         (Route.ROW_CACHE, (2200, 100), "median", "euclidean"),
-        (Route.CENTRE_TREE, (3000, 2), "ward", "euclidean"),
-        (Route.CENTRE_TREE, (3000, 3), "centroid", "euclidean"),
-        (Route.CENTRE_TREE, (3000, 3), "average", "cosine"),
+        (Route.CENTROID_TREE, (3000, 2), "ward", "euclidean"),
+        (Route.CENTROID_TREE, (3000, 3), "centroid", "euclidean"),
+        (Route.CENTROID_TREE, (3000, 3), "average", "cosine"),
         (Route.TWO_STAGE, (6000, 2), "average", "euclidean"),
         (Route.RECIPROCAL_NN, (3000, 100), "ward", "euclidean"),
         (Route.RECIPROCAL_NN, (3000, 100), "average", "cosine"),
@@ -175,7 +176,7 @@ def test_wide_rows_in_tight_groups_take_the_tree(routes_taken, linkage):
     rng = np.random.default_rng(6)
     rows = 6 * rng.normal(size=(40, 150)).repeat(40, axis=0) + rng.normal(size=(1600, 150))
     tree = dn.agnes(rows, linkage=linkage)
-    assert routes_taken == [Route.CENTRE_TREE]
+    assert routes_taken == [Route.CENTROID_TREE]
     judges.check_merges(tree.linkage_matrix, dn.distances(rows).square(), linkage)
 
 
@@ -183,15 +184,13 @@ def test_a_tree_is_used_where_many_columns_hide_few_dimensions(routes_taken):
     rng = np.random.default_rng(5)
     dn.agnes(rng.normal(size=(4000, 2)) @ rng.normal(size=(2, 30)), linkage="ward")
     dn.agnes(rng.normal(size=(4000, 30)), linkage="ward")
-    assert routes_taken == [Route.CENTRE_TREE, Route.RECIPROCAL_NN]
+    assert routes_taken == [Route.CENTROID_TREE, Route.RECIPROCAL_NN]
 
 
 def test_float64_takes_over_only_where_float32_cannot_tell(force, monkeypatch):
     force(Route.RECIPROCAL_NN)
-    searches, search = [], reciprocal_nn._search_exactly
-    monkeypatch.setattr(
-        reciprocal_nn, "_search_exactly", lambda *given: searches.append(search(*given))
-    )
+    searches, exact = [], search._list_exactly
+    monkeypatch.setattr(search, "_list_exactly", lambda *given: searches.append(exact(*given)))
     dn.agnes(hard_shapes()["blobs"], linkage="ward")
     ordinary = len(searches)
     dn.agnes(hard_shapes()["groups a billion apart"], linkage="ward")

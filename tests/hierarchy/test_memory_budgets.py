@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 from scipy.spatial.distance import pdist, squareform
 
 import dendria as dn
-from dendria._hierarchy import choice
+from dendria._hierarchy import routes
 from dendria._hierarchy.matrix_cache import replay, row_manager, row_slots
 
 LINKAGES = ["average", "weighted", "complete", "ward", "median", dn.Flexible(-0.25, by_size=True)]
@@ -24,7 +24,7 @@ SHAPES = {
 
 @pytest.fixture(autouse=True)
 def _row_cache(monkeypatch):
-    monkeypatch.setattr(choice, "choose_route", lambda *_: choice.Route.ROW_CACHE)
+    monkeypatch.setattr(routes, "choose_route", lambda *_: routes.Route.ROW_CACHE)
 
 
 @pytest.fixture
@@ -68,7 +68,7 @@ def test_weighted_rows_on_several_threads(dropped_unions, linkage):
     ("data", "metric"),
     [
         (samples.suited_to("yes/no", 200, 40), "jaccard"),
-        (samples.with_gaps(samples.scattered(200, 6)), "gower"),
+        (samples.with_missing_cells(samples.scattered(200, 6)), "gower"),
         (samples.scattered(60), lambda x, y: abs(x - y).sum()),
         (dn.distances(samples.tied(200, 6)), "euclidean"),
     ],

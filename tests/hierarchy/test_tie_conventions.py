@@ -62,7 +62,7 @@ class TestRowOrderUnderOtherMeasures:
         assert_order_free(self.rows, method, sparse.csr_array, metric="manhattan")
 
     def test_missing_cells(self, method):
-        assert_order_free(samples.with_gaps(self.rows), method, missing="pairwise")
+        assert_order_free(samples.with_missing_cells(self.rows), method, missing="pairwise")
 
     def test_categories(self, method):
         words = np.array(["red", "green", "blue"])[self.rows.astype(int)]

@@ -117,7 +117,7 @@ def test_other_square_arrays_are_rows(rows):
 
 @pytest.mark.parametrize("linkage", ["ward", "centroid", "median"])
 def test_linkages_of_means_refuse_missing_cells(linkage):
-    rows = samples.with_gaps(samples.scattered(10, 6))
+    rows = samples.with_missing_cells(samples.scattered(10, 6))
     with pytest.raises(dn.InputError, match="missing"):
         dn.agnes(rows, linkage=linkage, missing="pairwise")
 

@@ -27,7 +27,7 @@ def suited_to(takes, n, columns=7, *, seed=0):
     return scattered(n, columns, seed=seed)
 
 
-def with_gaps(rows, *, seed=0):
+def with_missing_cells(rows, *, seed=0):
     """A copy with a fifth of the cells missing, apart from three columns that all rows keep."""
     missing = np.random.default_rng(seed).random(rows.shape) < 0.2
     missing[:, :3] = False

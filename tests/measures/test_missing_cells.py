@@ -24,7 +24,7 @@ POWERS = {
 
 @pytest.mark.parametrize("name", POWERS)
 def test_pairs_use_their_shared_columns(name):
-    rows = samples.with_gaps(samples.suited_to(CATALOGUE[name].takes, 19, 9))
+    rows = samples.with_missing_cells(samples.suited_to(CATALOGUE[name].takes, 19, 9))
     expected = formulas.over_shared_columns(rows, name, POWERS[name])
     actual = dn.distances(rows, metric=name, missing="pairwise").condensed
     assert_allclose(actual, expected, rtol=1e-9, atol=1e-14)
@@ -32,7 +32,7 @@ def test_pairs_use_their_shared_columns(name):
 
 @pytest.mark.parametrize("p", [0.5, 3])
 def test_minkowski_is_scaled_up_before_the_root(p):
-    rows = samples.with_gaps(samples.scattered(19, 9))
+    rows = samples.with_missing_cells(samples.scattered(19, 9))
     expected = formulas.over_shared_columns(rows, partial(formulas.minkowski, p=p), 1 / p)
     actual = dn.distances(rows, metric=dn.Minkowski(p), missing="pairwise").condensed
     assert_allclose(actual, expected, rtol=1e-9)

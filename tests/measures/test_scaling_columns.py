@@ -49,7 +49,7 @@ class TestEachScaling:
         assert_allclose(dn.cross_distances(new, ROWS, scale=scale).values, expected, rtol=1e-9)
 
     def test_is_fitted_on_the_cells_that_are_there(self, scale):
-        rows = samples.with_gaps(samples.scattered(22, 7))
+        rows = samples.with_missing_cells(samples.scattered(22, 7))
         expected = judges.formulas.over_shared_columns(scaled(rows, scale, rows), "manhattan", 1)
         actual = dn.distances(rows, metric="manhattan", scale=scale, missing="pairwise")
         assert_allclose(actual.condensed, expected, rtol=1e-9)

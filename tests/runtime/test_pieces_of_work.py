@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import dendria as dn
 from dendria._distances.spaces import space_of
-from dendria._hierarchy import choice
+from dendria._hierarchy import routes
 from dendria._measures import blocks, function
 from dendria._measures.encoder import Encoder
 from dendria._space import space, tiles
@@ -26,7 +26,7 @@ def results(rows):
 
 
 def test_thin_stripes_and_piecewise_copies(monkeypatch):
-    monkeypatch.setattr(choice, "choose_route", lambda *_: choice.Route.FILTERED)
+    monkeypatch.setattr(routes, "choose_route", lambda *_: routes.Route.FILTERED)
     rows = samples.scattered(701)
     expected = results(rows)
     monkeypatch.setattr(tiles, "_LONG_TASK", 1)

@@ -4,7 +4,7 @@ import contextlib
 import dataclasses
 import json
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -15,7 +15,7 @@ from dendria._cli.options import Linking, Measuring
 from dendria._cli.reading import Reading
 from dendria._cli.wiring import described
 from dendria._errors import InputError
-from dendria._export.tables import check_room, write_labelled
+from dendria._export.tables import check_room
 from dendria._messages import message
 from dendria._text.remarks import tie_remark
 
@@ -118,11 +118,7 @@ def cluster(
         tell(WARNING(said=tie_remark()))
 
     if out is not None:
-        details: dict[str, list[Any]] = {}
-        if analysis.tree.recipe.set_aside:
-            reasons = analysis.unplaced
-            details["reason"] = [reasons.get(row, "") for row in range(len(table))]
-        write_labelled(table, analysis.clusters.labels.tolist(), out, details)
+        dn.write_clusters(analysis, out, table)
         tell(WROTE(path=out))
     if save is not None:
         analysis.save(save)

@@ -54,6 +54,16 @@ class Computing:
             rich_help_panel=_PANEL,
         ),
     ] = None
+    device: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help=message(
+                "help_device", "Search wide rows on a GPU: cuda, cuda:1 or mps. It needs PyTorch."
+            ),
+            rich_help_panel=_PANEL,
+        ),
+    ] = None
 
     @contextlib.contextmanager
     def applied(self) -> Iterator[None]:
@@ -63,7 +73,7 @@ class Computing:
             contextlib.nullcontext()
             if self.scheduler is None
             else _client_of(self.scheduler) as client,
-            dn.resources(threads=self.threads, memory=memory, client=client),
+            dn.resources(threads=self.threads, memory=memory, client=client, device=self.device),
         ):
             yield
 

@@ -6,9 +6,8 @@ import sys
 from pathlib import Path
 
 from dendria._errors import InputError
+from dendria._export.tables import NOT_TEXT, is_same_file
 from dendria._messages import message
-
-_NOT_TEXT = {".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".npy", ".json", ".html"}
 
 
 def check_destination(flag: str, out: Path, *others: str | Path | None) -> None:
@@ -32,7 +31,7 @@ def check_destination(flag: str, out: Path, *others: str | Path | None) -> None:
 
 def check_table_destination(out: Path, *others: str | Path | None, also: str) -> None:
     """Refuse a wrong ``--out``, which is CSV unless it has the ending `also`."""
-    if out.suffix.lower() in _NOT_TEXT - {also}:
+    if out.suffix.lower() in NOT_TEXT - {also}:
         raise InputError(
             "flags_out_format",
             "--out cannot write {ending} here. Name the file {names}.",
@@ -51,12 +50,7 @@ def either(first: str, *others: str) -> str:
 
 def _is_same(out: Path, other: str | Path) -> bool:
     if other != "-":
-        other = Path(other).expanduser()
-        return (
-            out.samefile(other)
-            if out.exists() and other.exists()
-            else out.resolve() == other.resolve()
-        )
+        return is_same_file(out, Path(other).expanduser())
     try:
         return out.exists() and os.path.samestat(out.stat(), os.fstat(sys.stdin.fileno()))
     except io.UnsupportedOperation:  # standard input is no file

@@ -15,8 +15,7 @@ from dendria._cli.options import Measuring
 from dendria._cli.reading import Reading
 from dendria._cli.wiring import described
 from dendria._errors import InputError
-from dendria._export.inert import as_inert
-from dendria._export.tables import write_csv
+from dendria._export.tables import as_inert, write_csv
 from dendria._messages import Listing, message
 from dendria._runtime.progress import stage
 

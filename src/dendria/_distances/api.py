@@ -11,7 +11,6 @@ import numpy as np
 from dendria._distances.npy import check_npy_destination, condensed_blocks, write_npy
 from dendria._distances.results import Distances, Matrix
 from dendria._distances.spaces import cross_spaces, space_of
-from dendria._distances.validation import ALL_PAIRS
 from dendria._errors import InputError
 from dendria._measures.catalogue import CATALOGUE, Metric, find_measure
 from dendria._measures.cells import PackedBits, is_table_like
@@ -20,7 +19,7 @@ from dendria._measures.measure import Measure
 from dendria._measures.scaling import Scale
 from dendria._messages import Listing, message
 from dendria._runtime.resources import require_memory
-from dendria._space.space import Space, require_matrix
+from dendria._space.space import ALL_PAIRS, Space, require_matrix
 from dendria._table import as_table
 from dendria._table.pair_file import description_of
 from dendria._types import Data, FilePath, Floats
@@ -35,7 +34,8 @@ _PAIRS_REMEDY = message(
 _CROSS_REMEDY = message("pass_fewer_rows", "Pass fewer rows at a time.")
 _SIMILARITY_REMEDY = message(
     "write_similarities_to_file",
-    "The command 'dendria distances --similarity' writes it to a file.",
+    "The command 'dendria distances' can write it to a file.",
+    shell="'dendria distances --similarity' writes it to a file.",
 )
 
 

@@ -9,7 +9,7 @@ from dendria._messages import Wording, message
 from dendria._runtime.memory import require_available
 from dendria._runtime.progress import stage
 from dendria._runtime.resources import spans
-from dendria._space.space import LARGEST_DISTANCE
+from dendria._space.space import ALL_PAIRS, LARGEST_DISTANCE
 from dendria._space.tiles import row_offset
 from dendria._types import Array, Ids
 
@@ -17,7 +17,6 @@ _STRIPE_CELLS = 2**18
 _BLOCK_CELLS = 2**20
 _SAMPLE = 10_000
 
-ALL_PAIRS = Wording("distances_of_rows", "The distances of {n_rows:,} rows")
 
 _CHECKING = message("checking_distances", "Checking distances")
 _SAVE_NATIVE = message(

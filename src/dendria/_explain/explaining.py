@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 from typing import Any, Literal
 
 from dendria._analysis.planning.defaults import asks_for_diana
-from dendria._distances.condensed import Distances
+from dendria._distances.results import Distances
 from dendria._distances.spaces import space_of
 from dendria._errors import DendriaWarning, InputError, require_count
 from dendria._explain.explanation import Explanation

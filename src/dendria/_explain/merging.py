@@ -6,9 +6,9 @@ import numpy as np
 
 from dendria._explain.named_tree import NamedTree
 from dendria._messages import Message, Wording, message, sentences
+from dendria._space.ties import TIE_RTOL
 from dendria._text.display import Block, Heading, Working
 from dendria._tree.linkages import SINGLE, Rule, entry_of
-from dendria._tree.ties import TIE_RTOL
 from dendria._types import Floats
 
 _TITLE = Wording("explain_agnes", "AGNES (凝聚) with {linkage} linkage ({term})")

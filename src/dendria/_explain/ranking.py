@@ -8,8 +8,8 @@ from dendria._errors import InputError
 from dendria._explain.subject import Subject
 from dendria._measures.scaling import Scaling, find_scale, standardize
 from dendria._messages import Argument, Message, message
+from dendria._space.ties import TIE_RTOL
 from dendria._text.display import Block, Grid, Heading
-from dendria._tree.ties import TIE_RTOL
 from dendria._types import Floats, Ints
 
 _TITLE = message("explain_ranking", "The ranking of pairs, before and after standardising (标准化)")

@@ -2,11 +2,8 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
-from dendria._hierarchy import splinter
 from dendria._hierarchy.building import sorted_source
-from dendria._hierarchy.merges import Merges
+from dendria._hierarchy.splinter import looks_of
 from dendria._space.space import Space
 
 
@@ -23,24 +20,14 @@ class Move(NamedTuple):
 
 def splinter_moves(space: Space) -> dict[frozenset[int], list[Move]]:
     """The moves that split each cluster, which is known by its rows."""
-    source, n_rows = sorted_source(space), len(space)
-    bench = splinter._workbench(source.space, Merges.empty(n_rows), np.arange(n_rows), 0)
-    state = bench.state
+    source = sorted_source(space)
     moves: dict[frozenset[int], list[Move]] = {}
-    finished = False
-    while not finished:
-        size, remaining = int(state.n_members), int(state.n_remaining)
-        if state.needs_sums:
-            splinter._clear_sums(bench)
-            splinter._add_sums(bench, 0, size, bench.queries, bench.to_rest)
-        rows = source.order[bench.members[:size]].tolist()
-        to_rest = bench.to_rest[:remaining] / max(remaining - 1, 1)
-        to_splinter = bench.to_splinter[: remaining * (remaining < size)] / max(size - remaining, 1)
-        # With next to no work allowed, and every cluster counting as large, it takes one step.
-        finished = splinter._split(bench, 1.0, 1)
-        if size > 1 and not state.needs_sums:
-            has_moved = state.n_members == size
-            mover = int(source.order[bench.members[state.n_remaining]]) if has_moved else None
-            means = (dict(zip(rows, m.tolist(), strict=False)) for m in (to_rest, to_splinter))
-            moves.setdefault(frozenset(rows), []).append(Move(next(means), next(means), mover))
+    for look in looks_of(source.space):
+        rows = source.order[look.members].tolist()
+        move = Move(
+            dict(zip(rows, look.to_rest.tolist(), strict=False)),
+            dict(zip(rows, look.to_splinter.tolist(), strict=False)),
+            None if look.mover is None else int(source.order[look.mover]),
+        )
+        moves.setdefault(frozenset(rows), []).append(move)
     return moves

@@ -8,14 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from dendria._distances.condensed import Distances
+from dendria._distances.results import Distances
 from dendria._distances.spaces import space_of
 from dendria._errors import InputError
 from dendria._measures.catalogue import find_measure
-from dendria._measures.cells import cells_of
+from dendria._measures.cells import PackedBits, cells_of
 from dendria._measures.encoder import Encoder
 from dendria._measures.measure import Measure
-from dendria._measures.packed import PackedBits
 from dendria._measures.scaling import standardize
 from dendria._measures.weights import weights_for
 from dendria._messages import Argument, Listing, Message, message

@@ -8,20 +8,21 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from dendria._distances.condensed import Distances
+from dendria._distances.results import Distances
 from dendria._distances.spaces import checked_space, count_rows, holds_distances, placed_rows
 from dendria._errors import DendriaWarning, InputError
 from dendria._hierarchy.agglomeration.linked import merge_along_links
 from dendria._hierarchy.agglomeration.links import links_of, ordered_links
-from dendria._hierarchy.choice import find_merges
 from dendria._hierarchy.merges import Merges, by_height, joined, linkage_matrix, renamed, up_to
 from dendria._hierarchy.mst.genie import genie_merges
+from dendria._hierarchy.routes import find_merges
 from dendria._hierarchy.splinter import split_by_splinters
 from dendria._hierarchy.threshold import merges_up_to
-from dendria._measures.arguments import as_numbers, require_same_order
-from dendria._measures.cells import is_table_like
+from dendria._measures.cells import as_numbers, is_table_like, require_same_order
 from dendria._measures.encoder import Encoder
 from dendria._measures.ordering import canonical_order
+from dendria._messages import Argument
+from dendria._runtime.resources import current_device
 from dendria._space.space import Space
 from dendria._table import Table, as_table, looks_like_distances
 from dendria._tree.linkages import FLEXIBLE, Genie, Linkage, Rule, entry_of
@@ -58,8 +59,9 @@ def as_rows(data: Data) -> Data:
     table = as_table(data)
     if looks_like_distances(table.values):
         raise InputError(
+            "looks_like_distances",
             "This looks like a matrix of distances, not like rows. If it is, pass "
-            "dendria.Distances.from_square(data); if they are rows, pass dendria.Table(data)."
+            "dendria.Distances.from_square(data); if they are rows, pass dendria.Table(data).",
         )
     return table
 
@@ -76,34 +78,56 @@ def tree_of(
     """Build the tree by a linkage or a split rule."""
     if isinstance(rule, Genie) and (row_weights is not None or connectivity is not None):
         raise InputError(
+            "genie_takes_no_weights",
             "Genie takes neither row_weights nor connectivity. Leave them out, or use "
-            "linkage='single'."
+            "linkage='single'.",
         )
     data = as_rows(data)
     aside = checked_rows(set_aside, count_rows(data)) if np.size(set_aside) else ()
     if aside and connectivity is not None:
-        raise InputError("Setting rows aside would break their links. Leave one of the two out.")
+        raise InputError(
+            "aside_with_links",
+            "Setting rows aside would break their links. Leave one of the two out.",
+        )
     space = checked_space(data, encoder, aside)
     ids = space.ids
     source = sorted_source(space.take(placed_rows(aside, len(ids))) if aside else space)
-    del space  # its rows may be a large share of the memory
+    del space  # its rows may be much of the memory
     measure = (isinstance(data, Distances) and data.metric) or source.space.comparison.name
     weights = None if row_weights is None else _checked_weights(row_weights, ids)
     links = None if connectivity is None else links_of(connectivity, ids)
     recorded = None if holds_distances(data) else encoder
     recipe = Recipe(rule, measure, recorded, weights, max_height, links is not None, aside)
-    linkage = build(
-        source, recipe.for_rows(placed_rows(aside, len(ids))) if aside else recipe, links
-    )
-    return Tree(with_set_aside(linkage, aside, len(ids)), ids, recipe)
+    device = current_device()
+    n_searches = device and device.n_searches
+    placed = recipe.for_rows(placed_rows(aside, len(ids))) if aside else recipe
+    merges, order = _merges_of(source, placed, links)
+    if device is not None and device.n_searches == n_searches:
+        device.tell_unused()
+    linkage = with_set_aside(linkage_matrix(merges, order), aside, len(ids))
+    return Tree(linkage, ids, recipe, _first_tie(merges, recipe))
 
 
-def build(source: Source, recipe: Recipe, links: Ints | None = None) -> Floats:
+def build(source: Source, recipe: Recipe) -> Floats:
     """The linkage matrix. The source's rows may be overwritten."""
+    return linkage_matrix(*_merges_of(source, recipe, None))
+
+
+def _first_tie(merges: Merges, recipe: Recipe) -> float | None:
+    """See `Tree.first_tie`."""
+    heights = merges.heights[merges.tied]
+    if len(heights) == 0:
+        return None
+    return float(heights.max() if recipe.is_divisive else heights.min())
+
+
+def _merges_of(source: Source, recipe: Recipe, links: Ints | None) -> tuple[Merges, Ints]:
+    """The merges in their final order, and the number in the data of each row that they name."""
     if recipe.is_linked and links is None:
         raise InputError(
+            "cannot_rebuild_linked",
             "A tree with connectivity cannot be built again from a sample of its rows, because "
-            "leaving rows out breaks the links. Judge its clusters with evaluate."
+            "leaving rows out breaks the links. Judge its clusters with evaluate.",
         )
     if recipe.rule == "splinter":
         merges, order = by_height(split_by_splinters(source.space)), source.order
@@ -111,9 +135,14 @@ def build(source: Source, recipe: Recipe, links: Ints | None = None) -> Floats:
         rule = entry_of(recipe.rule).rule
         if rule.needs_squares() and not source.space.comparison.euclidean:
             raise InputError(
-                f"{str(recipe.rule).capitalize()} linkage needs Euclidean distances between rows "
-                f"with no missing cell, and these {recipe.measure} distances are not such. Use "
-                "metric='euclidean' on complete rows, or linkage='average'."
+                "needs_euclidean",
+                "{linkage} linkage needs Euclidean distances between rows with no missing cell, "
+                "and these {measure} distances are not such. Use {metric} on complete rows, or "
+                "{other}.",
+                linkage=str(recipe.rule).capitalize(),
+                measure=recipe.measure,
+                metric=Argument("metric", "euclidean"),
+                other=Argument("linkage", "average"),
             )
         top = math.inf if recipe.max_height is None else recipe.with_rounding(recipe.max_height)
         if isinstance(recipe.rule, Genie):
@@ -126,7 +155,7 @@ def build(source: Source, recipe: Recipe, links: Ints | None = None) -> Floats:
             merges = _agglomerate_linked(source, rule, recipe.row_weights, links)
             merges, order = up_to(merges, top), source.order
     source.space.raise_failure()
-    return linkage_matrix(merges, order)
+    return merges, order
 
 
 def _agglomerate(
@@ -142,7 +171,7 @@ def _agglomerate(
         return find(space, rule, weights), order
     distinct, copies = np.flatnonzero(~repeats), np.flatnonzero(repeats)
     merges = find(space.take(distinct), rule, np.add.reduceat(weights, distinct))
-    at_zero = Merges(copies - 1, copies, np.zeros(len(copies)))
+    at_zero = Merges.of(copies, copies - 1, np.zeros(len(copies)))
     return joined(at_zero, renamed(merges, distinct)), order
 
 
@@ -152,12 +181,13 @@ def _agglomerate_linked(source: Source, rule: Rule, weights: Floats | None, link
     weights = np.ones(len(order)) if weights is None else weights[order]
     merges = merge_along_links(space, rule, weights, ordered_links(np.argsort(order)[links]))
     if (n_groups := len(order) - len(merges.heights)) > 1:
-        warnings.warn(
-            f"connectivity leaves {n_groups:,} groups of rows with no link between them. They are "
-            f"never joined, so no cut has fewer than {n_groups:,} clusters.",
-            DendriaWarning,
-            stacklevel=5,
+        warning = DendriaWarning(
+            "unlinked_groups",
+            "connectivity leaves {count:,} groups of rows with no link between them. They are "
+            "never joined, so no cut has fewer than {count:,} clusters.",
+            count=n_groups,
         )
+        warnings.warn(warning, stacklevel=5)
     return merges
 
 
@@ -166,12 +196,18 @@ def _checked_weights(row_weights: Any, ids: Ids) -> Floats:
     weights = as_numbers(row_weights, "row_weights")
     if weights.shape != (len(ids),):
         raise InputError(
-            f"There are {len(ids)} rows but {weights.size} row_weights. Give one each."
+            "row_weight_count",
+            "There are {n_rows} rows but {n_weights} row_weights. Give one each.",
+            n_rows=len(ids),
+            n_weights=weights.size,
         )
     if not (valid := (weights >= _LIGHTEST) & (weights <= _HEAVIEST)).all():
         row = int(np.argmin(valid))
         raise InputError(
-            f"Row {ids[row]!r} has the weight {weights[row]}. "
-            "Give a positive number between 1e-15 and 1e15, or drop the row."
+            "bad_row_weight",
+            "Row {row!r} has the weight {weight}. "
+            "Give a positive number between 1e-15 and 1e15, or drop the row.",
+            row=ids[row],
+            weight=float(weights[row]),
         )
     return weights

@@ -8,13 +8,15 @@ from dendria._jit import compiled_methods, inline, kernel
 from dendria._jit.memory import prefetch, signed
 from dendria._measures.ordering import canonical_order
 from dendria._runtime.resources import run_tasks
-from dendria._types import Array, Floats, Ints
+from dendria._space.ties import NAME_BITS, NAME_MASK, pair_key
+from dendria._types import Array, Flags, Floats, Ints
 
 NONE = -1
 """Stands for no cluster."""
 
 _LOOK_AHEAD = 32
 _LONG = 2**16
+_LONGEST_INSERTION = 48
 
 
 @compiled_methods
@@ -25,6 +27,8 @@ class Merges(NamedTuple):
     """The name that the union goes on under."""
     absorbed: Ints
     heights: Floats
+    tied: Flags
+    """Whether either part had another cluster just as near, so that the tie rule decided."""
 
     def record(self, number: int, kept: int, absorbed: int, height: float) -> None:
         """Write down one merge."""
@@ -34,7 +38,12 @@ class Merges(NamedTuple):
     def empty(cls, n_rows: int) -> Self:
         """Room for all merges of this many rows."""
         kept, absorbed = np.empty((2, n_rows - 1), np.int64)
-        return cls(kept, absorbed, np.empty(n_rows - 1))
+        return cls.of(kept, absorbed, np.empty(n_rows - 1))
+
+    @classmethod
+    def of(cls, kept: Ints, absorbed: Ints, heights: Floats) -> Self:
+        """Merges, or edges between rows, of which none is known to be tied."""
+        return cls(kept, absorbed, heights, np.zeros(len(heights), bool))
 
 
 def _gathered(lookups: list[tuple[Array, Ints]]) -> list[Array]:
@@ -47,7 +56,7 @@ def _gathered(lookups: list[tuple[Array, Ints]]) -> list[Array]:
 def renamed(merges: Merges, names: Ints) -> Merges:
     """The same merges, with row i called ``names[i]``."""
     kept, absorbed = _gathered([(names, merges.kept), (names, merges.absorbed)])
-    return Merges(kept, absorbed, merges.heights)
+    return merges._replace(kept=kept, absorbed=absorbed)
 
 
 def selected(merges: Merges, numbers: Ints) -> Merges:
@@ -57,7 +66,7 @@ def selected(merges: Merges, numbers: Ints) -> Merges:
 
 def leading(merges: Merges, count: int) -> Merges:
     """The first merges, without a copy."""
-    return Merges(merges.kept[:count], merges.absorbed[:count], merges.heights[:count])
+    return Merges._make(array[:count] for array in merges)
 
 
 def up_to(merges: Merges, height: float) -> Merges:
@@ -74,9 +83,8 @@ def joined(*lists: Merges) -> Merges:
 def _raise_to_parts(merges: Merges, tops: Floats) -> None:
     for number in range(len(merges.heights)):
         kept, absorbed = merges.kept[number], merges.absorbed[number]
-        merges.heights[number] = tops[kept] = max(
-            merges.heights[number], tops[kept], tops[absorbed]
-        )
+        height = max(merges.heights[number], tops[kept], tops[absorbed])
+        merges.heights[number] = tops[kept] = height
 
 
 def raise_to_parts(merges: Merges, n_rows: int | None = None) -> None:
@@ -94,6 +102,57 @@ def by_height(merges: Merges) -> Merges:
     return selected(merges, canonical_order(merges.heights.reshape(-1, 1))[0])
 
 
+@kernel
+def _sort_short_runs(merges: Merges, keys: Ints, long_runs: Ints) -> int:
+    """Sort the keys of each short run of equal heights. Return the number of long runs listed."""
+    n_long = start = 0
+    for stop in range(1, len(keys) + 1):
+        keys[stop - 1] = pair_key(merges.kept[stop - 1], merges.absorbed[stop - 1])
+        keys[stop - 1] = 2 * keys[stop - 1] + merges.tied[stop - 1]
+        if stop < len(keys) and merges.heights[stop] == merges.heights[start]:
+            continue
+        if stop - start > _LONGEST_INSERTION:
+            long_runs[n_long, 0], long_runs[n_long, 1] = start, stop
+            n_long += 1
+        else:
+            for last in range(start + 1, stop):
+                key, place = keys[last], last
+                while place > start and keys[place - 1] > key:
+                    keys[place] = keys[place - 1]
+                    place -= 1
+                keys[place] = key
+        start = stop
+    return n_long
+
+
+@kernel
+def _unpack(keys: Ints, merges: Merges) -> None:
+    for number, key in enumerate(keys):
+        merges.kept[number], merges.absorbed[number] = (
+            key >> (NAME_BITS + 1),
+            (key >> 1) & NAME_MASK,
+        )
+        merges.tied[number] = key & 1
+
+
+def sort_ties(merges: Merges) -> None:
+    """Put merges that are sorted by height in the order of the tie rule."""
+    if not (merges.heights[1:] == merges.heights[:-1]).any():
+        return
+    keys = np.empty(len(merges.heights), np.int64)
+    long_runs = np.empty((len(keys) // _LONGEST_INSERTION, 2), np.int64)
+    for start, stop in long_runs[: _sort_short_runs(merges, keys, long_runs)].tolist():
+        keys[start:stop].sort()
+    _unpack(keys, merges)
+
+
+def in_order(edges: Merges) -> Merges:
+    """Edges between rows in the order of the tie rule. The given arrays may be reused."""
+    edges = by_height(edges)
+    sort_ties(edges)
+    return edges
+
+
 @inline
 def find_root(parents: Array, member: int) -> int:
     """The root of a member's set, halving the path to it."""
@@ -106,10 +165,8 @@ def find_root(parents: Array, member: int) -> int:
 @kernel
 def _label_components(first: Array, second: Array, labels: Ints) -> None:
     for edge in range(len(first)):
-        root, other = (
-            find_root(labels, signed(first[edge])),
-            find_root(labels, signed(second[edge])),
-        )
+        root = find_root(labels, signed(first[edge]))
+        other = find_root(labels, signed(second[edge]))
         labels[max(root, other)] = min(root, other)
     for row in range(len(labels)):
         labels[row] = labels[labels[row]]
@@ -120,6 +177,24 @@ def components(first: Array, second: Array, n_rows: int) -> Ints:
     labels = np.arange(n_rows)
     _label_components(first, second, labels)
     return labels
+
+
+@kernel
+def _flag_forest(edges: Merges, parents: Ints, in_forest: Flags) -> None:
+    """Kruskal's algorithm on edges that are sorted."""
+    for edge in range(len(in_forest)):
+        first = find_root(parents, edges.kept[edge])
+        second = find_root(parents, edges.absorbed[edge])
+        parents[max(first, second)] = min(first, second)
+        in_forest[edge] = first != second
+
+
+def spanning_forest(edges: Merges, n_rows: int) -> Merges:
+    """The edges of the minimum spanning forest, in the order of the tie rule."""
+    edges = in_order(edges)
+    in_forest = np.empty(len(edges.heights), bool)
+    _flag_forest(edges, np.arange(n_rows), in_forest)
+    return selected(edges, np.flatnonzero(in_forest))
 
 
 @kernel

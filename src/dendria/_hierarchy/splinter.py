@@ -8,15 +8,15 @@ distances. What remains after a split inherits its sums and is split again in pl
 splinter is set aside as a cluster of its own. The moves measure every pair that a split separates,
 so the diameters come free: each is the farthest such pair, or the diameter of a part.
 
-With a cluster, workers make the sums of large groups, and split small groups all the way down.
+The sums of large groups, and small groups all the way down, are parts that can run elsewhere.
 
 Kaufman and Rousseeuw (1990), Finding Groups in Data, chapter 6.
 """
 
 import functools
 import math
-from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,7 +24,7 @@ from dendria._hierarchy.merges import NONE, Merges, raise_to_parts, selected
 from dendria._jit import inline, kernel, subroutine
 from dendria._jit.lanes import LANES, Lanes, first_lane, highest, maximum, true_lanes, where
 from dendria._jit.memory import load, positions_from, signed, spread, stack_array, store
-from dendria._jit.variables import Variables, variables
+from dendria._jit.state import State
 from dendria._measures.blocks import (
     Comparer,
     aligned_empty,
@@ -33,25 +33,39 @@ from dendria._measures.blocks import (
     panels_for,
     put_row,
 )
-from dendria._runtime.progress import stage
+from dendria._messages import message
+from dendria._runtime.progress import SUMMING, stage
 from dendria._runtime.resources import run_tasks, spans
 from dendria._space.space import Space
+from dendria._space.ties import TIE_RTOL
 from dendria._space.tiles import TASK_COST, TILE_ROWS, add_row_sums, stripes_of
 from dendria._types import Floats, Ints
 
-if TYPE_CHECKING:
-    from dendria._runtime.dask.workers import Workers
+# Inherited sums lose digits relative to what they were when fresh, so they are made afresh once
+# they have shrunk this far. Until then, they are tied if they agree as well as the smallest would
+# have to.
+_TRUSTED_SHRINKAGE = 2.0**-5
+_FRESH_RTOL = TIE_RTOL * _TRUSTED_SHRINKAGE
 
-# Inherited sums lose digits relative to what they were when fresh. Within this share of that they
-# count as equal, so that rounding does not decide a tie; and below the next they are made afresh.
-_TIE = 2.0**-46
-_TRUSTED_SHRINKAGE = 2.0**-8
-
+_SPLITTING = message("splitting", "Splitting")
 _CHUNK = 1024
 _BOOKKEEPING_COST = 8
 _WORK_PER_CALL = 2**29
 _PARTIAL_SUMS_AT_ONCE = 64
 _MOST_SUBTOTALS = 512
+
+
+class _Splitting(State):
+    n_members: int
+    n_remaining: int
+    split: int
+    """The number of the split under way."""
+    n_waiting: int = 0
+    farthest: float = 0.0
+    """The greatest distance so far between the splinter group and the rest."""
+    fresh_sum: float = 0.0
+    """The largest sum when the sums were last made afresh."""
+    needs_sums: bool = True
 
 
 class _Workbench(NamedTuple):
@@ -68,7 +82,7 @@ class _Workbench(NamedTuple):
     queries: Floats
     waiting: Ints
     """A stack of groups set aside: start and stop in `members`, and the number of their split."""
-    state: Variables
+    state: _Splitting
 
 
 @kernel
@@ -108,6 +122,16 @@ def _gain_as_in_r(bench: _Workbench, place: int, remaining: int, moved: int) -> 
     return float(rest / (remaining - 1) - splinter / max(moved, 1)) if whole else 0.0
 
 
+@inline
+def _differ(row: Floats, other: Floats) -> bool:
+    differs = False
+    for column in range(len(row)):
+        differs |= np.float64(row[column]).view(np.int64) != np.float64(other[column]).view(
+            np.int64
+        )
+    return differs
+
+
 @subroutine
 def _next_to_move(bench: _Workbench) -> int:
     """The place of the row with the greatest gain, the lowest row among equals; or `NONE`."""
@@ -123,8 +147,11 @@ def _next_to_move(bench: _Workbench) -> int:
         largest_sum = gain * (remaining - 1)
         state.fresh_sum = max(state.fresh_sum, largest_sum)
         state.needs_sums = largest_sum < _TRUSTED_SHRINKAGE * state.fresh_sum
-    tolerance = _TIE * state.fresh_sum / (remaining - 1)
-    if state.needs_sums or (moved > 0 and gain <= tolerance):
+    tolerance = _FRESH_RTOL * state.fresh_sum / (remaining - 1)
+    if state.needs_sums:
+        return NONE
+    if moved > 0 and gain <= tolerance:
+        bench.splits.tied[state.split] |= tolerance > 0 and gain >= -tolerance
         return NONE
     chosen, best_key = NONE, (-math.inf, 0)
     for at in range(0, remaining, LANES):
@@ -132,6 +159,9 @@ def _next_to_move(bench: _Workbench) -> int:
         while found:
             place = at + first_lane(found)
             found &= found - 1
+            if chosen != NONE and state.n_members > 2 and not bench.splits.tied[state.split]:
+                rivals = bench.rows[bench.members[place]], bench.rows[bench.members[chosen]]
+                bench.splits.tied[state.split] = _differ(*rivals)  # equal rows move together anyway
             key = (_gain_as_in_r(bench, place, remaining, moved), -bench.members[place])
             if key > best_key:
                 chosen, best_key = place, key
@@ -239,15 +269,7 @@ def _workbench(space: Space, splits: Merges, members: Ints, split: int) -> _Work
         to_splinter=to_splinter,
         queries=np.empty((TILE_ROWS, width)),
         waiting=np.empty((size // 2, 3), np.int64),
-        state=variables(
-            n_members=size,
-            n_remaining=size,
-            n_waiting=0,
-            split=split,
-            farthest=0.0,
-            fresh_sum=0.0,
-            needs_sums=True,
-        ),
+        state=_Splitting.new(n_members=size, n_remaining=size, split=split),
     )
 
 
@@ -284,14 +306,8 @@ def _sum_in_parallel(space: Space, bench: _Workbench, cost: float) -> None:
     stripes = stripes_of(size, size * cost / 2)
     length = max(_PARTIAL_SUMS_AT_ONCE, math.ceil(len(stripes) / _MOST_SUBTOTALS))
     parts = [stripes[slice(*span)] for span in spans(0, len(stripes), length)]
-    if (workers := space.workers_for(size * size * cost / 2)) is not None:
-        setup = functools.partial(_summer, bench.members[:size])
-        workers.run(space, setup, parts, add, "Summing distances")
-        return
-    with stage("Summing distances", len(parts)) as report:
-        for number, part in enumerate(parts, start=1):
-            add(part, _subtotal(bench, part))
-            report(number)
+    setup = functools.partial(_summer, bench.members[:size])
+    space.executor_for(size * size * cost / 2).run(space, setup, parts, add, SUMMING)
 
 
 class _Group(NamedTuple):
@@ -321,7 +337,7 @@ def _splits_of(
     benches, unsplit = [_workbench(space, splits, members, 0)], []
     if len(members) >= large:
         _sum_in_parallel(space, benches[0], cost)
-    with stage("Splitting", len(members) ** 2) as report:
+    with stage(_SPLITTING, len(members) ** 2) as report:
         while benches:
             done = run_tasks(lambda bench: _split(bench, _WORK_PER_CALL / cost, large), benches)
             space.raise_failure()
@@ -342,28 +358,54 @@ def _subtree_splitter(space: Space) -> Callable[[_Group], Merges]:
     return lambda group: _splits_of(space, group.members.copy())[0]
 
 
-def _splits_with(workers: "Workers", space: Space) -> Merges:
+def split_by_splinters(space: Space) -> Merges:
+    """All splits as merges, each after those of its parts."""
+
     def place(group: _Group, subtree: Merges) -> None:
         for whole, part in zip(splits, subtree, strict=True):
             whole[group.split : group.split + len(part)] = part
 
-    # The work grows with the square of the size. No group gets over half of a thread's share.
-    least = len(space) / math.sqrt(workers.size)
-    sizes = range(int(least), int(len(space) / math.sqrt(2 * workers.n_threads)))
-    splits, groups = _splits_of(space, np.arange(len(space)), sizes)
+    executor = space.executor_for(len(space) ** 2 * (space.comparison.cost + _BOOKKEEPING_COST))
+    # The work of splitting a group grows with the square of its size.
+    least, most = (int(len(space) * math.sqrt(limit)) for limit in executor.part_limits())
+    splits, groups = _splits_of(space, np.arange(len(space)), range(least, most))
     if groups:
         groups.sort(key=lambda group: -len(group.members))
-        workers.run(space, _subtree_splitter, groups, place, "Splitting")
-    return splits
-
-
-def split_by_splinters(space: Space) -> Merges:
-    """All splits as merges, each after those of its parts."""
-    workers = space.workers_for(len(space) ** 2 * (space.comparison.cost + _BOOKKEEPING_COST))
-    if workers is None:
-        splits, _ = _splits_of(space, np.arange(len(space)))
-    else:
-        splits = _splits_with(workers, space)
+        executor.run(space, _subtree_splitter, groups, place, _SPLITTING)
     bottom_up = selected(splits, np.arange(len(space) - 1)[::-1])
     raise_to_parts(bottom_up)
     return bottom_up
+
+
+class Look(NamedTuple):
+    """One look at the rows that remain in a cluster, for showing the rule step by step."""
+
+    members: Ints
+    """The remaining rows, and then the splinter group."""
+    to_rest: Floats
+    """Each remaining row's mean distance to the others that remain."""
+    to_splinter: Floats
+    """And to the splinter group. Empty until there is one."""
+    mover: int | None
+    """None if all stay, which ends the split."""
+
+
+def looks_of(space: Space) -> Iterator[Look]:
+    """Split a few rows one step at a time."""
+    bench = _workbench(space, Merges.empty(len(space)), np.arange(len(space)), 0)
+    state, is_finished = bench.state, False
+    while not is_finished:
+        size, remaining = state.n_members, state.n_remaining
+        if state.needs_sums:
+            _clear_sums(bench)
+            _add_sums(bench, 0, size, bench.queries, bench.to_rest)
+        members = bench.members[:size].copy()
+        to_rest = bench.to_rest[:remaining] / max(remaining - 1, 1)
+        to_splinter = np.empty(0)
+        if remaining < size:
+            to_splinter = bench.to_splinter[:remaining] / (size - remaining)
+        # With next to no work allowed, and every cluster counting as large, it takes one step.
+        is_finished = _split(bench, 1.0, 1)
+        if size > 1 and not state.needs_sums:
+            mover = int(bench.members[state.n_remaining]) if state.n_members == size else None
+            yield Look(members, to_rest, to_splinter, mover)

@@ -13,16 +13,29 @@ import math
 import numpy as np
 
 from dendria._hierarchy.agglomeration.nn_chain import merge_along_chain
-from dendria._hierarchy.choice import Route, choose_route, find_merges, finished, working_space
 from dendria._hierarchy.matrix_cache.row_manager import RowCacheManager
-from dendria._hierarchy.merges import Merges, by_height, components, joined, renamed, up_to
+from dendria._hierarchy.merges import (
+    Merges,
+    by_height,
+    components,
+    in_order,
+    joined,
+    renamed,
+    up_to,
+)
 from dendria._hierarchy.mst.prim import spanning_tree_by_prim
-from dendria._runtime.blas import blas_threads
-from dendria._runtime.progress import stage
-from dendria._space.neighbours.screen import Screen
-from dendria._space.neighbours.shortlists import LIST_LENGTH, Shortlists
+from dendria._hierarchy.routes import Route, choose_route, find_merges
+from dendria._hierarchy.values import (
+    as_heights,
+    valued_by_centroids,
+    working_space,
+    works_on_points,
+)
+from dendria._runtime.progress import MERGING, stage
+from dendria._space.neighbours.candidates import LIST_LENGTH
+from dendria._space.neighbours.search import NeighbourSearch
 from dendria._space.space import Space
-from dendria._tree.linkages import CENTRE, FLEXIBLE, SINGLE, WARD, Rule
+from dendria._tree.linkages import SINGLE, WARD, Rule
 from dendria._types import Floats, Ints
 
 _FEWEST_ROWS = 1000
@@ -34,7 +47,7 @@ _MARGIN = 1 + 2.0**-30
 def merges_up_to(height: float, space: Space, rule: Rule, weights: Floats) -> Merges:
     """The merges of the whole tree that come before its first above the height."""
     route, merges = choose_route(space, rule), None
-    if len(space) >= _FEWEST_ROWS and rule.kind not in (CENTRE, FLEXIBLE):
+    if len(space) >= _FEWEST_ROWS and rule.is_reducible():
         merges = _merges_of_groups(height, space, rule, weights, route)
     if merges is None:
         merges = find_merges(space, rule, weights, route)
@@ -45,7 +58,7 @@ def _merges_of_groups(
     height: float, space: Space, rule: Rule, weights: Floats, route: Route
 ) -> Merges | None:
     """At least the merges up to the height; or None where the whole tree is the better way."""
-    if route in (Route.BORUVKA, Route.CENTRE_TREE):
+    if route in (Route.BORUVKA, Route.CENTROID_TREE):
         return None
     # Choosing may build a k-d tree to try, so Ward's route is not chosen twice.
     can_screen = (
@@ -58,29 +71,29 @@ def _merges_of_groups(
     counts = _neighbour_counts(space, reach)
     if counts.mean() > len(space) / 10:
         return None
-    if (
-        route == Route.RECIPROCAL_NN and np.median(counts) > LIST_LENGTH
-    ):  # then screening finds too few
+    # With so many near rows, a screen's lists would not hold them.
+    if route in (Route.RECIPROCAL_NN, Route.SCREENED) and np.median(counts) > LIST_LENGTH:
         return None
     groups = _screened_groups(space, reach) if can_screen else _linked_groups(space, reach)
     if np.bincount(groups).max() > len(space) / 2:
         return None
-    working, to_heights = working_space(space, rule, Route.ROW_CACHE)
-    parts, lowest_tie, batches = [Merges.empty(1)], math.inf, _batches(groups)
-    with stage("Merging", len(batches)) as report:
+    working, to_heights = working_space(space, rule)
+    parts, batches = [Merges.empty(1)], _batches(groups)
+    with stage(MERGING, len(batches)) as report:
         for number, rows in enumerate(batches):
             if rule.kind == SINGLE:
                 merges = spanning_tree_by_prim(working.take(rows))
             else:
                 manager = RowCacheManager(working.take(rows), rule, weights[rows])
                 merges = merge_along_chain(manager, len(rows))
-                lowest_tie = min(lowest_tie, manager.lowest_tie)
             parts.append(renamed(merges, rows))
             report(number)
-    # The rounds do not settle ties by name, so only they can say how they would settle one.
-    if route == Route.RECIPROCAL_NN and to_heights(np.array([lowest_tie]))[0] <= _MARGIN * height:
-        return None
-    return finished(by_height(joined(*parts)), rule, to_heights)
+    merges = joined(*parts)
+    if rule.kind == SINGLE:
+        return as_heights(in_order(merges), rule, to_heights)
+    if works_on_points(space, rule):
+        merges = valued_by_centroids(merges, working, rule, weights)
+    return as_heights(by_height(merges), rule, to_heights)
 
 
 def _neighbour_counts(space: Space, reach: float) -> Ints:
@@ -105,9 +118,7 @@ def _screened_groups(space: Space, reach: float) -> Ints:
     geometry = space.comparison.geometry
     assert geometry is not None
     square = reach * reach if geometry.rooted else reach / geometry.factor
-    lists = Shortlists.empty(len(space))
-    with blas_threads(1):
-        Screen(space.rows, np.zeros(len(space)), False).search_all(lists)
+    lists = NeighbourSearch.of_rows(space.rows).proofs.lists
     rows, entries = np.nonzero(lists.bounds <= square)
     first, second = [rows], [lists.candidates[rows, entries]]
     # A near pair is on neither row's list only if both lists are full of nearer ones.
@@ -118,7 +129,7 @@ def _screened_groups(space: Space, reach: float) -> Ints:
 
 
 def _batches(groups: Ints) -> list[Ints]:
-    """The rows that have company. Small groups share a batch, to share the cost of a call."""
+    """The rows that have company. Small groups go in one batch, which saves calls."""
     rows = np.flatnonzero(np.bincount(groups)[groups] > 1)
     rows = rows[np.argsort(groups[rows], kind="stable")]
     starts = np.flatnonzero(np.diff(groups[rows], prepend=-1))

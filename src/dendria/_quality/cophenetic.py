@@ -3,24 +3,18 @@
 import functools
 import math
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
 from dendria._errors import InputError
-from dendria._jit import kernel
-from dendria._jit.memory import stack_array, unsigned
+from dendria._jit import compiled_methods, kernel
+from dendria._jit.memory import unsigned
 from dendria._measures.blocks import Comparer
 from dendria._messages import Wording
 from dendria._quality.tree_data import placed_tree_and_space
 from dendria._space.space import Space
-from dendria._space.tiles import (
-    TILE_CELLS,
-    TILE_COLUMNS,
-    TILE_ROWS,
-    fill_tile,
-    panel_start,
-    stripes_of,
-)
+from dendria._space.tiles import reduce_tiles, stripes_of
 from dendria._tree.tree import Tree
 from dendria._tree.walks import HEIGHT, leaf_places
 from dendria._types import Data, Floats, Ints
@@ -32,42 +26,45 @@ _UNDEFINED = Wording(
 )
 
 
+@compiled_methods
+class _Moments(NamedTuple):
+    """The `Reducer` that sums x, y, x², y² and xy, for the distance x and height y of each pair.
+
+    The rows are in the drawn order, so a pair joins at the latest merge between them.
+    """
+
+    separators: Ints
+    heights: Floats
+    origin: float
+    factor: float
+    first: int
+    joins: Ints
+    """For each query, the latest merge between it and the rows so far."""
+    sums: Floats
+
+    def take_tile(self, tile: Floats, top: int, left: int, stop: int) -> None:
+        for line in range(len(tile)):
+            latest = self.joins[top + line]
+            x_sum = y_sum = xx = yy = xy = 0.0
+            for other in range(max(left, self.first + top + line + 1), stop):
+                latest = max(latest, self.separators[unsigned(other - 1)])
+                x = (tile[line, unsigned(other - left)] - self.origin) * self.factor
+                y = self.heights[unsigned(latest)]
+                x_sum += x
+                y_sum += y
+                xx += x * x
+                yy += y * y
+                xy += x * y
+            self.joins[top + line] = latest
+            for place, moment in enumerate((x_sum, y_sum, xx, yy, xy)):
+                self.sums[place] += moment
+
+
 @kernel
 def _add_moments(
-    comparer: Comparer,
-    rows: Floats,
-    panels: Floats,
-    span: tuple[int, int],
-    separators: Ints,
-    heights: Floats,
-    origin: float,
-    factor: float,
-    moments: Floats,
+    comparer: Comparer, queries: Floats, panels: Floats, n_rows: int, moments: _Moments
 ) -> None:
-    """Sum x, y, x², y² and xy, for the distance x and height y of pairs in the drawn order."""
-    tile = stack_array(TILE_CELLS, np.float64).reshape(TILE_ROWS, TILE_COLUMNS)
-    joins = stack_array(TILE_ROWS, np.int64)
-    for top in range(span[0], span[1], TILE_ROWS):
-        for query in range(TILE_ROWS):
-            joins[query] = 0
-        for left in range(panel_start(top), len(rows), TILE_COLUMNS):
-            fill_tile(comparer, rows[top : span[1]], panels, left, tile)
-            for query in range(min(TILE_ROWS, span[1] - top)):
-                latest, x_sum, y_sum, xx, yy, xy = joins[query], 0.0, 0.0, 0.0, 0.0, 0.0
-                for other in range(max(left, top + query + 1), min(left + TILE_COLUMNS, len(rows))):
-                    latest = max(latest, separators[unsigned(other - 1)])
-                    x = (tile[query, unsigned(other - left)] - origin) * factor
-                    y = heights[unsigned(latest)]
-                    x_sum, y_sum, xx, yy, xy = (
-                        x_sum + x,
-                        y_sum + y,
-                        xx + x * x,
-                        yy + y * y,
-                        xy + x * y,
-                    )
-                joins[query] = latest
-                for place, moment in enumerate((x_sum, y_sum, xx, yy, xy)):
-                    moments[place] += moment
+    reduce_tiles(comparer, queries, moments.first, panels, n_rows, moments)
 
 
 def _moment_finder(
@@ -76,9 +73,10 @@ def _moment_finder(
     comparer, panels = space.comparison.comparer, space.new_panels()
 
     def moments_of(span: tuple[int, int]) -> Floats:
-        moments = np.zeros(5)
-        _add_moments(comparer, space.rows, panels, span, *tables, moments)
-        return moments
+        queries = space.rows[slice(*span)]
+        moments = _Moments(*tables, span[0], np.zeros(len(queries), np.int64), np.zeros(5))
+        _add_moments(comparer, queries, panels, len(space), moments)
+        return moments.sums
 
     return moments_of
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dendria._distances.spaces import holds_distances
-from dendria._measures.packed import PackedBits
+from dendria._measures.cells import PackedBits
 from dendria._messages import Listing, Message, message, sentences
 from dendria._report.wording import column_name
 from dendria._table import Column, Table

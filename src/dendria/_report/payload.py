@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from dendria._analysis.result import Analysis
-from dendria._export.inert import as_inert
+from dendria._export.tables import as_inert
 from dendria._messages import message
 from dendria._report.columns import cells_as_text, measured_columns
 from dendria._report.cuts import Cut

@@ -1,29 +1,27 @@
-"""Where blocks of work run: on this process's threads, or on the workers of a Dask cluster.
+"""Where parts of a job run: in this process, or on the workers of a Dask cluster.
 
 A job has a *subject*, such as a Space, which a worker gets once and keeps. Its *setup* is a
-function of the subject that each process calls once. That returns the block function, which may
-hold whatever cannot travel, such as addresses and panels.
+function of the subject that each process calls once. That returns the function for a part, which
+may hold whatever cannot travel, such as addresses and panels.
 """
 
 import abc
+import contextlib
 import functools
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from collections.abc import Callable, Generator, Sequence
+from typing import Any, Self, TypeVar
 
-from dendria._runtime.progress import stage
+from dendria._runtime.progress import COMPARING, stage
 from dendria._runtime.resources import current_cluster, run_tasks, spans
 
-if TYPE_CHECKING:
-    from dendria._runtime.dask.workers import Workers
-
-_Task = TypeVar("_Task")
+_Part = TypeVar("_Part")
 _Result = TypeVar("_Result")
 
 LEAST_JOB = 2**27
 """The least work that goes to a cluster, in columns of a Euclidean distance: about a round trip."""
 
 
-class Changing(abc.ABC):
+class Versioned(abc.ABC):
     """A subject that changes between jobs. Workers are then sent only the changes."""
 
     version = 0
@@ -33,44 +31,100 @@ class Changing(abc.ABC):
         """What brings a copy up to date, if that is of this version or a later one."""
 
 
-def workers_for(cost: float) -> "Workers | None":
-    """The cluster's workers, if there is a cluster and work of this cost is worth sending."""
-    if cost < LEAST_JOB or (cluster := current_cluster()) is None:
-        return None
-    from dendria._runtime.dask.workers import Workers  # Dask is an extra
+class Executor(abc.ABC):
+    """Runs the parts of one job."""
 
-    return Workers(cluster, cost / LEAST_JOB)
+    shares_memory: bool
+    """Whether parts can write into the caller's arrays."""
+
+    @abc.abstractmethod
+    def count_parts(self, least_size: float = 2) -> int:
+        """How many parts to cut the job into, if each should be this many times `LEAST_JOB`."""
+
+    @abc.abstractmethod
+    def part_limits(self) -> tuple[float, float]:
+        """The least and the most of the job that is worth handing over as one part."""
+
+    @abc.abstractmethod
+    def results(
+        self,
+        subject: Any,
+        setup: Callable[[Any], Callable[[_Part], _Result]],
+        parts: Sequence[_Part],
+    ) -> Generator[_Result, None, None]:
+        """What ``setup(subject)`` gives for each part, in order."""
+
+    def run(
+        self,
+        subject: Any,
+        setup: Callable[[Any], Callable[[_Part], _Result]],
+        parts: Sequence[_Part],
+        collect: Callable[[_Part, _Result], None],
+        description: str = COMPARING,
+    ) -> None:
+        """Collect each part with its result, in order."""
+        with (
+            stage(description, len(parts)) as report,
+            contextlib.closing(self.results(subject, setup, parts)) as results,
+        ):
+            for number, result in enumerate(results):
+                collect(parts[number], result)
+                report(number + 1)
+
+    def run_blocks(
+        self,
+        subject: Any,
+        setup: Callable[[Any], Callable[[_Part], _Result]],
+        blocks: Sequence[_Part],
+        collect: Callable[[_Result], None],
+        description: str,
+        wave: int | None,
+    ) -> None:
+        """Collect the results of many small blocks. Threads hold at most `wave` at a time."""
+
+        def collect_each(_: Any, results: list[_Result]) -> None:
+            for result in results:
+                collect(result)
+
+        if self.shares_memory and wave is None:  # as one part, which reports its own progress
+            collect_each(blocks, run_tasks(setup(subject), blocks))
+            return
+        length = wave if self.shares_memory and wave else -(-len(blocks) // self.count_parts())
+        parts = [blocks[slice(*span)] for span in spans(0, len(blocks), length)]
+        self.run(subject, functools.partial(_block_runner, setup), parts, collect_each, description)
 
 
-def run_blocks(
-    workers: "Workers | None",
-    subject: Any,
-    setup: Callable[[Any], Callable[[_Task], _Result]],
-    tasks: Sequence[_Task],
-    collect: Callable[[_Result], None],
-    description: str,
-    wave: int | None,
-) -> None:
-    """Collect each task's result in order. Threads hold at most `wave` results at a time."""
-    if workers is not None:
-        length = -(-len(tasks) // workers.count_parts())
-        batches = [tasks[slice(*span)] for span in spans(0, len(tasks), length)]
-        batched = functools.partial(_batch_runner, setup)
-        workers.run(subject, batched, batches, lambda _, some: _each(collect, some), description)
-    elif wave is None:
-        _each(collect, run_tasks(setup(subject), tasks))
-    else:
-        work = setup(subject)
-        with stage(description, len(tasks)) as report:
-            for start, stop in spans(0, len(tasks), wave):
-                _each(collect, run_tasks(work, tasks[start:stop]))
-                report(stop)
-
-
-def _batch_runner(setup: Callable[[Any], Any], subject: Any) -> Callable[[Any], list[Any]]:
+def _block_runner(setup: Callable[[Any], Any], subject: Any) -> Callable[[Any], list[Any]]:
     return functools.partial(run_tasks, setup(subject))
 
 
-def _each(collect: Callable[[_Result], None], results: list[_Result]) -> None:
-    for result in results:
-        collect(result)
+class _ThisProcess(Executor):
+    """One part after another, each of which may use all threads."""
+
+    shares_memory = True
+
+    def count_parts(self, least_size: float = 2) -> int:
+        return 1
+
+    def part_limits(self) -> tuple[float, float]:
+        return 0, 0
+
+    def results(
+        self,
+        subject: Any,
+        setup: Callable[[Any], Callable[[_Part], _Result]],
+        parts: Sequence[_Part],
+    ) -> Generator[_Result, None, None]:
+        yield from map(setup(subject), parts)
+
+
+THIS_PROCESS = _ThisProcess()
+
+
+def executor_for(cost: float) -> Executor:
+    """The cluster's workers, if there is a cluster and work of this cost is worth sending."""
+    if cost < LEAST_JOB or (cluster := current_cluster()) is None:
+        return THIS_PROCESS
+    from dendria._runtime.dask.workers import Workers  # Dask is an extra
+
+    return Workers(cluster, cost / LEAST_JOB)

@@ -52,6 +52,10 @@ def require_disk_space(path: str | os.PathLike[str], needed: int, remedy: str) -
     free = shutil.disk_usage(Path(path).expanduser().resolve().parent).free
     if free < needed:
         raise ResourceError(
-            f"{path} would take {size_text(needed)}, but its disk has only {size_text(free)} "
-            f"free. {remedy}"
+            "too_little_disk",
+            "{path} would take {needed}, but its disk has only {free} free. {remedy}",
+            path=os.fspath(path),
+            needed=size_text(needed),
+            free=size_text(free),
+            remedy=remedy,
         )

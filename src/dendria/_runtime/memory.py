@@ -7,6 +7,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from dendria._errors import ResourceError
+from dendria._messages import message
 
 _NEGLIGIBLE_BYTES = 2**24
 _RESERVE = 2**27  # for threads' stacks, compiled code and small arrays, which nobody counts
@@ -50,8 +51,12 @@ def require_available(needed: int, purpose: str, remedy: str, limit: int | None 
     granted = available_of(needed if limit is None else min(needed, limit))
     if granted < needed:
         raise ResourceError(
-            f"{purpose} would take {size_text(needed)}, but only {size_text(granted)} of memory "
-            f"is available. {remedy}"
+            "too_little_memory",
+            "{purpose} would take {needed}, but only {granted} of memory is available. {remedy}",
+            purpose=purpose,
+            needed=size_text(needed),
+            granted=size_text(granted),
+            remedy=remedy,
         )
 
 
@@ -60,7 +65,7 @@ def size_text(n_bytes: int) -> str:
     for unit, size in (("TB", 1e12), ("GB", 1e9), ("MB", 1e6), ("kB", 1e3)):
         if n_bytes >= size:
             return f"{n_bytes / size:,.1f} {unit}"
-    return f"{n_bytes} byte{'s' * (n_bytes != 1)}"
+    return message("bytes", "{count} byte", plural="{count} bytes", count=n_bytes)
 
 
 def _room_under_ulimits() -> Iterator[int]:

@@ -10,6 +10,13 @@ import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from dendria._messages import in_words, message
+
+COMPARING = message("comparing_rows", "Comparing rows")
+JOINING = message("joining_neighbours", "Joining neighbours")
+MERGING = message("merging", "Merging")
+SUMMING = message("summing_distances", "Summing distances")
+
 _DELAY, _INTERVAL = 2.0, 0.1  # seconds
 _MEASURED = "{desc} {percentage:3.0f}%|{bar}| {elapsed}{postfix}"
 _UNMEASURED = "{desc}..."
@@ -36,10 +43,10 @@ class _Display:
                 from tqdm import tqdm
 
                 self.bar = tqdm(total=1, leave=False, bar_format=_UNMEASURED, desc=description)
-            self.bar.desc = description
+            self.bar.desc = in_words(description)
             self.bar.bar_format = _UNMEASURED if share is None else _MEASURED
             self.bar.n = share or 0
-            self.bar.postfix = "" if left is None else f"{self.bar.format_interval(left)} left"
+            self.bar.postfix = "" if left is None else _time_left(self.bar.format_interval(left))
             self.bar.refresh()
 
     def show_job(self) -> None:
@@ -51,6 +58,10 @@ class _Display:
             self.due = math.inf
             if self.bar is not None:
                 self.bar.close()
+
+
+def _time_left(interval: str) -> str:
+    return message("time_left", "{time} left", time=interval)
 
 
 _display: contextvars.ContextVar[_Display | None] = contextvars.ContextVar("display", default=None)

@@ -1,4 +1,4 @@
-"""The threads, memory and cluster that a job may use, and the one thread pool."""
+"""The threads, memory, cluster and device that a job may use, and the one thread pool."""
 
 import contextlib
 import contextvars
@@ -14,14 +14,23 @@ from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 from typing import Any, NamedTuple, TypeVar
 
 from dendria._errors import InputError
+from dendria._messages import Wording
 from dendria._runtime import progress as progress_bar
 from dendria._runtime.blas import blas_threads
+from dendria._runtime.devices import Device, named_device
 from dendria._runtime.memory import available_of, require_available
 
 _Task = TypeVar("_Task")
 _Result = TypeVar("_Result")
 
 _MOST_THREADS = 256
+_BAD_LIMIT = {
+    "threads": Wording("bad_threads", "threads must be a number from 1 up, not {given!r}."),
+    "memory": Wording(
+        "bad_memory",
+        "memory must be a number from 1 up, not {given!r}. It counts bytes: 2e9 is 2 GB.",
+    ),
+}
 
 
 class Cluster(NamedTuple):
@@ -36,6 +45,7 @@ class _Limits:
     threads: int | None = None
     memory: int | None = None
     cluster: Cluster | None = None
+    device: Device | None = None
     abandoned: threading.Event | None = None
     """On a worker: set once nobody waits for the result."""
 
@@ -50,7 +60,7 @@ def resources(
     memory: int | None = None,
     progress: bool | None = None,
     client: Any = None,
-    device: str = "cpu",
+    device: Any = None,
 ) -> Iterator[None]:
     """Say what the calls inside a ``with`` block may use. Results are the same whatever that is.
 
@@ -69,8 +79,11 @@ def resources(
     client : distributed.Client, optional
         A Dask client, whose workers then take the long passes over pairs of rows. They need the
         same version of dendria. The client is left open.
-    device : {"cpu"}
-        Where kernels run.
+    device : {"cpu", "cuda", "mps"} or torch.device, optional
+        Where the nearest neighbours of wide rows are searched. A card needs PyTorch, and any
+        ``torch.device``, even the CPU's, selects PyTorch. By default it is the CPU, or the card
+        of a tensor that is given as data. With a `client`, each worker uses its own card if it
+        has one.
 
     Examples
     --------
@@ -83,11 +96,10 @@ def resources(
     for name, limit in {"threads": threads, "memory": memory}.items():
         if limit is not None:
             if not isinstance(limit, numbers.Real) or not 1 <= limit < 2**63:
-                unit = "" if name == "threads" else " It counts bytes: 2e9 is 2 GB."
-                raise InputError(f"{name} must be a number from 1 up, not {limit!r}.{unit}")
+                raise InputError(_BAD_LIMIT[name](given=limit))
             given[name] = int(limit)
-    if device != "cpu":
-        raise InputError(f"device must be 'cpu', not {device!r}. dendria has no GPU kernels.")
+    if device is not None:
+        given["device"] = named_device(device, client is not None or current_cluster() is not None)
     with contextlib.ExitStack() as undo:
         if client is not None:
             given["cluster"] = Cluster(_checked_client(client), weakref.WeakKeyDictionary())
@@ -104,11 +116,16 @@ def _checked_client(client: Any) -> Any:
     distributed = sys.modules.get("distributed")  # if it is not loaded, this is not its client
     if distributed is None or not isinstance(client, distributed.Client):
         raise InputError(
-            f"client must be a distributed.Client, not {client!r}. For a cluster or a scheduler's "
-            "address, pass distributed.Client(that)."
+            "bad_client",
+            "client must be a distributed.Client, not {given}. For a cluster or a scheduler's "
+            "address, pass distributed.Client(that).",
+            given=repr(client),
         )
     if client.asynchronous or client.status in ("closing", "closed"):
-        raise InputError("The Dask client is closed or asynchronous. Pass an ordinary, open one.")
+        raise InputError(
+            "closed_client",
+            "The Dask client is closed or asynchronous. Pass an ordinary, open one.",
+        )
     return client
 
 
@@ -126,6 +143,11 @@ def as_worker(abandoned: threading.Event) -> Iterator[None]:
 def current_cluster() -> Cluster | None:
     """The cluster that the current job may use, if any."""
     return _limits.get().cluster
+
+
+def current_device() -> Device | None:
+    """The device that the current job may use, if any."""
+    return _limits.get().device
 
 
 def thread_count() -> int:
@@ -184,7 +206,7 @@ def run_tasks(work: Callable[[_Task], _Result], tasks: Sequence[_Task]) -> list[
             with lock:
                 waiting.clear()  # after a failure, the other threads stop too
 
-    with progress_bar.stage("Comparing rows", len(tasks)) as report:
+    with progress_bar.stage(progress_bar.COMPARING, len(tasks)) as report:
         n_helpers = min(thread_count(), len(tasks)) - 1
         helpers = [_pool().submit(drain, report) for _ in range(n_helpers)]
         try:

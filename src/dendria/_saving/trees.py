@@ -85,6 +85,7 @@ def stored_tree(tree: Tree) -> dict[str, Any]:
     rule, encoder = recipe.rule, recipe.encoder
     return {
         "linkage_matrix": tree.linkage_matrix,
+        "first_tie": tree.first_tie,
         "ids": None if ids == range(len(ids)) else [stored_name(name) for name in ids],
         "rule": rule if isinstance(rule, str) else dataclasses.asdict(rule),
         "measure": recipe.measure,
@@ -134,4 +135,5 @@ def restored_tree(stored: dict[str, Any]) -> Tree:
         set_aside=set_aside,
         unmeasured=tuple(map(restored_name, stored.get("unmeasured", ()))),
     )
-    return Tree(linkage, ids, recipe)
+    first_tie = stored.get("first_tie")
+    return Tree(linkage, ids, recipe, None if first_tie is None else float(first_tie))

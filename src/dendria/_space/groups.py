@@ -7,20 +7,20 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from dendria._jit import inline, kernel
+from dendria._jit import compiled_methods, inline, kernel
 from dendria._jit.lanes import LANES, highest, lane_sum, lowest, maximum, minimum, where
 from dendria._jit.memory import load, positions_from, spread, stack_array
 from dendria._jit.powers import add_square
 from dendria._measures.blocks import Comparer
+from dendria._messages import message
 from dendria._runtime.memory import require_available
+from dendria._runtime.progress import SUMMING
 from dendria._runtime.resources import thread_count
 from dendria._space.space import Space
 from dendria._space.tiles import (
+    ALL_ROWS,
     TASK_COST,
-    TILE_CELLS,
-    TILE_COLUMNS,
-    TILE_ROWS,
-    fill_tile,
+    reduce_tiles,
     stripes_of,
 )
 from dendria._types import Array, Floats, Ints
@@ -50,6 +50,29 @@ def _summarise(found: Floats, start: int, stop: int, skip: int, factor: float, o
     out[FARTHEST] = max(out[FARTHEST], highest(farthest))
 
 
+@compiled_methods
+class _Summaries(NamedTuple):
+    own_places: Ints
+    starts: Ints
+    factor: float
+    out: Floats
+    next_group: Ints
+    """Its one entry is the first group that the next tile to the right holds."""
+
+    def take_tile(self, tile: Floats, top: int, left: int, stop: int) -> None:
+        starts = self.starts
+        group = self.next_group[0] if left > 0 else 0
+        while group < len(starts) - 1 and starts[group] < stop:
+            first, last = max(starts[group], left) - left, min(starts[group + 1], stop) - left
+            for line in range(len(tile)):
+                skip = self.own_places[top + line] - left
+                _summarise(tile[line], first, last, skip, self.factor, self.out[top + line, group])
+            if starts[group + 1] > stop:
+                break
+            group += 1
+        self.next_group[0] = group
+
+
 @kernel
 def _summarise_groups(
     comparer: Comparer,
@@ -60,20 +83,8 @@ def _summarise_groups(
     factor: float,
     out: Floats,
 ) -> None:
-    tile = stack_array(TILE_CELLS, np.float64).reshape(TILE_ROWS, TILE_COLUMNS)
-    for top in range(0, len(queries), TILE_ROWS):
-        group = 0
-        for left in range(0, starts[-1], TILE_COLUMNS):
-            fill_tile(comparer, queries[top:], panels, left, tile)
-            right = min(left + TILE_COLUMNS, starts[-1])
-            while group < len(starts) - 1 and starts[group] < right:
-                start, stop = max(starts[group], left) - left, min(starts[group + 1], right) - left
-                for query in range(top, min(top + TILE_ROWS, len(queries))):
-                    skip = own_places[query] - left
-                    _summarise(tile[query - top], start, stop, skip, factor, out[query, group])
-                if starts[group + 1] > right:
-                    break
-                group += 1
+    summaries = _Summaries(own_places, starts, factor, out, stack_array(1, np.int64))
+    reduce_tiles(comparer, queries, ALL_ROWS, panels, starts[-1], summaries)
 
 
 class Groups(NamedTuple):
@@ -120,9 +131,7 @@ class Groups(NamedTuple):
         cost = len(space) * (space.comparison.cost + _SUMMARY_COST) + len(self.sizes) * _GROUP_COST
         stripes = stripes_of(n_queries, cost, 8 * TASK_COST)  # to outweigh the digest's NumPy calls
         setup = functools.partial(_summariser, self.starts, self.unit, digest, rows)
-        space.run(
-            setup, stripes, n_queries * cost, collect, "Summing distances", 16 * thread_count()
-        )
+        space.run(setup, stripes, n_queries * cost, collect, SUMMING, 16 * thread_count())
 
     def for_each_query(
         self, digest: Callable[[Floats], Array], queries: Space | None = None
@@ -153,7 +162,7 @@ def _summariser(
 
 
 def grouped(space: Space, labels: Ints) -> Groups:
-    """Arrange rows by their labels, which run from 0 without gaps. Rows with -1 are left out."""
+    """Arrange rows by their labels, which run from 0 and skip none. Rows with -1 are left out."""
     rows = np.argsort(labels, kind="stable")[np.count_nonzero(labels < 0) :]
     starts = np.concatenate([[0], np.cumsum(np.bincount(labels[rows]))])
     arranged = space.take(rows)
@@ -171,8 +180,12 @@ _POOLING = {SUM: np.add, SQUARES: np.add, NEAREST: np.minimum, FARTHEST: np.maxi
 
 def empty_summary(n_lines: int, n_groups: int) -> Floats:
     """The summary of no distances."""
-    purpose = f"Summing distances to {n_groups:,} clusters"
-    require_available(32 * n_lines * n_groups, purpose, "Score fewer clusters.")
+    purpose = message(
+        "summing_to_clusters", "Summing distances to {count:,} clusters", count=n_groups
+    )
+    require_available(
+        32 * n_lines * n_groups, purpose, message("score_fewer_clusters", "Score fewer clusters.")
+    )
     summary = np.zeros((n_lines, n_groups, 4))
     summary[..., NEAREST] = np.inf
     return summary

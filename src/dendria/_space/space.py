@@ -10,28 +10,28 @@ import functools
 import itertools
 import math
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 
 from dendria._errors import InputError
 from dendria._measures.blocks import CELLS_PER_COPY, make_panels
 from dendria._measures.measure import Comparison
-from dendria._runtime.executor import run_blocks, workers_for
+from dendria._messages import Wording, message
+from dendria._runtime.executor import THIS_PROCESS, Executor, executor_for
 from dendria._runtime.memory import require_available
+from dendria._runtime.progress import COMPARING
 from dendria._runtime.resources import require_memory, run_tasks, spans
 from dendria._space.tiles import (
     TASK_COST,
     TILE_ROWS,
+    Neighbours,
     find_nearest_later,
     row_offset,
     stripes_of,
     write_distances,
 )
 from dendria._types import Array, Floats, Ids, Ints
-
-if TYPE_CHECKING:
-    from dendria._runtime.dask.workers import Workers
 
 _Task = TypeVar("_Task")
 _Result = TypeVar("_Result")
@@ -40,10 +40,16 @@ _Span = tuple[int, int]
 LARGEST_DISTANCE = 1e300
 """Sums of distances up to this stay finite."""
 
+ALL_PAIRS = Wording("distances_of_rows", "The distances of {n_rows:,} rows")
+
 _STRIPE_CELLS = 2**21
-_STORAGE_REMEDY = (
+_CHECKING = message("checking_pairs", "Checking pairs")
+_STORAGE_REMEDY = message(
+    "pass_rows_not_distances",
     "agnes and diana need no stored distances: pass them the rows. "
-    "Or write them to a file with distances(..., out='distances.npy')."
+    "Or write them to a file with distances(..., out='distances.npy').",
+    shell="'dendria cluster' needs no stored distances: give it the rows. "
+    "Or write them to a file with --out distances.npy.",
 )
 _WRITING_COST = 8
 _TALL_STRIPE = 4 * TILE_ROWS
@@ -94,7 +100,7 @@ class Space:
         skipped = math.comb(n_rows, 2) - math.comb(n_rows - start, 2)
         if out is None:
             size = math.comb(n_rows - start, 2) - math.comb(n_rows - stop, 2)
-            purpose = f"The distances of {n_rows:,} rows"
+            purpose = ALL_PAIRS(n_rows=n_rows)
             require = require_memory if span is None else require_available  # a piece is not kept
             require(size * np.dtype(dtype).itemsize, purpose, _STORAGE_REMEDY)
             out = np.empty(size, dtype)
@@ -112,7 +118,8 @@ class Space:
         """
         shape = (span[1] - span[0], len(others))
         if out is None:
-            require_available(*_matrix_need(shape, dtype), "Work on fewer rows at a time.")
+            remedy = message("fewer_rows_at_a_time", "Work on fewer rows at a time.")
+            require_available(*_matrix_need(shape, dtype), remedy)
             out = np.empty(shape, dtype)
         numbers = np.arange(shape[0])
         self._write(others, span[0], np.zeros_like(numbers), numbers * shape[1], out.reshape(-1))
@@ -121,24 +128,20 @@ class Space:
     def stripes(self, others: "Space") -> Iterator[tuple[int, Floats]]:
         """The matrix against `others` a few rows at a time, each block with its first row."""
         setup, parts, cost = self._stripes_against(others, _stripe)
-        if (workers := self.workers_for(cost)) is None:
-            yield from map(setup(others), parts)
-        else:
-            yield from workers.results(others, setup, parts)
+        yield from self.executor_for(cost).results(others, setup, parts)
 
-    def nearest_later(self) -> tuple[Ints, Floats]:
-        """For each row, the nearest of the rows after it and its distance."""
+    def nearest_later(self) -> Neighbours:
+        """For each row, the nearest of the rows after it."""
         cost = len(self) * self.comparison.cost / 2
-        found: list[tuple[Ints, Floats]] = []
+        found: list[Neighbours] = []
         self.run(_nearest_finder, stripes_of(len(self), cost), len(self) * cost, found.append)
-        neighbours, distances = zip(*found, strict=True)
-        return np.concatenate(neighbours), np.concatenate(distances)
+        return Neighbours(*map(np.concatenate, zip(*found, strict=True)))
 
     def require_defined(self, others: "Space") -> None:
         """Refuse rows of which some pair has no distance. Algorithms rely on finite distances."""
         if self.comparison.undefined is not None:
             job = self._stripes_against(others, _check_stripe)
-            others.run(*job, lambda _: None, "Checking pairs", wave=1)  # so the first fault is told
+            others.run(*job, lambda _: None, _CHECKING, wave=1)  # so the first fault is told
 
     def run(
         self,
@@ -146,7 +149,7 @@ class Space:
         tasks: Sequence[_Task],
         cost: float,
         collect: Callable[[_Result], None],
-        description: str = "Comparing rows",
+        description: str = COMPARING,
         wave: int | None = None,
     ) -> None:
         """Collect, in order, what the block function ``setup(space)`` gives for each task.
@@ -155,11 +158,11 @@ class Space:
         fit for pickling, and blocks must return their results. Threads take `wave` tasks at a time.
         """
         checked = functools.partial(_raising_failures, setup)
-        run_blocks(self.workers_for(cost), self, checked, tasks, collect, description, wave)
+        self.executor_for(cost).run_blocks(self, checked, tasks, collect, description, wave)
 
-    def workers_for(self, cost: float) -> "Workers | None":
-        """The workers to send a job of this cost on these rows to, if any."""
-        return workers_for(cost) if self.comparison.travels else None
+    def executor_for(self, cost: float) -> Executor:
+        """Where a job of this cost on these rows is to run."""
+        return executor_for(cost) if self.comparison.travels else THIS_PROCESS
 
     def raise_failure(self) -> None:
         """Raise what a user's function raised, if it did."""
@@ -177,13 +180,13 @@ class Space:
         """Fill `out` for the rows from `first`, as `write_distances` does."""
         layout = _Layout(first, firsts, offsets, out.dtype)
         cost = len(out) * (self.comparison.cost + _WRITING_COST)
-        if (workers := self.workers_for(cost)) is not None:
+        if not (executor := self.executor_for(cost)).shares_memory:
             queries = None
             if self is not others:
                 mine = slice(first, first + len(firsts))
                 queries = Space(self.rows[mine], self.comparison, self.ids[mine])
                 layout = layout._replace(first=0)
-            _write_on_workers(workers, queries, others, layout, out)
+            _write_in_pieces(executor, queries, others, layout, out)
             return
         comparer, panels, rows = self.comparison.comparer, others._panels, self.rows[first:]
         limit = min(LARGEST_DISTANCE, float(np.finfo(out.dtype).max))
@@ -224,9 +227,18 @@ class Space:
     def _refuse(self, first: Any, second: Any, value: np.floating[Any]) -> None:
         reason = self.comparison.undefined
         if not np.isnan(value):
-            reason = f"it is too large for {value.dtype}. Rescale the columns."
+            reason = message(
+                "distance_too_large",
+                "it is too large for {dtype}. Rescale the columns.",
+                dtype=str(value.dtype),
+            )
         raise InputError(
-            f"Rows {first!r} and {second!r} have no {self.comparison.name} distance: {reason}"
+            "no_distance",
+            "Rows {row!r} and {other_row!r} have no {measure} distance: {reason}",
+            row=first,
+            other_row=second,
+            measure=self.comparison.name,
+            reason=reason,
         )
 
 
@@ -236,7 +248,10 @@ def require_matrix(shape: tuple[int, int], remedy: str, dtype: Any = np.float64)
 
 
 def _matrix_need(shape: tuple[int, int], dtype: Any) -> tuple[int, str]:
-    return math.prod(shape) * np.dtype(dtype).itemsize, f"A {shape[0]:,} × {shape[1]:,} matrix"
+    purpose = message(
+        "a_matrix", "A {height:,} × {width:,} matrix", height=shape[0], width=shape[1]
+    )
+    return math.prod(shape) * np.dtype(dtype).itemsize, purpose
 
 
 def _raising_failures(setup: Callable[[Space], Any], space: Space) -> Callable[[Any], Any]:
@@ -265,13 +280,13 @@ def _check_stripe(queries: Space, others: Space, span: _Span) -> None:
     queries.against(others, span)
 
 
-def _nearest_finder(space: Space) -> Callable[[_Span], tuple[Ints, Floats]]:
-    neighbours, distances = np.arange(len(space)), np.full(len(space), np.inf)
+def _nearest_finder(space: Space) -> Callable[[_Span], Neighbours]:
+    neighbours = Neighbours.unfound(len(space))
     arguments = (space.comparison.comparer, space.rows, space.new_panels())
 
-    def find(span: _Span) -> tuple[Ints, Floats]:
-        find_nearest_later(*arguments, span, neighbours, distances)
-        return neighbours[slice(*span)], distances[slice(*span)]
+    def find(span: _Span) -> Neighbours:
+        find_nearest_later(*arguments, span, neighbours)
+        return Neighbours._make(array[slice(*span)] for array in neighbours)
 
     return find
 
@@ -297,13 +312,13 @@ class _Layout(NamedTuple):
         return out
 
 
-def _write_on_workers(
-    workers: "Workers", queries: Space | None, others: Space, layout: _Layout, out: Array
+def _write_in_pieces(
+    executor: Executor, queries: Space | None, others: Space, layout: _Layout, out: Array
 ) -> None:
     def collect(span: _Span, piece: Array) -> None:
         out[layout.places(span, len(others))] = piece
 
-    n_parts = max(workers.count_parts(), len(out) // _STRIPE_CELLS)
+    n_parts = max(executor.count_parts(), len(out) // _STRIPE_CELLS)
     cuts = np.searchsorted(layout.offsets + layout.firsts, np.linspace(0, len(out), n_parts, False))
     parts = list(itertools.pairwise(np.union1d(cuts, [len(layout.firsts)]).tolist()))
-    workers.run(others, _facing(layout.piece, queries), parts, collect)
+    executor.run(others, _facing(layout.piece, queries), parts, collect)

@@ -75,7 +75,9 @@ def stored_space(condensed: Array, ids: Ids, euclidean: bool = True) -> Space:
     # Compiled code reads them by address, without any check.
     is_floats = condensed.dtype in (np.float32, np.float64) and condensed.flags.c_contiguous
     if not is_floats or condensed.shape != (math.comb(len(ids), 2),):
-        raise InputError("Make Distances with distances, from_square or from_condensed.")
+        raise InputError(
+            "bare_distances", "Make Distances with distances, from_square or from_condensed."
+        )
     numbers = np.arange(len(ids))
     rows = np.column_stack([numbers, row_offset(numbers, len(ids))]).astype(float)
     comparison = Comparison(

@@ -1,11 +1,11 @@
 """Passes over many pairs that use each tile of distances while it is still in the cache."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
 
-from dendria._jit import inline, kernel
+from dendria._jit import compiled_methods, inline, kernel
 from dendria._jit.lanes import LANES, first_lane, lane_sum, lowest, minimum, true_lanes, where
 from dendria._jit.memory import (
     copy_items,
@@ -18,14 +18,15 @@ from dendria._jit.memory import (
 )
 from dendria._measures.blocks import Comparer, compare
 from dendria._runtime.resources import spans
-from dendria._types import Array, Floats, Ints
+from dendria._space.ties import TIE_RTOL, highest_tie
+from dendria._types import Array, Flags, Floats, Ints
 
 TILE_ROWS, TILE_COLUMNS = 32, 256
-TILE_CELLS = TILE_ROWS * TILE_COLUMNS
 
 TASK_COST = 2**23
 """The least work worth handing to another thread, in columns of a Euclidean distance."""
 
+_TILE_CELLS = TILE_ROWS * TILE_COLUMNS
 _LONG_TASK = 2**32
 _LOOK_AHEAD = 8
 
@@ -41,16 +42,49 @@ def stripes_of(
 
 
 @inline
-def panel_start(row: int) -> int:
+def _panel_start(row: int) -> int:
     """The first row of the panel that holds this one."""
     return row // LANES * LANES
 
 
 @inline
-def fill_tile(comparer: Comparer, queries: Floats, panels: Floats, left: int, tile: Floats) -> None:
-    """Compare up to a tile's worth of queries with the rows from `left`, a `panel_start`."""
+def _fill_tile(
+    comparer: Comparer, queries: Floats, panels: Floats, left: int, tile: Floats
+) -> None:
+    """Compare up to a tile's worth of queries with the rows from `left`, a `_panel_start`."""
     first = left // LANES
     compare(comparer, queries[:TILE_ROWS], panels[first : first + TILE_COLUMNS // LANES], tile)
+
+
+class Reducer(Protocol):
+    """What a pass does with its distances, as compiled code sees it."""
+
+    def take_tile(self, tile: Floats, top: int, left: int, stop: int) -> None:
+        """Take the distances of the queries from `top` to the rows from `left` up to `stop`.
+
+        Lines are longer than that. Up to the end of a panel, they repeat the last row's distance.
+        """
+
+
+ALL_ROWS = -(2**40)
+"""In place of the first query's row: the queries are not among the rows."""
+
+
+@inline
+def reduce_tiles(
+    comparer: Comparer, queries: Floats, first: int, panels: Floats, n_rows: int, reducer: Reducer
+) -> None:
+    """Measure from the queries to the rows in the panels, tile by tile and from left to right.
+
+    If the queries are the rows from `first` on, most earlier rows are skipped.
+    """
+    tile = stack_array(_TILE_CELLS, np.float64).reshape(TILE_ROWS, TILE_COLUMNS)
+    for top in range(0, len(queries), TILE_ROWS):
+        for left in range(_panel_start(max(first + top, 0)), n_rows, TILE_COLUMNS):
+            _fill_tile(comparer, queries[top:], panels, left, tile)
+            reducer.take_tile(
+                tile[: len(queries) - top], top, left, min(left + TILE_COLUMNS, n_rows)
+            )
 
 
 @inline
@@ -87,13 +121,15 @@ def write_distances(
 
     If `mirrored`, `out` is a square whose row ``firsts[i]`` is query i, and both halves are set.
     """
-    tile = stack_array(TILE_CELLS, np.float64).reshape(TILE_ROWS, TILE_COLUMNS)
-    for left in range(panel_start(firsts[0]), n_columns, TILE_COLUMNS):
+    # Not `reduce_tiles`: here the queries pass over one panel after another, since these many
+    # queries would otherwise fetch wide panels from slow memory again for each tile.
+    tile = stack_array(_TILE_CELLS, np.float64).reshape(TILE_ROWS, TILE_COLUMNS)
+    for left in range(_panel_start(firsts[0]), n_columns, TILE_COLUMNS):
         stop = min(left + TILE_COLUMNS, n_columns)
         for top in range(0, len(queries), TILE_ROWS):
             if firsts[top] >= stop:
                 break
-            fill_tile(comparer, queries[top:], panels, left, tile)
+            _fill_tile(comparer, queries[top:], panels, left, tile)
             for row in range(top, min(top + TILE_ROWS, len(queries))):
                 start = max(left, firsts[row])
                 copy_items(tile[row - top, start - left : stop - left], out[offsets[row] + start :])
@@ -101,56 +137,78 @@ def write_distances(
                 _mirror(tile[: len(queries) - top], firsts[top], left, n_columns, out)
 
 
+@compiled_methods
+class _RowSums(NamedTuple):
+    first: int
+    sums: Floats
+
+    def take_tile(self, tile: Floats, top: int, left: int, stop: int) -> None:
+        for line in range(len(tile)):
+            row, total = self.first + top + line, spread(0.0)
+            for column in range(left, stop, LANES):
+                others = positions_from(column)
+                is_later = (others > row) & (others < stop)
+                distances = where(is_later, load(tile, (line, column - left)), 0.0)
+                store(self.sums, column, load(self.sums, column) + distances)
+                total += distances
+            self.sums[row] += lane_sum(total)
+
+
 @inline
 def add_row_sums(
     comparer: Comparer, queries: Floats, first: int, panels: Floats, count: int, sums: Floats
 ) -> None:
     """Add to both rows' sums each distance from a query, rows `first` on, to a later row."""
-    tile = stack_array(TILE_CELLS, np.float64).reshape(TILE_ROWS, TILE_COLUMNS)
-    for left in range(panel_start(first), count, TILE_COLUMNS):
-        fill_tile(comparer, queries, panels, left, tile)
-        for query in range(len(queries)):
-            total = spread(0.0)
-            for column in range(left, min(left + TILE_COLUMNS, count), LANES):
-                others = positions_from(column)
-                later = (others > first + query) & (others < count)
-                distances = where(later, load(tile, (query, column - left)), 0.0)
-                store(sums, column, load(sums, column) + distances)
-                total += distances
-            sums[first + query] += lane_sum(total)
+    reduce_tiles(comparer, queries, first, panels, count, _RowSums(first, sums))
 
 
-@inline
-def place_of(values: Floats, target: float) -> int:
-    """The first place of a value that is known to be there. Reads whole lanes."""
-    for start in range(0, len(values), LANES):
-        found = true_lanes(load(values, start) == target)
-        if found:
-            return start + first_lane(found)  # type: ignore[no-any-return]
-    return -1
+class Neighbours(NamedTuple):
+    """For each row, its nearest neighbour by the tie rule."""
+
+    nearest: Ints
+    values: Floats
+    tied: Flags
+    """Whether another row is as near."""
+
+    @classmethod
+    def unfound(cls, n_rows: int) -> Self:
+        """Each row as its own neighbour, infinitely far away."""
+        return cls(np.arange(n_rows), np.full(n_rows, np.inf), np.zeros(n_rows, bool))
+
+
+@compiled_methods
+class _NearestLater(NamedTuple):
+    first: int
+    found: Neighbours
+
+    def take_tile(self, tile: Floats, top: int, left: int, stop: int) -> None:
+        nearest, values, tied = self.found
+        for line in range(len(tile)):
+            row, distances = self.first + top + line, tile[line]
+            least = spread(math.inf)
+            for at in range(0, stop - left, LANES):
+                others = positions_from(left + at)
+                later = where((others > row) & (others < stop), load(distances, at), math.inf)
+                store(distances, at, later)
+                least = minimum(least, later)
+            if lowest(least) > highest_tie(values[row], TIE_RTOL) or lowest(least) == math.inf:
+                continue
+            reach = highest_tie(lowest(least), TIE_RTOL)
+            is_nearer = reach < values[row]
+            for at in range(0, stop - left, LANES):
+                within = true_lanes(load(distances, at) <= reach)
+                if within and is_nearer:
+                    column = at + first_lane(within)
+                    nearest[row], values[row], tied[row] = left + column, distances[column], False
+                    is_nearer = False
+                    within &= within - 1
+                tied[row] |= within != 0
 
 
 @kernel
 def find_nearest_later(
-    comparer: Comparer,
-    rows: Floats,
-    panels: Floats,
-    span: tuple[int, int],
-    neighbours: Ints,
-    distances: Floats,
+    comparer: Comparer, rows: Floats, panels: Floats, span: tuple[int, int], found: Neighbours
 ) -> None:
-    """For each row of the span, improve `neighbours` and `distances` with the rows after it."""
-    tile = stack_array(TILE_CELLS, np.float64).reshape(TILE_ROWS, TILE_COLUMNS)
-    for top in range(span[0], span[1], TILE_ROWS):
-        for left in range(panel_start(top), len(rows), TILE_COLUMNS):
-            fill_tile(comparer, rows[top : span[1]], panels, left, tile)
-            for row in range(top, min(top + TILE_ROWS, span[1])):
-                found, least = tile[row - top], spread(math.inf)
-                for column in range(min(row + 1 - left, TILE_COLUMNS)):
-                    found[column] = math.inf
-                # Spare lanes repeat the last row, which comes before them or is this row.
-                for column in range(0, min(TILE_COLUMNS, len(rows) - left), LANES):
-                    least = minimum(least, load(found, column))
-                if lowest(least) < distances[row] and row < len(rows) - 1:
-                    distances[row] = lowest(least)
-                    neighbours[row] = left + place_of(found, distances[row])
+    """For each row of the span, find the nearest of the rows after it."""
+    start, stop = span
+    reduce_tiles(comparer, rows[start:stop], start, panels, len(rows), _NearestLater(start, found))

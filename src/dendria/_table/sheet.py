@@ -107,7 +107,7 @@ class Sheet:
         """The column of this name. The name may be typed as text, and in any letter case."""
         if isinstance(wanted, Hashable) and wanted in self._by_name:
             return self._by_name[wanted]
-        if len(matches := self._by_loose_name.get(_loose_name(wanted), [])) == 1:
+        if len(matches := self._by_loose_name.get(loose_name(wanted), [])) == 1:
             return matches[0]
         raise InputError(
             "no_such_column",
@@ -125,7 +125,7 @@ class Sheet:
     def _by_loose_name(self) -> dict[str, list[Field]]:
         found: dict[str, list[Field]] = {}
         for field in self.fields:
-            found.setdefault(_loose_name(field.name), []).append(field)
+            found.setdefault(loose_name(field.name), []).append(field)
         return found
 
     def rows(self) -> Iterator[tuple[str, ...]]:
@@ -138,5 +138,6 @@ def quoted(items: Iterable[object], most: int = 12) -> Listing:
     return Listing.of(list(items), most, quoted=True)
 
 
-def _loose_name(name: Hashable) -> str:
+def loose_name(name: Hashable) -> str:
+    """A heading without the case and the spacing that people vary."""
     return spelling(str(name)).casefold()

@@ -25,7 +25,8 @@ class Clusters(ReadOnlyArrays):
     ids : tuple or range
         The row names.
     unique : bool
-        False if the last merge made and the next are equally high, so that a tie decided the cut.
+        False if a tie may have decided the cut: the last merge made and the next are equally high,
+        or a tie was settled on the way and the clusters are not well parted.
 
     Examples
     --------
@@ -76,4 +77,4 @@ class Clusters(ReadOnlyArrays):
         text = f"{self.k:,}{sizes}, from {describe_rows(self.ids)}"
         if left_out := np.count_nonzero(self.labels < 0):
             text += f"; {left_out:,} in none"
-        return f"<Clusters: {text}{'' if self.unique else '; decided by a tie'}>"
+        return f"<Clusters: {text}{'' if self.unique else '; a tie may have decided'}>"

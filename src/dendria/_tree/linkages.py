@@ -8,14 +8,12 @@ import dataclasses
 import numbers
 from typing import Literal, NamedTuple, TypeAlias
 
-import numpy as np
-
 from dendria._errors import InputError
 from dendria._jit import compiled_methods
 from dendria._jit.lanes import Lanes, maximum, minimum
 from dendria._messages import Listing, Message, message
-from dendria._tree.ties import TIE_RTOL
-from dendria._types import Floats
+from dendria._space.neighbours.centroids import CentroidRule
+from dendria._space.ties import TIE_RTOL
 
 SINGLE, COMPLETE, MEAN, WARD, CENTRE, FLEXIBLE = range(6)
 
@@ -101,23 +99,21 @@ class Rule(NamedTuple):
         """Whether it works on squared distances, and so only on those of points."""
         return self.kind in (WARD, CENTRE)
 
-    def share(self, weight: float, other_weight: float) -> float:
+    def is_reducible(self) -> bool:
+        """Whether a union is never nearer than its parts, whatever the order of merges."""
+        return self.kind not in (CENTRE, FLEXIBLE)
+
+    def pull(self, weight: float, other_weight: float) -> float:
         """One part's say in a union."""
         return weight / (weight + other_weight) if self.by_size else 0.5
 
-    def tie_share(self) -> float:
-        """To what share two values must agree to be tied. A maximum is never rounded."""
+    def rtol(self) -> float:
+        """To what relative tolerance two values must agree to be tied. A maximum is not rounded."""
         return 0.0 if self.kind == COMPLETE else TIE_RTOL
 
-    def first_traits(self, weights: Floats) -> Floats:
-        """The traits of single rows, for the linkages that follow from centres."""
-        return weights.copy() if self.kind == WARD else np.zeros(len(weights))
-
-    def union_trait(self, trait: float, other: float, other_share: float, squared: float) -> float:
-        """A union's weight or spread, given the squared distance between its parts' centres."""
-        if self.kind == MEAN:
-            return (1 - other_share) * (trait + other_share * squared) + other_share * other
-        return trait + other
+    def of_centroids(self) -> CentroidRule:
+        """The same linkage as it follows from centroids, if it is one of squared distances."""
+        return CentroidRule(self.kind == WARD, self.kind == MEAN, self.by_size)
 
     def to_union(
         self, a: Lanes, b: Lanes, between: float, a_weight: float, b_weight: float, weights: Lanes
@@ -128,12 +124,12 @@ class Rule(NamedTuple):
         if self.kind == WARD:
             total = (a_weight + weights) * a + (b_weight + weights) * b - weights * between
             return maximum(total / (a_weight + b_weight + weights), minimum(a, b))
-        a_share, b_share = self.share(a_weight, b_weight), self.share(b_weight, a_weight)
-        mean = a_share * a + b_share * b
+        a_pull, b_pull = self.pull(a_weight, b_weight), self.pull(b_weight, a_weight)
+        mean = a_pull * a + b_pull * b
         if self.kind == MEAN:  # rounding must not take a mean outside its parts
             return minimum(maximum(mean, minimum(a, b)), maximum(a, b))
         if self.kind == CENTRE:
-            return mean - a_share * b_share * between
+            return mean - a_pull * b_pull * between
         return minimum((1.0 - self.beta) * mean + self.beta * between, CEILING)
 
 
@@ -398,5 +394,8 @@ def require_split_rule(split: str) -> None:
     """Refuse a name that is none of DIANA's rules."""
     if split not in tuple(SPLIT_RULES):
         raise InputError(
-            "unknown_split", "split must be 'splinter' or 'gap', not {given!r}.", given=split
+            "unknown_split",
+            "There is no split rule named {given!r}. Choose from {names}.",
+            given=split,
+            names=Listing(tuple(SPLIT_RULES)),
         )

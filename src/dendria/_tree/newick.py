@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from dendria._errors import InputError
-from dendria._measures.arguments import as_numbers
+from dendria._measures.cells import as_numbers
 from dendria._tree.walks import HEIGHT
 from dendria._types import Floats, Ids
 
@@ -25,8 +25,10 @@ def support_values(support: Any, n_merges: int) -> Floats:
     values = as_numbers(getattr(support, "support", support), "support")
     if values.shape != (n_merges,):
         raise InputError(
-            f"support needs one number for each of {n_merges:,} merges. "
-            "Get them from dn.stability on this tree."
+            "support_count",
+            "support needs one number for each of {count:,} merges. "
+            "Get them from dn.stability on this tree.",
+            count=n_merges,
         )
     return values
 

@@ -18,7 +18,7 @@ def checked_rows(set_aside: Data, n_rows: int) -> tuple[int, ...]:
     for row in rows:
         require_count("A row number in set_aside", row, 0, n_rows - 1)
     if len(set(rows)) == n_rows:
-        raise InputError("Every row is set aside. Leave at least one.")
+        raise InputError("all_set_aside", "Every row is set aside. Leave at least one.")
     return tuple(sorted(set(rows)))
 
 

@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from dendria._distances.condensed import Distances
+from dendria._distances.results import Distances
 from dendria._distances.spaces import placed_rows
 from dendria._errors import InputError, require_count, require_height
+from dendria._messages import message
 from dendria._runtime.resources import require_memory
 from dendria._text.display import MOST_SHOWN, excerpt_of_columns, html_of, summary_of
 from dendria._text.results import ReadOnlyArrays, describe_rows
@@ -18,7 +19,7 @@ from dendria._tree.clusters import Clusters
 from dendria._tree.newick import newick, support_values
 from dendria._tree.recipe import Recipe
 from dendria._tree.set_aside import without_set_aside
-from dendria._tree.ties import TIE_RTOL
+from dendria._tree.uniqueness import is_unique
 from dendria._types import FilePath, Floats, Ids, Ints
 
 
@@ -35,6 +36,9 @@ class Tree(ReadOnlyArrays):
         The row names.
     recipe
         The method and the measure that built it.
+    first_tie : float or None
+        The lowest merge, or DIANA's highest split, at which one of several equally good choices
+        was taken. None if there was none, and under single linkage, where no height depends on it.
 
     Examples
     --------
@@ -50,6 +54,7 @@ class Tree(ReadOnlyArrays):
     linkage_matrix: Floats
     ids: Ids
     recipe: Recipe
+    first_tie: float | None = None
 
     @property
     def is_partial(self) -> bool:
@@ -68,7 +73,9 @@ class Tree(ReadOnlyArrays):
         It is the mean over rows of 1 - (the height at which the row first joins anything) / (the
         greatest height), and tends to grow with the number of rows. A tree of no height has 0.
         """
-        heights = whole_linkage(self, "The coefficient")[:, walks.HEIGHT]
+        heights = whole_linkage(self, message("the_coefficient", "The coefficient"))[
+            :, walks.HEIGHT
+        ]
         if not heights.any():
             return 0.0
         rows_joining = (self.linkage_matrix[:, :2] < len(self)).sum(axis=1)
@@ -102,23 +109,23 @@ class Tree(ReadOnlyArrays):
         array([ 0,  0,  0,  1,  1,  1, -1])
         """
         if (k is None) == (height is None):
-            raise InputError("Give either k, the number of clusters, or the height to cut at.")
+            raise InputError(
+                "k_or_height", "Give either k, the number of clusters, or the height to cut at."
+            )
         if self.recipe.set_aside:
             placed, rows = placed_part(self)
             clusters, labels = placed.cut(k, height, min_size), np.full(len(self), -1)
             labels[rows] = clusters.labels
             return Clusters(labels, self.ids, clusters.unique)
         require_count("min_size", min_size, 1, len(self))
-        linkage, unique = walks.closed(self.linkage_matrix, len(self)), True
+        linkage = walks.closed(self.linkage_matrix, len(self))
         if k is not None:
             n_merges = self._merges_leaving(k, min_size, linkage)
             made = np.arange(len(linkage)) < n_merges
-            if 0 < n_merges < len(linkage):
-                last, following = linkage[n_merges - 1 : n_merges + 1, walks.HEIGHT]
-                unique = not math.isclose(last, following, rel_tol=TIE_RTOL)
         elif height is not None:
-            require_height("The height", height)
+            require_height(message("the_height", "The height"), height)
             made = walks.merges_within(linkage, self._highest_kept(float(height)))
+        unique = is_unique(linkage, made, height, self.recipe, self.first_tie)
         return Clusters(walks.labels_after(linkage, made, int(min_size)), self.ids, unique)
 
     def cophenetic(self) -> Distances:
@@ -131,8 +138,11 @@ class Tree(ReadOnlyArrays):
         array([2., 5., 5.])
         """
         linkage = whole_linkage(self, "cophenetic")
-        purpose = f"The cophenetic distances of {len(self):,} rows"
-        require_memory(8 * math.comb(len(self), 2), purpose, "Use cut, which needs far less.")
+        purpose = message(
+            "cophenetic_distances", "The cophenetic distances of {count:,} rows", count=len(self)
+        )
+        remedy = message("use_cut", "Use cut, which needs far less.")
+        require_memory(8 * math.comb(len(self), 2), purpose, remedy)
         return Distances(walks.cophenetic_distances(linkage), self.ids, "cophenetic")
 
     def to_newick(self, support: Any = None) -> str:
@@ -189,8 +199,13 @@ class Tree(ReadOnlyArrays):
             return min(height, sys.float_info.max)  # unlinked groups are infinitely far apart
         if height > max_height:
             raise InputError(
-                f"This tree was built up to max_height={max_height:.15g}, so it cannot be cut "
-                f"at {height:.15g}. Cut lower, or build it with a greater max_height."
+                "cut_above_max_height",
+                "This tree was built up to max_height={top:.15g}, so it cannot be cut "
+                "at {height:.15g}. Cut lower, or build it with a greater max_height.",
+                shell="This tree was built up to --max-height {top:.15g}, so it cannot be cut "
+                "at {height:.15g}. Cut lower, or build it with a greater --max-height.",
+                top=max_height,
+                height=height,
             )
         return self.recipe.with_rounding(height)
 
@@ -199,15 +214,28 @@ class Tree(ReadOnlyArrays):
         n_made = len(self.linkage_matrix)
         if min_size == 1:
             if len(self) - k > n_made:
-                whole_linkage(self, f"A cut into {k}")
+                whole_linkage(self, message("a_cut_into", "A cut into {k}", k=k))
             return len(self) - int(k)
         if self.recipe.max_height is not None:  # a later merge might leave k large clusters again
-            whole_linkage(self, "A cut by k with a min_size")
+            whole_linkage(
+                self,
+                message(
+                    "a_cut_with_min_size",
+                    "A cut by k with a min_size",
+                    shell="A cut by --k with --min-size",
+                ),
+            )
         counts = walks.large_cluster_counts(linkage, min_size)[: n_made + 1]
         if k > counts.max():
             raise InputError(
-                f"No cut gives {k} clusters of at least {min_size} rows: the most is "
-                f"{counts.max()}. Lower k or min_size."
+                "no_such_cut",
+                "No cut gives {k} clusters of at least {least} rows: the most is {most}. "
+                "Lower k or min_size.",
+                shell="No cut gives {k} clusters of at least {least} rows: the most is {most}. "
+                "Lower --k or --min-size.",
+                k=k,
+                least=min_size,
+                most=int(counts.max()),
             )
         return int(np.flatnonzero(counts == k)[-1])
 
@@ -239,19 +267,29 @@ def placed_part(tree: Tree) -> tuple[Tree, Ints]:
     if not set_aside:
         return tree, rows
     linkage = without_set_aside(tree.linkage_matrix, set_aside, len(tree))
-    return Tree(linkage, range(len(rows)), tree.recipe.for_rows(rows)), rows
+    return Tree(linkage, range(len(rows)), tree.recipe.for_rows(rows), tree.first_tie), rows
 
 
 def whole_linkage(tree: Tree, user: str) -> Floats:
     """The linkage matrix, for a user that cannot work on a partial tree."""
-    if tree.is_partial:
-        cause = (
-            "its connectivity links them to nothing else. Link them, or leave connectivity out"
-            if tree.recipe.max_height is None
-            else f"it ends at max_height={tree.recipe.max_height:g}. Raise that, or leave it out"
-        )
+    if not tree.is_partial:
+        return tree.linkage_matrix
+    n_clusters = len(tree) - len(tree.linkage_matrix)
+    if tree.recipe.max_height is None:
         raise InputError(
-            f"{user} needs more of the tree. This one stops at "
-            f"{len(tree) - len(tree.linkage_matrix):,} clusters, because {cause}."
+            "tree_is_unlinked",
+            "{user} needs more of the tree. This one stops at {count:,} clusters, because its "
+            "connectivity links them to nothing else. Link them, or leave connectivity out.",
+            user=user,
+            count=n_clusters,
         )
-    return tree.linkage_matrix
+    raise InputError(
+        "tree_is_partial",
+        "{user} needs more of the tree. This one stops at {count:,} clusters, because it ends at "
+        "max_height={top:g}. Raise that, or leave it out.",
+        shell="{user} needs more of the tree. This one stops at {count:,} clusters, because it "
+        "ends at --max-height {top:g}. Raise that, or leave it out.",
+        user=user,
+        count=n_clusters,
+        top=tree.recipe.max_height,
+    )

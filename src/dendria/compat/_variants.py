@@ -14,11 +14,11 @@ import numpy as np
 from dendria._errors import InputError
 from dendria._jit import inline
 from dendria._jit.lanes import Lanes, where
-from dendria._measures.arguments import as_numbers
 from dendria._measures.blocks import Formula, Pairs
+from dendria._measures.cells import as_numbers
+from dendria._measures.families.compositional import relative_difference
 from dendria._measures.families.minkowski import SQUARED_EUCLIDEAN, Minkowski
 from dendria._measures.families.quadratic import Quadratic
-from dendria._measures.families.shares import relative_gap
 from dendria._measures.families.yes_no import Coefficient
 from dendria._measures.measure import Measure
 from dendria._measures.rowwise import to_weighted_unit_length
@@ -51,7 +51,7 @@ def _weighted_canberra(pairs: Pairs) -> Lanes:
     total: Lanes = 0.0
     for column in range(pairs.width):
         x, y, weight = weighted_cells(pairs, column)
-        total += weight * relative_gap(x, y)
+        total += weight * relative_difference(x, y)
     return total
 
 

@@ -17,7 +17,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from dendria._distances.condensed import Distances
+from dendria._distances.results import Distances
 from dendria._distances.spaces import space_of
 from dendria._errors import InputError
 from dendria._hierarchy.building import tree_of

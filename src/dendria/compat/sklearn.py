@@ -15,7 +15,7 @@ from typing import Any, Self
 import numpy as np
 
 from dendria._analysis.assigning.nearest import assign_by_distances, nearest_clusters
-from dendria._distances.condensed import Distances
+from dendria._distances.results import Distances
 from dendria._errors import InputError, require_count, require_height
 from dendria._hierarchy.building import tree_of
 from dendria._measures.encoder import Encoder

@@ -10,6 +10,7 @@ from dendria._analysis.placing import varying_columns
 from dendria._errors import InputError
 from dendria._messages import Argument, Listing
 from dendria._table import Table
+from dendria._table.sheet import loose_name
 
 _Value = TypeVar("_Value")
 
@@ -25,10 +26,10 @@ def listed(names: Iterable[Hashable]) -> Listing:
 def find_columns(table: Table, wanted: Any, option: Argument) -> list[Hashable]:
     """The names of some columns, which may be typed as text and in any letter case."""
     is_one = isinstance(wanted, str) or not isinstance(wanted, Iterable)
-    exact, loose = set(table.names), {_loosely(name): name for name in table.names}
+    exact, loose = set(table.names), {loose_name(name): name for name in table.names}
     found = []
     for name in [wanted] if is_one else wanted:
-        if name not in exact and _loosely(name) not in loose:
+        if name not in exact and loose_name(name) not in loose:
             raise InputError(
                 "option_names_unknown_column",
                 "{argument} names {column!r}, which is not among the columns of numbers and "
@@ -40,7 +41,7 @@ def find_columns(table: Table, wanted: Any, option: Argument) -> list[Hashable]:
                 column=name,
                 columns=listed(table.names),
             )
-        found.append(name if name in exact else loose[_loosely(name)])
+        found.append(name if name in exact else loose[loose_name(name)])
     return found
 
 
@@ -69,7 +70,3 @@ def constant_columns(table: Table, *, numbers_too: bool) -> list[Hashable]:
     is_constant = ~varying_columns(table)
     columns = [table.columns[place] for place in np.flatnonzero(is_constant).tolist()]
     return [column.name for column in columns if numbers_too or column.kind == "nominal"]
-
-
-def _loosely(name: Hashable) -> str:
-    return str(name).strip().casefold()

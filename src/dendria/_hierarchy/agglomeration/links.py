@@ -7,9 +7,9 @@ import numpy as np
 from dendria._errors import InputError
 from dendria._jit import kernel
 from dendria._jit.lanes import LANES
-from dendria._measures.arguments import require_same_order
 from dendria._measures.blocks import Comparer, aligned_empty, compare, fill_panels, panels_for
-from dendria._measures.cells import is_table_like
+from dendria._measures.cells import is_table_like, require_same_order
+from dendria._messages import message
 from dendria._runtime.resources import require_memory, run_tasks, spans
 from dendria._space.space import Space
 from dendria._space.tiles import TASK_COST
@@ -26,14 +26,24 @@ def links_of(connectivity: Any, ids: Ids) -> Ints:
     try:
         matrix: Any = np.asarray(connectivity) if is_dense else connectivity
     except ValueError:
-        raise InputError("The rows of connectivity differ in length. Make it square.") from None
+        raise InputError(
+            "ragged_connectivity", "The rows of connectivity differ in length. Make it square."
+        ) from None
     if matrix.shape != (len(ids), len(ids)) or matrix.dtype.kind not in "biuf":
         raise InputError(
-            f"connectivity must be a {len(ids)}×{len(ids)} matrix of numbers, with a row and a "
-            f"column for each row of the data. Its shape is {matrix.shape}, of {matrix.dtype}."
+            "bad_connectivity",
+            "connectivity must be a {side}×{side} matrix of numbers, with a row and a "
+            "column for each row of the data. Its shape is {shape}, of {dtype}.",
+            side=len(ids),
+            shape=str(matrix.shape),
+            dtype=str(matrix.dtype),
         )
     count = int(np.count_nonzero(matrix)) if is_dense else matrix.nnz
-    require_memory(_BYTES_PER_LINK * count, f"{count:,} links", "Link fewer rows.")
+    require_memory(
+        _BYTES_PER_LINK * count,
+        message("n_links", "{count:,} links", count=count),
+        message("link_fewer_rows", "Link fewer rows."),
+    )
     if is_dense:
         rows, columns = matrix.nonzero()
         entries = matrix[rows, columns]
@@ -43,8 +53,11 @@ def links_of(connectivity: Any, ids: Ids) -> Ints:
     if (missing := np.isnan(entries)).any():
         row, column = rows[missing.argmax()], columns[missing.argmax()]
         raise InputError(
-            f"connectivity is missing between rows {ids[row]!r} and {ids[column]!r}. "
-            "Give 1 for a link and 0 for none."
+            "missing_link",
+            "connectivity is missing between rows {row!r} and {other_row!r}. "
+            "Give 1 for a link and 0 for none.",
+            row=ids[row],
+            other_row=ids[column],
         )
     return ordered_links(np.column_stack([rows, columns])[(entries != 0) & (rows != columns)])
 

@@ -24,7 +24,7 @@ LARGEST_MICRO_CLUSTER = 128
 _TILE_CELLS = TILE_ROWS * LARGEST_MICRO_CLUSTER
 
 # Places in the header, an array of addresses and sizes that serves as the constants.
-_FUNCTION, _CONSTANTS, _SPANS, _ROWS, _PANELS, _SHARES, _WIDTH, _TAKES_GREATEST = range(8)
+_FUNCTION, _CONSTANTS, _SPANS, _ROWS, _PANELS, _PULLS, _WIDTH, _TAKES_GREATEST = range(8)
 _CALL_COST = 300
 
 
@@ -33,11 +33,11 @@ def between_micro_clusters(
     comparer: Comparer,
     takes_greatest: bool,
     rows: Floats,
-    shares: Floats,
+    pulls: Floats,
     panels: Floats,
-    panel_shares: Floats,
+    panel_pulls: Floats,
 ) -> float:
-    """The greatest or the mean distance. Each side's shares add up to 1, with 0 in spare lanes."""
+    """The greatest or the mean distance. Each side's pulls add up to 1, with 0 in spare lanes."""
     tile = stack_array(_TILE_CELLS, np.float64).reshape(TILE_ROWS, LARGEST_MICRO_CLUSTER)
     result = spread(0.0)
     for top in range(0, len(rows), TILE_ROWS):
@@ -50,8 +50,8 @@ def between_micro_clusters(
             else:
                 means = spread(0.0)
                 for query in range(len(queries)):
-                    means = multiply_add(load(tile, (query, at)), shares[top + query], means)
-                result = multiply_add(means, load(panel_shares, at), result)
+                    means = multiply_add(load(tile, (query, at)), pulls[top + query], means)
+                result = multiply_add(means, load(panel_pulls, at), result)
     return float(highest(result) if takes_greatest else lane_sum(result))
 
 
@@ -62,7 +62,7 @@ def _compare_micro_clusters(header_at: int, queries: Floats, others: Floats, out
     spans = array_at(header[_SPANS], (endless, 2), np.int64)
     rows = array_at(header[_ROWS], (endless, width), np.float64)
     panels = array_at(header[_PANELS], (endless, width, LANES), np.float64)
-    shares = array_at(header[_SHARES], UNKNOWN_LENGTH, np.float64)
+    pulls = array_at(header[_PULLS], UNKNOWN_LENGTH, np.float64)
     for query in range(len(queries)):
         for place in range(len(others) * LANES):
             first, second = int(queries[query, 0]), int(others[place // LANES, 0, place % LANES])
@@ -74,9 +74,9 @@ def _compare_micro_clusters(header_at: int, queries: Floats, others: Floats, out
                 comparer,
                 header[_TAKES_GREATEST] != 0,
                 rows[start : start + size],
-                shares[start:],
+                pulls[start:],
                 panels[left // LANES : panels_for(left + n_columns)],
-                shares[left:],
+                pulls[left:],
             )
 
 
@@ -86,7 +86,7 @@ def _micro_cluster_block() -> Any:
 
 
 def micro_cluster_space(
-    space: Space, members: Ints, starts: Ints, shares: Floats, takes_greatest: bool
+    space: Space, members: Ints, starts: Ints, pulls: Floats, takes_greatest: bool
 ) -> Space:
     """The Space of the micro-clusters that begin at these places among the members."""
     sizes = np.diff(starts)
@@ -99,7 +99,7 @@ def micro_cluster_space(
         np.column_stack([firsts, sizes]),
         space.rows[listed],
         make_panels(space.rows, listed),
-        np.where(place < sizes[owner], shares[listed], 0.0),
+        np.where(place < sizes[owner], pulls[listed], 0.0),
     )
     comparison = space.comparison.within(
         _micro_cluster_block(),

@@ -1,9 +1,8 @@
 """Rounds of merges that short lists of candidates prove right, for many wide rows.
 
-Each cluster has candidates, and a radius within which no other cluster lay when they were found.
-A union is never nearer than its parts, so the radius stays true, and a candidate within it is
-certainly the nearest neighbour. A round makes the merges of mutual neighbours that the lists prove,
-and then renews the lists that ran out, all in one matrix product. Memory is linear.
+A union is never nearer than its parts, so the radius of a list stays true as other clusters merge.
+A round follows chains as far as the lists prove nearest neighbours, and merges the clusters that
+are each other's. Then the lists that ran out are renewed, all in one search. Memory is linear.
 """
 
 import math
@@ -11,248 +10,267 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dendria._hierarchy.merges import NONE, Merges, raise_to_parts
-from dendria._jit import inline, kernel, subroutine
-from dendria._jit.lanes import LANES, lane_sum
-from dendria._jit.memory import load, signed, spread
-from dendria._jit.powers import add_square
-from dendria._runtime.blas import blas_threads
-from dendria._runtime.progress import stage
+from dendria._hierarchy.agglomeration.store import STUCK, Nearest
+from dendria._hierarchy.merges import NONE, find_root
+from dendria._jit import compiled_methods, inline, kernel, subroutine
+from dendria._jit.lanes import (
+    LANES,
+    Lanes,
+    count_ones,
+    first_lane,
+    highest,
+    lowest,
+    true_lanes,
+    where,
+)
+from dendria._jit.memory import join, load, signed, stack_array
+from dendria._jit.state import State
 from dendria._runtime.resources import run_tasks, spans
-from dendria._space.neighbours.centres import exact_gap, linkage_value, move_towards
-from dendria._space.neighbours.screen import Screen
-from dendria._space.neighbours.shortlists import Shortlists
-from dendria._tree.linkages import WARD, Rule
+from dendria._space.neighbours.candidates import LIST_LENGTH, CandidateLists
+from dendria._space.neighbours.centroids import Centroids
+from dendria._space.neighbours.search import (
+    UNKNOWN,
+    UNMEASURED,
+    NeighbourSearch,
+    Proofs,
+    nearest_listed,
+)
+from dendria._space.ties import TIE_RTOL
+from dendria._tree.linkages import Rule
 from dendria._types import Array, Flags, Floats, Ints
 
 _DUE_SHARE = 0.2
-_UNKNOWN = -2
-_NEVER = -1
-_STARTS_PER_CALL = 2**13
+_STARTS_PER_MERGE = 32
+_WORK_PER_CALL = 2**24
+_STEP_COST = 100  # in columns
+_FLOORS_PER_TASK = 2**14
+_BOTH_LISTS = 2 * LIST_LENGTH
 
 # What a round has found out about a cluster.
-_UNSEEN, _ON_CHAIN, _WAITING, _EXHAUSTED, _BLOCKING = range(5)
+_FREE = 0
+_WAITING = 1  # its chain ends in a list that has run out
+_EXHAUSTED = 2  # its own list has run out
+_BLOCKING = 3  # and a chain has reached it
 
 
-class _Clusters(NamedTuple):
-    rule: Rule
-    highs: Floats
-    lows: Floats
-    weights: Floats
-    traits: Floats
+@compiled_methods
+class _Unions(NamedTuple):
+    """The `Subject` of the search."""
+
+    centroids: Centroids
     parents: Ints
+    """Leads from the name of any former cluster to that of its present one."""
     changed_at: Ints
     """The number of merges made when a cluster took its present form."""
-    lists: Shortlists
-    measured_at: Array
-    """Where a bound is a candidate's exact value: when it took the form that was measured."""
+
+    def rtol(self) -> float:
+        return TIE_RTOL
+
+    def present_form(self, cluster: int, candidate: int) -> int:
+        # Threads may shorten a path at the same time, but each writes only names along it.
+        return find_root(self.parents, candidate)
+
+    def version(self, cluster: int) -> int:
+        return int(self.changed_at[cluster])
+
+    def value_between(self, first: int, second: int) -> float:
+        return self.centroids.value_between(first, second)
 
 
-@inline
-def _value(clusters: _Clusters, first: int, second: int) -> float:
-    highs, lows, width = clusters.highs, clusters.lows, clusters.highs.shape[1]
-    # Single rows round nothing away, so they share one row of zeros that stays in the cache.
-    first_low = first if clusters.changed_at[first] else len(highs)
-    second_low = second if clusters.changed_at[second] else len(highs)
-    totals, total = spread(0.0), 0.0
-    for at in range(0, width - LANES + 1, LANES):
-        x = load(highs, (first, at)), load(lows, (first_low, at))
-        y = load(highs, (second, at)), load(lows, (second_low, at))
-        totals = add_square(totals, exact_gap(x[0], x[1], y[0], y[1]))
-    for at in range(width - width % LANES, width):
-        total += (
-            exact_gap(
-                highs[first, at], lows[first_low, at], highs[second, at], lows[second_low, at]
-            )
-            ** 2
-        )
-    by_weight, squared = clusters.rule.kind == WARD, lane_sum(totals) + total
-    return float(linkage_value(by_weight, squared, clusters.traits[first], clusters.traits[second]))
+class _Round(State):
+    n_starts: int
+    horizon: float
+    """A new union goes on at once if its nearest neighbour may be within this value."""
+    lightest: float
+    """The least weight of a row."""
+    n_merged: int = 0
+    first_merge: int = 0
+    """The number of merges made before this round."""
+    n_started: int = 0
+    is_over: bool = False
+    newest: int = NONE
+    work: int = 0
 
 
-@inline
-def _present_form(clusters: _Clusters, cluster: int) -> int:
-    # Several threads do this at once, so it shortens no path. The heavier part names a union.
-    while clusters.parents[cluster] != cluster:
-        cluster = clusters.parents[cluster]
-    return cluster
+@compiled_methods
+class _ListStore(NamedTuple):
+    """A `ChainStore` of lists of candidates."""
+
+    rule: Rule
+    unions: _Unions
+    proofs: Proofs
+    status: Array
+    starts: Ints
+    merged: Ints
+    """Both names of each merge."""
+    state: _Round
+
+    def needs_manager(self) -> bool:
+        return self.state.work > _WORK_PER_CALL
+
+    def has_ready(self, cluster: int, partner: int) -> bool:
+        return True
+
+    def next_start(self) -> int:
+        state = self.state
+        newest = state.newest
+        state.newest = NONE
+        is_free = newest != NONE and self.status[newest] == _FREE
+        if is_free and self.proofs.lists.floor(newest) <= state.horizon:
+            return newest
+        while state.n_started < state.n_starts:
+            start = self.starts[state.n_started]
+            state.n_started += 1
+            if self.unions.parents[start] == start and self.status[start] == _FREE:
+                return int(start)
+        state.is_over = True
+        return STUCK
+
+    def nearest_within(self, cluster: int, limit: float) -> Nearest:
+        self.state.work += _STEP_COST + self.unions.centroids.highs.shape[1]
+        nearest, value, is_tied = nearest_listed(self.proofs, self.unions, cluster)
+        if nearest == UNKNOWN:
+            self.status[cluster] = _BLOCKING if limit < math.inf else _EXHAUSTED
+        elif self.status[nearest] == _FREE:
+            return nearest, value, is_tied
+        else:
+            self.status[cluster] = _WAITING
+            if self.status[nearest] == _EXHAUSTED:
+                self.status[nearest] = _BLOCKING
+        return STUCK, value, False
+
+    def unite(self, kept: int, absorbed: int, value: float) -> float:
+        state, unions = self.state, self.unions
+        unions.parents[absorbed] = kept
+        _inherit_lists(self, kept, absorbed, value)
+        self.merged[state.n_merged, 0], self.merged[state.n_merged, 1] = kept, absorbed
+        state.n_merged += 1
+        unions.changed_at[kept], state.newest = state.n_merged, kept
+        return unions.centroids.join(kept, absorbed)
 
 
 @subroutine
-def _nearest_below(clusters: _Clusters, cluster: int, limit: float) -> tuple[int, float]:
-    """The nearest cluster below the limit; `NONE` if there is none, `_UNKNOWN` if there may be."""
-    lists = clusters.lists
-    bounds, radius = lists.bounds[cluster], lists.radii[cluster]
-    while True:
-        bound = lists.best_bound(cluster)
-        if min(bound, radius) >= limit:
-            return NONE, limit
-        if bound > radius:
-            return _UNKNOWN, radius
-        entry = lists.best_entry(cluster)
-        candidate = _present_form(clusters, signed(lists.candidates[cluster, entry]))
-        if clusters.measured_at[cluster, entry] == clusters.changed_at[candidate]:
-            return candidate, bound
-        if clusters.changed_at[candidate]:
-            for other in range(len(bounds)):
-                listed = bounds[other] < math.inf
-                if (
-                    listed
-                    and _present_form(clusters, signed(lists.candidates[cluster, other]))
-                    == candidate
-                ):
-                    bounds[other] = math.inf  # one entry serves for all parts of a union
-        lists.candidates[cluster, entry] = candidate
-        clusters.measured_at[cluster, entry] = clusters.changed_at[candidate]
-        bounds[entry] = _value(clusters, cluster, candidate)
+def _inherit_lists(clusters: _ListStore, kept: int, absorbed: int, between: float) -> None:
+    """Give a union the best of its parts' candidates, which often spares it a search.
 
-
-@subroutine
-def _unite(clusters: _Clusters, kept: int, absorbed: int, value: float, n_merged: int) -> None:
-    highs, lows, weights, traits = clusters.highs, clusters.lows, clusters.weights, clusters.traits
-    share = clusters.rule.share(weights[absorbed], weights[kept])
-    squared = move_towards((highs[kept], lows[kept]), (highs[absorbed], lows[absorbed]), share)
-    traits[kept] = clusters.rule.union_trait(traits[kept], traits[absorbed], share, squared)
-    weights[kept] += weights[absorbed]
-    clusters.parents[absorbed], clusters.changed_at[kept] = kept, n_merged
-    clusters.lists.radii[kept] = value  # nothing was nearer to either part
-    for at in range(clusters.lists.bounds.shape[1]):
-        clusters.lists.bounds[kept, at] = math.inf
-
-
-@kernel
-def _merge_proven(
-    clusters: _Clusters,
-    starts: Ints,
-    status: Array,
-    chain: Ints,
-    links: Floats,
-    merges: Merges,
-    n_merged: int,
-) -> int:
-    """Follow a chain from each start until it ends or meets a list that has run out."""
-    for start in starts:
-        length = int(clusters.parents[start] == start and status[start] == _UNSEEN)
-        chain[0], links[0] = start, math.inf
-        while length > 0 and n_merged < len(merges.heights):
-            tip = chain[length - 1]
-            status[tip] = _ON_CHAIN
-            nearest, value = _nearest_below(clusters, tip, links[length - 1])
-            # A link farther back can be nearer than the previous one by rounding only.
-            if nearest == NONE or (nearest >= 0 and status[nearest] == _ON_CHAIN):
-                previous = chain[length - 2]
-                kept, absorbed = (
-                    (tip, previous)
-                    if clusters.weights[tip] > clusters.weights[previous]
-                    else (previous, tip)
-                )
-                merges.record(n_merged, kept, absorbed, links[length - 1])
-                n_merged += 1
-                _unite(clusters, kept, absorbed, links[length - 1], n_merged)
-                status[kept], status[absorbed], length = _EXHAUSTED, _WAITING, length - 2
-            elif nearest >= 0 and status[nearest] == _UNSEEN:
-                chain[length], links[length] = nearest, value
-                length += 1
-            else:
-                for link in range(length):
-                    status[chain[link]] = _WAITING
-                if nearest == _UNKNOWN:
-                    status[tip] = _BLOCKING if length > 1 else _EXHAUSTED
-                elif status[nearest] == _EXHAUSTED:
-                    status[nearest] = _BLOCKING
-                length = 0
-    return n_merged
-
-
-@kernel
-def _flag_unproven(clusters: _Clusters, some: Ints, unproven: Flags) -> None:
-    for number in range(len(some)):
-        unproven[number] = _nearest_below(clusters, some[number], math.inf)[0] == _UNKNOWN
-
-
-@kernel
-def _find_floors(lists: Shortlists, some: Ints, floors: Floats, exhausted: Flags) -> None:
-    """Bound each cluster's value to its nearest neighbour from below, without measuring."""
-    for number in range(len(some)):
-        bound, radius = lists.best_bound(some[number]), lists.radii[some[number]]
-        floors[number], exhausted[number] = min(bound, radius), bound > radius
-
-
-@kernel
-def _search_exactly(clusters: _Clusters, queries: Ints, alive: Ints) -> None:
-    for other in alive:
-        for query in queries:
-            clusters.lists.offer(query, other, _value(clusters, query, other))
-
-
-def _renew_where_too_coarse(clusters: _Clusters, searched: Ints, alive: Ints) -> None:
-    """Search again, in float64, from the clusters whose candidates float32 could not tell apart."""
-    clusters.measured_at[searched] = _NEVER
-    unproven = np.empty(len(searched), bool)
-    run_tasks(
-        lambda span: _flag_unproven(clusters, searched[slice(*span)], unproven[slice(*span)]),
-        spans(0, len(searched), 512),
-    )
-    unsure = searched[unproven]
-    clusters.lists.reset(unsure)
-    clusters.measured_at[unsure] = _NEVER
-    run_tasks(
-        lambda span: _search_exactly(clusters, unsure[slice(*span)], alive),
-        spans(0, len(unsure), 8),
-    )
-
-
-def _plan_round(lists: Shortlists, alive: Ints, blocking: Flags) -> tuple[Ints, Ints]:
-    """The clusters to search from, and those to start chains from.
-
-    A cluster that is far from all others would run out of candidates again and again before its
-    turn. So it waits, unless another needs it.
+    A part's bound for any cluster is its entry, or else its radius. The union's value rises with
+    both parts' values and with the other cluster's weight, so it is bounded in turn.
     """
-    floors, exhausted = np.empty(len(alive)), np.empty(len(alive), bool)
-    _find_floors(lists, alive, floors, exhausted)
-    rank = int(_DUE_SHARE * len(alive))
-    due = blocking | (floors <= np.partition(floors, rank)[rank])
-    return alive[due & exhausted], alive[due]
+    lists, weights = clusters.proofs.lists, clusters.unions.centroids.weights
+    names, bounds = stack_array(_BOTH_LISTS, np.int64), stack_array(_BOTH_LISTS, np.float64)
+    for side, part in enumerate((kept, absorbed)):
+        for entry in range(LIST_LENGTH):
+            at, bound = side * LIST_LENGTH + entry, lists.bounds[part, entry]
+            names[at], bounds[at] = kept, max(bound, between)
+            if bound < lists.radii[part]:
+                names[at] = find_root(
+                    clusters.unions.parents, signed(lists.candidates[part, entry])
+                )
+
+    def of_union(a: float, b: float) -> float:
+        terms = between, weights[kept], weights[absorbed], clusters.state.lightest
+        return float(clusters.rule.to_union(a, b, *terms))
+
+    radii = max(lists.radii[kept], between), max(lists.radii[absorbed], between)
+    radius = of_union(radii[0], radii[1])
+    inherited = stack_array(_BOTH_LISTS, np.float64)
+    for at in range(_BOTH_LISTS):
+        in_kept, in_absorbed = _list_at(names, 0) == names[at], _list_at(names, 1) == names[at]
+        inherited[at] = math.inf
+        is_first = first_lane(true_lanes(join(in_kept, in_absorbed))) == at
+        if is_first and names[at] != kept:
+            inherited[at] = of_union(
+                min(lowest(where(in_kept, _list_at(bounds, 0), math.inf)), radii[0]),
+                min(lowest(where(in_absorbed, _list_at(bounds, 1), math.inf)), radii[1]),
+            )
+
+    both = join(_list_at(inherited, 0), _list_at(inherited, 1))
+    while count_ones(true_lanes(both < radius)) > LIST_LENGTH:
+        radius = highest(where(both < radius, both, -math.inf))
+    listed = true_lanes(both < radius)
+    for entry in range(LIST_LENGTH):
+        lists.bounds[kept, entry], clusters.proofs.measured[kept, entry] = math.inf, UNMEASURED
+        if listed:
+            at = first_lane(listed)
+            listed &= listed - 1
+            lists.candidates[kept, entry], lists.bounds[kept, entry] = names[at], inherited[at]
+    lists.radii[kept], clusters.proofs.last_names[kept] = radius, -1
 
 
-def _single_rows(rows: Floats, rule: Rule, weights: Floats) -> _Clusters:
-    n_rows, lists = len(rows), Shortlists.empty(len(rows))
-    return _Clusters(
-        rule,
-        rows,
-        np.zeros((n_rows + 1, rows.shape[1])),
-        weights.copy(),
-        rule.first_traits(weights),
-        np.arange(n_rows),
-        np.zeros(n_rows, np.int64),
-        lists,
-        np.empty_like(lists.candidates),
-    )
+@inline
+def _list_at(both: Array, side: int) -> Lanes:
+    return join(load(both, side * LIST_LENGTH), load(both, side * LIST_LENGTH + LANES))
 
 
-def merge_in_rounds(rows: Floats, rule: Rule, weights: Floats) -> Merges:
-    """All merges, each after those of its parts. The rows are overwritten by centres."""
-    n_rows, clusters = len(rows), _single_rows(rows, rule, weights)
-    screen = Screen(rows, clusters.traits, rule.kind == WARD)
-    merges, n_merged = Merges.empty(n_rows), 0
-    chain, links = np.empty(n_rows, np.int64), np.empty(n_rows)
-    searched = starts = alive = np.arange(n_rows)
-    with blas_threads(1):  # the products already run side by side
-        screen.search_all(clusters.lists)
-        with stage("Merging", n_rows - 1) as report:
-            while True:
-                _renew_where_too_coarse(clusters, searched, alive)
-                status, first_new = np.zeros(n_rows, np.int8), n_merged
-                for span in spans(0, len(starts), _STARTS_PER_CALL):
-                    some = starts[slice(*span)]
-                    n_merged = _merge_proven(clusters, some, status, chain, links, merges, n_merged)
-                if n_merged == n_rows - 1:
-                    break
-                alive = alive[clusters.parents[alive] == alive]
-                screen.move(merges.kept[first_new:n_merged], rows, clusters.lows, clusters.traits)
-                screen.remove(merges.absorbed[first_new:n_merged])
-                searched, starts = _plan_round(clusters.lists, alive, status[alive] == _BLOCKING)
-                screen.search(searched, clusters.lists)
-                report(n_merged)
-    raise_to_parts(merges)
-    return merges
+@kernel
+def _find_floors(lists: CandidateLists, clusters: Ints, floors: Floats) -> None:
+    for number, cluster in enumerate(clusters):
+        floors[number] = lists.floor(cluster)
+
+
+class RoundManager:
+    """The `ChainManager` that plans each round, and searches for it. It overwrites the rows."""
+
+    def __init__(self, rows: Floats, rule: Rule, weights: Floats) -> None:
+        n_rows = len(rows)
+        centroids = Centroids.of_rows(rule.of_centroids(), rows, weights)
+        self.search, self.alive = NeighbourSearch(centroids), np.arange(n_rows)
+        self.store = _ListStore(
+            rule=rule,
+            unions=_Unions(centroids, np.arange(n_rows), np.zeros(n_rows, np.int64)),
+            proofs=self.search.proofs,
+            status=np.zeros(n_rows, np.int8),
+            starts=np.arange(n_rows),
+            merged=np.empty((n_rows - 1, 2), np.int64),
+            state=_Round.new(n_starts=n_rows, horizon=math.inf, lightest=weights.min()),
+        )
+        self._complete_lists(self.alive)
+
+    def serve(self) -> _ListStore:
+        """See `ChainManager`."""
+        state = self.store.state
+        state.work = 0
+        if state.is_over:
+            self._next_round()
+        return self.store
+
+    def _next_round(self) -> None:
+        state, unions, status = self.store.state, self.store.unions, self.store.status
+        kept, absorbed = self.store.merged[state.first_merge : state.n_merged].T
+        self.search.rounded.move(np.unique(kept[unions.parents[kept] == kept]), unions.centroids)
+        self.search.rounded.remove(absorbed)
+        self.alive = self.alive[unions.parents[self.alive] == self.alive]
+
+        starts, state.horizon = self._due(status[self.alive] == _BLOCKING, len(kept))
+        exhausted = starts[self.search.nearest(unions, starts)[0] == UNKNOWN]
+        self.search.screen(exhausted)
+        self._complete_lists(exhausted)
+
+        status[:] = _FREE
+        self.store.starts[: len(starts)] = starts
+        state.n_starts, state.n_started = len(starts), 0
+        state.first_merge, state.is_over = state.n_merged, False
+
+    def _due(self, is_blocking: Flags, n_merged: int) -> tuple[Ints, float]:
+        """The clusters to start from, and a value that their nearest neighbours may be within.
+
+        A cluster that is far from all others would run out of candidates again and again before its
+        turn. So it waits, unless another needs it. Where merges come slowly, few are due.
+        """
+        alive, floors = self.alive, np.empty(len(self.alive))
+        run_tasks(
+            lambda span: _find_floors(
+                self.store.proofs.lists, alive[slice(*span)], floors[slice(*span)]
+            ),
+            spans(0, len(alive), _FLOORS_PER_TASK),
+        )
+        rank = int(min(_DUE_SHARE * len(alive), _STARTS_PER_MERGE * (n_merged + 1)))
+        horizon = float(np.partition(floors, rank)[rank])
+        is_due = is_blocking | (floors < horizon)
+        is_due[np.flatnonzero(floors == horizon)[: rank + 1]] = True
+        return alive[is_due], horizon
+
+    def _complete_lists(self, screened: Ints) -> None:
+        """Search in float64 from the clusters whose candidates a screen cannot tell apart."""
+        nearest, _ = self.search.nearest(self.store.unions, screened)
+        self.search.list_exactly(self.store.unions, screened[nearest == UNKNOWN])

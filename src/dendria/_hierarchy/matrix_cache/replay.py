@@ -15,7 +15,7 @@ from dendria._jit import compiled_methods, inline, subroutine
 from dendria._jit.lanes import LANES, Lanes
 from dendria._jit.memory import load, store, unsigned
 from dendria._measures.blocks import aligned_empty
-from dendria._space.neighbours.centres import linkage_value
+from dendria._space.neighbours.centroids import linkage_value
 from dendria._space.tiles import TILE_COLUMNS
 from dendria._tree.linkages import WARD, Rule
 from dendria._types import Floats, Ints

@@ -15,16 +15,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dendria._hierarchy.agglomeration.store import Nearest
 from dendria._hierarchy.matrix_cache.replay import History
 from dendria._hierarchy.merges import NONE
 from dendria._jit import compiled_methods, inline, kernel
-from dendria._jit.lanes import LANES, first_lane, lowest, minimum, true_lanes, where
+from dendria._jit.lanes import LANES, count_ones, first_lane, lowest, minimum, true_lanes, where
 from dendria._jit.memory import array_at, load, signed, spread, store, unsigned
-from dendria._jit.variables import Variables
+from dendria._jit.state import State
 from dendria._measures.blocks import UNKNOWN_LENGTH, Comparer, compare, fill_panels, panels_for
-from dendria._space.neighbours.centres import linkage_value
+from dendria._space.neighbours.centroids import linkage_value
+from dendria._space.ties import TIE_RTOL, highest_tie
 from dendria._tree.linkages import Rule
-from dendria._tree.ties import highest_tie
 from dendria._types import Array, Floats, Ints
 
 SEARCH_STEP = 4 * LANES
@@ -35,12 +36,47 @@ SPARE = 0
 START, _COLUMN, _MADE_AT = range(3)  # the lines of `RowCache.unions`
 _LARGEST = sys.float_info.max
 _WORK_PER_CALL = 2**26
-_SQUEEZE_BELOW = 0.7  # the share of columns that are still in use
+_COMPACT_BELOW = 0.7  # the share of columns that are still in use
+
+
+class CacheState(State):
+    """The counters of a `RowCache`, and what it asks of its manager."""
+
+    in_batches: bool
+    """Whether the manager fills new rows. Otherwise each is measured when it is needed."""
+    weighs_rows: bool
+    """Whether the value of two rows is more than their distance, as for Ward with weights."""
+    width: int
+    """The columns in use, `SPARE` and those of absorbed clusters included."""
+    n_alive: int
+    n_free: int
+    """The number of `free_slots`."""
+    batch_size: int
+    n_unions: int = 0
+    n_requested: int = 0
+    n_searches: int = 0
+    wanted: int = NONE
+    """The last cluster that was found to have no slot."""
+    guide: int = NONE
+    """Its partner, whose neighbours are likely to be wanted next."""
+    newest: int = 0
+    clock: int = 0
+    """It ticks whenever a union is listed."""
+    work: int = 0
 
 
 @compiled_methods
 class RowCache(NamedTuple):
-    """A `ClusterStore` of matrix rows, each in a slot."""
+    """A `ChainStore` and a `HeapStore` of matrix rows, each in a slot.
+
+    Between two calls, these hold:
+
+    - Columns are in the order of their clusters' names, so the first column wins a tie.
+    - A row in a slot is right in the column of every present cluster, but for the `unions` listed
+      since it last `caught_up`, whose own rows have those values. Its own column is infinite.
+    - A column with a weight of 0 may hold anything, and so may every slot in `requests`.
+    - `slot_of` and `holders` undo each other, as do `column_of` and `cluster_at`.
+    """
 
     rule: Rule
     comparer: Comparer
@@ -49,15 +85,18 @@ class RowCache(NamedTuple):
     """If rows are measured singly, these follow the columns; otherwise they are the manager's."""
     matrix: Floats
 
+    # For each cluster.
     slot_of: Ints
     column_of: Ints
     """`SPARE` for a cluster that was absorbed."""
     history: History
 
+    # For each column.
     cluster_at: Ints
     weight_at: Floats
-    """0 in the columns of absorbed clusters, until those are squeezed out."""
+    """0 in the columns of absorbed clusters, until those are compacted away."""
     moved_from: Array
+    """The column that it was before the last compacting."""
 
     holders: Ints
     """The cluster in each slot."""
@@ -71,12 +110,14 @@ class RowCache(NamedTuple):
     """The unions that have a slot, oldest first: where the row starts, its column, when made."""
     requests: Ints
     """Clusters that have a slot which the manager is to fill."""
-    state: Variables
+    state: CacheState
 
     def needs_manager(self) -> bool:
         """See `ClusterStore`."""
         state = self.state
-        return bool(state.work > _WORK_PER_CALL or is_due_for_squeezing(state.n_alive, state.width))
+        return bool(
+            state.work > _WORK_PER_CALL or is_due_for_compacting(state.n_alive, state.width)
+        )
 
     def has_ready(self, cluster: int, partner: int) -> bool:
         """See `ClusterStore`."""
@@ -88,9 +129,10 @@ class RowCache(NamedTuple):
         if state.in_batches or state.n_free == 0:
             self.expect(cluster)
             return False
-        row, panels = self.matrix[_take_slot(self, cluster)], panels_for(self.state.width - 1)
+        row = self.matrix[_take_slot(self, cluster)]
+        n_panels = panels_for(state.width - 1)
         out = array_at(np.intp(row[1:].ctypes.data), (1, len(row) - 1), np.float64)
-        compare(self.comparer, self.rows[cluster : cluster + 1], self.panels[:panels], out)
+        compare(self.comparer, self.rows[cluster : cluster + 1], self.panels[:n_panels], out)
         if state.weighs_rows:
             for at in range(0, state.width, LANES):
                 weight, weights = self.weight_at[self.column_of[cluster]], load(self.weight_at, at)
@@ -112,33 +154,39 @@ class RowCache(NamedTuple):
         """The newest union, so that work stays in one neighbourhood."""
         return int(self.state.newest)
 
-    def nearest_below(self, cluster: int, limit: float) -> tuple[int, float]:
-        """See `ClusterStore`. Of values that agree but for rounding, the lowest name wins."""
+    def nearest_within(self, cluster: int, limit: float) -> Nearest:
+        """See `ClusterStore`."""
         _catch_up(self, cluster)
         state, row = self.state, self.matrix[self.slot_of[cluster]]
-        state.work, state.n_searches = state.work + state.width, state.n_searches + 1
-        rounding, best_step, best, tied = self.rule.tie_share(), NONE, math.inf, False
-        bar = min(highest_tie(limit, 2 * rounding), _LARGEST)
+        state.work += state.width
+        state.n_searches += 1
+        rtol = self.rule.rtol()
+        best_step, best, is_tied = NONE, math.inf, False
+        bar = min(highest_tie(limit, 2 * TIE_RTOL), _LARGEST)
         for step in range(0, state.width, SEARCH_STEP):
             least = spread(math.inf)
             for at in range(step, step + SEARCH_STEP, LANES):
                 least = minimum(load(row, at), least)
-            value = _least_alive(self, row, step) if true_lanes(least <= bar) else math.inf
+            if not true_lanes(least <= bar):
+                continue
+            value = _least_alive(self, row, step)
             if value <= bar:
-                tied = highest_tie(value, rounding) >= best
-                best_step, best = (best_step, best) if tied else (step, value)
-                bar = np.nextafter(best, -math.inf) if tied else highest_tie(best, rounding)
+                is_tied = highest_tie(value, TIE_RTOL) >= best
+                if highest_tie(value, rtol) < best:
+                    best_step, best = step, value
+                # Once a tie is known, later ties change nothing.
+                bar = np.nextafter(best, -math.inf) if is_tied else highest_tie(best, TIE_RTOL)
         if best_step == NONE:
-            return NONE, limit
-        equals = 0
+            return NONE, limit, False
+        near = tied = 0
         for at in range(0, SEARCH_STEP, LANES):
-            equals |= true_lanes(load(row, best_step + at) <= highest_tie(best, rounding)) << at
-        if tied or equals & (equals - 1):
-            state.lowest_tie = min(state.lowest_tie, best)
-        column = best_step + first_lane(equals)
-        return self.cluster_at[column], row[column]
+            values = load(row, best_step + at)
+            near |= true_lanes(values <= highest_tie(best, TIE_RTOL)) << at
+            tied |= true_lanes(values <= highest_tie(best, rtol)) << at
+        column = best_step + first_lane(tied)
+        return self.cluster_at[column], row[column], is_tied or count_ones(near) > 1
 
-    def unite(self, kept: int, absorbed: int) -> None:
+    def unite(self, kept: int, absorbed: int, value: float) -> float:
         """See `ClusterStore`."""
         state, weights = self.state, self.weight_at
         for part in (kept, absorbed):
@@ -149,7 +197,8 @@ class RowCache(NamedTuple):
         for at in range(0, state.width, LANES):
             a, b, thirds = load(row, at), load(other_row, at), load(weights, at)
             store(row, at, self.rule.to_union(a, b, between, weight, other_weight, thirds))
-        row[column], weights[column], weights[other_column] = math.inf, weight + other_weight, 0.0
+        row[column] = math.inf
+        weights[column], weights[other_column] = weight + other_weight, 0.0
         for part in (kept, absorbed):
             if _is_union(self, part):
                 _strike_union(self, self.column_of[part])
@@ -158,12 +207,14 @@ class RowCache(NamedTuple):
         )
         _enter_union(self, kept)
         _release(self, absorbed)
-        self.column_of[absorbed], state.newest = SPARE, kept
+        self.column_of[absorbed] = SPARE
+        state.newest = kept
         state.n_alive -= 1
-        if is_due_for_squeezing(state.n_alive, state.width) and not state.in_batches:
-            squeeze_columns(self)
-            squeeze_rows(self, signed(0), len(self.holders))
+        if is_due_for_compacting(state.n_alive, state.width) and not state.in_batches:
+            compact_columns(self)
+            compact_rows(self, signed(0), len(self.holders))
             fill_panels(self.rows, self.cluster_at[1 : state.width], self.panels)
+        return value
 
 
 @inline
@@ -273,17 +324,18 @@ def _strike_union(cache: RowCache, column: int) -> int:
 
 
 @inline
-def is_due_for_squeezing(n_alive: int, width: int) -> bool:
+def is_due_for_compacting(n_alive: int, width: int) -> bool:
     """Whether many columns are those of absorbed clusters."""
-    return n_alive < _SQUEEZE_BELOW * width - SEARCH_STEP
+    return n_alive < _COMPACT_BELOW * width - SEARCH_STEP
 
 
 @kernel
-def squeeze_columns(cache: RowCache) -> None:
+def compact_columns(cache: RowCache) -> None:
     """Drop the columns of absorbed clusters. The others keep their order, which settles ties."""
     moved_from, union_columns, width = cache.moved_from, cache.unions[_COLUMN], 1
     for column in range(1, cache.state.width):
-        weight, cache.weight_at[column] = cache.weight_at[column], 0.0
+        weight = cache.weight_at[column]
+        cache.weight_at[column] = 0.0
         moved_from[width], cache.weight_at[width] = column, weight
         if weight > 0:
             cache.column_of[cache.cluster_at[column]] = width
@@ -296,12 +348,13 @@ def squeeze_columns(cache: RowCache) -> None:
 
 
 @kernel
-def squeeze_rows(cache: RowCache, start: int, stop: int) -> None:
-    """Move the values in some slots to the columns that `squeeze_columns` has settled."""
+def compact_rows(cache: RowCache, start: int, stop: int) -> None:
+    """Move the values in some slots to the columns that `compact_columns` has settled."""
     for slot in range(start, stop):
-        row, width = cache.matrix[slot], 0 if cache.holders[slot] == NONE else cache.state.width
-        for column in range(unsigned(1), unsigned(width)):
-            row[column] = row[cache.moved_from[column]]
+        if cache.holders[slot] != NONE:
+            row = cache.matrix[slot]
+            for column in range(unsigned(1), unsigned(cache.state.width)):
+                row[column] = row[cache.moved_from[column]]
 
 
 @inline

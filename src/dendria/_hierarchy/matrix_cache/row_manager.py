@@ -19,13 +19,13 @@ from dendria._hierarchy.matrix_cache.replay import (
 from dendria._hierarchy.matrix_cache.row_cache import (
     SPARE,
     RowCache,
+    compact_columns,
+    compact_rows,
     drop_rows,
     enter_refilled,
     finish_rows,
-    is_due_for_squeezing,
+    is_due_for_compacting,
     places_of,
-    squeeze_columns,
-    squeeze_rows,
 )
 from dendria._hierarchy.matrix_cache.row_slots import (
     BATCH,
@@ -42,7 +42,7 @@ from dendria._jit.memory import load, stack_array
 from dendria._measures.blocks import aligned_empty, compare, fill_panels, panels_for
 from dendria._runtime.resources import run_tasks, spans, thread_count
 from dendria._space.space import Space
-from dendria._space.tiles import TASK_COST, TILE_ROWS
+from dendria._space.tiles import TASK_COST, TILE_ROWS, Neighbours
 from dendria._tree.linkages import Rule
 from dendria._types import Array, Floats, Ints
 
@@ -50,7 +50,7 @@ _STORING_COST = 16
 _COPYING_COST = 200  # of a value in another matrix row, which is seldom in the processor's cache
 _WORK_PER_TASK = 2**7 * TASK_COST
 _NO_PLACES = np.empty((2, 0), np.int64)
-_CELLS_PER_SQUEEZE = 2**21
+_CELLS_PER_COMPACT = 2**21
 _LARGEST_GUESS = 8  # rows; a larger union's matrix row is too dear to work out on a guess
 
 
@@ -120,7 +120,7 @@ def _scatter(values: Floats, columns: Array, row: Floats) -> None:
 
 
 class RowCacheManager:
-    """The `HeapManager` of a `RowCache`."""
+    """The `ChainManager` and `HeapManager` of a `RowCache`."""
 
     def __init__(self, space: Space, rule: Rule, weights: Floats) -> None:
         self.space, self.cache = space, empty_cache(space, rule, weights)
@@ -132,28 +132,23 @@ class RowCacheManager:
         self.packed_at = self.judged_at = len(space)
         self.n_filled = self.n_filled_since_packing = 0
 
-    @property
-    def lowest_tie(self) -> float:
-        """The lowest value at which a search has had to settle a tie."""
-        return float(self.cache.state["lowest_tie"])
-
-    def first_neighbours(self) -> tuple[Ints, Floats]:
+    def first_neighbours(self) -> Neighbours:
         """See `HeapManager`."""
         return self.space.nearest_later()
 
     def serve(self) -> RowCache:
         """See `HeapManager`."""
         cache, state = self.cache, self.cache.state
-        if state["wanted"] == NONE:  # it has not started, and on few rows it never comes back
+        if state.wanted == NONE:  # it has not started, and on few rows it never comes back
             return cache
-        if n_requested := state["n_requested"]:
-            guide = state["guide"]
-            if n_requested < state["batch_size"] and guide != NONE and cache.slot_of[guide] != NONE:
+        if n_requested := state.n_requested:
+            guide = state.guide
+            if n_requested < state.batch_size and guide != NONE and cache.slot_of[guide] != NONE:
                 _request_neighbours(cache, guide)
-            self._fill(cache.requests[: state["n_requested"]])
-        state["n_requested"] = state["work"] = 0
-        if is_due_for_squeezing(state["n_alive"], state["width"]):
-            self._squeeze()
+            self._fill(cache.requests[: state.n_requested])
+        state.n_requested = state.work = 0
+        if is_due_for_compacting(state.n_alive, state.width):
+            self._compact()
         if len(dropped := least_useful(self.cache)):
             self._drop(dropped)
         return self.cache
@@ -164,27 +159,30 @@ class RowCacheManager:
         if len(self.lenders) or cache.history.membership.sizes[clusters].max() > 1:
             self.targets = None
         # A merge needs about one new row. Far more means that guesses are dropped unused.
-        rows_per_merge = self.n_filled / (1 + self.judged_at - state["n_alive"])
-        change = 0.25 if rows_per_merge > 3 else 2 if rows_per_merge < 1.5 else 1
-        state["batch_size"] = np.clip(
-            change * state["batch_size"], *batch_limits(len(cache.holders), len(cache.rows))
-        )
-        self.judged_at, self.n_filled = int(state["n_alive"]), 0
+        rows_per_merge = self.n_filled / (1 + self.judged_at - state.n_alive)
+        fewest, most = batch_limits(len(cache.holders), len(cache.rows))
+        size = state.batch_size
+        if rows_per_merge > 3:
+            size //= 4
+        elif rows_per_merge < 1.5:
+            size *= 2
+        state.batch_size = min(max(size, fewest), most)
+        self.judged_at, self.n_filled = int(state.n_alive), 0
 
-    def _squeeze(self) -> None:
+    def _compact(self) -> None:
         cache = self.cache
-        squeeze_columns(cache)
-        slots = spans(0, len(cache.holders), 1 + _CELLS_PER_SQUEEZE // int(cache.state["width"]))
-        run_tasks(lambda span: squeeze_rows(cache, *span), slots)
+        compact_columns(cache)
+        slots = spans(0, len(cache.holders), 1 + _CELLS_PER_COMPACT // cache.state.width)
+        run_tasks(lambda span: compact_rows(cache, *span), slots)
         self.cache = narrowed(cache)
 
     def _current_targets(self) -> Targets:
-        cache, n_alive = self.cache, int(self.cache.state["n_alive"])
+        cache, n_alive = self.cache, int(self.cache.state.n_alive)
         n_needless = self.n_filled_since_packing if self.borrows else self.packed_at - n_alive
         # Packing costs about as much as a few queries, and spares each query the needless rows.
         if self.targets is None or n_needless**2 > 32 * n_alive + BATCH**2:
             sizes, is_filled = cache.history.membership.sizes, cache.slot_of != NONE
-            is_filled[cache.requests[: cache.state["n_requested"]]] = False
+            is_filled[cache.requests[: cache.state.n_requested]] = False
             lends, is_listed = is_filled & (sizes == 1) & self.borrows, is_filled & (sizes > 1)
             self.lenders = np.flatnonzero(lends)
             self.targets = targets_of(
@@ -205,7 +203,7 @@ class RowCacheManager:
             _fill_rows(cache, replay, batch, members, queries, blocks, scratch)
 
         work = (len(members) + 2) * (self.space.comparison.cost + _STORING_COST) * len(targets.rows)
-        run_tasks(fill, _shares(len(targets.starts) - 1, work))
+        run_tasks(fill, _chunks(len(targets.starts) - 1, work))
         self._finish(batch)
         if len(members) > len(batch):
             enter_refilled(cache, batch)
@@ -220,12 +218,12 @@ class RowCacheManager:
         if len(batch) == 1:  # as it mostly is where memory is short
             finish_rows(cache, batch, lenders)
             return
-        work = len(batch) * (lenders.shape[1] + int(cache.state["n_unions"])) * _COPYING_COST
-        parts = [batch[slice(*part)] for part in _shares(len(batch), work)]
+        work = len(batch) * (lenders.shape[1] + int(cache.state.n_unions)) * _COPYING_COST
+        parts = [batch[slice(*part)] for part in _chunks(len(batch), work)]
         run_tasks(lambda part: finish_rows(cache, part, lenders), parts)
 
 
-def _shares(count: int, work: float) -> list[tuple[int, int]]:
+def _chunks(count: int, work: float) -> list[tuple[int, int]]:
     """Equal tasks: one for each thread that pays, or more if Ctrl-C would have to wait."""
     n_paying = 1 + int(4 * work / TASK_COST)
     n_tasks = max(min(thread_count(), n_paying), work / _WORK_PER_TASK) if n_paying > 1 else 1

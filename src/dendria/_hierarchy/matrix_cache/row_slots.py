@@ -1,18 +1,16 @@
 """How many matrix rows a `RowCache` has room for, and which it gives up when that runs out."""
 
-import math
-
 import numpy as np
 
 from dendria._hierarchy.matrix_cache.replay import History
-from dendria._hierarchy.matrix_cache.row_cache import SEARCH_STEP, START, RowCache
+from dendria._hierarchy.matrix_cache.row_cache import SEARCH_STEP, START, CacheState, RowCache
 from dendria._hierarchy.merges import NONE
 from dendria._jit.lanes import LANES
-from dendria._jit.variables import variables
 from dendria._measures.blocks import aligned_empty
+from dendria._messages import message
 from dendria._runtime.resources import memory_for, require_memory
 from dendria._space.space import Space
-from dendria._tree.linkages import CENTRE, FLEXIBLE, WARD, Rule
+from dendria._tree.linkages import WARD, Rule
 from dendria._types import Floats, Ints
 
 BATCH = 64
@@ -49,8 +47,8 @@ def batch_limits(n_slots: int, n_rows: int) -> tuple[int, int]:
 
 def _slot_count(space: Space, rule: Rule) -> int:
     n_rows, row_bytes = len(space), 8 * _stride(len(space))
-    # The queue would spend spare slots on early guesses, which have the most rows to measure to.
-    guesses_well = batches_pay(space) and rule.kind not in (CENTRE, FLEXIBLE)
+    # The heap would spend spare slots on early guesses, which have the most rows to measure to.
+    guesses_well = batches_pay(space) and rule.is_reducible()
     small = _SMALL_MATRIX_IN_BATCHES if guesses_well else _SMALL_MATRIX
     wanted = min(n_rows, max(_enough_slots(n_rows), small // row_bytes))
     overhead = 3 * space.rows.nbytes + _BOOKKEEPING * n_rows
@@ -60,8 +58,11 @@ def _slot_count(space: Space, rule: Rule) -> int:
     fewest = min(wanted, max(_FEWEST_SLOTS, n_rows // _MOST_ROWS_PER_SLOT))
     require_memory(
         fewest * row_bytes,
-        f"Even the most frugal way to link {n_rows:,} rows",
-        "Allow more memory, or use single linkage or diana, which store no distances.",
+        message("frugal_linking", "Even the most frugal way to link {count:,} rows", count=n_rows),
+        message(
+            "allow_more_memory",
+            "Allow more memory, or use single linkage or diana, which store no distances.",
+        ),
     )
     usable = max(granted * 7 // 8 - overhead, granted // 2)
     return min(wanted, max(fewest, usable // row_bytes))
@@ -91,41 +92,32 @@ def empty_cache(space: Space, rule: Rule, weights: Floats) -> RowCache:
         free_slots=np.arange(n_slots - 1, n_slots - 1 - n_rows, -1),
         unions=np.empty((3, n_rows // 2 + 1), np.int64),
         requests=np.empty(BATCH, np.int64),
-        state=variables(
+        state=CacheState.new(
             in_batches=is_tight or bool(batches_pay(space)),
             weighs_rows=rule.kind == WARD and bool((weights != 1).any()),
             width=n_rows + 1,
             n_alive=n_rows,
             n_free=n_slots,
-            n_unions=0,
-            n_requested=0,
             batch_size=batch_limits(n_slots, n_rows)[1],
-            n_searches=0,
-            wanted=NONE,
-            guide=NONE,
-            newest=0,
-            clock=0,
-            work=0,
-            lowest_tie=math.inf,
         ),
     )
 
 
 def narrowed(cache: RowCache) -> RowCache:
-    """After a squeeze, cut the same memory into more and shorter slots, if it is short of them."""
+    """After compacting, cut the same memory into more and shorter slots, if it is short of them."""
     state, (n_before, stride_before) = cache.state, cache.matrix.shape
-    stride = _stride(int(state["width"]))
+    stride = _stride(state.width)
     n_slots = min(cache.matrix.size // stride, len(cache.rows))
-    if not n_before < min(n_slots, _enough_slots(int(state["n_alive"]))):
+    if not n_before < min(n_slots, _enough_slots(int(state.n_alive))):
         return cache
     cells = cache.matrix.reshape(-1)
     matrix = cells[: n_slots * stride].reshape(n_slots, stride)
     for slot in np.flatnonzero(cache.holders != NONE).tolist():
         matrix[slot] = cache.matrix[slot, :stride]
-    starts = cache.unions[START, : state["n_unions"]]
+    starts = cache.unions[START, : state.n_unions]
     starts[:] = starts // stride_before * stride
-    cache.free_slots[state["n_free"] :][: n_slots - n_before] = range(n_before, n_slots)
-    state["n_free"] += n_slots - n_before
+    cache.free_slots[state.n_free :][: n_slots - n_before] = range(n_before, n_slots)
+    state.n_free += n_slots - n_before
     return cache._replace(
         matrix=matrix,
         holders=np.append(cache.holders, np.full(n_slots - n_before, NONE)),
@@ -139,14 +131,12 @@ def least_useful(cache: RowCache) -> Ints:
     Those that were used last go last.
     """
     state, n_slots = cache.state, len(cache.holders)
-    n_without = state["n_alive"] - (n_slots - state["n_free"])
-    n_lacking = min(state["batch_size"] if state["in_batches"] else 1, n_without) - state["n_free"]
+    n_without = state.n_alive - (n_slots - state.n_free)
+    n_lacking = min(state.batch_size if state.in_batches else 1, n_without) - state.n_free
     if n_lacking <= 0:
         return _NOTHING
     holders = cache.holders[np.argsort(cache.used_at[:n_slots], kind="stable")]
-    holders = holders[
-        (holders != NONE) & (holders != state["guide"]) & (holders != state["wanted"])
-    ]
+    holders = holders[(holders != NONE) & (holders != state.guide) & (holders != state.wanted)]
     sizes = cache.history.membership.sizes[holders]
     if n_slots >= _enough_slots(len(cache.rows)):
         holders = holders[sizes == 1]

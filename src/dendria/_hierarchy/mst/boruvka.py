@@ -9,12 +9,12 @@ After March, Ram and Gray (2010), Proceedings of KDD, 603-612.
 """
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from dendria._hierarchy.merges import NONE, Merges, by_height, find_root, leading, renamed
-from dendria._jit import inline, kernel
+from dendria._hierarchy.merges import Merges, find_root, in_order, leading
+from dendria._jit import compiled_methods, inline, kernel
 from dendria._jit.lanes import (
     LANES,
     Lanes,
@@ -37,39 +37,63 @@ from dendria._jit.memory import (
     unsigned,
 )
 from dendria._jit.powers import add_square
-from dendria._runtime.progress import stage
+from dendria._runtime.progress import JOINING, stage
 from dendria._runtime.resources import run_tasks, spans
 from dendria._space.neighbours.kdtree import (
     LEAF_PANELS,
     LEAF_SIZE,
-    STACK_DEPTH,
     KDTree,
     build_kd_tree,
-    gap_between,
-    parent_of,
-    push_boxes,
+    separation,
+    walk,
 )
+from dendria._space.ties import NAME_BITS, NAME_MASK, NAMELESS, pair_key
 from dendria._types import Floats, Ints
 
 _FULL_SCAN = 4  # from this many points on, a whole panel is quicker than each by itself
 _MIXED = -1
-_UNFOUND = 2**62
+_UNFOUND = NAMELESS
 _IDLE = -1.0  # the limit of a lane that is not searching
 
 
+_Query: TypeAlias = tuple[int, Floats, Ints]
+"""A leaf, how far each of its points searches, and what each has found."""
+
+
+@compiled_methods
 class _State(NamedTuple):
-    """Arrays run over the tree's places. Spare places are in the last point's component."""
+    """Arrays run over the tree's places. Spare places are in the last point's component.
+
+    It is the `Visitor` for a whole leaf, whose best is the farthest of its points' limits.
+    """
 
     tree: KDTree
+    tags: Ints
+    """A point's row number and then its place, as one integer. The lowest tag wins a tie."""
     components: Ints
     box_components: Ints
     neighbours: Ints
-    """The nearest point of another component, or `_UNFOUND`."""
+    """The tag of the nearest point of another component, or `_UNFOUND`."""
     squares: Floats
     """The squared distance to it; or, while there is none, a lower bound."""
     ceilings: Floats
     """For each component, the square of some edge out of it. Threads may overwrite each other's,
     which only makes the bound looser."""
+
+    def boxes_in_reach(
+        self, query: _Query, panel: int, skipped: int, reach: float
+    ) -> tuple[Lanes, int]:
+        own_leaf, limits, _ = query
+        return _boxes_in_reach(self, own_leaf, panel, skipped, limits, reach)
+
+    def visit_leaf(self, query: _Query, leaf: int, best: tuple[float]) -> tuple[float]:
+        own_leaf, limits, found = query
+        return (_visit(self, own_leaf, self.tree.first_leaf + leaf, limits, found),)
+
+
+@inline
+def _place_of(tag: int) -> int:
+    return unsigned(tag & NAME_MASK)
 
 
 @inline
@@ -79,7 +103,7 @@ def _start_leaf(state: _State, first: int, limits: Floats) -> float:
     for place in range(unsigned(first), unsigned(first + LEAF_SIZE)):
         if neighbours[place] != _UNFOUND:
             component = unsigned(components[place])
-            if components[unsigned(neighbours[place])] == components[place]:
+            if components[_place_of(neighbours[place])] == components[place]:
                 neighbours[place] = _UNFOUND
             elif state.squares[place] < ceilings[component]:
                 ceilings[component] = state.squares[place]
@@ -99,7 +123,7 @@ def _to_box(tree: KDTree, panel: int, box: int) -> Lanes:
     total = spread(0.0)
     for column in range(tree.points.shape[1]):
         x, at = load(tree.points, (panel, column, 0)), (box >> 3, column, box & 7)
-        total = add_square(total, gap_between(x, x, repeat(tree.lows, at), repeat(tree.highs, at)))
+        total = add_square(total, separation(x, x, repeat(tree.lows, at), repeat(tree.highs, at)))
         keep_order()
     return total
 
@@ -111,8 +135,8 @@ def _between_boxes(tree: KDTree, box: int, panel: int) -> Lanes:
     for column in range(tree.points.shape[1]):
         at, others = (box >> 3, column, box & 7), (panel, column, 0)
         low, high = repeat(tree.lows, at), repeat(tree.highs, at)
-        gap = gap_between(low, high, load(tree.lows, others), load(tree.highs, others))
-        total = add_square(total, gap)
+        apart = separation(low, high, load(tree.lows, others), load(tree.highs, others))
+        total = add_square(total, apart)
         keep_order()
     return total
 
@@ -134,14 +158,15 @@ def _to_four(tree: KDTree, panel: int, first: int) -> tuple[Lanes, Lanes, Lanes,
 
 @inline
 def _scan(state: _State, panel: int, first: int, limits: Floats, found: Ints, at: int) -> None:
-    """Improve a panel's neighbours with the points of a leaf. The lowest place wins a tie."""
+    """Improve a panel's neighbours with the points of a leaf. Its tags rise."""
     own = load(state.components, panel * LANES)
     least, nearest = spread(math.inf), spread(_UNFOUND)
     for place in range(first, first + LEAF_SIZE, 4):
         squares = _to_four(state.tree, panel, place)
         for k in range(4):
             closer = (squares[k] < least) & (own != repeat(state.components, place + k))
-            least, nearest = where(closer, squares[k], least), where(closer, place + k, nearest)
+            least = where(closer, squares[k], least)
+            nearest = where(closer, repeat(state.tags, place + k), nearest)
     limit, before = load(limits, at), load(found, at)
     better = (least < limit) | ((least == limit) & (nearest < before))
     store(limits, at, where(better, least, limit))
@@ -160,7 +185,7 @@ def _scan_for_one(
     near = (squares <= limits[lane]) & (components != state.components[place])
     if true_lanes(near):
         least = lowest(where(near, squares, math.inf))
-        nearest = first + first_lane(true_lanes(near & (squares == least)))
+        nearest = state.tags[first + first_lane(true_lanes(near & (squares == least)))]
         if least < limits[lane] or nearest < found[lane]:
             limits[lane], found[lane] = least, nearest
 
@@ -226,38 +251,21 @@ def _finish_leaf(state: _State, first: int, limits: Floats, found: Ints) -> None
 
 @kernel
 def _search_leaves(state: _State, start: int, stop: int) -> None:
-    """From each leaf, climb the tree and open the other boxes of each level."""
     limits, found = stack_array(LEAF_SIZE, np.float64), stack_array(LEAF_SIZE, np.int64)
-    boxes, bounds = stack_array(STACK_DEPTH, np.int64), stack_array(STACK_DEPTH, np.float64)
     for leaf in range(start, stop):
         reach = _start_leaf(state, leaf * LEAF_SIZE, limits)
         if reach == _IDLE:
             continue
         for at in range(0, LEAF_SIZE, LANES):
             store(found, at, _UNFOUND)
-        climbed = boxes[0] = state.tree.first_leaf + leaf
-        depth, bounds[0] = 1, 0.0
-        while depth > 0 or climbed >= 0:
-            if depth == 0:
-                panel, skipped, climbed = climbed >> 3, climbed, parent_of(climbed)
-            else:
-                depth -= 1
-                if bounds[depth] > reach:
-                    continue
-                if boxes[depth] >= state.tree.first_leaf:
-                    reach = _visit(state, leaf, boxes[depth], limits, found)
-                    continue
-                panel, skipped = boxes[depth] + 1, NONE
-            squares, wanted = _boxes_in_reach(state, leaf, panel, skipped, limits, reach)
-            depth = push_boxes(boxes, bounds, depth, panel, squares, wanted)
+        walk(state.tree, state, (leaf, limits, found), state.tree.first_leaf + leaf, (reach,))
         _finish_leaf(state, leaf * LEAF_SIZE, limits, found)
 
 
 @inline
-def _precedes(state: _State, place: int, other: int) -> bool:
-    """Order two equally long edges by their ends, whichever end they were found from."""
-    ends, other_ends = (place, state.neighbours[place]), (other, state.neighbours[other])
-    return (min(ends), max(ends)) < (min(other_ends), max(other_ends))
+def _edge_key(state: _State, place: int) -> int:
+    """What orders equally long edges, whichever end they were found from."""
+    return pair_key(state.tags[place] >> NAME_BITS, state.neighbours[place] >> NAME_BITS)
 
 
 @kernel
@@ -272,7 +280,7 @@ def _choose_edges(state: _State, ends: Ints) -> None:
             component, square = unsigned(state.components[place]), state.squares[place]
             shorter = square < lengths[component]
             if square == lengths[component]:
-                shorter = _precedes(state, place, ends[component])
+                shorter = _edge_key(state, place) < _edge_key(state, ends[component])
             ends[component] = place if shorter else ends[component]
             lengths[component] = min(square, lengths[component])
 
@@ -284,14 +292,19 @@ def _join_components(state: _State, ends: Ints, parents: Ints, edges: Merges) ->
     With edges in a strict order, the only rings are of two components that chose the same edge.
     """
     for component in range(len(ends)):
-        parents[component] = state.components[unsigned(state.neighbours[unsigned(ends[component])])]
+        parents[component] = state.components[
+            _place_of(state.neighbours[unsigned(ends[component])])
+        ]
     n_edges, count = len(edges.heights) - len(ends), 0
     for component in range(len(ends)):
         place, parent = ends[component], parents[component]
         is_root = parents[unsigned(parent)] == component
-        edges.record(n_edges, place, state.neighbours[unsigned(place)], state.ceilings[component])
-        parents[component], ends[component] = component if is_root else parent, count
-        n_edges, count = n_edges + 1 - is_root, count + is_root
+        row, other = state.tags[unsigned(place)], state.neighbours[unsigned(place)]
+        edges.record(n_edges, row >> NAME_BITS, other >> NAME_BITS, state.ceilings[component])
+        parents[component] = component if is_root else parent
+        ends[component] = count
+        n_edges += 1 - is_root
+        count += is_root
     for component in range(len(ends)):
         root = parents[unsigned(parents[unsigned(parents[component])])]
         while parents[unsigned(root)] != root:
@@ -316,32 +329,33 @@ def _relabel_leaves(state: _State, labels: Ints, start: int, stop: int) -> None:
 def _label_branches(state: _State) -> None:
     tree = state.tree
     for box in range(min(tree.first_leaf, len(tree.lows) - 1) - 1, -1, -1):
-        below, sole = (
-            load(state.box_components, (box + 1) * LANES),
-            state.box_components[(box + 1) * LANES],
-        )
+        below = load(state.box_components, (box + 1) * LANES)
+        sole = state.box_components[(box + 1) * LANES]
         differs = true_lanes((below != sole) & (load(tree.lows, (box + 1, 0, 0)) < math.inf))
         state.box_components[box] = _MIXED if differs else sole
 
 
 def spanning_tree_by_boruvka(rows: Floats) -> Merges:
-    """The edges of a minimum spanning tree with their squared lengths, from shortest to longest."""
+    """The edges of the minimum spanning tree with their squared lengths, in order."""
     tree, order = build_kd_tree(rows)
     n_components, n_places = len(rows), len(tree.points) * LANES
     state = _State(
-        tree,
-        np.minimum(np.arange(n_places), len(rows) - 1),
-        np.full(len(tree.lows) * LANES, _MIXED),
-        np.full(n_places, _UNFOUND),
-        np.zeros(n_places),
-        np.empty(len(rows)),
+        tree=tree,
+        tags=np.arange(n_places),
+        components=np.minimum(np.arange(n_places), len(rows) - 1),
+        box_components=np.full(len(tree.lows) * LANES, _MIXED),
+        neighbours=np.full(n_places, _UNFOUND),
+        squares=np.zeros(n_places),
+        ceilings=np.empty(len(rows)),
     )
+    order <<= NAME_BITS
+    state.tags[: len(rows)] |= order
     state.squares[len(rows) :] = np.nan  # spare places never search
     edges = Merges.empty(len(rows) + 1)  # with a spare line, edges are written without a branch
     labels, parents = np.empty((2, len(rows)), np.int64)
     n_leaves = n_places // LEAF_SIZE
     searches = spans(0, n_leaves, max(8, 2048 // rows.shape[1] ** 2))
-    with stage("Joining neighbours", math.log(len(rows))) as report:
+    with stage(JOINING, math.log(len(rows))) as report:
         while n_components > 1:
             state.ceilings[:n_components] = np.inf
             run_tasks(lambda span: _search_leaves(state, *span), searches)
@@ -351,4 +365,4 @@ def spanning_tree_by_boruvka(rows: Floats) -> Merges:
             run_tasks(lambda span: _relabel_leaves(state, labels, *span), spans(0, n_leaves, 2**13))
             _label_branches(state)
             report(math.log(len(rows) / n_components))
-    return by_height(renamed(leading(edges, len(rows) - 1), order))
+    return in_order(leading(edges, len(rows) - 1))

@@ -14,113 +14,107 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dendria._hierarchy.merges import (
-    Merges,
-    by_height,
-    find_root,
-    joined,
-    leading,
-    linkage_matrix,
-    selected,
-)
+from dendria._hierarchy.merges import Merges, joined, leading, linkage_matrix, spanning_forest
 from dendria._jit import compiled_methods, kernel
 from dendria._jit.lanes import LANES, first_lane, true_lanes
-from dendria._jit.memory import load, stack_array
+from dendria._jit.memory import load
 from dendria._measures.blocks import Comparer, make_panels
 from dendria._measures.ordering import scattered
 from dendria._space.space import Space
-from dendria._space.tiles import (
-    TILE_CELLS,
-    TILE_COLUMNS,
-    TILE_ROWS,
-    fill_tile,
-    panel_start,
-    stripes_of,
-)
+from dendria._space.ties import NAME_BITS, NAMELESS, pair_key, pair_keys
+from dendria._space.tiles import ALL_ROWS, reduce_tiles, stripes_of
 from dendria._tree.walks import leaf_places
-from dendria._types import Flags, Floats, Ints
+from dendria._types import Array, Floats, Ints
 
 _GROWTH = 4
 
 
 @compiled_methods
 class _Bottlenecks(NamedTuple):
-    """The longest edge between any two rows of a spanning tree.
+    """The last edge, by the tie rule, on the path between any two rows of a spanning tree.
 
-    With the rows in the order of the tree's dendrogram, it is the greatest height between them.
+    With the rows in the order of the tree's dendrogram, it is the latest merge between them.
     """
 
     places: Ints
-    highest: Floats
-    """Line k holds, for each place, the greatest of the 2^k heights from there on."""
+    latest: Array
+    """Line k holds, for each place, the latest of the 2^k merges from there on."""
     levels: Ints
     """For each span, the greatest k with 2^k within it."""
+    lengths: Floats
+    keys: Ints
 
-    def between(self, row: int, other: int) -> float:
-        start, stop = (
-            min(self.places[row], self.places[other]),
-            max(self.places[row], self.places[other]),
-        )
+    def between(self, row: int, other: int) -> int:
+        """The number of that edge. For a row and itself, any will do."""
+        start = min(self.places[row], self.places[other])
+        stop = max(self.places[row], self.places[other])
         if start == stop:
-            return 0.0
+            return 0
         level = self.levels[stop - start]
-        return float(max(self.highest[level, start], self.highest[level, stop - (1 << level)]))
+        return int(max(self.latest[level, start], self.latest[level, stop - (1 << level)]))
 
 
 def _bottlenecks(tree: Merges, n_rows: int) -> _Bottlenecks:
     levels = np.frexp(np.arange(n_rows))[1].astype(np.int64) - 1
-    highest = np.full((levels[-1] + 1, n_rows - 1), np.inf)
-    if len(tree.heights) == 0:
-        return _Bottlenecks(np.arange(n_rows), highest, levels)
-    places, separators = leaf_places(linkage_matrix(tree, np.arange(n_rows)))
-    highest[0] = tree.heights[separators]
-    for level in range(1, len(highest)):
-        half, below = 1 << (level - 1), highest[level - 1]
-        np.maximum(below[:-half], below[half:], out=highest[level, :-half])
-    return _Bottlenecks(places, highest, levels)
+    latest = np.zeros((levels[-1] + 1, n_rows - 1), np.int32)
+    if len(tree.heights) == 0:  # then one endless edge stands between all rows
+        return _Bottlenecks(
+            np.arange(n_rows), latest, levels, np.full(1, np.inf), np.full(1, NAMELESS)
+        )
+    places, latest[0] = leaf_places(linkage_matrix(tree, np.arange(n_rows)))
+    for level in range(1, len(latest)):
+        half, below = 1 << (level - 1), latest[level - 1]
+        np.maximum(below[:-half], below[half:], out=latest[level, :-half])
+    ends = tree.kept, tree.absorbed
+    keys = np.maximum(*ends) << NAME_BITS | np.minimum(*ends)
+    return _Bottlenecks(places, latest, levels, tree.heights, keys)
+
+
+@compiled_methods
+class _EdgeFilter(NamedTuple):
+    """The `Reducer` that counts the pairs which beat the tree, and records those that fit."""
+
+    batch: Ints
+    first: int
+    others: Ints
+    """In the tree's order, and with spare entries up to the end of a panel."""
+    bottlenecks: _Bottlenecks
+    passed: Merges
+    n_passed: Ints
+
+    def take_tile(self, tile: Floats, top: int, left: int, stop: int) -> None:
+        tree, others = self.bottlenecks, self.others
+        for line in range(len(tile)):
+            row = self.batch[top + line]
+            latest = max(tree.between(row, others[left]), tree.between(row, others[stop - 1]))
+            limit = tree.lengths[latest]
+            for at in range(left, stop, LANES):
+                distances = load(tile, (line, at - left))
+                if not true_lanes(distances <= limit):
+                    continue
+                is_earlier = pair_keys(load(others, at), row) < tree.keys[latest]
+                found = true_lanes((distances < limit) | ((distances == limit) & is_earlier))
+                while found:
+                    place = at + first_lane(found)
+                    found &= found - 1
+                    if self.first + top + line < place < stop:
+                        self.try_edge(row, others[place], tile[line, place - left])
+
+    def try_edge(self, row: int, other: int, distance: float) -> None:
+        tree = self.bottlenecks
+        edge = tree.between(row, other)
+        if (distance, pair_key(row, other)) < (tree.lengths[edge], tree.keys[edge]):
+            if self.n_passed[0] < len(self.passed.heights):
+                self.passed.record(self.n_passed[0], row, other, distance)
+            self.n_passed[0] += 1
 
 
 @kernel
 def _filter_edges(
-    comparer: Comparer,
-    batch: Ints,
-    queries: Floats,
-    others: Ints,
-    panels: Floats,
-    first: int,
-    bottlenecks: _Bottlenecks,
-    passed: Merges,
+    comparer: Comparer, queries: Floats, panels: Floats, n_others: int, edge_filter: _EdgeFilter
 ) -> int:
-    """Count the pairs that beat the tree, and record those that fit.
-
-    `others` is in the tree's order. If the batch is part of it, `first` is where, and only later
-    rows are measured; otherwise `first` is negative.
-    """
-    tile = stack_array(TILE_CELLS, np.float64).reshape(TILE_ROWS, TILE_COLUMNS)
-    count = 0
-    for top in range(0, len(batch), TILE_ROWS):
-        for left in range(panel_start(max(first + top, 0)), len(others), TILE_COLUMNS):
-            fill_tile(comparer, queries[top:], panels, left, tile)
-            stop = min(left + TILE_COLUMNS, len(others))
-            for query in range(top, min(top + TILE_ROWS, len(batch))):
-                row = batch[query]
-                limit = max(
-                    bottlenecks.between(row, others[left]),
-                    bottlenecks.between(row, others[stop - 1]),
-                )
-                for at in range(left, stop, LANES):
-                    found = true_lanes(load(tile, (query - top, at - left)) < limit)
-                    while found:
-                        other = at + first_lane(found)
-                        found &= found - 1
-                        distance = tile[query - top, other - left]
-                        if first + query < other < stop and distance < bottlenecks.between(
-                            row, others[other]
-                        ):
-                            if count < len(passed.heights):
-                                passed.record(count, row, others[other], distance)
-                            count += 1
-    return count
+    reduce_tiles(comparer, queries, edge_filter.first, panels, n_others, edge_filter)
+    return int(edge_filter.n_passed[0])
 
 
 class _Stripe(NamedTuple):
@@ -136,16 +130,25 @@ def _edge_filter(
 ) -> Callable[[_Stripe], Merges]:
     comparer, bottlenecks = space.comparison.comparer, _bottlenecks(tree, len(space))
     batch, rest = (rows[np.argsort(bottlenecks.places[rows])] for rows in (batch, rest))
-    of_batch, of_rest = ((rows, make_panels(space.rows, rows)) for rows in (batch, rest))
+    of_batch, of_rest = (
+        (np.append(rows, np.zeros(LANES, np.int64)), make_panels(space.rows, rows), len(rows))
+        for rows in (batch, rest)
+    )
 
     def filter_stripe(stripe: _Stripe) -> Merges:
         rows = batch[stripe.start : stripe.stop]
-        others, first = (of_batch, stripe.start) if stripe.within else (of_rest, -len(space))
-        arguments = (comparer, rows, space.rows[rows], *others, first, bottlenecks)
+        others, panels, n_others = of_batch if stripe.within else of_rest
+        first = stripe.start if stripe.within else ALL_ROWS
         room = 4 * _GROWTH * len(space) * len(rows) // len(batch) + len(space)
-        while (count := _filter_edges(*arguments, passed := Merges.empty(room + 1))) > room:
+        while True:
+            passed, counter = Merges.empty(room + 1), np.zeros(1, np.int64)
+            edge_filter = _EdgeFilter(rows, first, others, bottlenecks, passed, counter)
+            count = _filter_edges(comparer, space.rows[rows], panels, n_others, edge_filter)
+            if count <= room:
+                return joined(
+                    leading(passed, count)
+                )  # a copy, or all the room would stay allocated
             room = count
-        return joined(leading(passed, count))  # a copy, or all the room would stay allocated
 
     return filter_stripe
 
@@ -157,42 +160,21 @@ def _pairs_beating(tree: Merges, batch: Ints, rest: Ints, space: Space) -> list[
         for others in (batch, rest)
         for span in stripes_of(len(batch), len(others) * cost)
     ]
-    total, setup = (
-        len(batch) * (len(batch) / 2 + len(rest)) * cost,
-        functools.partial(_edge_filter, tree, batch, rest),
-    )
+    total = len(batch) * (len(batch) / 2 + len(rest)) * cost
+    setup = functools.partial(_edge_filter, tree, batch, rest)
     passed: list[Merges] = []
     space.run(setup, stripes, total, passed.append)
     return passed
 
 
-@kernel
-def _flag_forest(edges: Merges, parents: Ints, in_forest: Flags) -> None:
-    """Kruskal's algorithm on edges that are sorted."""
-    for edge in range(len(in_forest)):
-        first, second = (
-            find_root(parents, edges.kept[edge]),
-            find_root(parents, edges.absorbed[edge]),
-        )
-        parents[max(first, second)] = min(first, second)
-        in_forest[edge] = first != second
-
-
-def spanning_forest(edges: Merges, n_rows: int) -> Merges:
-    """The edges of a minimum spanning forest, from shortest to longest."""
-    edges = by_height(edges)
-    in_forest = np.empty(len(edges.heights), bool)
-    _flag_forest(edges, np.arange(n_rows), in_forest)
-    return selected(edges, np.flatnonzero(in_forest))
-
-
 def spanning_tree_by_filtering(space: Space) -> Merges:
-    """The edges of a minimum spanning tree, from shortest to longest."""
+    """The edges of the minimum spanning tree, in the order of the tie rule."""
     n_rows = len(space)
     shuffled = scattered(n_rows)
     tree, start = Merges.empty(1), 0
     while start < n_rows - 1:
         stop = min(n_rows, _GROWTH * max(start, 1))
         passed = _pairs_beating(tree, shuffled[start:stop], shuffled[stop:], space)
-        tree, start = spanning_forest(joined(tree, *passed), n_rows), stop
+        tree = spanning_forest(joined(tree, *passed), n_rows)
+        start = stop
     return tree

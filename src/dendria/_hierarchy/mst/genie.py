@@ -11,6 +11,7 @@ import numpy as np
 
 from dendria._hierarchy.merges import Merges, find_root, selected
 from dendria._jit import inline, kernel
+from dendria._space.ties import TIE_RTOL
 from dendria._types import Ints
 
 # A census of the sizes is two Fenwick trees: how many clusters have each size, and their rows.
@@ -93,4 +94,7 @@ def genie_merges(edges: Merges, threshold: float) -> Merges:
     sets = np.column_stack([np.arange(n_rows), np.ones(n_rows, np.int64)])
     order, census = np.empty(n_rows - 1, np.int64), np.zeros((n_rows + 1, 2), np.int64)
     _order_edges(edges, threshold, sets, census, np.roll(np.arange(n_rows), -1), order)
-    return selected(edges, order)
+    # Which of several equally long edges is in the tree, and which comes first, matters here.
+    is_tied = edges.heights[1:] <= edges.heights[:-1] * (1 + TIE_RTOL)
+    is_tied &= edges.heights[1:] > 0
+    return selected(edges._replace(tied=np.append(is_tied, False)[: n_rows - 1]), order)

@@ -65,8 +65,12 @@ def receive(release: str, job: Job, parcel: Parcel) -> Reply | Refusal:
     worker = get_worker()
     if release != installed_release():
         raise InputError(
-            f"The worker at {worker.address} has dendria {installed_release()}, not {release}. "
-            "Install the same version on every machine."
+            "worker_version",
+            "The worker at {address} has dendria {found}, not {wanted}. "
+            "Install the same version on every machine.",
+            address=worker.address,
+            found=installed_release(),
+            wanted=release,
         )
     with _lock:
         if parcel.since is None and (name := (worker.address, job.subject)) not in held:

@@ -20,10 +20,10 @@ from typing import Any, NamedTuple, TypeVar, cast
 from distributed import KilledWorker
 
 from dendria._errors import InputError, ResourceError
+from dendria._messages import message
 from dendria._runtime.dask.parcels import Job, Parcel, Refusal, Reply
 from dendria._runtime.dask.replicas import installed_release, perform, receive
-from dendria._runtime.executor import Changing
-from dendria._runtime.progress import stage
+from dendria._runtime.executor import Executor, Versioned
 from dendria._runtime.resources import Cluster, spans
 
 _Part = TypeVar("_Part")
@@ -35,9 +35,10 @@ _PIECES_AT_ONCE = 8  # they pass through the scheduler's memory
 _MOST_SETBACKS = 4  # for one part; Dask's own count starts afresh when it is submitted again
 _PATIENCE = 1.0  # seconds between checks that a worker is still there
 
-_KEPT_DYING = (
+_KEPT_DYING = message(
+    "workers_keep_dying",
     "The Dask workers keep dying, most likely for lack of memory: each needs room for about "
-    "three times the rows as 64-bit floats. See their logs."
+    "three times the rows as 64-bit floats. See their logs.",
 )
 
 
@@ -50,8 +51,10 @@ class _Sent:
         self.leases: list[Any] = []
 
 
-class Workers:
+class Workers(Executor):
     """A cluster as it stands at the start of a job, whose `size` is 1 if barely worth sending."""
+
+    shares_memory = False
 
     def __init__(self, cluster: Cluster, size: float) -> None:
         self.client, self.sent, self.size = cluster.client, cluster.sent, size
@@ -67,22 +70,9 @@ class Workers:
         each = min(max(1, int(self.size / least_size / self.n_threads)), _PARTS_PER_THREAD)
         return min(each * self.n_threads, int(2 * self.size))
 
-    def run(
-        self,
-        subject: Any,
-        setup: Callable[[Any], Callable[[_Part], _Result]],
-        parts: Sequence[_Part],
-        collect: Callable[[_Part, _Result], None],
-        description: str = "Comparing rows",
-    ) -> None:
-        """Collect each part with its result, in order."""
-        with (
-            stage(description, len(parts)) as report,
-            contextlib.closing(self.results(subject, setup, parts)) as results,
-        ):
-            for number, result in enumerate(results):
-                collect(parts[number], result)
-                report(number + 1)
+    def part_limits(self) -> tuple[float, float]:
+        """See `Executor`. No part gets over half of what falls to one thread."""
+        return 1 / self.size, 1 / (2 * self.n_threads)
 
     def results(
         self,
@@ -121,7 +111,7 @@ class _Run:
 
     def __init__(self, client: Any, subject: Any, setup: Any, sent: _Sent) -> None:
         self.client, self.subject, self.setup, self.sent = client, subject, setup, sent
-        version = subject.version if isinstance(subject, Changing) else 0
+        version = subject.version if isinstance(subject, Versioned) else 0
         self.job = Job(sent.name, version, next(sent.job_numbers))
         self.enclosed: Parcel | None = None
         self.supplied: set[str] = set()
@@ -199,8 +189,10 @@ class _Run:
             return Parcel.of((news, self.setup), since)
         except (pickle.PicklingError, TypeError) as error:
             raise InputError(
-                f"The metric or the row ids cannot be sent to the Dask workers: {error}. Use ones "
-                "that can be pickled, or leave out the client."
+                "cannot_pickle",
+                "The metric or the row ids cannot be sent to the Dask workers: {cause}. Use ones "
+                "that can be pickled, or leave out the client.",
+                cause=str(error),
             ) from error
 
     def _deliver(self, parcel: Parcel, addresses: list[str]) -> None:

@@ -7,13 +7,26 @@ inside out, so neither is ever near anything.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from dendria._jit import compiled_methods, inline, kernel, subroutine
-from dendria._jit.lanes import LANES, Lanes, first_lane, highest, lowest, maximum, minimum
+from dendria._jit.lanes import (
+    LANES,
+    Lanes,
+    count_ones,
+    first_lane,
+    highest,
+    lane_sum,
+    lowest,
+    maximum,
+    minimum,
+    true_lanes,
+    where,
+)
 from dendria._jit.memory import (
+    join,
     keep_order,
     load,
     repeat,
@@ -30,9 +43,11 @@ from dendria._types import Floats, Ints
 
 LEAF_PANELS = 2
 LEAF_SIZE = LEAF_PANELS * LANES
-STACK_DEPTH = 128
-"""Enough for a depth-first walk of any tree that fits in memory."""
+ROOT = -1
+"""Stands for the box around all points."""
 
+_STACK_DEPTH = 128  # enough for a depth-first walk of any tree that fits in memory
+_TRIALS = 16
 _NUMBER_BITS = 32
 _NUMBER_MASK = 2**_NUMBER_BITS - 1
 _SAMPLE = 12
@@ -58,10 +73,8 @@ class KDTree(NamedTuple):
         total = spread(0.0)
         for column in range(self.points.shape[1]):
             x = self.coordinate(place, column)
-            gap = gap_between(
-                x, x, load(self.lows, (panel, column, 0)), load(self.highs, (panel, column, 0))
-            )
-            total = add_square(total, gap)
+            lows, highs = load(self.lows, (panel, column, 0)), load(self.highs, (panel, column, 0))
+            total = add_square(total, separation(x, x, lows, highs))
             keep_order()
         return total
 
@@ -80,16 +93,11 @@ class KDTree(NamedTuple):
         changed = False
         for column in range(self.points.shape[1]):
             if box < self.first_leaf:
-                low, high = (
-                    load(self.lows, (box + 1, column, 0)),
-                    load(self.highs, (box + 1, column, 0)),
-                )
+                low = load(self.lows, (box + 1, column, 0))
+                high = load(self.highs, (box + 1, column, 0))
             else:
-                low, high, first = (
-                    spread(math.inf),
-                    spread(-math.inf),
-                    (box - self.first_leaf) * LEAF_PANELS,
-                )
+                low, high = spread(math.inf), spread(-math.inf)
+                first = (box - self.first_leaf) * LEAF_PANELS
                 for panel in range(first, first + LEAF_PANELS):
                     cells = load(self.points, (panel, column, 0))
                     low, high = minimum(cells, low), maximum(cells, high)
@@ -100,22 +108,73 @@ class KDTree(NamedTuple):
 
 
 @inline
-def gap_between(low: Lanes, high: Lanes, other_low: Lanes, other_high: Lanes) -> Lanes:
-    """The gap between two intervals; 0 if they overlap, and NaN if the first is NaN."""
+def separation(low: Lanes, high: Lanes, other_low: Lanes, other_high: Lanes) -> Lanes:
+    """The distance between two intervals; 0 if they overlap, and NaN if the first is NaN."""
     return maximum(0.0, maximum(other_low - high, low - other_high))
 
 
 @inline
-def push_boxes(
+def parent_of(box: int) -> int:
+    """The box around this one; `ROOT` at the top."""
+    return (box >> 3) - 1
+
+
+class Visitor(Protocol):
+    """What a `walk` asks of the structure that it searches. The query is its own affair."""
+
+    def boxes_in_reach(
+        self, query: Any, panel: int, skipped: int, reach: float
+    ) -> tuple[Lanes, int]:
+        """Lower bounds for a panel of boxes, and a bit for each that is worth opening.
+
+        The `skipped` box has been searched already.
+        """
+
+    def visit_leaf(self, query: Any, leaf: int, best: Any) -> Any:
+        """Improve the best so far with the points of a leaf."""
+
+
+@inline
+def walk(tree: KDTree, visitor: Visitor, query: Any, start: int, best: Any) -> tuple[Any, int]:
+    """Search under a box, then climb and open the other boxes of each level, the nearest first.
+
+    `best` is a tuple that begins with the reach: boxes that are bounded above it stay shut.
+    Return what became of it, and the number of boxes taken up.
+    """
+    boxes, bounds = stack_array(_STACK_DEPTH, np.int64), stack_array(_STACK_DEPTH, np.float64)
+    climbed = boxes[0] = start
+    bounds[0] = -math.inf
+    depth, n_visits = 1, 0
+    while depth > 0 or climbed != ROOT:
+        n_visits += 1
+        if depth == 0:
+            panel, skipped = climbed >> 3, climbed
+            climbed = parent_of(climbed)
+        else:
+            depth -= 1
+            box = boxes[depth]
+            if bounds[depth] > best[0]:
+                continue
+            if box >= tree.first_leaf:
+                best = visitor.visit_leaf(query, box - tree.first_leaf, best)
+                continue
+            panel, skipped = box + 1, ROOT
+        values, wanted = visitor.boxes_in_reach(query, panel, skipped, best[0])
+        depth = _push_boxes(boxes, bounds, depth, panel, values, wanted)
+    return best, n_visits
+
+
+@inline
+def _push_boxes(
     boxes: Ints, bounds: Floats, depth: int, panel: int, values: Lanes, wanted: int
 ) -> int:
     """Put a panel's wanted boxes on a stack, the nearest on top. Return the new depth."""
-    store(bounds, STACK_DEPTH - LANES, values)
+    store(bounds, _STACK_DEPTH - LANES, values)
     bottom = depth
     while wanted:
         lane = first_lane(wanted)
         wanted &= wanted - 1
-        box, bound = panel * LANES + lane, bounds[STACK_DEPTH - LANES + lane]
+        box, bound = panel * LANES + lane, bounds[_STACK_DEPTH - LANES + lane]
         top, below = unsigned(depth), unsigned(max(depth - 1, bottom))
         boxes[top], bounds[top] = box, bound
         place = below if bound > bounds[below] else top
@@ -123,12 +182,6 @@ def push_boxes(
         boxes[place], bounds[place] = box, bound
         depth += 1
     return depth
-
-
-@inline
-def parent_of(box: int) -> int:
-    """The box around this one; -1 at the top."""
-    return (box >> 3) - 1
 
 
 @inline
@@ -189,7 +242,7 @@ def _halve(rows: Floats, keys: Ints) -> int:
 @kernel
 def _arrange(rows: Floats, keys: Ints, once: bool) -> int:
     """Halve the rows once and return where, or go on down to the leaves."""
-    stops, depth, start = stack_array(STACK_DEPTH, np.int64), 0, 0
+    stops, depth, start = stack_array(_STACK_DEPTH, np.int64), 0, 0
     stops[0] = len(keys)
     while depth >= 0:
         if stops[depth] - start > LEAF_SIZE:
@@ -202,10 +255,22 @@ def _arrange(rows: Floats, keys: Ints, once: bool) -> int:
     return 0
 
 
+@inline
+def _sort_leaf(keys: Ints) -> None:
+    """Replace a leaf's keys by their row numbers, in rising order."""
+    numbers = stack_array(LEAF_SIZE, np.int64)
+    for lane in range(LEAF_SIZE):
+        numbers[lane] = keys[lane] & _NUMBER_MASK if lane < len(keys) else _NUMBER_MASK
+    all_numbers = join(load(numbers, 0), load(numbers, LANES))
+    for lane in range(len(keys)):
+        keys[count_ones(true_lanes(all_numbers < numbers[lane]))] = numbers[lane]
+
+
 @kernel
 def _fill_leaves(tree: KDTree, rows: Floats, keys: Ints, start: int, stop: int) -> None:
+    for first in range(start, stop, LEAF_SIZE):
+        _sort_leaf(keys[first : min(first + LEAF_SIZE, stop)])
     for place in range(start, stop):
-        keys[place] &= _NUMBER_MASK
         put_row(tree.points, place, rows[keys[place]])
     for leaf in range(start // LEAF_SIZE, (stop + LEAF_SIZE - 1) // LEAF_SIZE):
         tree.refit(tree.first_leaf + leaf)
@@ -218,7 +283,7 @@ def _fit_branches(tree: KDTree) -> None:
 
 
 def build_kd_tree(rows: Floats) -> tuple[KDTree, Ints]:
-    """The tree of some rows, and the number of the row at each of its places."""
+    """The tree of some rows, and the number of the row at each place. Within a leaf they rise."""
     n_rows, width = rows.shape
     n_leaves, first_leaf, capacity = -(-n_rows // LEAF_SIZE), 0, LANES
     while capacity < n_leaves:
@@ -243,3 +308,24 @@ def build_kd_tree(rows: Floats) -> tuple[KDTree, Ints]:
         unsorted = [half for halves in run_tasks(arrange, unsorted) for half in halves]
     _fit_branches(tree)
     return tree, order
+
+
+@kernel
+def _count_leaves_in_reach(tree: KDTree, place: int) -> float:
+    reach, count = spread(math.inf), spread(0.0)
+    for leaf in range(len(tree.points) // LEAF_PANELS):
+        for squares in tree.to_leaf(place, leaf):
+            reach = minimum(where(squares > 0.0, squares, math.inf), reach)
+    for panel in range(tree.first_leaf // LANES, len(tree.lows)):
+        count += where(tree.to_boxes(place, panel) < lowest(reach), 1.0, 0.0)
+    return float(lane_sum(count))
+
+
+def leaves_per_search(rows: Floats) -> float:
+    """How many leaves of the rows' k-d tree a search for a nearest neighbour has to open.
+
+    That depends less on the number of columns than on how the rows lie in them, so it is tried out.
+    """
+    tree, _ = build_kd_tree(rows)
+    places = np.linspace(0, len(rows) - 1, 2 * _TRIALS + 1)[1::2].astype(int).tolist()
+    return sum(_count_leaves_in_reach(tree, place) for place in places) / _TRIALS

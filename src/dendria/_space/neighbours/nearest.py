@@ -1,19 +1,20 @@
 """The label of the known point nearest to each new one, from a k-d tree."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
-from dendria._jit import inline, kernel
+from dendria._jit import compiled_methods, inline, kernel
 from dendria._jit.lanes import LANES, Lanes, first_lane, lowest, sqrt, true_lanes, where
-from dendria._jit.memory import stack_array
+from dendria._jit.memory import signed
 from dendria._runtime.resources import run_tasks, spans
 from dendria._space.neighbours.kdtree import (
     LEAF_PANELS,
-    STACK_DEPTH,
+    ROOT,
     KDTree,
     build_kd_tree,
-    push_boxes,
+    walk,
 )
 from dendria._space.space import Space
 from dendria._types import Floats, Ints
@@ -29,34 +30,42 @@ def _distances(squares: Lanes, rooted: bool) -> Lanes:
     return sqrt(squares) if rooted else squares
 
 
+@compiled_methods
+class _LabelSearch(NamedTuple):
+    """The `Visitor` for the place of a new point. Its best is the distance and the label."""
+
+    tree: KDTree
+    labels: Ints
+    rooted: bool
+
+    def boxes_in_reach(
+        self, place: int, panel: int, skipped: int, reach: float
+    ) -> tuple[Lanes, int]:
+        bounds = _distances(self.tree.to_boxes(place, panel), self.rooted)
+        return bounds, true_lanes(bounds <= reach)
+
+    def visit_leaf(self, place: int, leaf: int, best: tuple[float, int]) -> tuple[float, int]:
+        reach, label = best
+        for panel, squares in enumerate(self.tree.to_leaf(place, leaf)):
+            distances = _distances(squares, self.rooted)
+            least = lowest(where(distances <= reach, distances, math.inf))
+            tied = true_lanes(distances == least)
+            while tied:
+                other = self.labels[(leaf * LEAF_PANELS + panel) * LANES + first_lane(tied)]
+                label = other if least < reach else min(label, other)
+                reach = least
+                tied &= tied - 1
+        return reach, label
+
+
 @kernel
-def _search(
-    tree: KDTree, labels: Ints, rooted: bool, first: int, found: Ints, reaches: Floats
-) -> None:
+def _search(known: _LabelSearch, first: int, found: Ints, distances: Floats) -> None:
     """Search from the points at the places from `first` on."""
-    boxes, bounds = stack_array(STACK_DEPTH, np.int64), stack_array(STACK_DEPTH, np.float64)
+    nothing = (1e308, signed(0))  # short of infinity, where the empty boxes are
     for query in range(len(found)):
-        reach, depth = 1e308, 1  # short of infinity, where the empty boxes are
-        boxes[0], bounds[0] = -1, 0.0
-        while depth > 0:
-            depth -= 1
-            box = boxes[depth]
-            if bounds[depth] > reach:
-                continue
-            if box < tree.first_leaf:
-                gaps = _distances(tree.to_boxes(first + query, box + 1), rooted)
-                depth = push_boxes(boxes, bounds, depth, box + 1, gaps, true_lanes(gaps <= reach))
-                continue
-            leaf = box - tree.first_leaf
-            for panel, squares in enumerate(tree.to_leaf(first + query, leaf)):
-                distances = _distances(squares, rooted)
-                least = lowest(where(distances <= reach, distances, math.inf))
-                tied = true_lanes(distances == least)
-                while tied:
-                    label = labels[(leaf * LEAF_PANELS + panel) * LANES + first_lane(tied)]
-                    found[query] = label if least < reach else min(label, found[query])
-                    reach, tied = least, tied & (tied - 1)
-        reaches[query] = reach
+        distances[query], found[query] = walk(
+            known.tree, known, first + query, signed(ROOT), nothing
+        )[0]
 
 
 def tree_pays(new: Space, known: Space) -> bool:
@@ -78,7 +87,12 @@ def nearest_labels(new: Space, known: Space, labels: Ints) -> tuple[Ints, Floats
 
     def search(span: tuple[int, int]) -> None:
         part = slice(*span)
-        _search(tree, labels, geometry.rooted, first + span[0], found[part], distances[part])
+        _search(
+            _LabelSearch(tree, labels, geometry.rooted),
+            first + span[0],
+            found[part],
+            distances[part],
+        )
 
     run_tasks(search, spans(0, len(new), _SEARCHES_PER_TASK))
     return found, distances * geometry.factor

@@ -1,3 +1,0 @@
-"""Moved to `results`."""
-
-from dendria._distances.results import Matrix as Matrix

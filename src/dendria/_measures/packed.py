@@ -1,3 +1,0 @@
-"""Moved to `cells`."""
-
-from dendria._measures.cells import PackedBits as PackedBits

@@ -1,0 +1,196 @@
+"""Exact nearest neighbours among many wide points, proven from short lists of candidates.
+
+A screen gives each cluster its candidates, and a radius within which no other cluster lay. The
+candidates are measured in float64, the most promising first, and one that is within the radius is
+certainly the nearest. Where a screen is too coarse to prove any, all clusters are measured.
+
+Ward, average, single and threshold clustering all search here. Each brings its own `Subject`.
+"""
+
+import math
+from typing import NamedTuple, Protocol, Self
+
+import numpy as np
+
+from dendria._jit import inline, kernel, subroutine
+from dendria._jit.lanes import first_lane, lowest, true_lanes, where
+from dendria._jit.memory import signed
+from dendria._runtime.resources import run_tasks, spans, thread_count
+from dendria._space.neighbours.candidates import LIST_LENGTH, CandidateLists, entry_numbers
+from dendria._space.neighbours.centroids import CentroidRule, Centroids
+from dendria._space.neighbours.dispatch import fill_lists
+from dendria._space.neighbours.rounded import RoundedCentroids
+from dendria._space.neighbours.screen import Query
+from dendria._space.ties import highest_tie
+from dendria._types import Array, Floats, Ints
+
+UNKNOWN = -1
+"""In place of a nearest neighbour that the list does not prove."""
+
+INELIGIBLE = -1
+"""In place of a candidate that can no longer be one."""
+
+UNMEASURED = -1
+
+_CELLS_PER_TASK = 2**15
+_QUERIES_PER_PASS = 8
+
+
+class Subject(Protocol):
+    """The clusters that are searched, as compiled code sees them.
+
+    They may merge between searches, if a union is never nearer than the nearer of its parts.
+    """
+
+    def rtol(self) -> float:
+        """To what relative tolerance two values must agree to be tied."""
+
+    def present_form(self, cluster: int, candidate: int) -> int:
+        """The name that a cluster's candidate goes by, or `INELIGIBLE`."""
+
+    def version(self, cluster: int) -> int:
+        """A number from 0 up that changes whenever the cluster does."""
+
+    def value_between(self, first: int, second: int) -> float:
+        """The exact value of two clusters."""
+
+
+class Proofs(NamedTuple):
+    """The lists of candidates, and what has been measured of them."""
+
+    lists: CandidateLists
+    measured: Array
+    """Where a bound is a candidate's exact value, the version measured. Otherwise `UNMEASURED`."""
+    last_names: Ints
+    """No cluster off a list is tied with its radius and has a name up to this. -1 if not known."""
+
+
+@inline
+def _measure(proofs: Proofs, subject: Subject, cluster: int, entry: int, candidate: int) -> None:
+    """Put a candidate's exact value in an entry. One entry serves for all parts of a union."""
+    names, bounds = proofs.lists.candidates[cluster], proofs.lists.bounds[cluster]
+    measured, version = proofs.measured[cluster], subject.version(candidate)
+    is_known = False
+    for other in range(LIST_LENGTH):
+        is_known |= (names[other] == candidate) & (measured[other] == version)
+    if is_known:
+        bounds[entry] = math.inf
+    else:
+        names[entry], measured[entry] = candidate, version
+        bounds[entry] = subject.value_between(cluster, candidate)
+
+
+@subroutine
+def nearest_listed(proofs: Proofs, subject: Subject, cluster: int) -> tuple[int, float, bool]:
+    """The nearest cluster, its value, and whether another is tied with it.
+
+    Or else `UNKNOWN`, and a lower bound on that value. This writes to the one cluster's list.
+    """
+    lists, rtol = proofs.lists, subject.rtol()
+    names, radius = lists.candidates[cluster], lists.radii[cluster]
+    nearest, least, is_tied = signed(UNKNOWN), math.inf, False
+    reach, counted = highest_tie(radius, rtol), 0  # a bit for each entry that is counted
+    while True:
+        is_counted = ((counted >> entry_numbers()) & 1) == 1
+        bounds = where(is_counted, math.inf, lists.bounds_of(cluster))
+        bound = lowest(bounds)
+        if bound > reach or bound == math.inf:
+            break
+        entry = first_lane(true_lanes(bounds == bound))
+        candidate = subject.present_form(cluster, signed(names[entry]))
+        if candidate == INELIGIBLE:
+            lists.bounds[cluster, entry] = math.inf
+        elif candidate != names[entry] or proofs.measured[cluster, entry] != subject.version(
+            candidate
+        ):
+            _measure(proofs, subject, cluster, entry, candidate)
+        else:
+            counted |= 1 << entry
+            is_tied = nearest != UNKNOWN
+            nearest = min(nearest, candidate) if is_tied else candidate
+            least = min(least, bound)
+            reach = highest_tie(least, rtol)
+    if nearest != UNKNOWN and (reach < radius or nearest <= proofs.last_names[cluster]):
+        return nearest, least, is_tied
+    return UNKNOWN, min(least, radius), False
+
+
+@kernel
+def _find_nearest(
+    proofs: Proofs, subject: Subject, clusters: Ints, nearest: Ints, values: Floats
+) -> None:
+    for number, cluster in enumerate(clusters):
+        nearest[number], values[number], _ = nearest_listed(proofs, subject, cluster)
+
+
+@kernel
+def _list_exactly(proofs: Proofs, subject: Subject, clusters: Ints, others: Ints) -> None:
+    """Fill empty lists with the first clusters in the order of the tie rule."""
+    lists, rtol = proofs.lists, subject.rtol()
+    for other in others:
+        for cluster in clusters:
+            if other != cluster and subject.present_form(cluster, other) != INELIGIBLE:
+                value = subject.value_between(cluster, other)
+                if value <= highest_tie(lists.radii[cluster], rtol):
+                    # Tied values are made equal, so that names settle which of them are listed.
+                    bounds = lists.bounds_of(cluster)
+                    same = lowest(where(abs(bounds - value) <= rtol * value, bounds, math.inf))
+                    lists.offer(cluster, other, same if same < math.inf else value)
+    for cluster in clusters:
+        proofs.last_names[cluster] = lists.candidates[cluster, lists.worst_entry(cluster)]
+
+
+class NeighbourSearch:
+    """The Python side of the lists: it fills and renews them, and measures on all threads."""
+
+    def __init__(self, centroids: Centroids) -> None:
+        n_rows, self.width = centroids.highs.shape
+        self.rounded = RoundedCentroids(centroids)
+        """Whoever moves or removes a cluster tells this."""
+        lists = CandidateLists.empty(n_rows)
+        self.proofs = Proofs(lists, np.empty_like(lists.candidates), np.empty(n_rows, np.int64))
+        self.screen()
+
+    @classmethod
+    def of_rows(cls, rows: Floats) -> Self:
+        """The search among rows that stay as they are, by their squared distances."""
+        return cls(Centroids.of_rows(CentroidRule(), rows, np.ones(len(rows))))
+
+    def screen(self, clusters: Ints | None = None, groups: Ints | None = None) -> None:
+        """Renew the lists of some clusters, or of all. See `Query` for the groups."""
+        if clusters is None:
+            self._empty(np.arange(self.rounded.n_rows))
+            fill_lists(self.rounded, Query(None, groups), self.proofs.lists)
+        elif len(clusters):
+            self._empty(clusters)
+            places = self.rounded.place_of[clusters]
+            fill_lists(self.rounded, Query(places, groups), self.proofs.lists)
+
+    def nearest(self, subject: Subject, clusters: Ints) -> tuple[Ints, Floats]:
+        """For each of some clusters, the first two results of `nearest_listed`."""
+        nearest, values = np.empty(len(clusters), np.int64), np.empty(len(clusters))
+
+        def find(span: tuple[int, int]) -> None:
+            part = slice(*span)
+            _find_nearest(self.proofs, subject, clusters[part], nearest[part], values[part])
+
+        length = max(64 + _CELLS_PER_TASK // self.width, min(len(clusters) // 64, 2048))
+        run_tasks(find, spans(0, len(clusters), length))
+        return nearest, values
+
+    def list_exactly(self, subject: Subject, clusters: Ints) -> None:
+        """Renew some lists in float64. Each then proves its nearest neighbour, if there is any."""
+        if len(clusters) == 0:
+            return
+        self._empty(clusters)
+        others = np.sort(self.rounded.places.present)
+        length = min(_QUERIES_PER_PASS, math.ceil(len(clusters) / thread_count()))
+        run_tasks(
+            lambda span: _list_exactly(self.proofs, subject, clusters[slice(*span)], others),
+            spans(0, len(clusters), length),
+        )
+
+    def _empty(self, clusters: Ints) -> None:
+        self.proofs.lists.reset(clusters)
+        self.proofs.measured[clusters] = UNMEASURED
+        self.proofs.last_names[clusters] = -1
