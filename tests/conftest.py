@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import dendria
+import dendria._hierarchy.threshold  # loaded while a test forces a route, it would keep that route
 
 
 @pytest.fixture

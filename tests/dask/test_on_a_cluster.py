@@ -29,6 +29,7 @@ from dendria._measures.encoder import Encoder
 from dendria._runtime import executor
 from dendria._runtime.dask import parcels, replicas, workers
 from dendria._runtime.resources import run_tasks, thread_count
+from dendria._space.neighbours import dispatch
 from dendria._space.neighbours.rounded import RoundedCentroids
 
 PATIENCE = 120  # seconds
@@ -106,14 +107,14 @@ def ward(rows):
 
 
 def test_distances_under_every_kind_of_measure(agrees, monkeypatch):
-    rows, gaps = samples.scattered(70, 7), samples.with_missing_cells(samples.scattered(70, 7))
+    rows, holed = samples.scattered(70, 7), samples.with_missing_cells(samples.scattered(70, 7))
     amounts = scipy.sparse.csr_array(samples.suited_to("amounts", 70))
     jobs = [(samples.suited_to(m.takes, 70), {"metric": name}) for name, m in CATALOGUE.items()]
     jobs += [
         (rows, {"metric": dn.Minkowski(3), "dtype": "float32"}),
         (rows * 1e200, {}),
-        (gaps, {"missing": "pairwise"}),
-        (gaps, {"metric": "gower"}),
+        (holed, {"missing": "pairwise"}),
+        (holed, {"metric": "gower"}),
         (amounts, {"metric": "cosine"}),
         (amounts, {"metric": "manhattan"}),
         (amounts > 0, {"metric": "jaccard"}),
@@ -146,6 +147,8 @@ def test_trees_and_scores(agrees, client, monkeypatch):
     for data in (rows, tied):
         force(monkeypatch, Route.RECIPROCAL_NN)
         agrees(lambda data=data: ward(data))
+        force(monkeypatch, Route.SCREENED)
+        agrees(lambda data=data: dn.agnes(data, linkage="single").linkage_matrix)
         force(monkeypatch, Route.FILTERED)
         agrees(lambda data=data: dn.agnes(data, linkage="single").linkage_matrix)
         agrees(lambda data=data: dn.diana(data).linkage_matrix)
@@ -187,6 +190,27 @@ def test_what_stays_on_the_driver(client, parts_done, monkeypatch):
         monkeypatch.undo()
         dn.distances(rows)
     assert parts_done() == 0
+
+
+@pytest.mark.parametrize("name", ["cpu", "cuda:99"])
+def test_workers_use_the_device_if_they_have_it(client, monkeypatch, name):
+    torch = pytest.importorskip("torch")
+
+    def screens():
+        return {type(screen).__name__ for screen in dispatch._screens.values()}
+
+    def remove_and_look(rounded, clusters):
+        seen.update(*client.run(screens).values())
+        remove(rounded, clusters)
+
+    rows, remove, seen = blobs(1200, 70), RoundedCentroids.remove, set()
+    expected = ward(rows), dn.agnes(rows, linkage="single").linkage_matrix
+    monkeypatch.setattr(executor, "LEAST_JOB", 2**18)
+    monkeypatch.setattr(RoundedCentroids, "remove", remove_and_look)
+    with dn.resources(client=client, device=torch.device(name)):
+        assert_array_equal(ward(rows), expected[0])
+        assert_array_equal(dn.agnes(rows, linkage="single").linkage_matrix, expected[1])
+    assert seen == {"TorchScreen" if name == "cpu" else "BlasScreen"}
 
 
 def test_both_workers_take_part_each_on_one_thread(client):

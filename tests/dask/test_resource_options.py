@@ -72,7 +72,7 @@ def test_the_options_reach_resources(monkeypatch, size, n_bytes):
         dn, "resources", lambda **limits: given.append(limits) or resources(**limits)
     )
     assert command("--memory", size, "--threads", "3").exit_code == 0
-    assert given[0] == {"threads": 3, "memory": n_bytes, "client": None}
+    assert given[0] == {"threads": 3, "memory": n_bytes, "client": None, "device": None}
 
 
 @pytest.mark.parametrize("name", ["cluster", "distances", "explain"])

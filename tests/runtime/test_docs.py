@@ -1,4 +1,4 @@
-"""The manual's examples run, and its table of measures is the catalogue's."""
+"""The manual's examples run, and its tables of measures and linkages are the catalogues'."""
 
 import doctest
 from pathlib import Path
@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from dendria._measures.catalogue import CATALOGUE
+from dendria._tree.linkages import LINKAGES, WITH_PARAMETERS
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -40,3 +41,13 @@ def test_the_table_of_measures_is_the_catalogue():
     table = catalogue_table()
     page = (ROOT / "docs" / "measures.md").read_text("utf-8")
     assert table in page, f"Put this in docs/measures.md:\n{table}"
+
+
+def test_the_table_of_linkages_is_the_catalogue():
+    lines = ["| `linkage=` | 中文 | Definition | In R |", "|---" * 4 + "|"]
+    spelled = {"flexible": "`Flexible(-0.25)`", "genie": '`"genie"`, `Genie(0.3)`'}
+    for name, entry in (LINKAGES | WITH_PARAMETERS).items():
+        cells = [spelled.get(name, f'`"{name}"`'), entry.term, entry.idea, entry.in_r]
+        lines.append(f"| {' | '.join(cells)} |")
+    table, page = "\n".join(lines), (ROOT / "docs" / "trees.md").read_text("utf-8")
+    assert table in page, f"Put this in docs/trees.md:\n{table}"
