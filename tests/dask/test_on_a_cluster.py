@@ -211,6 +211,7 @@ def test_workers_use_the_device_if_they_have_it(client, monkeypatch, name):
         assert_array_equal(ward(rows), expected[0])
         assert_array_equal(dn.agnes(rows, linkage="single").linkage_matrix, expected[1])
     assert seen == {"TorchScreen" if name == "cpu" else "BlasScreen"}
+    eventually(lambda: not any(client.run(screens).values()))  # and so the device's memory is free
 
 
 def test_both_workers_take_part_each_on_one_thread(client):

@@ -87,6 +87,11 @@ def test_a_tie_below_the_cut_is_reported(linkage):
         assert not dn.agnes(np.arange(n_rows), linkage=linkage).cut(k=2).unique
 
 
+def test_a_tie_that_only_a_union_sees_is_reported():
+    rows = [[-3, 1], [-1, 1], [-1, 2], [1, 2]]  # the two middle rows' mean is midway
+    assert not dn.agnes(rows, linkage="centroid").cut(k=2).unique
+
+
 def test_a_tie_in_a_split_is_reported():
     assert not dn.diana([0, 1, 2]).cut(k=2).unique
 

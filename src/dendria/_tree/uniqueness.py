@@ -15,10 +15,10 @@ from dendria._tree.recipe import Recipe
 from dendria._tree.walks import HEIGHT, node_sizes
 from dendria._types import Flags, Floats
 
-_WELL_PARTED = 2.0
+_WELL_PARTED = 2.5
 """Well-parted clusters are over this many times as far apart as the parts of any one of them.
 
-Evenly spaced rows, which are not parted at all, reach just this.
+Evenly spaced rows, which are not parted at all, reach 2.
 """
 
 _WELL_PARTED_DIAMETERS = 3.0

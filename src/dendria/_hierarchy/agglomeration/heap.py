@@ -72,10 +72,11 @@ def _put_in_order(heap: _Heap) -> None:
 
 @inline
 def _note_rival(heap: _Heap, merges: Merges, last: int) -> None:
-    """Mark the last merge as tied, if the top entry is of another pair that it broke up."""
+    """Mark the last merge as tied, if the top entry, which it outdated, knew of a rival."""
+    entry = heap.entries[0]
     pair = pair_key(merges.kept[last], merges.absorbed[last])
     if abs(heap.values[0] - merges.heights[last]) <= TIE_RTOL * abs(merges.heights[last]):
-        merges.tied[last] |= heap.pair_of(heap.entries[0]) != pair
+        merges.tied[last] |= heap.tied[entry] or heap.pair_of(entry) != pair
 
 
 @kernel
