@@ -16,6 +16,9 @@ Ids: TypeAlias = Sequence[Hashable]
 """Row names: a tuple, or a `range` where the rows have none."""
 
 Data: TypeAlias = Any
-"""An array, a list of rows, a SciPy sparse matrix, a data frame or a `Table`."""
+"""Rows or distances in any form that a user may give. Inner code takes a `Dataset`."""
+
+Sparse: TypeAlias = Any
+"""A SciPy sparse matrix. SciPy is optional, so its types cannot be named."""
 
 FilePath: TypeAlias = str | os.PathLike[str]

@@ -10,6 +10,7 @@ from dendria._analysis import analyzing
 from dendria._analysis.advice import advice_on_new_rows
 from dendria._analysis.assigning.nearest import assign_by_distances
 from dendria._quality.choosing.k_rule import rule_for_k
+from dendria._table import table_of_columns
 
 VALUES = [0, 1, 2, 3, 50, 51, 52, 53]
 FRAME = pd.DataFrame({"age": VALUES, "city": list("aaaabbbb")}, index=list("stuvwxyz"))
@@ -69,7 +70,7 @@ def test_reasons_for_rows_are_records_and_survive_pickling():
 
 def test_advice_on_new_rows_counts_them():
     known = dn.Table(FRAME)
-    new = dn.Table.of_columns(
+    new = table_of_columns(
         np.array([[900.0, 2], [5, 2]]), known.columns, ("p", "q"), has_names=True
     )
     far, unseen = advice_on_new_rows(new, known)

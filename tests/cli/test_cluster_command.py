@@ -141,8 +141,9 @@ def test_warnings_and_progress_go_to_standard_error(dendria, capsys):
     flags = ("--k", 2, "--linkage", "single", "--scale", "range", "--json")
     printed = dendria("cluster", "-", *flags, stdin="x,y\n0,5\n1,5\n2,5\n")
     assert "Warning: Constant columns" in printed.stderr
-    assert "Warning: A tie may have decided this cut" in printed.stderr
+    assert "Warning: Another choice among tied pairs moves 1 of 3 rows" in printed.stderr
     assert json.loads(printed.stdout)["unique"] is False
+    assert json.loads(printed.stdout)["moved_by_ties"] == 1
     with plain_speaking():
         logging.getLogger("dendria").info("Compiling")
     assert capsys.readouterr().err == "Compiling\n"

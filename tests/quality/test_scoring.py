@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.sparse import csr_array
 
 import dendria as dn
+from dendria._distances.datasets import dataset_of
 from dendria._measures.catalogue import CATALOGUE
 from dendria._projection.api import projection_of
 from dendria._quality.cuts import each_cut_scored
@@ -250,7 +251,9 @@ def test_cuts_scored_together_are_scored_as_alone(min_size):
     tree = dn.agnes(rows, linkage="ward")
     cuts = [tree.cut(k, min_size=min_size).labels for k in (2, 3, 7)]
     assert (cuts[-1] < 0).any() == (min_size > 1)
-    for labels, found in zip(cuts, each_cut_scored(measured_like(tree, rows), cuts), strict=True):
+    for labels, found in zip(
+        cuts, each_cut_scored(measured_like(tree, dataset_of(rows)), cuts), strict=True
+    ):
         alone = dn.evaluate(rows, labels)
         for name in ("average_distance", "diameter", "separation", "calinski_harabasz", "dunn"):
             np.testing.assert_allclose(getattr(found, name), getattr(alone, name), rtol=1e-10)
@@ -276,7 +279,7 @@ def test_swapped_arguments_are_named():
 
 @pytest.mark.parametrize(("room", "purpose"), [(100, "Projecting 10 rows"), (1000, "PCA of 10")])
 def test_a_projection_that_would_not_fit_is_refused(memory_left, room, purpose):
-    space = measured_like(dn.agnes(rows := np.arange(80.0).reshape(10, 8)), rows)
+    space = measured_like(dn.agnes(rows := np.arange(80.0).reshape(10, 8)), dataset_of(rows))
     memory_left(room)
     with pytest.raises(dn.ResourceError, match=purpose):
         projection_of(space, "pca", 2)

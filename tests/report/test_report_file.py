@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 
 import dendria as dn
+from dendria._distances.datasets import dataset_of
 from dendria._measures.scaling import Scale
 from dendria._report import cuts, payload
 from dendria._report.columns import cells_as_text, describe_columns
@@ -81,7 +82,7 @@ def test_how_columns_were_read():
     frame = pd.DataFrame(
         {"age": [20, None, 61.5], "size": ["S", "L", "S"], "town": ["北京", "Oslo", "Oslo"]}
     )
-    assert describe_columns(dn.Table(frame, types={"size": ["S", "L"]})) == [
+    assert describe_columns(dataset_of(dn.Table(frame, types={"size": ["S", "L"]}))) == [
         ("age", "Number", "20.0 to 61.5", 1),
         ("size", "Ordered category", "S < L", 0),
         ("town", "Category", "Oslo, 北京", 0),

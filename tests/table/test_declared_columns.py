@@ -3,6 +3,7 @@
 import pytest
 
 import dendria as dn
+from dendria._table import aligned_values
 
 
 @pytest.mark.parametrize("declared", [None, "symmetric_binary", "asymmetric_binary"])
@@ -43,7 +44,7 @@ def test_the_level_that_is_yes_can_be_named(read_column, cells, yes):
     table = read_column(cells, types={"x": f"asymmetric_binary:{yes}"})
     for same in (table, dn.Table(table)):
         assert (same.kinds, same.values.ravel().tolist()) == (("asymmetric_binary",), [1, 0])
-    assert table.aligned_to(table.columns, True).ravel().tolist() == [1, 0]
+    assert aligned_values(table, table.columns, True).ravel().tolist() == [1, 0]
 
 
 @pytest.mark.parametrize("options", [{"types": {"B": "ignore"}}, {"columns": ["a", "c"]}])

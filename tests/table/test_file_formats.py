@@ -11,7 +11,7 @@ from numpy.testing import assert_array_equal
 
 from dendria import InputError
 from dendria._runtime.files import write_whole
-from dendria._table import read_table
+from dendria._table import read_table, sheet_of
 
 DATA = Path(__file__).parents[1] / "data"
 SAVINGS = sorted(path for path in (DATA / "files").iterdir() if path.suffix != ".md")
@@ -116,7 +116,7 @@ class TestLongFiles:
     )
     def test_both_ways_agree(self, read, last, quick):
         table, slow = read(self.text(last)), read(self.text(last), verbatim=True)
-        assert isinstance(table.sheet.fields[1].cells, np.ndarray) == quick
+        assert isinstance(sheet_of(table).fields[1].cells, np.ndarray) == quick
         assert (table.ids, table.columns) == (slow.ids, slow.columns)
         assert sorted(table.notes) == sorted(slow.notes)
         assert_array_equal(table.values, slow.values)

@@ -13,7 +13,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from dendria import InputError
-from dendria._table import Table, read_table
+from dendria._table import Table, read_table, sheet_of
 
 ROWS = "".join(f"r{row},{row}.5,{row % 7},{'ab'[row % 2]}\n" for row in range(400))
 
@@ -27,7 +27,7 @@ class TestArrowsParser:
     def test_quoted_cells_above_the_data_are_skipped_whole(self, read, top):
         table = read(f"{top},2020,2021,kind\n{ROWS}", header_row=3 if "title" in top else 1)
         assert table.ids == tuple(f"r{row}" for row in range(400))
-        assert isinstance(table.sheet.fields[1].cells, np.ndarray)
+        assert isinstance(sheet_of(table).fields[1].cells, np.ndarray)
 
     @pytest.mark.parametrize("last", ['x,1,1,"a\ny,2,2,b\nz,3,3,"a', 'x,1,1,"a"b'])
     def test_stray_quotation_marks_do_not_pair_up(self, read, last):
@@ -40,7 +40,7 @@ class TestArrowsParser:
             read(f"id,x,y,kind\n{ROWS}z,{cell},1,a\n", missing_marks=marks)
 
     def test_a_late_nan_is_missing(self, read):
-        cells = read(f"id,x,y,kind\n{ROWS}z,nan,1,a\n").sheet.fields[1].cells
+        cells = sheet_of(read(f"id,x,y,kind\n{ROWS}z,nan,1,a\n")).fields[1].cells
         assert np.flatnonzero(np.isnan(cells)).tolist() == [400]
 
 

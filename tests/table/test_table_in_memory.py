@@ -11,7 +11,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from dendria import InputError
-from dendria._table import Column, Table, as_table, looks_like_distances
+from dendria._table import Column, Table, aligned_values, as_table, looks_like_distances, sheet_of
 
 nan = np.nan
 MIXED = {
@@ -185,7 +185,7 @@ class TestAlignment:
     expected = np.array([[5, 1, 0, 1, 1], [nan, 2, 1, nan, 2]])
 
     def align(self, rows):
-        return Table(rows).aligned_to(self.reference.columns, self.reference.has_names)
+        return aligned_values(Table(rows), self.reference.columns, self.reference.has_names)
 
     def test_by_name_in_any_batch(self):
         assert_array_equal(self.align(self.rows), self.expected)
@@ -198,7 +198,7 @@ class TestAlignment:
     def test_a_column_that_the_batch_took_for_ids(self):
         batch = Table(pd.DataFrame({"city": [f"town {i}" for i in range(12)], "x": range(12)}))
         assert batch.names == ("x",)
-        assert batch.aligned_to(self.reference.columns[:2], True)[3].tolist() == [3, 2]
+        assert aligned_values(batch, self.reference.columns[:2], True)[3].tolist() == [3, 2]
 
     @pytest.mark.parametrize(
         ("rows", "message"),
@@ -250,13 +250,13 @@ class TestFramesOfNumbersAlone:
         whole, by_column = Table(frame), Table(frame, types={names[1]: "numeric"})
         for fact in ("ids", "columns", "has_names", "notes"):
             assert getattr(whole, fact) == getattr(by_column, fact)
-        assert list(whole.sheet.rows()) == list(by_column.sheet.rows())
+        assert list(sheet_of(whole).rows()) == list(sheet_of(by_column).rows())
         assert_array_equal(whole.values, by_column.values)
 
     def test_narrow_floats_name_the_same_categories(self):
         frame = pd.DataFrame(np.float32([[0.1, 5], [0.2, 6]]), columns=["dose", "x"])
         known = Table(frame, types={"dose": "nominal"})
-        assert Table(frame).aligned_to(known.columns, True).tolist() == [[0, 5], [1, 6]]
+        assert aligned_values(Table(frame), known.columns, True).tolist() == [[0, 5], [1, 6]]
 
     @pytest.mark.parametrize("name", ["", None])
     def test_a_column_without_a_name(self, name):
@@ -268,5 +268,5 @@ class TestFramesOfNumbersAlone:
 
     def test_columns_are_matched_by_name(self):
         frame = pd.DataFrame({"a": [1.0, 2], "b": [3.0, 4]})
-        aligned = Table(frame[["b", "a"]]).aligned_to(Table(frame).columns, by_name=True)
+        aligned = aligned_values(Table(frame[["b", "a"]]), Table(frame).columns, by_name=True)
         assert aligned.tolist() == [[1, 3], [2, 4]]

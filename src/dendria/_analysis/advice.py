@@ -15,7 +15,7 @@ from dendria._quality.scores import purity
 from dendria._quality.structure.association import association_of
 from dendria._quality.structure.evidence import on_log_scale
 from dendria._table import Column, Table
-from dendria._types import Data, Flags, Floats, Ints
+from dendria._types import Flags, Floats, Ints
 
 _MOST_COLUMNS = 200
 _SAMPLE = 20_000
@@ -117,13 +117,11 @@ def _new_categories(rows: list[Hashable], column: Column) -> Message:
     )
 
 
-def has_missing(data: Data) -> bool:
-    """Whether the data is a table with a missing cell."""
-    return (
-        isinstance(data, Table)
-        and data.values.dtype.kind == "f"
-        and bool(np.isnan(data.values).any())
-    )
+def has_missing(table: Table | None) -> bool:
+    """Whether there is a table, and it has a missing cell."""
+    if table is None or table.values.dtype.kind != "f":
+        return False
+    return bool(np.isnan(table.values).any())
 
 
 def wild_cell(

@@ -12,19 +12,17 @@ from dendria._analysis.choices import TREE_ARGUMENTS, Choices
 from dendria._analysis.cutting import min_size_choice, min_sizes
 from dendria._analysis.planning.defaults import AUTO, Choice, asked
 from dendria._analysis.planning.plan import Plan, Request, plan_for
-from dendria._analysis.result import Analysis, scored_cuts
-from dendria._distances.results import Distances
-from dendria._distances.spaces import count_rows
+from dendria._analysis.result import Analysis, scored_cuts, tried_cut
+from dendria._distances.datasets import Dataset, unambiguous_dataset
 from dendria._errors import InputError, require_count, require_height
 from dendria._hierarchy.agglomerative import agnes
-from dendria._hierarchy.building import as_rows
 from dendria._hierarchy.divisive import diana
 from dendria._measures.catalogue import Metric
-from dendria._measures.cells import PackedBits, cells_of
 from dendria._messages import Argument, Message, Wording, message
 from dendria._quality.choosing.k_choice import finding_of
 from dendria._runtime.progress import announce, job
-from dendria._table import Table, read_table
+from dendria._runtime.resources import beside, current_cluster, current_device
+from dendria._table import read_table
 from dendria._tree.linkages import Linkage, checked_linkage, entry_of
 from dendria._tree.tree import Tree, placed_part
 from dendria._types import Data
@@ -111,19 +109,33 @@ def analyze(
         raise InputError(
             "both_k_and_height", "Give either k or the height to cut at, or neither, but not both."
         )
-    data = _own_copy(read_table(source) if isinstance(source, str | os.PathLike) else source)
+    given = read_table(source) if isinstance(source, str | os.PathLike) else source
+    data = unambiguous_dataset(given).own_copy()
+    del given  # a file's text may be much of the memory
     if k is not None:
-        require_count("k", k, 1, count_rows(data))
+        require_count("k", k, 1, len(data))
     rule = {"method": method, "linkage": linkage, "split": split}
     rule = {name: value for name, value in rule.items() if value not in (AUTO, None)}
     request = Request(metric, scale, missing, rule, height, describe, weights, logs)
+    with beside(source):
+        return _analysis_of(data, request, k, min_size, whole_tree)
+
+
+def _analysis_of(
+    data: Dataset,
+    request: Request,
+    k: int | None,
+    min_size: int | Literal["auto"],
+    whole_tree: bool,
+) -> Analysis:
+    height = request.height
     plan = plan_for(data, request)
     chosen = plan.chosen
     if not whole_tree and height is not None and chosen["method"].value == "agnes":
         chosen["max_height"] = Choice(float(height), reasons.STOPS_AT_CUT())
     tree = _tree_for(plan, chooses_k=k is None and height is None)
 
-    fixed_size = 1 if rule or height is not None else None
+    fixed_size = 1 if request.rule or height is not None else None
     if min_size != "auto":
         require_count("min_size", min_size, 1, len(tree))
         fixed_size = min_size
@@ -141,40 +153,28 @@ def analyze(
 
     labels = tree.cut(k, height, least).labels  # a cut that cannot be made is refused here
     advice: tuple[Message, ...] = ()
-    if isinstance(plan.measured, Table) and tree.recipe.encoder is not None:
-        advice = advice_for(plan.measured, tree.recipe.encoder, labels)
+    if plan.measured.table is not None and tree.recipe.encoder is not None:
+        advice = advice_for(plan.measured.table, tree.recipe.encoder, labels)
     choices = Choices(
         settings={name: choice.value for name, choice in chosen.items()},
         reasons={name: choice.reason for name, choice in chosen.items()},
         advice=advice,
         fixed_min_size=fixed_size,
     )
-    analysis = Analysis(choices, tree, plan.data, tuple(plan.set_aside.values()))
+    analysis = Analysis(choices, tree, plan.data.public, tuple(plan.set_aside.values()))
     if k_choice is not None:
         vars(analysis)["k_choice"] = k_choice  # fills the cached property
+    if current_device() is not None or current_cluster() is not None:
+        tried_cut(analysis)  # later, only this CPU would be at hand to build the tree again
     return analysis
 
 
 def _tree_for(plan: Plan, chooses_k: bool) -> Tree:
     given = {name: plan.chosen[name].value for name in TREE_ARGUMENTS if name in plan.chosen}
     is_agnes = plan.chosen["method"].value == "agnes"
-    if (n_rows := count_rows(plan.data)) >= _LONG_JOB:
+    if (n_rows := len(plan.data)) >= _LONG_JOB:
         rule = entry_of(checked_linkage(given["linkage"])).title if is_agnes else "DIANA"
         announce((_BUILDING_AND_CHOOSING if chooses_k else _BUILDING)(n_rows=n_rows, rule=rule))
     tree = (agnes if is_agnes else diana)(plan.measured, **given)
     recipe = dataclasses.replace(tree.recipe, unmeasured=plan.unmeasured)
     return dataclasses.replace(tree, recipe=recipe)
-
-
-def _own_copy(data: Data) -> Data:
-    """The measured cells alone, safe from later changes to the user's arrays."""
-    data = as_rows(data)
-    if isinstance(data, Distances):
-        return data
-    if isinstance(data, PackedBits):
-        return PackedBits(data.packed.copy(), data.n_bits, ids=data.ids)
-    if not isinstance(data, Table):
-        return cells_of(data).values
-    if data.holds_distances:
-        return Distances.from_square(data)
-    return data.detached()

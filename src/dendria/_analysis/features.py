@@ -9,12 +9,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from dendria._distances.spaces import holds_distances
-from dendria._measures.cells import PackedBits, cells_of
+from dendria._distances.datasets import BitRows, Dataset
 from dendria._messages import Message, Wording, message
 from dendria._runtime.resources import spans
-from dendria._table import Column, Table
-from dendria._types import Array, Data, Floats, Ints
+from dendria._table import Column
+from dendria._types import Array, Floats, Ints
 
 _NEGLIGIBLE = 0.25  # of the strength of a cluster's first feature
 _ROUNDING = 1e-9
@@ -59,10 +58,10 @@ class Feature(NamedTuple):
         return detail
 
 
-def features_of(data: Data, labels: Ints, n_features: int) -> list[tuple[Feature, ...]]:
+def features_of(data: Dataset, labels: Ints, n_features: int) -> list[tuple[Feature, ...]]:
     """Each cluster's strongest features. Stored distances have no columns, and so give none."""
     k = int(labels.max()) + 1
-    if k == 0 or n_features == 0 or holds_distances(data):
+    if k == 0 or n_features == 0 or data.holds_distances:
         return [()] * k
     best = np.empty((5, k, 0))
     for block in _contrasts(data, labels + 1, k + 1):
@@ -87,24 +86,24 @@ def _strongest(contrasts: Floats, count: int) -> Floats:
     return np.take_along_axis(contrasts, order[None], axis=2)
 
 
-def _contrasts(data: Data, groups: Ints, n_groups: int) -> Iterator[Floats]:
+def _contrasts(data: Dataset, groups: Ints, n_groups: int) -> Iterator[Floats]:
     """Blocks that cover all columns. Group 0 is the rows in no cluster."""
     width = max(1, _CELLS_AT_ONCE // len(groups))
-    if isinstance(data, Table):
-        is_numeric = np.array(data.kinds) == "numeric"
+    if (table := data.table) is not None:
+        is_numeric = np.array(table.kinds) == "numeric"
         numeric = np.flatnonzero(is_numeric)
         for start, stop in spans(0, len(numeric), width):
             places = numeric[start:stop]
-            yield _of_numbers(data.values[:, places], places, groups, n_groups)
+            yield _of_numbers(table.values[:, places], places, groups, n_groups)
         for place in np.flatnonzero(~is_numeric).tolist():
-            yield from _of_categories(data.values[:, place], place, groups, n_groups)
-    elif isinstance(data, PackedBits):
-        for start, stop in spans(0, data.n_bits, width):
+            yield from _of_categories(table.values[:, place], place, groups, n_groups)
+    elif isinstance(data, BitRows):
+        for start, stop in spans(0, data.n_columns, width):
             places = np.arange(start, stop)
-            bits = (data.packed[:, places // 8] >> (7 - places % 8)) & 1
+            bits = (data.bits.packed[:, places // 8] >> (7 - places % 8)) & 1
             yield _as_shares(_of_numbers(bits, places, groups, n_groups))
     else:
-        yield from _of_sparse(cells_of(data).values.tocsc(), groups, n_groups)
+        yield from _of_sparse(data.cells().values.tocsc(), groups, n_groups)
 
 
 def _of_numbers(cells: Array, places: Ints, groups: Ints, n_groups: int) -> Floats:
@@ -175,10 +174,10 @@ def _as_shares(block: Floats) -> Floats:
     return block
 
 
-def _column(data: Data, place: int) -> Column:
-    if isinstance(data, PackedBits):
+def _column(data: Dataset, place: int) -> Column:
+    if isinstance(data, BitRows):
         return Column(place, "asymmetric_binary", ("0", "1"))
-    return data.columns[place] if isinstance(data, Table) else Column(place, "numeric")
+    return Column(place, "numeric") if data.table is None else data.table.columns[place]
 
 
 def _feature(

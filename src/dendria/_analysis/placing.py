@@ -5,16 +5,17 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
+from dendria._distances.datasets import BitRows, Dataset
 from dendria._distances.spaces import placed_rows
 from dendria._measures.catalogue import Metric, measure_of
-from dendria._measures.cells import Cells, PackedBits, cells_of
+from dendria._measures.cells import Cells
 from dendria._measures.encoder import Encoder
 from dendria._measures.measure import Measure
 from dendria._measures.rowwise import to_centred_ranks, to_centred_unit_length
 from dendria._measures.weights import weights_for
 from dendria._messages import Listing, Message, Wording, message
 from dendria._table import Table, with_rows
-from dendria._types import Data, Flags, Floats, Ids
+from dendria._types import Flags, Floats, Ids
 
 Reason: TypeAlias = Literal[
     "empty", "too_few_cells", "incomplete", "no_direction", "unshared", "outlier", "far", "too_high"
@@ -63,29 +64,29 @@ def telling_weights(table: Table, metric: Metric, *, constants_too: bool = False
 
 
 def unplaceable(
-    rows: Data, known: Data, encoder: Encoder, *, constants_too: bool = False
+    rows: Dataset, known: Dataset, encoder: Encoder, *, constants_too: bool = False
 ) -> dict[int, Reason]:
     """The reason for each row that cannot be compared with the known ones, by its number."""
-    cells = cells_of(rows)
     measure = measure_of(encoder.metric)
     faults: dict[Reason, Flags] = {}
-    if isinstance(rows, Table) and isinstance(known, Table):
-        present = rows.values == rows.values
+    new, old = rows.table, known.table
+    if new is not None and old is not None:
+        present = new.values == new.values
         faults["empty"] = ~present.any(axis=1)
         if measure and measure.to_points:  # to which a new category says as little as a blank
-            n_levels = [len(column.levels) or np.inf for column in known.columns]
-            present &= rows.values < n_levels
+            n_levels = [len(column.levels) or np.inf for column in old.columns]
+            present &= new.values < n_levels
         if not present.all():
-            weights = telling_weights(known, encoder.metric, constants_too=constants_too)
+            weights = telling_weights(old, encoder.metric, constants_too=constants_too)
             least = 0
             if measure and measure.to_points:
-                totals = (known.values == known.values) @ weights
+                totals = (old.values == old.values) @ weights
                 least = _TOO_FEW * np.quantile(totals, 0.5, method="higher") * (1 - 1e-9)
             faults["too_few_cells"] = present @ weights <= least
             if measure and measure.name == "chord" and encoder.missing == "raise":
                 faults["incomplete"] = ~present.all(axis=1)
-    if measure and measure.prepare is not None and not isinstance(rows, PackedBits):
-        faults["no_direction"] = _lacks_direction(cells, measure)
+    if measure and measure.prepare is not None and not isinstance(rows, BitRows):
+        faults["no_direction"] = _lacks_direction(rows.cells(), measure)
     found: dict[int, Reason] = {}
     for reason, flags in reversed(faults.items()):
         found |= dict.fromkeys(np.flatnonzero(flags).tolist(), reason)

@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dendria._analysis.features import Feature, features_of
+from dendria._distances.datasets import Dataset
 from dendria._messages import message
 from dendria._quality.evaluation import CLUSTER_HEADING
 from dendria._text.display import Block, counted, excerpt, html_of
 from dendria._text.results import data_frame
-from dendria._types import Data, Ints
+from dendria._types import Ints
 
 
 class ClusterProfile(NamedTuple):
@@ -89,7 +90,7 @@ class Profile(Sequence[ClusterProfile]):
 
 
 def profile_of(
-    data: Data, labels: Ints, medoids: Mapping[int, Hashable], n_features: int
+    data: Dataset, labels: Ints, medoids: Mapping[int, Hashable], n_features: int
 ) -> Profile:
     """Describe the clusters that have a medoid, in that order."""
     numbers = np.full(labels.max() + 2, -1)  # the last entry serves the label -1

@@ -8,22 +8,28 @@ from typing import Any
 import numpy as np
 
 from dendria._analysis.assigning.assignment import Assignment, assign_rows, like_known
-from dendria._analysis.assigning.nearest import take_rows
 from dendria._analysis.assigning.reach import reach_of
 from dendria._analysis.choices import Choices
 from dendria._analysis.cutting import min_sizes
 from dendria._analysis.placing import Reason, reasons_in_words, sentences_on
 from dendria._analysis.profile import Profile, profile_of
+from dendria._analysis.ties import TieCheck, TriedCut
+from dendria._distances.datasets import Dataset, dataset_of
 from dendria._distances.spaces import placed_rows
 from dendria._errors import InputError, require_count
 from dendria._messages import Message, Wording, message
 from dendria._quality.choosing.k_choice import KChoice, compare_cuts, shows_structure
 from dendria._quality.cuts import sample_of
 from dendria._quality.evaluation import Quality, quality_of
-from dendria._quality.tree_data import measured_like, measured_part, placed_tree_and_space
+from dendria._quality.tree_data import (
+    measured_like,
+    measured_part,
+    placed_tree_and_space,
+    require_whole,
+)
 from dendria._space.groups import SUM, grouped
 from dendria._space.space import Space
-from dendria._table import Table, read_table
+from dendria._table import options_for_more_rows, read_table
 from dendria._text.display import html_of, summary_of
 from dendria._tree.clusters import Clusters
 from dendria._tree.tree import Tree, placed_part
@@ -40,10 +46,11 @@ _MORE_CLUSTERS = Wording(
 
 
 def scored_cuts(
-    tree: Tree, data: Data, fixed_min_size: int | None, is_clustered: bool | None = None
+    tree: Tree, data: Dataset, fixed_min_size: int | None, is_clustered: bool | None = None
 ) -> KChoice:
     """The choice of k that an analysis makes. Whether there is structure may be known already."""
-    tree, space = placed_tree_and_space(tree, data, message("choosing_k", "Choosing k"))
+    require_whole(tree, message("choosing_k", "Choosing k"))
+    tree, space = placed_tree_and_space(tree, data)
     if is_clustered is None:
         is_clustered = shows_structure(tree, data, space)
     min_size_at = min_sizes(tree, fixed_min_size)
@@ -88,23 +95,41 @@ class Analysis:
     why_set_aside: tuple[Reason, ...] = ()
     """A code for each row that the tree sets aside."""
 
-    @functools.cached_property
+    @property
     def clusters(self) -> Clusters:
-        """The cluster of each row."""
-        choices = self.choices
-        return self.tree.cut(choices.get("k"), choices.get("height"), choices["min_size"])
+        """The cluster of each row.
+
+        Where the tree cannot rule out that a tie decided the cut, it is first built again with its
+        ties settled otherwise. `Clusters.unique` is False if that moves a row, or if the heights at
+        the cut are equal.
+        """
+        return self._tried_cut.clusters
+
+    @property
+    def moved_by_ties(self) -> int:
+        """The most rows that another choice among tied pairs was seen to move to other clusters.
+
+        Up to 12 other trees are tried, and for a large table one. It is 0 where no tie matters.
+
+        Examples
+        --------
+        >>> import dendria as dn
+        >>> dn.analyze([0, 1, 2], k=2).moved_by_ties
+        1
+        """
+        return self._tried_cut.n_moved
 
     @functools.cached_property
     def k_choice(self) -> KChoice:
         """The scores of each number of clusters, and whether the data has real structure."""
-        _require_whole(self.tree, "k_choice")
-        return scored_cuts(self.tree, self.data, self.choices.fixed_min_size)
+        _refuse_partial(self.tree, "k_choice")
+        return scored_cuts(self.tree, self._dataset, self.choices.fixed_min_size)
 
     @property
     def unplaced(self) -> dict[int, Message]:
         """For each row that is labelled -1, by its number, why it is in no cluster."""
         reasons = self._set_aside
-        rows = np.flatnonzero(self.clusters.labels < 0).tolist()
+        rows = np.flatnonzero(self._cut.labels < 0).tolist()
         return reasons_in_words({row: reasons.get(row, "outlier") for row in rows})
 
     @functools.cached_property
@@ -113,18 +138,19 @@ class Analysis:
 
         Above 20,000 rows they come from a sample, which `Quality.ids` lists.
         """
-        if self.clusters.k < 2:
+        if self._cut.k < 2:
             return None
-        space, ids = measured_like(self.tree, self.data), self.tree.ids
-        rows, (labels,) = scored_rows(self.tree, space, [self.clusters.labels])
+        space, ids = measured_like(self.tree, self._dataset), self.tree.ids
+        rows, (labels,) = scored_rows(self.tree, space, [self._cut.labels])
         if len(rows) < len(space):
             space, ids = space.take(rows), tuple(ids[row] for row in rows.tolist())
-        return quality_of(dataclasses.replace(space, ids=ids), labels, range(self.clusters.k))
+        return quality_of(dataclasses.replace(space, ids=ids), labels, range(self._cut.k))
 
     @property
     def notes(self) -> tuple[str, ...]:
         """What was decided in reading the table, and which columns and rows are not measured."""
-        notes = self.data.notes if isinstance(self.data, Table) else ()
+        table = self._dataset.table
+        notes = () if table is None else table.notes
         return (*notes, *sentences_on(reasons_in_words(self._set_aside), self.tree.ids))
 
     def profile(
@@ -153,13 +179,13 @@ class Analysis:
         if n_traits is not None:
             n_features = n_traits
         require_count("n_features", n_features, 0)
-        described = np.arange(self.clusters.k)
+        described = np.arange(self._cut.k)
         if largest is not None:
             require_count("largest", largest, 1)
             if len(described) > largest:
-                described = np.argsort(-self.clusters.sizes, kind="stable")[:largest]
+                described = np.argsort(-self._cut.sizes, kind="stable")[:largest]
         medoids = dict(zip(described.tolist(), self._medoids(described), strict=True))
-        return profile_of(self.data, self.clusters.labels, medoids, n_features)
+        return profile_of(self._dataset, self._cut.labels, medoids, n_features)
 
     def assign(self, rows: Data) -> Ints:
         """Put each new row in the cluster that the linkage would merge it with, or in none.
@@ -199,8 +225,8 @@ class Analysis:
         """
         if isinstance(rows, str | os.PathLike):
             rows = read_table(rows, **self.reading_options())
-        rows = like_known(rows, self.data, self.tree.recipe)
-        if self.clusters.k == 0:
+        new = like_known(dataset_of(rows), self._dataset, self.tree.recipe)
+        if self._cut.k == 0:
             raise InputError(
                 "no_clusters_to_assign_to",
                 "This analysis has no clusters to assign to. Lower min_size.",
@@ -208,12 +234,12 @@ class Analysis:
             )
         tree, known, labels = self._placed
         if_beyond: Reason = "too_high" if "height" in self.choices else "far"
-        return assign_rows(rows, known, labels, tree.recipe, self._limits, if_beyond)
+        return assign_rows(new, known, labels, tree.recipe, self._limits, if_beyond)
 
     def reading_options(self) -> dict[str, Any]:
         """What to tell `read_table` about a file of new rows, so that it need not guess."""
-        measured = measured_part(self.tree, self.data)
-        return measured.options_for_more_rows() if isinstance(measured, Table) else {}
+        table = measured_part(self.tree, self._dataset).table
+        return {} if table is None else options_for_more_rows(table)
 
     def report(self, path: FilePath, *, title: str | None = None) -> None:
         """Write one HTML page that works offline, in which the reader can also change k.
@@ -260,50 +286,98 @@ class Analysis:
 
         save_analysis(self, path)
 
+    @functools.cached_property
+    def _dataset(self) -> Dataset:
+        return dataset_of(self.data)
+
+    @property
+    def _where_cut(self) -> tuple[int | None, float | None, int]:
+        return self.choices.get("k"), self.choices.get("height"), self.choices["min_size"]
+
+    @functools.cached_property
+    def _cut(self) -> Clusters:
+        """The clusters, for whatever need not wait for the ties to be tried."""
+        return self.tree.cut(*self._where_cut)
+
+    @functools.cached_property
+    def _tie_check(self) -> TieCheck:
+        return TieCheck(self.tree, self._dataset)
+
+    @functools.cached_property
+    def _tried_cut(self) -> TriedCut:
+        return self._tie_check.cut(*self._where_cut)
+
     @property
     def _set_aside(self) -> dict[int, Reason]:
         return dict(zip(self.tree.recipe.set_aside, self.why_set_aside, strict=True))
 
     @functools.cached_property
-    def _placed(self) -> tuple[Tree, Data, Ints]:
+    def _placed(self) -> tuple[Tree, Dataset, Ints]:
         """The tree, the measured columns and the labels, without the rows that were set aside."""
         tree, rows = placed_part(self.tree)
-        measured = measured_part(self.tree, self.data)
-        measured = measured if tree is self.tree else take_rows(measured, rows)
-        return tree, measured, self.clusters.labels[rows]
+        measured = measured_part(self.tree, self._dataset)
+        measured = measured if tree is self.tree else measured.take(rows)
+        return tree, measured, self._cut.labels[rows]
 
     @functools.cached_property
     def _limits(self) -> Floats:
         """How far from each cluster a new row may be."""
         if "height" in self.choices:
-            return np.full(self.clusters.k, self.tree.recipe.with_rounding(self.choices["height"]))
+            return np.full(self._cut.k, self.tree.recipe.with_rounding(self.choices["height"]))
         return reach_of(*self._placed)
 
     def _medoids(self, clusters: Ints) -> Ids:
         if (quality := cheap_quality(self)) is not None:
             return [quality.medoids[cluster] for cluster in clusters.tolist()]
-        space, labels = measured_like(self.tree, self.data), self.clusters.labels
+        space, labels = measured_like(self.tree, self._dataset), self._cut.labels
         members = np.split(np.argsort(labels, kind="stable"), np.bincount(labels + 1).cumsum())[1:]
         return [self.tree.ids[_medoid(space, members[cluster])] for cluster in clusters.tolist()]
 
     def _repr_html_(self) -> str:
         profile = self.profile(largest=_CLUSTERS_SHOWN)
         described = [*profile._blocks(), *self._others(), *self.choices._blocks()]
-        return html_of([summary_of(self.clusters), *self.notes, *described])
+        return html_of([summary_of(self.clusters), *self._caveats(), *self.notes, *described])
 
     def __repr__(self) -> str:
         profile = self.profile(largest=_CLUSTERS_SHOWN)
-        parts = [self.clusters, *self.notes, self.choices, *self.choices.advice, profile]
+        parts = [
+            self.clusters,
+            *self._caveats(),
+            *self.notes,
+            self.choices,
+            *self.choices.advice,
+            profile,
+        ]
         return "\n".join([*map(str, parts), *self._others()])
 
+    def _caveats(self) -> list[Message]:
+        remark = self._tried_cut.remark
+        return [] if remark is None else [remark]
+
     def _others(self) -> list[Message]:
-        n_more = self.clusters.k - _CLUSTERS_SHOWN
+        n_more = self._cut.k - _CLUSTERS_SHOWN
         return [_MORE_CLUSTERS(count=n_more)] if n_more > 0 else []
+
+
+def tried_cut(analysis: Analysis) -> TriedCut:
+    """The analysis's own cut, with what trying its ties has shown."""
+    return analysis._tried_cut
+
+
+def tried_cut_at(analysis: Analysis, k: int, min_size: int) -> TriedCut:
+    """Another cut of the same tree, tried against the same other trees."""
+    return analysis._tie_check.cut(k, None, min_size)
+
+
+def restore_tried_cut(analysis: Analysis, unique: bool, n_moved: int) -> None:
+    """Take what trying the ties has shown before, in place of trying them again."""
+    clusters = dataclasses.replace(analysis._cut, unique=unique)
+    vars(analysis)["_tried_cut"] = TriedCut(clusters, n_moved)  # fills the cached property
 
 
 def cheap_quality(analysis: Analysis) -> Quality | None:
     """The scores, for a summary that nobody should have to wait for; None if they are costly."""
-    return analysis.quality if analysis.clusters.k <= MOST_CLUSTERS_SCORED else None
+    return analysis.quality if analysis._cut.k <= MOST_CLUSTERS_SCORED else None
 
 
 def whole_space(analysis: Analysis, user: str) -> Space:
@@ -311,11 +385,11 @@ def whole_space(analysis: Analysis, user: str) -> Space:
 
     `user` is a name in the API, or a message that names something, such as "The report".
     """
-    _require_whole(analysis.tree, user)
-    return measured_like(analysis.tree, analysis.data)
+    _refuse_partial(analysis.tree, user)
+    return measured_like(analysis.tree, analysis._dataset)
 
 
-def _require_whole(tree: Tree, user: str) -> None:
+def _refuse_partial(tree: Tree, user: str) -> None:
     if tree.is_partial:
         raise InputError(
             "analysis_is_partial",

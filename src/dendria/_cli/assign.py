@@ -85,10 +85,13 @@ def _warnings(analysis: "dn.Analysis", table: "dn.Table", found: "dn.Assignment"
     from dendria._analysis.advice import advice_on_new_rows
     from dendria._analysis.assigning.assignment import like_known
     from dendria._analysis.placing import sentences_on
+    from dendria._distances.datasets import dataset_of
     from dendria._quality.tree_data import measured_part
 
-    if isinstance(analysis.data, dn.Table):
-        new = like_known(table, analysis.data, analysis.tree.recipe)
-        for sentence in advice_on_new_rows(new, measured_part(analysis.tree, analysis.data)):
+    data = dataset_of(analysis.data)
+    if (known := measured_part(analysis.tree, data).table) is not None:
+        new = like_known(dataset_of(table), data, analysis.tree.recipe).table
+        assert new is not None
+        for sentence in advice_on_new_rows(new, known):
             yield WARNING(said=sentence)
     yield from sentences_on({row: why for row, why in enumerate(found.reasons) if why}, found.ids)

@@ -115,7 +115,7 @@ def cluster(
         for note in analysis.data.notes[len(table.notes) :]:
             tell(note)
     if not analysis.clusters.unique:
-        tell(WARNING(said=tie_remark()))
+        tell(WARNING(said=tie_remark(analysis.moved_by_ties, len(table))))
 
     if out is not None:
         dn.write_clusters(analysis, out, table)

@@ -82,11 +82,14 @@ def distances(
 def _chosen_measure(table: "Table", given: dict[str, Any]) -> dict[str, Any]:
     from dendria._analysis.choices import setting_line, shown
     from dendria._analysis.planning.defaults import AUTO, choose_measure
+    from dendria._distances.datasets import dataset_of
 
     if "metric" in given:  # then the numbers are exactly those of that measure
         tell(Listing.of([SETTING(name=name, value=shown(value)) for name, value in given.items()]))
         return given
-    chosen = choose_measure(table, AUTO, given.get("scale", AUTO), given.get("missing", AUTO))
+    chosen = choose_measure(
+        dataset_of(table), AUTO, given.get("scale", AUTO), given.get("missing", AUTO)
+    )
     for name, (value, reason) in chosen.items():
         tell(setting_line(name, value, reason))
     return {name: choice.value for name, choice in chosen.items()}

@@ -10,6 +10,7 @@ from dendria._analysis.placing import sentences_on
 from dendria._analysis.profile import ClusterProfile
 from dendria._analysis.result import MOST_CLUSTERS_SCORED, Analysis, cheap_quality
 from dendria._cli.console import show, show_table
+from dendria._distances.datasets import dataset_of
 from dendria._export.tables import is_wide_array
 from dendria._messages import Listing, Message, Wording, in_words, message, sentences
 from dendria._quality.evaluation import Quality
@@ -54,6 +55,7 @@ def as_object(table: Table, analysis: Analysis) -> dict[str, object]:
         "k": clusters.k,
         "sizes": clusters.sizes.tolist(),
         "unique": clusters.unique,
+        "moved_by_ties": analysis.moved_by_ties,
         "choices": {
             **{name: _as_json(value) for name, value in choices.items()},
             "reasons": {name: in_words(why, "shell") for name, why in choices.reasons.items()},
@@ -73,10 +75,10 @@ def as_object(table: Table, analysis: Analysis) -> dict[str, object]:
 def show_choices(table: Table, analysis: Analysis) -> None:
     """Print what was measured, and each setting with its reason."""
     show(message("summary_rows", "rows: {count}", count=len(table)))
-    if table.holds_distances:
+    measured = measured_part(analysis.tree, dataset_of(analysis.data)).table
+    if measured is None:
         show(message("summary_no_metric", "metric: none (the file holds distances)"))
     else:
-        measured = measured_part(analysis.tree, analysis.data)
         for kind in dict.fromkeys(measured.kinds):
             names = [column.name for column in measured.columns if column.kind == kind]
             show(_COLUMNS_OF_KIND[kind](names=Listing.of(names, _MOST_NAMED)))

@@ -8,19 +8,19 @@ from typing import Any
 
 import numpy as np
 
+from dendria._distances.datasets import Dataset, dataset_of
 from dendria._distances.npy import check_npy_destination, condensed_blocks, write_npy
 from dendria._distances.results import Distances, Matrix
-from dendria._distances.spaces import cross_spaces, space_of
+from dendria._distances.spaces import cross_spaces
 from dendria._errors import InputError
 from dendria._measures.catalogue import CATALOGUE, Metric, find_measure
-from dendria._measures.cells import PackedBits, is_table_like
 from dendria._measures.encoder import Encoder, Missing
 from dendria._measures.measure import Measure
 from dendria._measures.scaling import Scale
 from dendria._messages import Listing, message
-from dendria._runtime.resources import require_memory
+from dendria._runtime.resources import require_memory, tell_if_device_unused
 from dendria._space.space import ALL_PAIRS, Space, require_matrix
-from dendria._table import as_table
+from dendria._table import Table
 from dendria._table.pair_file import description_of
 from dendria._types import Data, FilePath, Floats
 
@@ -52,7 +52,7 @@ def distances(
 
     Parameters
     ----------
-    data : array, list of rows, sparse matrix, frame, Table or PackedBits
+    data : array, tensor, list of rows, sparse matrix, frame, Table or PackedBits
         The rows. A flat list is one column.
     metric : str, Minkowski, Mahalanobis, Quadratic, Gower or function
         A name that ``dendria measures`` lists, a measure with parameters, or a symmetric function
@@ -85,15 +85,17 @@ def distances(
         raise InputError(
             "bad_dtype", "dtype must be 'float64' or 'float32', not {given!r}.", given=dtype
         )
-    data, n_rows = _counted(data)
+    dataset = dataset_of(data)
+    n_rows = len(dataset.ids)
     n_pairs = math.comb(n_rows, 2)
     if out is None:
         purpose = ALL_PAIRS(n_rows=n_rows)
         require_memory(n_pairs * np.dtype(dtype).itemsize, purpose, _PAIRS_REMEDY)
     else:
         check_npy_destination(out, (n_pairs,), dtype)
-    space = space_of(data, Encoder(metric, scale, missing))
-    name = data.metric if isinstance(data, Distances) else space.comparison.name
+    space = dataset.space(Encoder(metric, scale, missing))
+    tell_if_device_unused()
+    name = dataset.metric if dataset.holds_distances else space.comparison.name
     about = (space.ids, name, space.comparison.euclidean)
     if out is None:
         return Distances(space.condensed(dtype), *about)
@@ -116,7 +118,7 @@ def cross_distances(
 
     Parameters
     ----------
-    rows, reference : array, list of rows, sparse matrix, frame, Table or PackedBits
+    rows, reference : array, tensor, list of rows, sparse matrix, frame, Table or PackedBits
         Columns are matched by name if both have names, and otherwise by position.
     metric, scale, missing
         As in `distances`.
@@ -133,9 +135,10 @@ def cross_distances(
     array([[0.4, 0.6],
            [0.5, 0.5]])
     """
-    (rows, n_rows), (reference, n_known) = _counted(rows), _counted(reference)
-    require_matrix((n_rows, n_known), _CROSS_REMEDY)
-    new, old = cross_spaces(rows, reference, Encoder(metric, scale, missing))
+    given, known = dataset_of(rows), dataset_of(reference)
+    require_matrix((len(given.ids), len(known.ids)), _CROSS_REMEDY)
+    new, old = cross_spaces(given, known, Encoder(metric, scale, missing))
+    tell_if_device_unused()
     return Matrix(new.against(old, (0, len(new))), new.ids, old.ids)
 
 
@@ -167,9 +170,11 @@ def similarities(
     array([[1. , 0.6],
            [0.6, 1. ]])
     """
-    data, n_rows = _counted(data)
+    dataset = dataset_of(data)
+    n_rows = len(dataset.ids)
     require_matrix((n_rows, n_rows), _SIMILARITY_REMEDY)
-    space, complemented = _similarity_space(data, Encoder(metric, scale, missing))
+    space, complemented = _similarity_space(dataset, Encoder(metric, scale, missing))
+    tell_if_device_unused()
     values = space.against(space, (0, len(space)))
     return Matrix(
         np.subtract(1, values, out=values) if complemented else values, space.ids, space.ids
@@ -177,7 +182,7 @@ def similarities(
 
 
 def stripes(
-    data: Data,
+    table: Table,
     *,
     metric: Metric = "euclidean",
     scale: Scale | None = None,
@@ -185,28 +190,21 @@ def stripes(
     similarity: bool = False,
 ) -> Iterator[tuple[int, Floats]]:
     """The square matrix a few rows at a time, each block with the number of its first row."""
+    dataset = dataset_of(table)
     encoder = Encoder(metric, scale, missing)
     space, complemented = (
-        _similarity_space(data, encoder) if similarity else (space_of(data, encoder), False)
+        _similarity_space(dataset, encoder) if similarity else (dataset.space(encoder), False)
     )
+    tell_if_device_unused()
     return ((first, 1 - block if complemented else block) for first, block in space.stripes(space))
 
 
-def _counted(data: Data) -> tuple[Data, int]:
-    """The data and its number of rows, so that too many are refused before any is encoded."""
-    if isinstance(data, Distances | PackedBits):
-        return data, len(data.ids)
-    if is_table_like(data):
-        return (table := as_table(data)), len(table)
-    return data, data.shape[0]
-
-
-def _similarity_space(data: Data, encoder: Encoder) -> tuple[Space, bool]:
+def _similarity_space(data: Dataset, encoder: Encoder) -> tuple[Space, bool]:
     """A Space for similarities, and whether its values are still to be taken from 1."""
     measure = None if callable(encoder.metric) else find_measure(encoder.metric)
     if measure is None or measure.similarity is None:
         raise _no_similarity(measure)
-    space = space_of(data, dataclasses.replace(encoder, similarity=True))
+    space = data.space(dataclasses.replace(encoder, similarity=True))
     return space, not space.comparison.is_similarity
 
 

@@ -15,8 +15,7 @@ from dendria._runtime.memory import require_available
 from dendria._space.space import require_matrix
 from dendria._space.stored import stored_space
 from dendria._space.tiles import row_offset
-from dendria._table import Table
-from dendria._table.distance_tables import CondensedTable
+from dendria._table import Table, on_host, pairs_of
 from dendria._table.pair_file import Pairs, most_rows_for, open_pairs
 from dendria._text.display import excerpt, html_of, summary_of
 from dendria._text.results import ReadOnlyArrays, data_frame, describe_rows
@@ -72,8 +71,8 @@ class Distances(ReadOnlyArrays):
         >>> dn.Distances.from_square([[0, 2, 7], [2, 0, 5], [7, 5, 0]]).condensed
         array([2., 7., 5.])
         """
-        if isinstance(m, CondensedTable):
-            return cls._from_pairs(m.pairs, ids, m.file)
+        if isinstance(m, Table) and (pairs := pairs_of(m)) is not None:
+            return cls._from_pairs(pairs, ids, m.file)
         table = m if isinstance(m, Table) and ids is None else Table(m, ids=ids)
         n_rows, n_columns = table.values.shape
         if n_rows != n_columns or {"nominal", "ordinal"}.intersection(table.kinds):
@@ -116,7 +115,7 @@ class Distances(ReadOnlyArrays):
                     path=v,
                 )
             return cls._from_pairs(pairs, ids, Path(v).expanduser().resolve())
-        values = np.asarray(v)
+        values = np.asarray(on_host(v))
         if values.ndim != 1 or values.dtype.kind not in "biuf":
             raise InputError(
                 "condensed_not_flat",
@@ -189,6 +188,11 @@ class Distances(ReadOnlyArrays):
     def __repr__(self) -> str:
         measure = f": {self.metric}," if self.metric else ""
         return f"<Distances{measure} between {describe_rows(self.ids)}>"
+
+
+def may_be_euclidean(distances: Distances) -> bool:
+    """False if these are known not to be distances between points."""
+    return distances._euclidean
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)

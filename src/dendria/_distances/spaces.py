@@ -1,27 +1,16 @@
-"""From data in any form, stored distances included, to a Space."""
+"""From a Dataset to the Spaces that algorithms work in."""
 
 import dataclasses
 
 import numpy as np
 
-from dendria._distances.results import Distances
+from dendria._distances.datasets import Dataset, dataset_of
 from dendria._errors import InputError
-from dendria._measures.cells import PackedBits, cells_of, stacked_cells
+from dendria._measures.cells import Cells, stacked_cells
 from dendria._measures.encoder import Encoder
 from dendria._space.space import Space
-from dendria._space.stored import stored_space
-from dendria._table import Table
+from dendria._table import aligned_values
 from dendria._types import Data, Ints
-
-
-def holds_distances(data: Data) -> bool:
-    """Whether the data is distances already."""
-    return isinstance(data, Distances) or (isinstance(data, Table) and data.holds_distances)
-
-
-def count_rows(data: Data) -> int:
-    """The number of rows in a table, a sparse matrix, packed bits or stored distances."""
-    return len(data.ids) if isinstance(data, Table | Distances | PackedBits) else int(data.shape[0])
 
 
 def placed_rows(set_aside: tuple[int, ...], n_rows: int) -> Ints:
@@ -30,31 +19,20 @@ def placed_rows(set_aside: tuple[int, ...], n_rows: int) -> Ints:
 
 
 def space_of(data: Data, encoder: Encoder) -> Space:
-    """The Space of some rows under a measure, or of stored distances."""
-    if isinstance(data, Table) and data.holds_distances:
-        data = Distances.from_square(data)
-    if not isinstance(data, Distances):
-        cells = cells_of(data)
-        return Space(*encoder.encode(cells), cells.ids)
-    if encoder != Encoder():
-        raise InputError(
-            "options_for_stored_distances",
-            "These are distances already, so metric, scale and missing do not apply.",
-            shell="These are distances already, so --metric, --scale and --missing do not apply.",
-        )
-    return stored_space(data.condensed, data.ids, data._euclidean)
+    """The Space of data in any form, for callers that need nothing else of it."""
+    return dataset_of(data).space(encoder)
 
 
-def checked_space(data: Data, encoder: Encoder, set_aside: tuple[int, ...] = ()) -> Space:
+def checked_space(data: Dataset, encoder: Encoder, set_aside: tuple[int, ...] = ()) -> Space:
     """A Space in which every pair has a distance, as algorithms assume.
 
     Rows that are set aside are not read. The first of the others stands in for each.
     """
-    if not set_aside or holds_distances(data):
-        space = space_of(data, encoder)
+    if not set_aside or data.holds_distances:
+        space = data.space(encoder)
         space.require_defined(space)
         return space
-    cells = cells_of(data)
+    cells = data.cells()
     placed = placed_rows(set_aside, len(cells.ids))
     kept = cells.take(placed)
     space = Space(*encoder.encode(kept), kept.ids)
@@ -64,13 +42,24 @@ def checked_space(data: Data, encoder: Encoder, set_aside: tuple[int, ...] = ())
     return dataclasses.replace(space.take(stand_ins), ids=cells.ids)
 
 
-def cross_spaces(rows: Data, reference: Data, encoder: Encoder) -> tuple[Space, Space]:
-    """Spaces of some rows and of the reference, on which alone anything is fitted."""
-    if holds_distances(rows) or holds_distances(reference):
+def cross_spaces(
+    rows: Dataset, reference: Dataset, encoder: Encoder, *, fits_both: bool = False
+) -> tuple[Space, Space]:
+    """Spaces of some rows and of the reference. Unless told, only the reference is fitted on."""
+    if rows.holds_distances or reference.holds_distances:
         raise InputError(
             "rows_needed_to_compare", "This compares rows, which stored distances do not hold."
         )
-    ids, known, both = stacked_cells(rows, reference)
-    encoded, comparison = encoder.encode(both, known)
-    new, old = encoded[: len(ids)], encoded[len(ids) :]
-    return Space(new, comparison, ids), Space(old, comparison, known.ids)
+    known = reference.cells()
+    if rows.table is not None and reference.table is not None:
+        values = aligned_values(rows.table, reference.table.columns, reference.table.has_names)
+        new = Cells(values, rows.ids, known.names, known.kinds)
+    else:
+        new = rows.cells()
+    both = stacked_cells(new, known)
+    del new  # it may be a copy, and much of the memory
+    encoded, comparison = encoder.encode(both, None if fits_both else known)
+    n_new = len(rows.ids)
+    return Space(encoded[:n_new], comparison, rows.ids), Space(
+        encoded[n_new:], comparison, known.ids
+    )

@@ -5,8 +5,7 @@ from collections.abc import Hashable, Sequence
 from typing import Any, Literal
 
 from dendria._analysis.planning.defaults import asks_for_diana
-from dendria._distances.results import Distances
-from dendria._distances.spaces import space_of
+from dendria._distances.datasets import unambiguous_dataset
 from dendria._errors import DendriaWarning, InputError, require_count
 from dendria._explain.explanation import Explanation
 from dendria._explain.merging import explain_merges
@@ -16,7 +15,6 @@ from dendria._explain.ranking import explain_ranking
 from dendria._explain.splitting import explain_splits
 from dendria._explain.subject import Subject, plain_rows
 from dendria._hierarchy.agglomerative import agnes
-from dendria._hierarchy.building import as_rows
 from dendria._hierarchy.divisive import diana
 from dendria._measures.catalogue import Metric
 from dendria._measures.encoder import Encoder, Missing
@@ -80,7 +78,9 @@ def explain(
     ['D(1, 3+4) = min(20.6, 22.4) = 20.6', 'D(2, 3+4) = min(14.1, 11.2) = 11.2']
     """
     require_count("decimals", decimals, 0, _MOST_DECIMALS)
-    subject = Subject(plain_rows(as_rows(data)), Encoder(metric, scale, missing), decimals)
+    subject = Subject(
+        plain_rows(unambiguous_dataset(data)), Encoder(metric, scale, missing), decimals
+    )
     if len(subject.data) < 2:
         raise InputError(
             "explain_one_row", "There is nothing to explain about one row. Give at least two."
@@ -90,12 +90,12 @@ def explain(
         subject.require_few_rows()
     rows = None if pair is None else _rows_of(subject, pair)
     if pair is None and not (ranking or wants_tree):
-        rows = None if isinstance(subject.data, Distances) else [0, 1]
+        rows = None if subject.data.holds_distances else [0, 1]
         has_units = subject.measure is not None and subject.measure.name in POWER_MEASURES
         is_one_pair = len(subject.data) == 2 and rows is not None
         ranking, wants_tree = has_units and not is_one_pair, not is_one_pair
 
-    space_of(subject.data, subject.encoder)  # warns once of what each step would warn of again
+    subject.data.space(subject.encoder)  # warns once of what each step would warn of again
     blocks: list[Block] = []
     with warnings.catch_warnings(action="ignore", category=DendriaWarning):
         if rows is not None:

@@ -9,17 +9,16 @@ from typing import Any
 
 import numpy as np
 
-from dendria._distances.spaces import space_of
+from dendria._distances.datasets import TableRows
 from dendria._explain.counts import work_counts
 from dendria._explain.pair import Pair
 from dendria._explain.subject import COLUMN, DISTANCE, MEASURE, MOST_COLUMNS, Subject, titled
-from dendria._measures.cells import cells_of
 from dendria._measures.encoder import Encoder
 from dendria._measures.families.balanced import Balanced, count_axes, fit_codings
 from dendria._measures.families.minkowski import Minkowski
 from dendria._messages import Listing, Message, Wording, message, sentences
 from dendria._space.space import Space
-from dendria._table import Table
+from dendria._table import Table, table_of_columns
 from dendria._text.display import Block, Grid, Heading, Working
 from dendria._types import Floats
 
@@ -201,7 +200,7 @@ def _prepared(pair: Pair) -> tuple[Space, Message]:
     """The two rows as the kernel sees them, and a sentence that says how."""
     assert pair.subject.measure is not None
     name = pair.subject.measure.name
-    return space_of(Table(pair.cells), Encoder(name)), _PREPARATIONS[name]
+    return TableRows(Table(pair.cells)).space(Encoder(name)), _PREPARATIONS[name]
 
 
 def _work_angle(pair: Pair) -> list[Block]:
@@ -225,9 +224,9 @@ def _work_balanced(pair: Pair) -> list[Block]:
     """Each column's coordinates, and then the axes."""
     subject, metric = pair.subject, pair.subject.encoder.metric
     codings = fit_codings(
-        metric if isinstance(metric, Balanced) else Balanced(), cells_of(subject.table)
+        metric if isinstance(metric, Balanced) else Balanced(), subject.data.cells()
     )
-    squares = np.subtract(*space_of(subject.table, subject.encoder).rows[pair.rows]) ** 2
+    squares = np.subtract(*subject.data.space(subject.encoder).rows[pair.rows]) ** 2
     names = [subject.column_names[column] for column in codings]
     if count_axes(metric):
         names.append(message("explain_axes", "axes"))
@@ -291,8 +290,10 @@ def _work_gower(pair: Pair) -> list[Block]:
     terms, rules = np.zeros(len(weights)), []
     for place, column in enumerate(pair.columns.tolist()):
         values, described = subject.table.values[:, [column]], subject.table.columns[column]
-        alone = Table.of_columns(values, (described,), subject.table.ids, has_names=True)
-        terms[place] = Subject(alone, Encoder("gower"), subject.decimals).distance(pair.rows)
+        alone = table_of_columns(values, (described,), subject.table.ids, has_names=True)
+        terms[place] = Subject(TableRows(alone), Encoder("gower"), subject.decimals).distance(
+            pair.rows
+        )
         x, y = pair.cells[:, place]
         if described.kind == "asymmetric_binary" and x == y == 0:
             weights[place] = 0

@@ -8,11 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from dendria._distances.results import Distances
-from dendria._distances.spaces import space_of
+from dendria._distances.datasets import BitRows, Dataset, TableRows
 from dendria._errors import InputError
 from dendria._measures.catalogue import find_measure
-from dendria._measures.cells import PackedBits, cells_of
 from dendria._measures.encoder import Encoder
 from dendria._measures.measure import Measure
 from dendria._measures.scaling import standardize
@@ -20,7 +18,7 @@ from dendria._measures.weights import weights_for
 from dendria._messages import Argument, Listing, Message, message
 from dendria._table import Table
 from dendria._text.display import number_text
-from dendria._types import Data, Floats
+from dendria._types import Floats
 
 MOST_ROWS = 20
 MOST_COLUMNS = 40
@@ -37,14 +35,14 @@ _MOST_UNPACKED_CELLS = 10**7
 class Subject:
     """Some rows or their distances, the measure, and how to print numbers."""
 
-    data: Table | Distances
+    data: Dataset
     encoder: Encoder
     decimals: int
 
     @property
     def table(self) -> Table:
         """The rows, for the topics that look at columns."""
-        if not isinstance(self.data, Table):
+        if self.data.table is None:
             raise InputError(
                 "explain_no_columns",
                 "Stored distances have no columns to work from. Give the rows, or explain a tree "
@@ -52,12 +50,12 @@ class Subject:
                 agnes=Argument("method", "agnes"),
                 diana=Argument("method", "diana"),
             )
-        return self.data
+        return self.data.table
 
     @functools.cached_property
     def measure(self) -> Measure | None:
         """The catalogue entry; None for a function and for stored distances."""
-        if isinstance(self.data, Distances) or callable(self.encoder.metric):
+        if self.data.holds_distances or callable(self.encoder.metric):
             return None
         return find_measure(self.encoder.metric)
 
@@ -71,7 +69,7 @@ class Subject:
     @property
     def matrix_caption(self) -> Message:
         """A sentence that says where the distances come from."""
-        if isinstance(self.data, Distances):
+        if self.data.holds_distances:
             return message("explain_stored_matrix", "These are the distances between the rows.")
         if self.encoder.scale:
             return message(
@@ -108,12 +106,12 @@ class Subject:
 
     def square(self, **changes: Any) -> Floats:
         """The matrix of distances, with any changes to the encoder."""
-        space = space_of(self.data, dataclasses.replace(self.encoder, **changes))
+        space = self.data.space(dataclasses.replace(self.encoder, **changes))
         return space.against(space, (0, len(space)))
 
     def distance(self, pair: list[int], **changes: Any) -> float:
         """The distance of two rows, under what was fitted on all of them."""
-        space = space_of(self.data, dataclasses.replace(self.encoder, **changes))
+        space = self.data.space(dataclasses.replace(self.encoder, **changes))
         two = dataclasses.replace(space.take(np.array(pair)), ids=[space.ids[row] for row in pair])
         return float(two.condensed()[0])
 
@@ -178,17 +176,17 @@ def titled(measure: Measure) -> str:
     return f"{measure.name} ({measure.term})"
 
 
-def plain_rows(data: Data) -> Table | Distances:
-    """The result of `as_rows`, in one of the two forms that the topics read."""
-    if isinstance(data, Table | Distances):
-        return Distances.from_square(data) if getattr(data, "holds_distances", False) else data
-    cells = cells_of(data)
+def plain_rows(data: Dataset) -> Dataset:
+    """A table or distances, which are the two forms that the topics read."""
+    if data.table is not None or data.holds_distances:
+        return data
+    cells = data.cells()
     if len(cells.ids) * len(cells.names) > _MOST_UNPACKED_CELLS:
         raise InputError(
             "explain_many_cells",
             "{count:,} such rows are too many to explain. Take a few.",
             count=len(cells.ids),
         )
-    if isinstance(data, PackedBits):
-        return Table(np.unpackbits(data.packed, axis=1, count=data.n_bits), ids=data.ids)
-    return Table(cells.values.toarray())
+    if isinstance(data, BitRows):
+        return TableRows(data.unpacked())
+    return TableRows(Table(cells.values.toarray()))

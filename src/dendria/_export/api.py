@@ -7,12 +7,11 @@ from typing import Any
 import numpy as np
 
 from dendria._analysis.result import Analysis
+from dendria._distances.datasets import Dataset, dataset_of
 from dendria._distances.results import Distances
-from dendria._distances.spaces import count_rows
 from dendria._errors import InputError
 from dendria._export.tables import NOT_TEXT, check_room, is_same_file, write_labelled
-from dendria._measures.cells import is_table_like
-from dendria._table import Table, as_table, read_table
+from dendria._table import Table, read_table, table_of_columns
 from dendria._table.content import file_named
 from dendria._table.names import stored_name
 from dendria._types import Data, FilePath, Ids
@@ -61,7 +60,9 @@ def write_clusters(analysis: Analysis, path: FilePath, data: Data = None) -> Non
             type=type(analysis).__name__,
         )
     out = _checked_destination(path, [_file_of(analysis.data), _file_of(data)])
-    table = _rows_to_write(analysis.data if data is None else data, analysis.tree.ids)
+    if isinstance(data, str | os.PathLike):
+        data = read_table(data, verbatim=True)
+    table = _rows_to_write(dataset_of(analysis.data if data is None else data), analysis.tree.ids)
     check_room(table, out)
     details: dict[str, list[Any]] = {}
     if analysis.tree.recipe.set_aside:
@@ -70,7 +71,7 @@ def write_clusters(analysis: Analysis, path: FilePath, data: Data = None) -> Non
     write_labelled(table, analysis.clusters.labels.tolist(), out, details)
 
 
-def _file_of(data: Data) -> Path | None:
+def _file_of(data: object) -> Path | None:
     if isinstance(data, Table | Distances):
         return data.file
     return file_named(data) if isinstance(data, str | os.PathLike) else None
@@ -103,25 +104,21 @@ def _checked_destination(path: FilePath, inputs: list[Path | None]) -> Path:
     return out
 
 
-def _rows_to_write(data: Data, ids: Ids) -> Table:
+def _rows_to_write(data: Dataset, ids: Ids) -> Table:
     """The data as a table, once it is seen to have the rows of these names."""
-    if isinstance(data, str | os.PathLike):
-        data = read_table(data, verbatim=True)
-    has_columns = is_table_like(data) and not isinstance(data, Distances)
-    if has_columns:
-        data = as_table(data)
-    if count_rows(data) != len(ids):
+    if len(data) != len(ids):
         raise InputError(
             "export_other_row_count",
             "The data has {n_given:,} rows, but the analysis has {n_analysed:,}. "
             "Pass the rows that were analysed.",
-            n_given=count_rows(data),
+            n_given=len(data),
             n_analysed=len(ids),
         )
-    _require_same_names(getattr(data, "ids", range(len(ids))), ids)
-    if has_columns:
-        return as_table(data)
-    return Table.of_columns(np.empty((len(ids), 0)), (), ids, has_names=True)
+    _require_same_names(data.ids, ids)
+    if data.table is not None:
+        return data.table
+    names = data.ids if isinstance(ids, range) and data.holds_distances else ids
+    return table_of_columns(np.empty((len(ids), 0)), (), names, has_names=True)
 
 
 def _require_same_names(given: Ids, analysed: Ids) -> None:

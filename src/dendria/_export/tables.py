@@ -59,7 +59,7 @@ def write_labelled(
         return
     rows = zip(*map(_inert_texts, fields), *added, strict=True)
     # Whoever saved the input with semicolons has a spreadsheet that expects them.
-    separator = ";" if not table.holds_distances and table.sheet.separator == ";" else ","
+    separator = ";" if _has_semicolons(table) else ","
     write_csv(itertools.chain([[*map(as_inert, headings)]], rows), out, separator)
 
 
@@ -68,11 +68,12 @@ def _write_as_workbook(
 ) -> None:
     from dendria._export.workbook import write_workbook
     from dendria._export.workbook_cells import Cell, copy_number_formats, literal_cells, typed_cells
+    from dendria._table import sheet_of
 
     fields = _own_fields(table)
     columns = [typed_cells(field, table) for field in fields]
-    if fields and table.sheet.worksheet is not None:
-        copy_number_formats(table.sheet.worksheet, fields, columns)
+    if fields and (worksheet := sheet_of(table).worksheet) is not None:
+        copy_number_formats(worksheet, fields, columns)
     names = [literal_cells(field) for field in _added_names(table)]
     write_workbook(headings, [*names, *columns, *([*map(Cell, cells)] for cells in added)], out)
 
@@ -90,21 +91,30 @@ def write_csv(rows: Iterable[Sequence[object]], out: Path | None, separator: str
         csv.writer(text, delimiter=separator).writerows(rows)
 
 
+def _has_semicolons(table: "Table") -> bool:
+    from dendria._table import sheet_of
+
+    return not table.holds_distances and sheet_of(table).separator == ";"
+
+
 def _is_workbook(out: Path) -> bool:
     return out.suffix.lower() == ".xlsx"
 
 
 def _own_fields(table: "Table") -> Sequence["Field"]:
     """The source's columns to write: none of a distance matrix or an array of embeddings."""
-    return () if table.holds_distances or is_wide_array(table) else table.sheet.fields
+    from dendria._table import sheet_of
+
+    return () if table.holds_distances or is_wide_array(table) else sheet_of(table).fields
 
 
 def _added_names(table: "Table") -> list["Field"]:
     """A column of row names, if it is the only one or they are in no other, as of a frame."""
+    from dendria._table import id_name_of
     from dendria._table.sheet import Field
 
     taken = {str(field.name) for field in _own_fields(table)}
-    if taken and (table.id_name is not None or table.ids == range(len(table))):
+    if taken and (id_name_of(table) is not None or table.ids == range(len(table))):
         return []
     heading = next(heading for heading in _spare_headings("id") if heading not in taken)
     return [Field(heading, [str(name) for name in table.ids], range(len(table)))]
@@ -118,8 +128,10 @@ def _spare_headings(stem: str) -> Iterator[str]:
 
 def is_wide_array(table: "Table") -> bool:
     """Whether the file was an array of many unnamed columns, as embeddings are."""
-    is_array = not table.holds_distances and not table.has_names and not table.sheet.untyped
-    return is_array and len(table.sheet.fields) > _WIDEST_ARRAY
+    from dendria._table import sheet_of
+
+    is_array = not table.holds_distances and not table.has_names and not sheet_of(table).untyped
+    return is_array and len(sheet_of(table).fields) > _WIDEST_ARRAY
 
 
 def _inert_texts(field: "Field") -> Iterator[str]:

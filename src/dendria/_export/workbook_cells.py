@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dendria._errors import InputError
-from dendria._table import Table
+from dendria._table import Table, id_name_of, sheet_of
 from dendria._table.cells import cell_text, tidy
 from dendria._table.grid import Worksheet
 from dendria._table.numerals import parse_numeral
@@ -65,10 +65,10 @@ def _has_codes(field: Field) -> bool:
 
 def _quantities(field: Field, table: Table) -> list[float] | None:
     """The column's numbers or days, if it holds those; NaN where it says "missing"."""
-    conventions = table.sheet.conventions
+    conventions = sheet_of(table).conventions
     kind = dict(zip(table.names, table.kinds, strict=True)).get(field.name)
     if kind != "numeric":
-        names_things = kind is not None or field.name == table.id_name or _has_codes(field)
+        names_things = kind is not None or field.name == id_name_of(table) or _has_codes(field)
         if not holds_quantities(field, conventions) or (names_things and not holds_dates(field)):
             return None
     try:

@@ -4,11 +4,13 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+from dendria._distances.datasets import unambiguous_dataset
 from dendria._errors import require_height
 from dendria._hierarchy.building import tree_of
 from dendria._measures.catalogue import Metric
 from dendria._measures.encoder import Encoder, Missing
 from dendria._measures.scaling import Scale
+from dendria._runtime.resources import beside
 from dendria._tree.linkages import Linkage, checked_linkage
 from dendria._tree.tree import Tree
 from dendria._types import Data
@@ -30,8 +32,9 @@ def agnes(
 
     Parameters
     ----------
-    data : array, list of rows, sparse matrix, frame, Table, PackedBits or Distances
-        The rows, or their distances. Rows are faster, and take far less memory.
+    data : array, tensor, list of rows, sparse matrix, frame, Table, PackedBits or Distances
+        The rows, or their distances. Rows are faster, and take far less memory. A tensor's card is
+        used as if it were given to `resources`, unless that names a device.
     linkage : str, Flexible or Genie
         The distance between two clusters: "single" (their closest pair), "complete" (their
         farthest pair), "average" (the mean over pairs), "weighted" (the mean of the two parts'
@@ -74,4 +77,6 @@ def agnes(
         require_height("max_height", max_height)
         max_height = None if math.isinf(max_height) else float(max_height)
     encoder = Encoder(metric, scale, missing)
-    return tree_of(data, linkage, encoder, row_weights, max_height, connectivity, set_aside)
+    with beside(data):
+        rows = unambiguous_dataset(data)
+        return tree_of(rows, linkage, encoder, row_weights, max_height, connectivity, set_aside)

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from dendria._distances.results import Distances
-from dendria._distances.spaces import checked_space, count_rows, holds_distances, placed_rows
+from dendria._distances.datasets import Dataset
+from dendria._distances.spaces import checked_space, placed_rows
 from dendria._errors import DendriaWarning, InputError
 from dendria._hierarchy.agglomeration.linked import merge_along_links
 from dendria._hierarchy.agglomeration.links import links_of, ordered_links
@@ -18,18 +18,17 @@ from dendria._hierarchy.mst.genie import genie_merges
 from dendria._hierarchy.routes import find_merges
 from dendria._hierarchy.splinter import split_by_splinters
 from dendria._hierarchy.threshold import merges_up_to
-from dendria._measures.cells import as_numbers, is_table_like, require_same_order
+from dendria._measures.cells import as_numbers, require_same_order
 from dendria._measures.encoder import Encoder
 from dendria._measures.ordering import canonical_order
 from dendria._messages import Argument
 from dendria._runtime.resources import current_device
 from dendria._space.space import Space
-from dendria._table import Table, as_table, looks_like_distances
 from dendria._tree.linkages import FLEXIBLE, Genie, Linkage, Rule, entry_of
 from dendria._tree.recipe import Recipe
 from dendria._tree.set_aside import checked_rows, with_set_aside
 from dendria._tree.tree import Tree
-from dendria._types import Data, Flags, Floats, Ids, Ints
+from dendria._types import Flags, Floats, Ids, Ints
 
 _Finder: TypeAlias = Callable[[Space, Rule, Floats], Merges]
 
@@ -52,22 +51,8 @@ def sorted_source(space: Space) -> Source:
     return Source(space.take(order), order, repeats)
 
 
-def as_rows(data: Data) -> Data:
-    """The data, as a `Table` if it is bare cells. A bare matrix of distances is refused."""
-    if isinstance(data, Table | Distances) or not is_table_like(data):
-        return data
-    table = as_table(data)
-    if looks_like_distances(table.values):
-        raise InputError(
-            "looks_like_distances",
-            "This looks like a matrix of distances, not like rows. If it is, pass "
-            "dendria.Distances.from_square(data); if they are rows, pass dendria.Table(data).",
-        )
-    return table
-
-
 def tree_of(
-    data: Data,
+    data: Dataset,
     rule: Linkage,
     encoder: Encoder,
     row_weights: Any = None,
@@ -82,8 +67,7 @@ def tree_of(
             "Genie takes neither row_weights nor connectivity. Leave them out, or use "
             "linkage='single'.",
         )
-    data = as_rows(data)
-    aside = checked_rows(set_aside, count_rows(data)) if np.size(set_aside) else ()
+    aside = checked_rows(set_aside, len(data.ids)) if np.size(set_aside) else ()
     if aside and connectivity is not None:
         raise InputError(
             "aside_with_links",
@@ -93,10 +77,10 @@ def tree_of(
     ids = space.ids
     source = sorted_source(space.take(placed_rows(aside, len(ids))) if aside else space)
     del space  # its rows may be much of the memory
-    measure = (isinstance(data, Distances) and data.metric) or source.space.comparison.name
+    measure = data.metric or source.space.comparison.name
     weights = None if row_weights is None else _checked_weights(row_weights, ids)
     links = None if connectivity is None else links_of(connectivity, ids)
-    recorded = None if holds_distances(data) else encoder
+    recorded = None if data.holds_distances else encoder
     recipe = Recipe(rule, measure, recorded, weights, max_height, links is not None, aside)
     device = current_device()
     n_searches = device and device.n_searches

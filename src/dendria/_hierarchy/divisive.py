@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal
 
+from dendria._distances.datasets import unambiguous_dataset
 from dendria._hierarchy.building import tree_of
 from dendria._measures.catalogue import Metric
 from dendria._measures.encoder import Encoder, Missing
@@ -25,7 +26,7 @@ def diana(
 
     Parameters
     ----------
-    data : array, list of rows, sparse matrix, frame, Table, PackedBits or Distances
+    data : array, tensor, list of rows, sparse matrix, frame, Table, PackedBits or Distances
         The rows, or their distances. Given rows, no matrix is stored.
     split : {"splinter", "gap"}
         "splinter" is the rule of R's ``diana``: the most remote row of the widest cluster starts a
@@ -51,4 +52,5 @@ def diana(
     array([0, 0, 0, 1, 1, 2])
     """
     require_split_rule(split)
-    return tree_of(data, split, Encoder(metric, scale, missing), set_aside=set_aside)
+    encoder = Encoder(metric, scale, missing)
+    return tree_of(unambiguous_dataset(data), split, encoder, set_aside=set_aside)

@@ -16,10 +16,10 @@ from dendria._jit import kernel
 from dendria._messages import Argument, Message, message, sentences
 from dendria._runtime.memory import available_of, require_available
 from dendria._runtime.resources import run_tasks, spans
-from dendria._table import Table, as_table
+from dendria._table import Table, as_table, on_host
 from dendria._table.limits import FEWER_CELLS, require_cells
 from dendria._table.sheet import quoted
-from dendria._types import Array, Data, Flags, Floats, Ids, Ints
+from dendria._types import Array, Data, Flags, Floats, Ids, Ints, Sparse
 
 # Between these, squares of differences neither overflow when summed nor lose digits to underflow.
 _SMALLEST_ORDINARY, _LARGEST_ORDINARY = 2.0**-440, 2.0**440
@@ -64,7 +64,7 @@ class PackedBits:
     """
 
     def __init__(self, packed: Any, n_bits: int | None = None, *, ids: Ids | None = None) -> None:
-        words = np.asarray(packed)
+        words = np.asarray(on_host(packed))
         if words.ndim != 2 or words.dtype.kind != "u":
             raise InputError(
                 "bad_packed_bits",
@@ -164,10 +164,22 @@ class Cells:
 def cells_of(data: Data) -> Cells:
     """The cells of an array, a frame, a table, a sparse matrix or packed bits."""
     if is_table_like(data):
-        table = as_table(data)
-        return Cells(table.values, table.ids, table.names, table.kinds)
-    if isinstance(data, PackedBits):
-        return Cells(data, data.ids, range(data.n_bits))
+        return table_cells(as_table(data))
+    return bit_cells(data) if isinstance(data, PackedBits) else sparse_cells(data)
+
+
+def table_cells(table: Table) -> Cells:
+    """The cells of a table's measured columns."""
+    return Cells(table.values, table.ids, table.names, table.kinds)
+
+
+def bit_cells(bits: PackedBits) -> Cells:
+    """The cells of fingerprints, which stay packed."""
+    return Cells(bits, bits.ids, range(bits.n_bits))
+
+
+def sparse_cells(data: Sparse) -> Cells:
+    """A copy of the stored cells, by rows and without zeros."""
     if data.ndim != 2 or 0 in data.shape or data.dtype.kind not in "biuf":
         raise InputError(
             "bad_sparse_matrix",
@@ -180,26 +192,19 @@ def cells_of(data: Data) -> Cells:
     return Cells(matrix, range(data.shape[0]), range(data.shape[1]))
 
 
-def stacked_cells(data: Data, reference: Data) -> tuple[Ids, Cells, Cells]:
-    """The ids of `data`; the reference's cells; and both sets of cells, the reference last."""
-    reference = as_table(reference) if is_table_like(reference) else reference
-    known = cells_of(reference)
-    if isinstance(reference, Table) and is_table_like(data):
-        table = as_table(data)
-        top, ids = table.aligned_to(reference.columns, reference.has_names), table.ids
-    else:
-        new = cells_of(data)
-        top, ids = new.values, new.ids
-        packed = isinstance(top, PackedBits), isinstance(known.values, PackedBits)
-        if packed[0] != packed[1] or len(new.names) != len(known.names):
-            raise InputError(
-                "rows_unlike_reference",
-                "The rows ({n_new} columns) and the reference ({n_known}) must have the same "
-                "columns, and be both packed or both not.",
-                n_new=len(new.names),
-                n_known=len(known.names),
-            )
-    if isinstance(top, PackedBits):
+def stacked_cells(new: Cells, known: Cells) -> Cells:
+    """Two sets of cells with the same columns as one, the known rows last."""
+    top = new.values
+    is_packed = isinstance(top, PackedBits)
+    if is_packed != isinstance(known.values, PackedBits) or len(new.names) != len(known.names):
+        raise InputError(
+            "rows_unlike_reference",
+            "The rows ({n_new} columns) and the reference ({n_known}) must have the same "
+            "columns, and be both packed or both not.",
+            n_new=len(new.names),
+            n_known=len(known.names),
+        )
+    if is_packed:
         both: Any = PackedBits(np.vstack([top.packed, known.values.packed]), top.n_bits)
     elif known.is_dense and isinstance(top, np.ndarray):
         size = top.size + known.values.size
@@ -210,7 +215,7 @@ def stacked_cells(data: Data, reference: Data) -> tuple[Ids, Cells, Cells]:
         sparse = sys.modules["scipy.sparse"]
         parts = [sparse.csr_array(part, dtype=np.float64) for part in (top, known.values)]
         both = sparse.vstack(parts, format="csr")
-    return ids, known, dataclasses.replace(known, values=both, ids=(*ids, *known.ids))
+    return Cells(both, (*new.ids, *known.ids), known.names, known.kinds)
 
 
 def is_table_like(data: Data) -> bool:
@@ -302,7 +307,7 @@ def no_shared_column(present: Flags) -> Message | None:
 def as_numbers(given: Any, description: str) -> Floats:
     """An argument as a new float64 array."""
     try:
-        return np.array(given, dtype=np.float64)
+        return np.array(on_host(given), dtype=np.float64)
     except (TypeError, ValueError):
         raise InputError(
             "not_only_numbers",

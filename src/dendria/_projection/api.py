@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from dendria._distances.datasets import dataset_of
 from dendria._distances.spaces import checked_space
 from dendria._errors import InputError, require_count
 from dendria._measures.catalogue import Metric
@@ -130,7 +131,8 @@ def project(
             "unknown_projection", "method must be 'pca' or 'mds', not {given!r}.", given=method
         )
     require_count("dimensions", dimensions, 1, _LANDMARKS)
-    return projection_of(checked_space(data, Encoder(metric, scale, missing)), method, dimensions)
+    space = checked_space(dataset_of(data), Encoder(metric, scale, missing))
+    return projection_of(space, method, dimensions)
 
 
 def flat_projection(space: Space, rows: Ints) -> Projection:

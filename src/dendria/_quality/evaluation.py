@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from dendria._distances.datasets import dataset_of
 from dendria._distances.results import Matrix
 from dendria._distances.spaces import checked_space
 from dendria._errors import InputError
@@ -28,6 +29,7 @@ from dendria._space.groups import (
     pooled,
 )
 from dendria._space.space import Space
+from dendria._table import on_host
 from dendria._text.display import excerpt_of_columns, html_of, summary_of
 from dendria._text.results import ReadOnlyArrays, data_frame, describe_rows
 from dendria._tree.clusters import Clusters
@@ -182,13 +184,13 @@ def evaluate(
     >>> quality.diameter
     array([1., 2.])
     """
-    space = checked_space(data, Encoder(metric, scale, missing))
+    space = checked_space(dataset_of(data), Encoder(metric, scale, missing))
     return quality_of(space, *numbered_labels(labels, space.ids))
 
 
 def numbered_labels(labels: Any, ids: Ids) -> tuple[Ints, Ids]:
     """Labels as numbers from 0, or -1, and the label that each number stands for."""
-    plain = labels.labels if isinstance(labels, Clusters) else labels
+    plain = labels.labels if isinstance(labels, Clusters) else on_host(labels)
     is_whole = isinstance(plain, np.ndarray) and plain.dtype.kind in "iu" and not np.ma.isMA(plain)
     given = np.asarray(plain, dtype=None if is_whole else object)
     given = given[:, 0] if given.shape == (len(ids), 1) else given

@@ -4,7 +4,7 @@ import dataclasses
 
 import numpy as np
 
-from dendria._distances.spaces import space_of
+from dendria._distances.datasets import TableRows
 from dendria._hierarchy.building import build, sorted_source
 from dendria._measures.encoder import Encoder
 from dendria._projection.mds import classical_scaling
@@ -56,7 +56,7 @@ def unrounded(columns: Floats) -> Floats:
 
 def space_of_points(points: Floats) -> Space:
     """The points under the Euclidean distance."""
-    space = space_of(Table(points), Encoder())
+    space = TableRows(Table(points)).space(Encoder())
     return Space(space.rows, dataclasses.replace(space.comparison, serves_analyze=True))
 
 

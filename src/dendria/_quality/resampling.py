@@ -7,11 +7,12 @@ import dataclasses
 
 import numpy as np
 
+from dendria._distances.datasets import dataset_of
 from dendria._errors import InputError, require_count
 from dendria._hierarchy.building import build, sorted_source
 from dendria._messages import message
 from dendria._quality.evaluation import CLUSTER_HEADING
-from dendria._quality.tree_data import placed_tree_and_space
+from dendria._quality.tree_data import placed_tree_and_space, require_whole
 from dendria._runtime.progress import stage
 from dendria._text.display import counted, excerpt_of_columns, first_few, html_of, summary_of
 from dendria._text.results import ReadOnlyArrays
@@ -92,7 +93,8 @@ def stability(
     array([1., 1.])
     """
     n_set_aside = len(tree.recipe.set_aside) if isinstance(tree, Tree) else 0
-    tree, space = placed_tree_and_space(tree, data, "stability")
+    require_whole(tree, "stability")
+    tree, space = placed_tree_and_space(tree, dataset_of(data))
     require_count("seed", seed, 0)
     require_count("resamples", resamples, 1)
     if len(tree) < _FEWEST_ROWS:

@@ -1,18 +1,17 @@
 """Pairing a tree with the data that it was built from."""
 
-from dendria._distances.spaces import checked_space, count_rows, holds_distances
+from dendria._distances.datasets import Dataset
+from dendria._distances.spaces import checked_space
 from dendria._errors import InputError
-from dendria._measures.cells import is_table_like, require_same_order
+from dendria._measures.cells import require_same_order
 from dendria._measures.encoder import Encoder
 from dendria._messages import message
 from dendria._space.space import Space
-from dendria._table import as_table, without_columns
 from dendria._tree.tree import Tree, placed_part, whole_linkage
-from dendria._types import Data
 
 
-def space_for(tree: Tree, data: Data, user: str) -> Space:
-    """As `measured_like`, for a user that works on the whole tree."""
+def require_whole(tree: Tree, user: str) -> None:
+    """Refuse anything but a whole tree."""
     if not isinstance(tree, Tree):
         raise InputError(
             "not_a_tree",
@@ -20,39 +19,36 @@ def space_for(tree: Tree, data: Data, user: str) -> Space:
             given=type(tree).__name__,
         )
     whole_linkage(tree, user)
-    return measured_like(tree, data)
 
 
-def placed_tree_and_space(tree: Tree, data: Data, user: str) -> tuple[Tree, Space]:
-    """The tree and its `space_for`, both without the rows that were set aside."""
-    space = space_for(tree, data, user)
+def placed_tree_and_space(tree: Tree, data: Dataset) -> tuple[Tree, Space]:
+    """The tree and its `measured_like`, both without the rows that were set aside."""
+    space = measured_like(tree, data)
     placed, rows = placed_part(tree)
     return placed, space if placed is tree else space.take(rows)
 
 
-def measured_part(tree: Tree, data: Data) -> Data:
-    """The data, as a `Table` if it is bare cells, without columns that the tree did not measure."""
-    if holds_distances(data) or not is_table_like(data):
-        return data
-    return without_columns(as_table(data), tree.recipe.unmeasured)
+def measured_part(tree: Tree, data: Dataset) -> Dataset:
+    """The data without the columns that the tree did not measure."""
+    return data.without_columns(tree.recipe.unmeasured)
 
 
-def measured_like(tree: Tree, data: Data) -> Space:
+def measured_like(tree: Tree, data: Dataset) -> Space:
     """The tree's rows under the tree's own measure, or their distances."""
-    encoder = Encoder() if holds_distances(data) else tree.recipe.encoder
+    encoder = Encoder() if data.holds_distances else tree.recipe.encoder
     if encoder is None:
         raise InputError(
             "tree_needs_its_distances",
             "This tree was built from Distances. Pass those as the data.",
         )
     data = measured_part(tree, data)
-    if count_rows(data) != len(tree):
+    if len(data) != len(tree):
         raise InputError(
             "data_and_tree_differ_in_size",
             "The tree has {n_tree} rows, but the data has {n_data}. "
             "Pass the data that it was built from.",
             n_tree=len(tree),
-            n_data=count_rows(data),
+            n_data=len(data),
         )
     space = checked_space(data, encoder, tree.recipe.set_aside)
     if not isinstance(space.ids, range) and not isinstance(tree.ids, range):

@@ -5,12 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dendria._distances.spaces import holds_distances
-from dendria._measures.cells import PackedBits
+from dendria._distances.datasets import BitRows, Dataset
 from dendria._messages import Listing, Message, message, sentences
 from dendria._report.wording import column_name
-from dendria._table import Column, Table
-from dendria._types import Array, Data
+from dendria._table import Column
+from dendria._types import Array
 
 _MOST_DESCRIBED = 100
 _LEVELS_NAMED = 8
@@ -34,32 +33,23 @@ class Reading(NamedTuple):
     n_missing: int
 
 
-def column_count(data: Data) -> int:
-    """The number of measured columns; 0 for stored distances."""
-    if holds_distances(data):
-        return 0
-    if isinstance(data, PackedBits):
-        return int(data.n_bits)
-    return int(data.values.shape[1] if isinstance(data, Table) else data.shape[1])
-
-
-def describe_source(data: Data, unmeasured: Sequence[Hashable]) -> Message:
+def describe_source(data: Dataset, unmeasured: Sequence[Hashable]) -> Message:
     """What was measured, in a sentence or a few."""
-    count = column_count(data)
-    if count == 0:
+    count = data.n_columns
+    if data.holds_distances:
         return message(
             "source_distances",
             "The input was the distances between the rows, so there were no columns to read.",
         )
-    if isinstance(data, PackedBits):
+    if isinstance(data, BitRows):
         return message(
             "source_bits",
             "Each row is a fingerprint of {count:,} bit, read as yes or no.",
             plural="Each row is a fingerprint of {count:,} bits, each read as yes or no.",
             count=count,
         )
-    if not isinstance(data, Table):
-        return _sparse_source(count, data.nnz)
+    if data.table is None:
+        return _sparse_source(count, data.n_cells)
     said = [
         message(
             "source_table",
@@ -93,14 +83,14 @@ def _sparse_source(n_columns: int, n_cells: int) -> Message:
     )
 
 
-def measured_columns(data: Data, most: int) -> list[tuple[Column, Array]]:
+def measured_columns(data: Dataset, most: int) -> list[tuple[Column, Array]]:
     """A table's first columns with their cells. The other forms of data have none to show."""
-    if not isinstance(data, Table):
+    if data.table is None:
         return []
-    return list(zip(data.columns[:most], data.values.T[:most], strict=True))
+    return list(zip(data.table.columns[:most], data.table.values.T[:most], strict=True))
 
 
-def describe_columns(data: Data) -> list[Reading]:
+def describe_columns(data: Dataset) -> list[Reading]:
     """The reading of each column, up to as many as anyone would look through."""
     return [_reading(*measured) for measured in measured_columns(data, _MOST_DESCRIBED)]
 

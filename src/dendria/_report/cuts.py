@@ -9,11 +9,11 @@ import numpy as np
 from dendria._analysis.choices import Choices
 from dendria._analysis.cutting import min_size_choice, min_sizes
 from dendria._analysis.profile import Profile, profile_of
-from dendria._analysis.result import Analysis, cheap_quality, scored_rows
-from dendria._messages import message
+from dendria._analysis.result import Analysis, cheap_quality, scored_rows, tried_cut, tried_cut_at
+from dendria._distances.datasets import dataset_of
+from dendria._messages import Message, message
 from dendria._quality.cuts import CutScores, each_cut_scored
 from dendria._quality.evaluation import Quality
-from dendria._report.columns import column_count
 from dendria._space.space import Space
 from dendria._tree.clusters import Clusters
 from dendria._tree.tree import placed_part
@@ -51,6 +51,7 @@ class Cut(NamedTuple):
     profiles: Profile
     """Of every cluster in order or, if there are too many, of the largest."""
     has_features: bool
+    tie_remark: Message | None
 
     @property
     def k(self) -> int:
@@ -71,6 +72,7 @@ def cuts_of(analysis: Analysis, space: Space) -> list[Cut]:
 
 def _own_cut(analysis: Analysis, space: Space) -> Cut:
     clusters = analysis.clusters
+    remark = tried_cut(analysis).remark
     quality = cheap_quality(analysis)
     assessment = None
     if quality is not None:
@@ -78,27 +80,28 @@ def _own_cut(analysis: Analysis, space: Space) -> Cut:
         silhouettes = np.bincount(labels + 1, quality.silhouette)[1:] / quality.sizes
         assessment = _assessment(quality, silhouettes, len(labels))
     profiles = analysis.profile(_FEATURES, largest=_MOST_DESCRIBED)
-    has_features = column_count(analysis.data) > 0
-    return Cut(True, analysis.choices, clusters, assessment, profiles, has_features)
+    has_features = not dataset_of(analysis.data).holds_distances
+    return Cut(True, analysis.choices, clusters, assessment, profiles, has_features, remark)
 
 
 def _other_cuts(analysis: Analysis, space: Space, ks: list[int]) -> Iterator[Cut]:
     """All are scored in one pass over the distances."""
     if not ks:
         return
-    tree, data, n_columns = analysis.tree, analysis.data, column_count(analysis.data)
-    cost = getattr(data, "nnz", n_columns * len(tree)) + n_columns * _COLUMN_COST
+    tree, data = analysis.tree, dataset_of(analysis.data)
+    cost = data.n_cells + data.n_columns * _COLUMN_COST
     has_features = 0 < cost <= _MOST_CELLS_IN_OTHER_CUTS
     n_features = _FEATURES if has_features else 0
     min_size_at = min_sizes(placed_part(tree)[0], analysis.choices.fixed_min_size)
-    cuts = [tree.cut(k, min_size=min_size_at(k)) for k in ks]
-    rows, samples = scored_rows(tree, space, [clusters.labels for clusters in cuts])
-    for clusters, scores in zip(cuts, each_cut_scored(space.take(rows), samples), strict=True):
+    cuts = [tried_cut_at(analysis, k, min_size_at(k)) for k in ks]
+    rows, samples = scored_rows(tree, space, [cut.clusters.labels for cut in cuts])
+    for cut, scores in zip(cuts, each_cut_scored(space.take(rows), samples), strict=True):
+        clusters = cut.clusters
         medoids = [tree.ids[row] for row in rows[scores.medoids].tolist()]
         profiles = profile_of(data, clusters.labels, dict(enumerate(medoids)), n_features)
         assessment = _assessment(scores, scores.cluster_silhouettes, len(rows))
         choices = _choices_at(analysis.choices, clusters.k, min_size_at(clusters.k))
-        yield Cut(False, choices, clusters, assessment, profiles, has_features)
+        yield Cut(False, choices, clusters, assessment, profiles, has_features, cut.remark)
 
 
 def _choices_at(choices: Choices, k: int, min_size: int) -> Choices:

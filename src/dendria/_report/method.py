@@ -7,15 +7,15 @@ from collections.abc import Iterator
 
 from dendria._analysis.choices import shown
 from dendria._analysis.result import Analysis
+from dendria._distances.datasets import dataset_of
 from dendria._measures.catalogue import Metric, measure_of
 from dendria._measures.families.balanced import Balanced, count_axes
 from dendria._measures.scaling import find_scale
 from dendria._messages import Message, Wording, message, sentences
 from dendria._quality.choosing.k_rule import rule_for_k
-from dendria._report.columns import column_count
 from dendria._report.cuts import Cut
 from dendria._report.wording import figure
-from dendria._text.remarks import cluster_count, sample_remark, tie_remark
+from dendria._text.remarks import cluster_count, sample_remark
 from dendria._tree.linkages import entry_of
 from dendria._tree.recipe import Recipe
 
@@ -110,7 +110,7 @@ def _measuring(analysis: Analysis) -> Iterator[Message]:
     if "metric" not in choices:
         yield _CLUSTERED_DISTANCES(observations=observations)
         return
-    n_columns = column_count(analysis.data) - len(recipe.unmeasured)
+    n_columns = dataset_of(analysis.data).n_columns - len(recipe.unmeasured)
     yield _CLUSTERED_ROWS(observations=observations, count=n_columns)
     if recipe.set_aside:
         yield _SET_ASIDE(observations=_observations(len(recipe.set_aside)))
@@ -178,8 +178,8 @@ def _cutting(analysis: Analysis, cut: Cut) -> Iterator[Message]:
             yield _OUTLIERS(min_size=min_size, count=n_outliers)
         else:
             yield _NO_OUTLIERS(min_size=min_size)
-    if not cut.clusters.unique:
-        yield tie_remark()
+    if cut.tie_remark is not None:
+        yield cut.tie_remark
     if len(k_choice.ks) and not k_choice.has_structure:
         yield _NO_STRUCTURE()
 

@@ -9,6 +9,7 @@ from markupsafe import Markup
 
 from dendria._analysis.choices import shown
 from dendria._analysis.result import Analysis, whole_space
+from dendria._distances.datasets import dataset_of
 from dendria._distances.spaces import placed_rows
 from dendria._messages import Surface, in_words, message
 from dendria._projection.api import flat_projection
@@ -39,6 +40,7 @@ def _render(analysis: Analysis, title: str, surface: Surface) -> str:
     # PCA overwrites the Space's rows, so it comes last.
     placed = placed_rows(analysis.tree.recipe.set_aside, len(space))
     projection = flat_projection(space, placed)
+    data = dataset_of(analysis.data)
     template = _environment(surface).get_template("page.html.jinja")
     return template.render(
         title=title,
@@ -46,11 +48,11 @@ def _render(analysis: Analysis, title: str, surface: Surface) -> str:
         analysis=analysis,
         n_rows=len(analysis.tree),
         is_numbered=isinstance(analysis.tree.ids, range),
-        n_columns=columns.column_count(analysis.data),
+        n_columns=data.n_columns,
         cuts=cuts,
         projection=projection,
-        source=columns.describe_source(analysis.data, analysis.tree.recipe.unmeasured),
-        columns=columns.describe_columns(analysis.data),
+        source=columns.describe_source(data, analysis.tree.recipe.unmeasured),
+        columns=columns.describe_columns(data),
         payload=payload_of(analysis, cuts, projection.points, placed),
         version=importlib.metadata.version("dendria"),
     )
@@ -70,7 +72,6 @@ def _environment(surface: Surface) -> jinja2.Environment:
     environment.globals.update(
         inline=_inline,
         message=message,
-        tie_remark=remarks.tie_remark,
         sample_remark=remarks.sample_remark,
         projection_name=wording.projection_name,
         headline=wording.headline,

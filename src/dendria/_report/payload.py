@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 
 from dendria._analysis.result import Analysis
+from dendria._distances.datasets import dataset_of
 from dendria._export.tables import as_inert
 from dendria._messages import message
 from dendria._report.columns import cells_as_text, measured_columns
 from dendria._report.cuts import Cut
 from dendria._report.wording import column_name, script_words
 from dendria._text.palette import cluster_colour
-from dendria._tree.branches import cut_height, node_labels
-from dendria._tree.layout import Layout
+from dendria._tree.layout import Layout, cut_height, node_labels
 from dendria._tree.tree import Tree
 from dendria._types import Floats, Ints
 
@@ -49,7 +49,7 @@ def payload_of(analysis: Analysis, cuts: list[Cut], points: Floats, placed: Ints
     }
     payload: dict[str, Any] = {"core": _packed(core), "columns": []}
     room = _MOST_BYTES - len(payload["core"])
-    for column, cells in measured_columns(analysis.data, _MOST_COLUMNS):
+    for column, cells in measured_columns(dataset_of(analysis.data), _MOST_COLUMNS):
         packed = _packed(cells_as_text(column, cells))
         room -= len(packed)
         if room < 0:

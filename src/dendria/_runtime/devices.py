@@ -8,6 +8,8 @@ from typing import Any
 from dendria._errors import InputError
 from dendria._messages import Argument, Message, message
 
+_CARDS = ("cuda", "mps")
+
 
 @dataclasses.dataclass
 class Device:
@@ -38,7 +40,7 @@ def named_device(given: Any, is_for_workers: bool) -> Device | None:
         given = given.strip().lower()
         if given == "cpu":
             return None
-        is_known = given.partition(":")[0] in ("cuda", "mps")
+        is_known = given.partition(":")[0] in _CARDS
     else:
         is_known = "torch" in sys.modules and isinstance(given, sys.modules["torch"].device)
     if not is_known:
@@ -46,6 +48,14 @@ def named_device(given: Any, is_for_workers: bool) -> Device | None:
     if not is_for_workers and (lack := _lack_of(str(given))) is not None:
         raise InputError(lack)
     return Device(str(given))
+
+
+def card_of(data: object) -> Device | None:
+    """The card that a tensor lies on. Nobody asked for it, so nobody is told if it goes unused."""
+    tensor: Any = getattr(sys.modules.get("torch"), "Tensor", None)
+    if tensor is None or not isinstance(data, tensor) or data.device.type not in _CARDS:
+        return None
+    return Device(str(data.device), has_told=True)
 
 
 def device_if_present(device: Device | None) -> Any:

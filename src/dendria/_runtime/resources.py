@@ -17,7 +17,7 @@ from dendria._errors import InputError
 from dendria._messages import Wording
 from dendria._runtime import progress as progress_bar
 from dendria._runtime.blas import blas_threads
-from dendria._runtime.devices import Device, named_device
+from dendria._runtime.devices import Device, card_of, named_device
 from dendria._runtime.memory import available_of, require_available
 
 _Task = TypeVar("_Task")
@@ -46,11 +46,14 @@ class _Limits:
     memory: int | None = None
     cluster: Cluster | None = None
     device: Device | None = None
+    names_device: bool = False
+    """Whether `resources` was given a device, even if that was the CPU."""
     abandoned: threading.Event | None = None
     """On a worker: set once nobody waits for the result."""
 
 
 _limits = contextvars.ContextVar("limits", default=_Limits())  # noqa: B039 (it is frozen)
+_AS_THEY_ARE = contextlib.nullcontext()
 
 
 @contextlib.contextmanager
@@ -100,6 +103,7 @@ def resources(
             given[name] = int(limit)
     if device is not None:
         given["device"] = named_device(device, client is not None or current_cluster() is not None)
+        given["names_device"] = True
     with contextlib.ExitStack() as undo:
         if client is not None:
             given["cluster"] = Cluster(_checked_client(client), weakref.WeakKeyDictionary())
@@ -138,6 +142,27 @@ def as_worker(abandoned: threading.Event) -> Iterator[None]:
             yield
     finally:
         _limits.reset(token)
+
+
+def beside(data: object) -> contextlib.AbstractContextManager[None]:
+    """Use the card that the data lies on, if it does and `resources` has named no device."""
+    card = card_of(data) if "torch" in sys.modules else None
+    return _AS_THEY_ARE if card is None or _limits.get().names_device else _using(card)
+
+
+@contextlib.contextmanager
+def _using(device: Device) -> Iterator[None]:
+    token = _limits.set(dataclasses.replace(_limits.get(), device=device))
+    try:
+        yield
+    finally:
+        _limits.reset(token)
+
+
+def tell_if_device_unused() -> None:
+    """For a job that only the CPU can do: say so once, if a device was named."""
+    if (device := _limits.get().device) is not None:
+        device.tell_unused()
 
 
 def current_cluster() -> Cluster | None:

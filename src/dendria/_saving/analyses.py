@@ -5,16 +5,17 @@ from typing import Any, get_args
 import numpy as np
 
 from dendria._analysis.choices import Choices, parts_of
-from dendria._distances.results import Distances
+from dendria._distances.datasets import BitRows, Dataset, SparseRows, StoredDistances, TableRows
+from dendria._distances.results import Distances, may_be_euclidean
 from dendria._measures.cells import PackedBits
 from dendria._messages import Message
 from dendria._quality.tree_data import measured_part
 from dendria._saving.archive import require
 from dendria._saving.messages import restored_message, stored_message
-from dendria._table import Column, Kind, Table
+from dendria._table import Column, Kind, cell_options_of, table_of_columns
 from dendria._table.names import restored_name, stored_name
 from dendria._tree.tree import Tree
-from dendria._types import Data, Ids
+from dendria._types import Ids
 
 _CELL_OPTIONS = {"decimal", "day_first", "missing_marks", "keep_totals"}
 _CUT = ("k", "height", "min_size")
@@ -31,7 +32,7 @@ def stored_choices(choices: Choices) -> dict[str, Any]:
     }
 
 
-def restored_choices(stored: dict[str, Any], tree: Tree, data: Data) -> Choices:
+def restored_choices(stored: dict[str, Any], tree: Tree, data: Dataset) -> Choices:
     """Undo `stored_choices`."""
     recipe = tree.recipe
     describe = tuple(map(restored_name, stored.get("describe", ())))
@@ -49,36 +50,39 @@ def restored_choices(stored: dict[str, Any], tree: Tree, data: Data) -> Choices:
         name: restored_message(why) for name, why in stored["reasons"].items()
     }
     if "weights" in reasons:
-        known |= parts_of(known["metric"], measured_part(tree, data).names)
+        known |= parts_of(known["metric"], measured_part(tree, data).cells().names)
     settings = {name: known[name] for name in reasons}
     advice = _restored_messages(stored["advice"])
     # In format 1, one min_size served every k.
     return Choices(settings, reasons, advice, stored.get("fixed_min_size", known["min_size"]))
 
 
-def stored_data(data: Data) -> dict[str, Any]:
+def stored_data(data: Dataset) -> dict[str, Any]:
     """The cells. Their row names are the tree's."""
-    if isinstance(data, Table):
+    if (table := data.table) is not None:
         columns = [
-            column._replace(name=stored_name(column.name))._asdict() for column in data.columns
+            column._replace(name=stored_name(column.name))._asdict() for column in table.columns
         ]
         return {
             "form": "table",
-            "values": data.values,
+            "values": table.values,
             "columns": columns,
-            "has_names": data.has_names,
-            "notes": [stored_message(note) for note in data.notes],
-            "cell_options": dict(data.cell_options),
+            "has_names": table.has_names,
+            "notes": [stored_message(note) for note in table.notes],
+            "cell_options": cell_options_of(table),
         }
-    if isinstance(data, Distances):
-        return {"form": "distances", "condensed": data.condensed, "euclidean": data._euclidean}
-    if isinstance(data, PackedBits):
-        return {"form": "bits", "packed": data.packed, "n_bits": data.n_bits}
-    arrays = {"values": data.data, "indices": data.indices, "starts": data.indptr}
-    return {"form": "sparse", **arrays, "n_columns": data.shape[1]}
+    if isinstance(data, StoredDistances):
+        euclidean = may_be_euclidean(data.public)
+        return {"form": "distances", "condensed": data.public.condensed, "euclidean": euclidean}
+    if isinstance(data, BitRows):
+        return {"form": "bits", "packed": data.bits.packed, "n_bits": data.n_columns}
+    assert isinstance(data, SparseRows)
+    matrix = data.matrix
+    arrays = {"values": matrix.data, "indices": matrix.indices, "starts": matrix.indptr}
+    return {"form": "sparse", **arrays, "n_columns": data.n_columns}
 
 
-def restored_data(stored: dict[str, Any], ids: Ids) -> Data:
+def restored_data(stored: dict[str, Any], ids: Ids) -> Dataset:
     """Undo `stored_data`."""
     if stored["form"] == "table":
         columns, values = tuple(map(_restored_column, stored["columns"])), stored["values"]
@@ -86,22 +90,24 @@ def restored_data(stored: dict[str, Any], ids: Ids) -> Data:
         for column, cells in zip(columns, values.T, strict=True):
             if column.kind != "numeric":
                 require(np.isin(cells[cells == cells], range(len(column.levels))).all())
-        table = Table.of_columns(values, columns, ids, has_names=bool(stored["has_names"]))
+        options = stored["cell_options"]
+        require(options.keys() <= _CELL_OPTIONS)
+        table = table_of_columns(
+            values, columns, ids, has_names=bool(stored["has_names"]), cell_options=options
+        )
         table.notes = _restored_messages(stored["notes"])
-        table.cell_options = stored["cell_options"]
-        require(table.cell_options.keys() <= _CELL_OPTIONS)
-        return table
+        return TableRows(table)
     if stored["form"] == "distances":
         checked = Distances.from_condensed(stored["condensed"], ids)
-        return Distances(checked.condensed, ids, None, bool(stored["euclidean"]))
+        return StoredDistances(Distances(checked.condensed, ids, None, bool(stored["euclidean"])))
     if stored["form"] == "bits":
-        return PackedBits(stored["packed"], stored["n_bits"], ids=ids)
+        return BitRows(PackedBits(stored["packed"], stored["n_bits"], ids=ids))
     from scipy.sparse import csr_array  # whoever has sparse rows has SciPy
 
     arrays = (stored["values"], stored["indices"], stored["starts"])
     matrix = csr_array(arrays, shape=(len(ids), stored["n_columns"]))
     matrix.check_format()
-    return matrix
+    return SparseRows(matrix)
 
 
 def _restored_messages(stored: Any) -> tuple[Message, ...]:

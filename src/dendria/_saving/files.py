@@ -3,7 +3,8 @@
 from typing import get_args
 
 from dendria._analysis.placing import Reason
-from dendria._analysis.result import Analysis
+from dendria._analysis.result import Analysis, restore_tried_cut
+from dendria._distances.datasets import dataset_of
 from dendria._saving.analyses import restored_choices, restored_data, stored_choices, stored_data
 from dendria._saving.archive import open_archive, require, write_archive
 from dendria._saving.trees import restored_tree, stored_tree
@@ -20,8 +21,9 @@ def save_analysis(analysis: Analysis, path: FilePath) -> None:
     """Do as `Analysis.save`."""
     parts = {
         "choices": stored_choices(analysis.choices),
-        "data": stored_data(analysis.data),
+        "data": stored_data(dataset_of(analysis.data)),
         "set_aside": analysis.why_set_aside,
+        "ties": {"unique": analysis.clusters.unique, "moved": analysis.moved_by_ties},
     }
     write_archive(path, {"tree": stored_tree(analysis.tree), "analysis": parts})
 
@@ -57,6 +59,10 @@ def load(path: FilePath) -> Tree | Analysis:
         require(
             len(reasons) == len(tree.recipe.set_aside) and set(reasons) <= set(get_args(Reason))
         )
-        analysis = Analysis(restored_choices(parts["choices"], tree, data), tree, data, reasons)
+        choices = restored_choices(parts["choices"], tree, data)
+        analysis = Analysis(choices, tree, data.public, reasons)
+        if (ties := parts.get("ties")) is not None:
+            require(type(ties["moved"]) is int and 0 <= ties["moved"] <= len(tree))
+            restore_tried_cut(analysis, bool(ties["unique"]), ties["moved"])
         require(len(analysis.clusters) == len(tree))
         return analysis

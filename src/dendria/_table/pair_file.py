@@ -13,6 +13,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dendria._errors import InputError
+from dendria._messages import message
+from dendria._runtime.memory import require_available
 from dendria._table.arrays import NUMBER_DTYPES
 from dendria._table.limits import unreadable
 from dendria._table.names import restored_name, stored_name
@@ -85,3 +87,22 @@ def _described(pairs: Pairs, rest: bytes) -> Pairs:
         )
     metric = None if stored["metric"] is None else str(stored["metric"])
     return Pairs(pairs.condensed, ids, metric, bool(stored["euclidean"]), is_marked=True)
+
+
+def square_of(pairs: Pairs) -> Array:
+    """The distances as a full matrix."""
+    n_rows = len(pairs.ids)
+    purpose = message("square_of_pairs", "A {n_rows:,} × {n_rows:,} matrix", n_rows=n_rows)
+    remedy = message(
+        "keep_condensed",
+        "Pass the table itself to agnes, diana or Distances.from_square.",
+        shell="Give the file to 'dendria cluster', which needs no matrix.",
+    )
+    require_available(8 * n_rows**2, purpose, remedy)
+    square = np.zeros((n_rows, n_rows))
+    start = 0
+    for after in range(1, n_rows):
+        later = pairs.condensed[start : start + n_rows - after]
+        square[after - 1, after:] = square[after:, after - 1] = later
+        start += len(later)
+    return square

@@ -12,7 +12,6 @@ from dendria._table.bulk import LONG_FILE_BYTES, bulk_sheet
 from dendria._table.cells import cell_text, spelling
 from dendria._table.column import IGNORED, Types
 from dendria._table.content import Source, content_of, file_behind, file_named
-from dendria._table.distance_tables import CondensedTable, SquareTable
 from dendria._table.grid import Grid
 from dendria._table.header import HeaderRow, find_header
 from dendria._table.interpret import IdColumn, interpret
@@ -24,7 +23,7 @@ from dendria._table.pair_file import NUMPY_START, open_pairs
 from dendria._table.quantities import SAMPLE_ROWS
 from dendria._table.sheet import Conventions, Sheet
 from dendria._table.square import looks_like_distances
-from dendria._table.table import Table
+from dendria._table.table import Table, table_of_distances, table_of_sheet
 from dendria._table.text import text_grid
 from dendria._table.totals import without_totals
 from dendria._table.triangles import AS_ROWS, Square, find_distances
@@ -99,7 +98,7 @@ def read_table(
         Whether the file is a distance matrix (True) or ordinary rows (False). Condensed distances
         in a .npy file stay on disk.
     verbatim
-        Keep the text of every number in `Table.sheet`, which is slower for long files, and a
+        Keep the text of every number for `write_clusters`, which is slower for long files, and a
         workbook itself, for its number formats.
 
     Raises
@@ -133,7 +132,7 @@ def read_table(
     content = b"" if file else content_of(path)  # a file of distances may not fit in memory
     if distances is not False and (pairs := open_pairs(file or content)):
         if distances or pairs.is_marked:
-            return _from_file(CondensedTable(pairs, notes), path)
+            return _from_file(table_of_distances(pairs, pairs.ids, notes), path)
         option = Argument("distances", True, "--distances")
         notes.append(MAY_BE_CONDENSED(n_rows=len(pairs.ids), option=option))
     content = content_of(file) if file else content
@@ -169,12 +168,11 @@ def read_table(
             "The file does not hold a square or triangular matrix of numbers. "
             "Give each row its distance to every other, or read it as ordinary rows.",
         )
-    table = Table._of(contents, source, notes)
     marks = None if stated.missing_marks is None else sorted(stated.missing_marks)
     given = {"decimal": decimal, "day_first": day_first, "missing_marks": marks}
     given["keep_totals"] = keep_totals or None
-    table.cell_options = {name: value for name, value in given.items() if value is not None}
-    return _from_file(table, path)
+    cell_options = {name: value for name, value in given.items() if value is not None}
+    return _from_file(table_of_sheet(contents, source, notes, cell_options), path)
 
 
 def _from_file(table: Table, source: Source) -> Table:
@@ -182,7 +180,7 @@ def _from_file(table: Table, source: Source) -> Table:
     return table
 
 
-def _square_table(square: Square, kinds: Collection[str], notes: list[Message]) -> SquareTable:
+def _square_table(square: Square, kinds: Collection[str], notes: list[Message]) -> Table:
     if IGNORED in kinds:
         raise InputError(
             "distances_have_no_columns",
@@ -190,7 +188,7 @@ def _square_table(square: Square, kinds: Collection[str], notes: list[Message]) 
             "the column, or read it as ordinary rows ({option}).",
             option=AS_ROWS,
         )
-    return SquareTable(*square, notes)
+    return table_of_distances(*square, notes)
 
 
 def _marks(marks: Collection[str | float] | None) -> set[str] | None:

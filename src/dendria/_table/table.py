@@ -5,7 +5,7 @@ from collections.abc import Collection, Hashable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from types import MappingProxyType
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
@@ -18,9 +18,12 @@ from dendria._table.frames import are_names, plain_frame, sheet_of_frame, sheet_
 from dendria._table.interpret import Contents, encode_all, interpret
 from dendria._table.kinds import declaration_of
 from dendria._table.limits import FEWER_CELLS, require_cells
+from dendria._table.notes import FILE_HOLDS_DISTANCES
 from dendria._table.numerals import parse_numeral
+from dendria._table.pair_file import Pairs, square_of
 from dendria._table.quantities import holds_dates
 from dendria._table.sheet import Field, Sheet, quoted
+from dendria._table.tensors import on_host
 from dendria._table.totals import names_a_total
 from dendria._text.display import excerpt, html_of, summary_of
 from dendria._types import Array, Data, Ids, Ints
@@ -49,7 +52,8 @@ class Table:
     Parameters
     ----------
     data
-        An array, a list of rows, or a pandas, Polars or Arrow frame. It is never changed.
+        An array, a PyTorch tensor, a list of rows, or a pandas, Polars or Arrow frame. It is never
+        changed.
     ids
         A name for each row. By default a pandas index or an id column, or else the row numbers.
     types
@@ -85,23 +89,27 @@ class Table:
            [4. , 1. , 0. ]])
     """
 
-    values: Array
     ids: Ids
     has_names = False
     holds_distances = False
     notes: tuple[str, ...] = ()
     file: Path | None = None
-    cell_options: Mapping[str, Any] = MappingProxyType({})
+    _cell_options: Mapping[str, Any] = MappingProxyType({})
     """The options of `read_table` that were given to say what cells mean."""
-    id_name: Hashable | None = None
-    """The column that the ids came from, if any."""
+    _id_name: Hashable | None = None
+    _pairs: Pairs | None = None
+    """Distances that stay in their file."""
 
     def __init__(self, data: Data, *, ids: Ids | None = None, types: Types | None = None) -> None:
+        data = on_host(data)
         if isinstance(data, Table):
-            sheet, ids = data.sheet, data.ids if ids is None else ids
+            sheet = data._sheet
+            ids = data.ids if ids is None else ids
             kept: dict[Hashable, Declared] = {field.name: IGNORED for field in sheet.fields}
             kept |= {column.name: declaration_of(column) for column in data.columns}
-            contents = interpret(sheet, [], types={**kept, **(types or {})}, id_column=data.id_name)
+            contents = interpret(
+                sheet, [], types={**kept, **(types or {})}, id_column=data._id_name
+            )
             self._hold(contents, sheet, data.notes)
             self.holds_distances = data.holds_distances
             self.file = data.file
@@ -120,65 +128,6 @@ class Table:
         if ids is not None:
             self.ids = _checked_ids(ids, len(self))
 
-    @classmethod
-    def _of(cls, contents: Contents, sheet: Sheet, notes: Sequence[str]) -> Self:
-        table = cls.__new__(cls)
-        table._hold(contents, sheet, notes)
-        return table
-
-    @classmethod
-    def of_columns(
-        cls, values: Array, columns: tuple[Column, ...], ids: Ids, *, has_names: bool
-    ) -> Self:
-        """A table of values that are already typed, with nothing of their source.
-
-        Examples
-        --------
-        >>> import dendria as dn
-        >>> table = dn.Table([[1, "blue"], [2, "red"]])
-        >>> dn.Table.of_columns(table.values[:1], table.columns, ["a"], has_names=False)
-        <Table of 1 rows; columns: 1 numeric, 1 nominal>
-        """
-        table = cls.__new__(cls)
-        table.values, table.ids, table.has_names = _read_only(values), ids, has_names
-        table._name_columns(columns)
-        return table
-
-    def detached(self) -> Self:
-        """A copy of the measured columns and the notes, without the rest of the source.
-
-        Examples
-        --------
-        >>> import dendria as dn
-        >>> dn.Table([[1, "blue"], [2, "red"]]).detached()
-        <Table of 2 rows; columns: 1 numeric, 1 nominal>
-        """
-        require_available(self.values.nbytes, _COPYING, FEWER_CELLS)
-        values = np.array(self.values)
-        table = self.of_columns(values, self.columns, self.ids, has_names=self.has_names)
-        table.notes = self.notes
-        table.file = self.file
-        table.cell_options = dict(self.cell_options)
-        return table
-
-    def options_for_more_rows(self) -> dict[str, Any]:
-        """What to tell `read_table`, so that it reads a file of more such rows like these.
-
-        Examples
-        --------
-        >>> import dendria as dn
-        >>> dn.Table([1, 2]).options_for_more_rows()
-        {'distances': False}
-        """
-        options = {"distances": False, **self.cell_options}
-        if any(names_a_total(level) for column in self.columns for level in column.levels):
-            options["keep_totals"] = True
-        if self.has_names:
-            # New rows may hold any category. `aligned_to` then reads them as the known kind.
-            kinds = {c.name: "numeric" if c.kind == "numeric" else "nominal" for c in self.columns}
-            options |= {"columns": list(kinds), "types": kinds}
-        return options
-
     def _name_columns(self, columns: tuple[Column, ...]) -> None:
         self.columns = columns
         self.names = tuple(column.name for column in columns)
@@ -190,9 +139,15 @@ class Table:
 
     def _hold(self, contents: Contents, sheet: Sheet, notes: Sequence[str]) -> None:
         self.values, self.ids = _read_only(contents.values), contents.ids
-        self.id_name = contents.id_name
+        self._id_name = contents.id_name
         self._name_columns(contents.columns)
-        self.sheet, self.has_names, self.notes = sheet, sheet.has_names, tuple(notes)
+        self._sheet, self.has_names, self.notes = sheet, sheet.has_names, tuple(notes)
+
+    @cached_property
+    def values(self) -> Array:
+        """The cells. Distances that stay in their file become a square only when asked for."""
+        assert self._pairs is not None  # every other table is given its values
+        return _read_only(square_of(self._pairs))
 
     # A table of an array works these out on first use, so that wrapping one costs nothing.
 
@@ -216,77 +171,22 @@ class Table:
         )
 
     @cached_property
-    def sheet(self) -> Sheet:
+    def _sheet(self) -> Sheet:
         """The source's own cells, with the columns that are not measured."""
         if not self.has_names and not {"nominal", "ordinal"}.intersection(self.kinds):
             return sheet_of_matrix(self.values)
         fields = zip(self.columns, self.values.T, strict=True)
         return Sheet([_field_of(column, cells) for column, cells in fields], self.has_names)
 
-    def aligned_to(self, columns: Sequence[Column], by_name: bool) -> Array:
-        """These rows, as the values of another table.
-
-        The source's cells are read afresh, so nothing that was guessed from this batch of rows
-        has a say. A category that the other table lacks gets a number that none of its own has.
-
-        Parameters
-        ----------
-        columns
-            The other table's columns.
-        by_name
-            Whether those have names. Unless these do too, columns are matched by position.
-
-        Examples
-        --------
-        >>> import dendria as dn
-        >>> known = dn.Table([[1, "blue"], [2, "red"], [3, "red"]])
-        >>> dn.Table([[5, "Red"], [6, "green"]]).aligned_to(known.columns, known.has_names)
-        array([[5., 1.],
-               [6., 2.]])
-        """
-        if self.columns == tuple(columns):
-            return self.values
-        by_name = by_name and self.has_names
-        fields = self._fields_named(columns) if by_name else self._fields_in_order(columns)
-        for field, column in zip(fields, columns, strict=True):
-            _check_not_level_numbers(field, column)
-            _check_dates(field, column, self.sheet)
-        return encode_all(fields, columns, self.sheet, [])
-
-    def _fields_named(self, columns: Sequence[Column]) -> list[Field]:
-        try:
-            return [self.sheet.find(column.name) for column in columns]
-        except InputError as error:
-            raise InputError(
-                "new_rows_lack_column",
-                "The new rows need every column of the reference. {fault}",
-                fault=error.args[0],
-            ) from None
-
-    def _fields_in_order(self, columns: Sequence[Column]) -> Sequence[Field]:
-        if len(self.sheet.fields) == len(columns):
-            return self.sheet.fields
-        if len(self.names) == len(columns):
-            return [self.sheet.find(name) for name in self.names]
-        raise InputError(
-            "new_rows_of_other_width",
-            "The new rows have {n_new} columns but the reference has {n_known}. Give the same "
-            "columns in the same order, leave out any others ({option}), and write a single row as "
-            "[[1, 2, 3]].",
-            shell="The new rows have {n_new} columns but the reference has {n_known}. Give the "
-            "same columns in the same order, and leave out any others ({option}).",
-            n_new=len(self.names),
-            n_known=len(columns),
-            option=EXCLUDING,
-        )
-
     def __len__(self) -> int:
-        return len(self.values)
+        return len(self.ids)
 
     def _repr_html_(self) -> str:
         def cell(row: int, place: int) -> object:
             return self.columns[place].shown(float(self.values[row, place]))
 
+        if self._pairs is not None:
+            return html_of([summary_of(self)])
         return html_of([summary_of(self), *excerpt("", self.ids, self.names, cell)])
 
     def __repr__(self) -> str:
@@ -301,21 +201,169 @@ def as_table(data: Data) -> Table:
     return data if isinstance(data, Table) else Table(data)
 
 
+def table_of_sheet(
+    contents: Contents, sheet: Sheet, notes: Sequence[str], cell_options: Mapping[str, Any]
+) -> Table:
+    """The table that was read from a sheet, with the options that said what its cells mean."""
+    table = Table.__new__(Table)
+    table._hold(contents, sheet, notes)
+    table._cell_options = cell_options
+    return table
+
+
+def table_of_columns(
+    values: Array,
+    columns: tuple[Column, ...],
+    ids: Ids,
+    *,
+    has_names: bool,
+    cell_options: Mapping[str, Any] | None = None,
+) -> Table:
+    """A table of values that are already typed, with nothing of their source."""
+    table = Table.__new__(Table)
+    table.values = _read_only(values)
+    table.ids = ids
+    table.has_names = has_names
+    table._name_columns(columns)
+    if cell_options:
+        table._cell_options = dict(cell_options)
+    return table
+
+
+def table_of_distances(distances: Array | Pairs, ids: Ids, notes: Sequence[Message]) -> Table:
+    """A table with a column for each row, from a square or from the pairs in a file."""
+    table = Table.__new__(Table)
+    if isinstance(distances, Pairs):
+        table._pairs = distances
+    else:
+        table.values = _read_only(distances)
+    table.ids = ids
+    table.has_names = not isinstance(ids, range)
+    table.holds_distances = True
+    table.notes = (*notes, FILE_HOLDS_DISTANCES(n_rows=len(ids)))
+    table._name_columns(tuple(Column(name, "numeric") for name in ids))
+    return table
+
+
+def sheet_of(table: Table) -> Sheet:
+    """The source's own cells, with the columns that are not measured."""
+    return table._sheet
+
+
+def id_name_of(table: Table) -> Hashable | None:
+    """The column that the ids came from, if any."""
+    return table._id_name
+
+
+def cell_options_of(table: Table) -> dict[str, Any]:
+    """The options of `read_table` that were given to say what cells mean."""
+    return dict(table._cell_options)
+
+
+def pairs_of(table: Table) -> Pairs | None:
+    """The distances, if the table leaves them in their file."""
+    return table._pairs
+
+
+def detached(table: Table) -> Table:
+    """A copy of the measured columns and the notes, without the rest of the source."""
+    require_available(table.values.nbytes, _COPYING, FEWER_CELLS)
+    copy = table_of_columns(
+        np.array(table.values),
+        table.columns,
+        table.ids,
+        has_names=table.has_names,
+        cell_options=table._cell_options,
+    )
+    copy.notes = table.notes
+    copy.file = table.file
+    return copy
+
+
+def options_for_more_rows(table: Table) -> dict[str, Any]:
+    """What to tell `read_table`, so that it reads a file of more such rows like these."""
+    options = {"distances": False, **table._cell_options}
+    if any(names_a_total(level) for column in table.columns for level in column.levels):
+        options["keep_totals"] = True
+    if table.has_names:
+        # New rows may hold any category. `aligned_values` then reads them as the known kind.
+        kinds = {c.name: "numeric" if c.kind == "numeric" else "nominal" for c in table.columns}
+        options |= {"columns": list(kinds), "types": kinds}
+    return options
+
+
+def aligned_values(table: Table, columns: Sequence[Column], by_name: bool) -> Array:
+    """A table's rows, as values in the columns of another.
+
+    The source's cells are read afresh, so nothing that was guessed from this batch of rows has a
+    say. A category that the other table lacks gets a number that none of its own has. Columns are
+    matched by position unless both sides have names; `by_name` says whether the other has.
+
+    Examples
+    --------
+    >>> known = Table([[1, "blue"], [2, "red"], [3, "red"]])
+    >>> aligned_values(Table([[5, "Red"], [6, "green"]]), known.columns, known.has_names)
+    array([[5., 1.],
+           [6., 2.]])
+    """
+    if table.columns == tuple(columns):
+        return table.values
+    find_fields = _fields_named if by_name and table.has_names else _fields_in_order
+    fields = find_fields(table, columns)
+    for field, column in zip(fields, columns, strict=True):
+        _check_not_level_numbers(field, column)
+        _check_dates(field, column, table._sheet)
+    return encode_all(fields, columns, table._sheet, [])
+
+
 def without_columns(table: Table, names: Collection[Hashable]) -> Table:
     """The table without those of the named columns that it has."""
     if not names:
         return table
     kept = [place for place, name in enumerate(table.names) if name not in names]
     columns = tuple(table.columns[place] for place in kept)
-    part = Table.of_columns(table.values[:, kept], columns, table.ids, has_names=table.has_names)
-    part.cell_options = table.cell_options
-    return part
+    return table_of_columns(
+        table.values[:, kept],
+        columns,
+        table.ids,
+        has_names=table.has_names,
+        cell_options=table._cell_options,
+    )
 
 
 def with_rows(table: Table, rows: Ints) -> Table:
     """The listed rows of the table."""
     ids = tuple(table.ids[row] for row in rows.tolist())
-    return Table.of_columns(table.values[rows], table.columns, ids, has_names=table.has_names)
+    return table_of_columns(table.values[rows], table.columns, ids, has_names=table.has_names)
+
+
+def _fields_named(table: Table, columns: Sequence[Column]) -> list[Field]:
+    try:
+        return [table._sheet.find(column.name) for column in columns]
+    except InputError as error:
+        raise InputError(
+            "new_rows_lack_column",
+            "The new rows need every column of the reference. {fault}",
+            fault=error.args[0],
+        ) from None
+
+
+def _fields_in_order(table: Table, columns: Sequence[Column]) -> Sequence[Field]:
+    if len(table._sheet.fields) == len(columns):
+        return table._sheet.fields
+    if len(table.names) == len(columns):
+        return [table._sheet.find(name) for name in table.names]
+    raise InputError(
+        "new_rows_of_other_width",
+        "The new rows have {n_new} columns but the reference has {n_known}. Give the same "
+        "columns in the same order, leave out any others ({option}), and write a single row as "
+        "[[1, 2, 3]].",
+        shell="The new rows have {n_new} columns but the reference has {n_known}. Give the "
+        "same columns in the same order, and leave out any others ({option}).",
+        n_new=len(table.names),
+        n_known=len(columns),
+        option=EXCLUDING,
+    )
 
 
 def _read_only(values: Array) -> Array:

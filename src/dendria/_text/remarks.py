@@ -3,8 +3,18 @@
 from dendria._messages import Message, message
 
 
-def tie_remark() -> Message:
-    """The caveat on clusters that are not `unique`."""
+def tie_remark(n_moved: int = 0, n_rows: int = 0) -> Message:
+    """The caveat on clusters that are not `unique`, with the rows that were seen to move."""
+    if n_moved:
+        return message(
+            "ties_move_rows",
+            "Another choice among tied pairs moves {count:,} of {n_rows:,} rows to another "
+            "cluster.",
+            plural="Another choice among tied pairs moves {count:,} of {n_rows:,} rows to other "
+            "clusters.",
+            count=n_moved,
+            n_rows=n_rows,
+        )
     return message(
         "tie_remark", "A tie may have decided this cut, so other clusters may be just as good."
     )

@@ -26,7 +26,8 @@ class Clusters(ReadOnlyArrays):
         The row names.
     unique : bool
         False if a tie may have decided the cut: the last merge made and the next are equally high,
-        or a tie was settled on the way and the clusters are not well parted.
+        or a tie was settled on the way and the clusters are not well parted. An `Analysis` tries
+        the ties in that last case, and then it is False only if they move a row.
 
     Examples
     --------

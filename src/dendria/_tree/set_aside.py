@@ -4,15 +4,17 @@ They stay among the leaves, so that labels and names still line up with the data
 matrix they join last, one by one, at the height of the top.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from dendria._distances.spaces import placed_rows
 from dendria._errors import InputError, require_count
 from dendria._tree.walks import HEIGHT
-from dendria._types import Data, Floats
+from dendria._types import Floats
 
 
-def checked_rows(set_aside: Data, n_rows: int) -> tuple[int, ...]:
+def checked_rows(set_aside: Sequence[int], n_rows: int) -> tuple[int, ...]:
     """The row numbers in order, each once."""
     rows = np.ravel(set_aside).tolist()
     for row in rows:

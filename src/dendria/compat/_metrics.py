@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -13,8 +13,11 @@ from dendria._measures.families import yes_no
 from dendria._measures.families.minkowski import Minkowski
 from dendria._measures.weights import weights_for
 from dendria._messages import message
-from dendria._types import Data
+from dendria._types import Array, Sparse
 from dendria.compat import _variants as variants
+
+Rows: TypeAlias = Array | Sparse
+"""Rows as SciPy and scikit-learn take them: without names, and in columns by position."""
 
 _ALIASES = {
     "braycurtis": (),
@@ -96,8 +99,8 @@ def name_of(metric: Any, keywords: Mapping[str, Any]) -> str | None:
 
 
 def translate(
-    name: str, keywords: Mapping[str, Any], *sets: Data
-) -> tuple[Encoder, tuple[Data, ...]]:
+    name: str, keywords: Mapping[str, Any], *sets: Rows
+) -> tuple[Encoder, tuple[Rows, ...]]:
     """The Encoder that does what SciPy does to these sets of rows, and the rows to give it."""
     if name == "seuclidean" and keywords.get("V") is None:
         return Encoder("euclidean", "zscore"), sets
@@ -109,7 +112,7 @@ def translate(
     return Encoder(_metric(name, keywords, sets)), sets
 
 
-def _metric(name: str, keywords: Mapping[str, Any], sets: Sequence[Data]) -> Metric:
+def _metric(name: str, keywords: Mapping[str, Any], sets: Sequence[Rows]) -> Metric:
     n_columns, w = sets[0].shape[1], keywords.get("w")
     if name in _POWERS:
         return Minkowski(keywords.get("p", _POWERS[name]), w)
@@ -142,7 +145,7 @@ def _metric(name: str, keywords: Mapping[str, Any], sets: Sequence[Data]) -> Met
     }[name](weights)
 
 
-def _cells(rows: Data) -> Any:
+def _cells(rows: Rows) -> Any:
     return rows if isinstance(rows, np.ndarray) else rows.data
 
 

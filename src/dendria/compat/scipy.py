@@ -17,22 +17,23 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from dendria._distances.datasets import dataset_of, unambiguous_dataset
 from dendria._distances.results import Distances
-from dendria._distances.spaces import space_of
+from dendria._distances.spaces import cross_spaces, space_of
 from dendria._errors import InputError
 from dendria._hierarchy.building import tree_of
-from dendria._measures.cells import is_table_like, stacked_cells
+from dendria._measures.cells import is_table_like
 from dendria._measures.encoder import Encoder
 from dendria._messages import Listing, message
 from dendria._quality.leaf_order import order_leaves
 from dendria._runtime.resources import require_memory
-from dendria._space.space import LARGEST_DISTANCE, Space, require_matrix
-from dendria._table import looks_like_distances
+from dendria._space.space import LARGEST_DISTANCE, require_matrix
+from dendria._table import looks_like_distances, on_host
 from dendria._table.arrays import NUMBER_DTYPES, as_matrix
 from dendria._table.pair_file import most_rows_for
 from dendria._tree.linkages import LINKAGES
 from dendria._types import Array, Data, Floats
-from dendria.compat._metrics import given, name_of, translate
+from dendria.compat._metrics import Rows, given, name_of, translate
 
 __all__ = ["cdist", "linkage", "pdist"]
 
@@ -115,10 +116,8 @@ def cdist(
     if out is None:
         require_matrix(shape, _FEWER_ROWS)
     encoder, sets = _translated(name, metric, kwargs, rows, others)
-    ids, known, both = stacked_cells(*sets)
-    encoded, comparison = encoder.encode(both)
-    new = Space(encoded[: len(ids)], comparison, ids)
-    return new.against(Space(encoded[len(ids) :], comparison, known.ids), (0, len(ids)), out=out)
+    new, old = cross_spaces(dataset_of(sets[0]), dataset_of(sets[1]), encoder, fits_both=True)
+    return new.against(old, (0, len(new)), out=out)
 
 
 def linkage(
@@ -157,12 +156,13 @@ def linkage(
             given=method,
             names=Listing(tuple(LINKAGES)),
         )
-    y = np.asanyarray(y) if is_table_like(y) else y
+    y = np.asanyarray(on_host(y)) if is_table_like(y) else y
+    data: Rows | Distances
     if y.ndim == 1:
         encoder, data = Encoder(), _as_distances(y)
     else:
         encoder, data = _rows_or_distances(_as_matrix(y, "y"), method, metric)
-    tree = tree_of(data, method, encoder)
+    tree = tree_of(unambiguous_dataset(data), method, encoder)
     if len(tree) < 2:
         raise InputError(
             "scipy_one_row", "There is nothing to merge. Give at least two rows, or one distance."
@@ -170,7 +170,9 @@ def linkage(
     return (order_leaves(tree, data) if optimal_ordering else tree).linkage_matrix.copy()
 
 
-def _rows_or_distances(rows: Data, method: str, metric: _Metric) -> tuple[Encoder, Data]:
+def _rows_or_distances(
+    rows: Rows, method: str, metric: _Metric
+) -> tuple[Encoder, Rows | Distances]:
     name = name_of(metric, {})
     if LINKAGES[method].rule.needs_squares() and name != "euclidean":
         raise InputError(
@@ -201,9 +203,9 @@ def _as_distances(values: Array) -> Distances:
     return Distances.from_condensed(values)
 
 
-def _as_matrix(data: Data, name: str) -> Data:
+def _as_matrix(data: Data, name: str) -> Rows:
     """Columns go by position, so a frame loses its names."""
-    data = np.asanyarray(data) if is_table_like(data) else data.tocsr()
+    data = np.asanyarray(on_host(data)) if is_table_like(data) else data.tocsr()
     if data.ndim != 2:
         raise InputError(
             "scipy_not_a_matrix",
@@ -215,7 +217,7 @@ def _as_matrix(data: Data, name: str) -> Data:
     return as_matrix(data) if isinstance(data, np.ma.MaskedArray | np.matrix) else data
 
 
-def _as_numbers(rows: Data) -> Data:
+def _as_numbers(rows: Array) -> Array:
     if rows.dtype.kind in NUMBER_DTYPES:
         return rows
     try:
@@ -227,7 +229,7 @@ def _as_numbers(rows: Data) -> Data:
 
 
 def _translated(
-    name: str, metric: _Metric, keywords: Mapping[str, Any], *sets: Data
+    name: str, metric: _Metric, keywords: Mapping[str, Any], *sets: Rows
 ) -> tuple[Encoder, Any]:
     sets = tuple(map(_as_numbers, sets))
     if name == "dice" and callable(metric):

@@ -15,18 +15,19 @@ from typing import Any, Self
 import numpy as np
 
 from dendria._analysis.assigning.nearest import assign_by_distances, nearest_clusters
+from dendria._distances.datasets import Dataset, dataset_of
 from dendria._distances.results import Distances
 from dendria._errors import InputError, require_count, require_height
 from dendria._hierarchy.building import tree_of
 from dendria._measures.encoder import Encoder
 from dendria._messages import message
-from dendria._table import Table, looks_like_distances
+from dendria._table import looks_like_distances, on_host
 from dendria._tree.linkages import Flexible, Linkage, checked_linkage, entry_of, require_split_rule
 from dendria._tree.recipe import Recipe
 from dendria._tree.tree import Tree
 from dendria._tree.walks import HEIGHT
 from dendria._types import Data, Floats, Ints
-from dendria.compat._metrics import NAMES, translate
+from dendria.compat._metrics import NAMES, Rows, translate
 
 try:
     from sklearn.base import BaseEstimator, ClusterMixin
@@ -114,9 +115,9 @@ class _Hierarchy(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         encoder, (rows, known) = _translated(self._metric, X, self._rows)
         return nearest_clusters(rows, known, self.labels_, Recipe(self._rule, "", encoder))[0]
 
-    def _validated(self, X: Data, **checks: Any) -> Data:
+    def _validated(self, X: Data, **checks: Any) -> Rows:
         sparse = "csr" if self.__sklearn_tags__().input_tags.sparse else False
-        return validate_data(self, X, accept_sparse=sparse, **checks)
+        return validate_data(self, on_host(X), accept_sparse=sparse, **checks)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -256,18 +257,18 @@ class DivisiveClustering(_Hierarchy):
         return self._fit(X, self.split)
 
 
-def _is_plain(X: Data) -> bool:
+def _is_plain(X: Any) -> bool:
     """Whether this is a matrix of floats that would pass every check as it is."""
     is_matrix = type(X) is np.ndarray and X.dtype.kind == "f" and X.ndim == 2
     return is_matrix and min(X.shape) > 1 and bool(np.isfinite(X).all())
 
 
-def _merges(X: Data, rule: Linkage, metric: Any, connectivity: Any) -> Floats:
+def _merges(X: Rows, rule: Linkage, metric: Any, connectivity: Any) -> Floats:
     """The linkage matrix, from arguments that `memory` can hash."""
     if metric == "precomputed":
-        encoder, data = Encoder(), Distances.from_square(X)
+        encoder, data = Encoder(), dataset_of(Distances.from_square(X))
     elif function := _matrix_function(metric):
-        encoder, data = Encoder(), Distances.from_square(function(X), range(len(X)))
+        encoder, data = Encoder(), dataset_of(Distances.from_square(function(X), range(len(X))))
     elif isinstance(X, np.ndarray) and looks_like_distances(X):
         raise InputError(
             "sklearn_given_distances",
@@ -290,8 +291,8 @@ def _matrix_function(metric: Any) -> Any:
     return metric
 
 
-def _translated(metric: Any, *sets: Data) -> tuple[Encoder, list[Data]]:
+def _translated(metric: Any, *sets: Rows) -> tuple[Encoder, list[Dataset]]:
     """Where SciPy and dendria share a name, it has SciPy's meaning, as in scikit-learn."""
     name = NAMES.get(metric) if isinstance(metric, str) else None
     encoder, rows = translate(name, {}, *sets) if name else (Encoder(metric), sets)
-    return encoder, [Table(each) if isinstance(each, np.ndarray) else each for each in rows]
+    return encoder, [dataset_of(each) for each in rows]

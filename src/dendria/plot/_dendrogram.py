@@ -10,8 +10,7 @@ from matplotlib.axes import Axes
 from dendria._errors import InputError, require_count
 from dendria._messages import message
 from dendria._text.remarks import row_count
-from dendria._tree.branches import MIXED, cut_height, node_labels
-from dendria._tree.layout import Layout
+from dendria._tree.layout import MIXED, Layout, cut_height, node_labels
 from dendria._tree.tree import Tree
 from dendria._types import Ints
 from dendria.plot import _canvas as canvas

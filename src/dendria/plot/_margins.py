@@ -15,8 +15,7 @@ from matplotlib.image import AxesImage
 from matplotlib.patches import Patch
 from matplotlib.transforms import Bbox, ScaledTranslation, Transform, blended_transform_factory
 
-from dendria._tree.branches import node_labels
-from dendria._tree.layout import Layout
+from dendria._tree.layout import Layout, node_labels
 from dendria._tree.tree import Tree
 from dendria._types import Ids, Ints
 from dendria.plot import _canvas as canvas

@@ -9,17 +9,17 @@ from matplotlib.axes import Axes
 from matplotlib.colors import Colormap, Normalize
 from matplotlib.patches import Rectangle
 
-from dendria._distances.spaces import holds_distances
+from dendria._distances.datasets import Dataset, dataset_of
 from dendria._errors import DendriaWarning, InputError
 from dendria._hierarchy.agglomerative import agnes
 from dendria._measures.catalogue import Metric
-from dendria._measures.cells import Cells, checked_numbers, is_table_like
+from dendria._measures.cells import Cells, checked_numbers
 from dendria._measures.encoder import Missing
 from dendria._measures.scaling import Scale, Scaling
 from dendria._messages import Argument, message
-from dendria._quality.tree_data import space_for
+from dendria._quality.tree_data import measured_like
 from dendria._runtime.memory import require_available
-from dendria._table import Table, as_table
+from dendria._table import Table
 from dendria._tree.tree import Tree
 from dendria._types import Data, Floats, Ids
 from dendria.plot import _canvas as canvas
@@ -100,7 +100,9 @@ def heatmap(
     >>> dn.plot.heatmap(rows, k=2).images[0].get_array().tolist()
     [[8.0, 9.0], [1.0, 2.0], [2.0, None]]
     """
-    table = _table_of_cells(data)
+    if isinstance(data, Tree):
+        raise InputError("heatmap_tree_first", "The table comes first: heatmap(data, tree).")
+    table = _table_of_cells(dataset_of(data))
     values, names, categories = _cells_and_categories(table, scale)
     row_tree = _tree_for(tree, values, table.ids, metric, "tree")
     if row_tree is not None:
@@ -170,7 +172,7 @@ def distance_matrix(
     """
     canvas.require_whole_tree("tree", tree, "distance_matrix")
     rows = Side(tree.ids, tree, grouping_for(tree, clusters, k))
-    space = space_for(tree, data, "distance_matrix").take(rows.sample)
+    space = measured_like(tree, dataset_of(data)).take(rows.sample)
     distances = space.against(space, (0, len(space)))
     colouring = _colouring(distances, cmap, (0, distances.max() or 1))
     is_set_aside = np.isin(rows.sample, tree.recipe.set_aside)
@@ -191,16 +193,13 @@ def distance_matrix(
     return ax
 
 
-def _table_of_cells(data: Data) -> Table:
-    if isinstance(data, Tree):
-        raise InputError("heatmap_tree_first", "The table comes first: heatmap(data, tree).")
-    if holds_distances(data) or not is_table_like(data):
+def _table_of_cells(data: Dataset) -> Table:
+    if (table := data.table) is None:
         raise InputError(
             "heatmap_needs_cells",
             "A heatmap needs a table of cells. Make sparse rows dense first, "
             "and draw distances with distance_matrix.",
         )
-    table = as_table(data)
     require_available(
         3 * 8 * table.values.size,
         message("heatmap_of_cells", "A heatmap of {count:,} cells", count=table.values.size),

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from dendria._analysis.assigning.nearest import nearest_clusters, take_rows
+from dendria._analysis.assigning.nearest import nearest_clusters
 from dendria._analysis.placing import (
     Reason,
     reasons_in_words,
@@ -13,15 +13,15 @@ from dendria._analysis.placing import (
     unplaceable,
     without_shared_column,
 )
-from dendria._distances.spaces import holds_distances, placed_rows
+from dendria._distances.datasets import Dataset, TableRows
+from dendria._distances.spaces import placed_rows
 from dendria._errors import InputError
 from dendria._measures.catalogue import measure_of
-from dendria._measures.cells import PackedBits, cells_of, is_table_like
-from dendria._table import Table, as_table, without_columns
+from dendria._table import aligned_values, table_of_columns, without_columns
 from dendria._text.display import counted, excerpt_of_columns, html_of, summary_of
 from dendria._text.results import ReadOnlyArrays, data_frame, describe_rows
 from dendria._tree.recipe import Recipe
-from dendria._types import Data, Floats, Ids, Ints
+from dendria._types import Floats, Ids, Ints
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
@@ -81,33 +81,34 @@ class Assignment(ReadOnlyArrays):
         return f"<Assignment of {describe_rows(self.ids)}: {declined} in no cluster>"
 
 
-def like_known(rows: Data, data: Data, recipe: Recipe) -> Data:
+def like_known(rows: Dataset, data: Dataset, recipe: Recipe) -> Dataset:
     """New rows, with the columns that were measured of the analysis's data."""
-    if recipe.encoder is None or holds_distances(rows):
+    if recipe.encoder is None or rows.holds_distances:
         raise InputError(
             "assigning_needs_rows",
             "Assigning compares rows, and stored distances hold none. Analyse rows.",
         )
-    if not isinstance(data, Table) or isinstance(rows, PackedBits):
-        return as_table(rows) if is_table_like(rows) else rows
-    table = as_table(rows if is_table_like(rows) else rows.toarray())
+    known = data.table
+    if known is None or (table := rows.densified().table) is None:
+        return rows
     # By position, the columns that were not measured may be there too.
-    by_name = data.has_names and table.has_names
-    if by_name or len(table.names) < len(data.names):
-        data = without_columns(data, recipe.unmeasured)
-    values = table.aligned_to(data.columns, data.has_names)
-    aligned = Table.of_columns(values, data.columns, table.ids, has_names=data.has_names)
-    return without_columns(aligned, recipe.unmeasured)
+    by_name = known.has_names and table.has_names
+    if by_name or len(table.names) < len(known.names):
+        known = without_columns(known, recipe.unmeasured)
+    values = aligned_values(table, known.columns, known.has_names)
+    aligned = table_of_columns(values, known.columns, table.ids, has_names=known.has_names)
+    return TableRows(without_columns(aligned, recipe.unmeasured))
 
 
 def assign_rows(
-    rows: Data, known: Data, labels: Ints, recipe: Recipe, limits: Floats, if_beyond: Reason
+    rows: Dataset, known: Dataset, labels: Ints, recipe: Recipe, limits: Floats, if_beyond: Reason
 ) -> Assignment:
     """Label each new row by itself. `limits` says how far from each cluster a row may be."""
-    ids, reasons = cells_of(rows).ids, _unmeasurable(rows, known, recipe)
+    ids = rows.ids
+    reasons = _unmeasurable(rows, known, recipe)
     nearest, distances = np.full(len(ids), -1), np.full(len(ids), np.nan)
     if len(measured := placed_rows(tuple(reasons), len(ids))):
-        rows = take_rows(rows, measured) if reasons else rows
+        rows = rows.take(measured) if reasons else rows
         nearest[measured], distances[measured] = nearest_clusters(rows, known, labels, recipe)
     is_beyond = distances > limits[nearest]
     reasons |= dict.fromkeys(np.flatnonzero(is_beyond).tolist(), if_beyond)
@@ -116,18 +117,18 @@ def assign_rows(
     return Assignment(ids, np.where(is_beyond, -1, nearest), nearest, distances, words)
 
 
-def _unmeasurable(rows: Data, known: Data, recipe: Recipe) -> dict[int, Reason]:
+def _unmeasurable(rows: Dataset, known: Dataset, recipe: Recipe) -> dict[int, Reason]:
     assert recipe.encoder is not None
     reasons = unplaceable(rows, known, recipe.encoder)
-    if isinstance(rows, Table) and isinstance(known, Table):
+    if rows.table is not None and known.table is not None:
         metric = recipe.encoder.metric
         measure = measure_of(metric)
+        new = rows.table.values == rows.table.values
         if measure and not measure.allows_missing:
-            for row in np.flatnonzero((rows.values != rows.values).any(axis=1)).tolist():
+            for row in np.flatnonzero(~new.all(axis=1)).tolist():
                 reasons.setdefault(row, "incomplete")
         elif not (measure and measure.to_points):
-            telling = telling_weights(known, metric) > 0
-            new, old = (table.values == table.values for table in (rows, known))
-            others = old[:, telling]
+            telling = telling_weights(known.table, metric) > 0
+            others = (known.table.values == known.table.values)[:, telling]
             reasons = without_shared_column(new[:, telling], others[others.any(axis=1)]) | reasons
     return reasons

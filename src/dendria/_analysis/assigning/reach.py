@@ -6,14 +6,15 @@ one is, with a margin for clusters that are too small to show how far they sprea
 
 import numpy as np
 
-from dendria._analysis.assigning.nearest import nearest_clusters, take_rows
+from dendria._analysis.assigning.nearest import nearest_clusters
+from dendria._distances.datasets import Dataset
 from dendria._measures.ordering import fair_sample
 from dendria._measures.scaling import without_wild_cells
 from dendria._quality.tree_data import measured_like
 from dendria._tree.linkages import joins_nearest_rows
 from dendria._tree.tree import Tree
 from dendria._tree.walks import HEIGHT
-from dendria._types import Data, Floats, Ints
+from dendria._types import Floats, Ints
 
 _MOST_MEASURED = 4000
 _LEAST_MARGIN = 1.25
@@ -21,7 +22,7 @@ _UNSEEN_ROWS = 6  # a cluster of this many rows has its limit doubled
 _FEWEST_ALONE = 20  # a smaller cluster reaches at least as far as all do together
 
 
-def reach_of(tree: Tree, known: Data, labels: Ints) -> Floats:
+def reach_of(tree: Tree, known: Dataset, labels: Ints) -> Floats:
     """The limit of each cluster, given a tree with no rows set aside and its measured rows."""
     k = labels.max() + 1
     if joins_nearest_rows(tree.recipe.rule):
@@ -29,7 +30,7 @@ def reach_of(tree: Tree, known: Data, labels: Ints) -> Floats:
     else:
         rows = fair_sample(measured_like(tree, known).rows, _MOST_MEASURED)
         rows = rows[labels[rows] >= 0] if (labels[rows] >= 0).any() else np.flatnonzero(labels >= 0)
-        owners, distances = nearest_clusters(take_rows(known, rows), known, labels, tree.recipe)
+        owners, distances = nearest_clusters(known.take(rows), known, labels, tree.recipe)
     owners, distances = owners[owners >= 0], distances[owners >= 0]
     counts, sizes = np.bincount(owners, minlength=k), np.bincount(labels + 1)[1:]
     each = np.split(distances[np.argsort(owners, kind="stable")], np.cumsum(counts)[:-1])

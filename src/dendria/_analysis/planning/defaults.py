@@ -14,10 +14,9 @@ import numpy as np
 
 from dendria._analysis import reasons
 from dendria._analysis.advice import has_missing, wild_cell
-from dendria._distances.spaces import holds_distances
+from dendria._distances.datasets import BitRows, Dataset
 from dendria._errors import InputError
 from dendria._measures.catalogue import find_measure, measure_of
-from dendria._measures.cells import PackedBits
 from dendria._measures.families.balanced import Balanced
 from dendria._measures.families.gower import Gower
 from dendria._measures.families.minkowski import Minkowski
@@ -26,7 +25,6 @@ from dendria._measures.scaling import without_wild_cells
 from dendria._messages import Argument, Listing, Message
 from dendria._table import Table
 from dendria._tree.linkages import Flexible
-from dendria._types import Data
 
 AUTO: Any = "auto"
 
@@ -55,9 +53,9 @@ def asked(value: Any) -> Choice:
     return Choice(value, reasons.AS_ASKED())
 
 
-def choose_measure(data: Data, metric: Any, scale: Any, missing: Any) -> dict[str, Choice]:
+def choose_measure(data: Dataset, metric: Any, scale: Any, missing: Any) -> dict[str, Choice]:
     """Settle `metric`, `scale` and `missing`; none of them if the data is distances already."""
-    if holds_distances(data):
+    if data.holds_distances:
         if not (metric == missing == AUTO and scale in (AUTO, None)):
             raise InputError(
                 "distances_need_no_measure",
@@ -74,15 +72,15 @@ def choose_measure(data: Data, metric: Any, scale: Any, missing: Any) -> dict[st
     }
 
 
-def _metric_for(data: Data, scale: Any) -> Choice:
-    if isinstance(data, PackedBits):
+def _metric_for(data: Dataset, scale: Any) -> Choice:
+    if isinstance(data, BitRows):
         return Choice("jaccard", reasons.FINGERPRINTS())
-    if not isinstance(data, Table):
+    if (table := data.table) is None:
         return Choice("cosine", reasons.SPARSE_ROWS())
-    for name, kind in zip(data.names, data.kinds, strict=True):
+    for name, kind in zip(table.names, table.kinds, strict=True):
         if kind != "numeric":
             return Choice("gower", reasons.NOT_NUMERIC(column=name))
-    if scale in (AUTO, None) and is_embedding(data):
+    if scale in (AUTO, None) and is_embedding(table):
         return Choice("cosine", reasons.EMBEDDING())
     return Choice("euclidean", reasons.ALL_NUMERIC())
 
@@ -104,7 +102,7 @@ def is_embedding(table: Table) -> bool:
     return bool((sample % 1 != 0).mean() > _MOSTLY and wide <= 4 * narrow)
 
 
-def _scale_for(data: Data, measure: Measure | None) -> Choice:
+def _scale_for(data: Dataset, measure: Measure | None) -> Choice:
     if measure is None:
         return Choice(None, reasons.FUNCTION_UNSCALED())
     if measure.takes == "mixed":
@@ -112,11 +110,11 @@ def _scale_for(data: Data, measure: Measure | None) -> Choice:
             None, reasons.BALANCED_SCALES() if measure.to_points else reasons.GOWER_SCALES()
         )
     if measure.name in ("euclidean", "sqeuclidean", "manhattan", "chebyshev", "minkowski"):
-        if not isinstance(data, Table):
+        if (table := data.table) is None:
             return Choice(None, reasons.SPARSE_UNSCALED())
-        if is_embedding(data):
+        if is_embedding(table):
             return Choice(None, reasons.ONE_UNIT())
-        if wild := wild_cell(data, without_wild_cells):
+        if wild := wild_cell(table, without_wild_cells):
             return Choice("trimmed_range", reasons.UNITS_AND_WILD_CELL(**wild._asdict()))
         return Choice("range", reasons.UNITS())
     if measure.takes == "yes/no" or measure.name == "mahalanobis":
@@ -124,12 +122,12 @@ def _scale_for(data: Data, measure: Measure | None) -> Choice:
     return Choice(None, reasons.MEASURE_UNSCALED(measure=measure.name))
 
 
-def _missing_for(data: Data, metric: Any) -> Choice:
+def _missing_for(data: Dataset, metric: Any) -> Choice:
     if (measure := measure_of(metric)) and measure.takes == "mixed":
         return Choice(
             "pairwise", reasons.FILLED_IN() if measure.to_points else reasons.GOWER_SKIPS()
         )
-    if not has_missing(data):
+    if not has_missing(data.table):
         return Choice("raise", reasons.NONE_MISSING())
     if metric == "chord":
         return Choice("raise", reasons.INCOMPLETE_SET_ASIDE())
@@ -166,12 +164,12 @@ def choose_method(usual_linkage: Choice, given: dict[str, Any]) -> dict[str, Cho
     return chosen | {name: asked(value) for name, value in given.items()}
 
 
-def linkage_for(data: Data, metric: Any, by_height: bool) -> Choice:
+def linkage_for(data: Dataset, metric: Any, by_height: bool) -> Choice:
     """The linkage that suits a measure, or stored distances if that is None."""
     if by_height:
         return Choice("average", reasons.PLAIN_HEIGHTS())
-    measure = None if metric is None or not isinstance(data, Table) else measure_of(metric)
-    if measure and (measure.to_points or not has_missing(data)):
+    measure = None if metric is None or data.table is None else measure_of(metric)
+    if measure and (measure.to_points or not has_missing(data.table)):
         if "euclidean" in measure.axioms:
             return Choice("ward", reasons.COMPACT())
         if measure.geometry is not None and not measure.geometry.rooted:

@@ -14,8 +14,8 @@ from dendria._analysis import reasons
 from dendria._analysis.placing import unplaceable, without_rows
 from dendria._analysis.planning.defaults import Choice
 from dendria._analysis.planning.trial import FLAT, Trial, find_shapes
-from dendria._distances.spaces import space_of
-from dendria._measures.cells import cells_of, checked_numbers
+from dendria._distances.datasets import TableRows
+from dendria._measures.cells import checked_numbers, table_cells
 from dendria._measures.coordinates import Amount, Coding
 from dendria._measures.encoder import Encoder
 from dendria._measures.families.balanced import Balanced, fit_codings
@@ -55,7 +55,7 @@ def learn(
     any_linkage: bool,
 ) -> Learned:
     """Learn all but the `weights` and `logs` that the user gave."""
-    checked_numbers(cells_of(table), missing_remedy=None)  # refuses what cannot be measured
+    checked_numbers(table_cells(table), missing_remedy=None)  # refuses what cannot be measured
     with blas_threads(1):  # which also keeps the rounding the same on any number of threads
         evidence = evidence_of_table(table)
         metric = _weighted(table, evidence, weights, logs)
@@ -63,8 +63,9 @@ def learn(
         has_pattern = learned.has_structure or evidence.association.is_certain.any()
         if not has_pattern or len(table) < _FEWEST_ROWS_FOR_AXES:
             return learned
-        table = without_rows(table, unplaceable(table, table, Encoder(metric)))
-        codings = fit_codings(metric, cells_of(table))
+        rows = TableRows(table)
+        table = without_rows(table, unplaceable(rows, rows, Encoder(metric)))
+        codings = fit_codings(metric, table_cells(table))
         width = sum(coding.width for coding in codings.values())
         if not 1 < width <= _MOST_COORDINATES_FOR_AXES:
             return learned
@@ -138,7 +139,7 @@ def _other_than_one(weights: Mapping[Hashable, float]) -> dict[Hashable, float] 
 
 
 def _sample(table: Table, metric: Balanced) -> Space:
-    space = space_of(table, Encoder(metric))
+    space = TableRows(table).space(Encoder(metric))
     return space.take(fair_sample(space.rows, bottlenecks.MOST_ROWS))
 
 
@@ -161,7 +162,7 @@ def _in_common_unit(table: Table) -> Balanced | None:
     """Weights that undo the scaling of two or three unnamed columns, which may be coordinates."""
     if table.has_names or len(table.names) > FLAT:
         return None
-    codings = fit_codings(Balanced(), cells_of(table)).values()
+    codings = fit_codings(Balanced(), table_cells(table)).values()
     units = np.array([coding.unit for coding in codings if isinstance(coding, Amount)])
     if len(units) < len(table.names) or units.max() > _MOST_OBLONG * units.min():
         return None

@@ -1,7 +1,7 @@
 """From what the user asked for to all that building the tree needs."""
 
 from collections.abc import Hashable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeGuard
 
 from dendria._analysis import reasons
 from dendria._analysis.advice import has_missing
@@ -31,14 +31,14 @@ from dendria._analysis.planning.defaults import (
     weighted,
 )
 from dendria._analysis.planning.learning import FEWEST_WEIGHED, Learned, learn
-from dendria._distances.spaces import count_rows, holds_distances, placed_rows
+from dendria._distances.datasets import Dataset, TableRows
+from dendria._distances.spaces import placed_rows
 from dendria._errors import InputError
 from dendria._measures.catalogue import measure_of
 from dendria._measures.encoder import Encoder
 from dendria._measures.weights import weights_for
 from dendria._messages import Argument, Message, lasting
 from dendria._table import Table, without_columns
-from dendria._types import Data
 
 _DESCRIBE = Argument("describe")
 _WEIGHTS = Argument("weights", flag="--weight")
@@ -90,8 +90,8 @@ class Plan(NamedTuple):
     """The settings of the tree, and the rows and columns that it is built from."""
 
     chosen: dict[str, Choice]
-    data: Data
-    measured: Data
+    data: Dataset
+    measured: Dataset
     """The data without the columns that are `unmeasured`."""
     unmeasured: tuple[Hashable, ...]
     set_aside: dict[int, Reason]
@@ -99,15 +99,16 @@ class Plan(NamedTuple):
     """None unless it had to be found out on the way."""
 
 
-def plan_for(data: Data, request: Request) -> Plan:
+def plan_for(data: Dataset, request: Request) -> Plan:
     """Settle everything but the cut. A table gets notes on the columns that are left out."""
     chosen: dict[str, Choice] = {}
-    measured, weights, logs = data, {}, {}
-    if isinstance(data, Table):
-        weights = by_column(data, request.weights, _WEIGHTS)
-        logs = by_column(data, request.logs, _LOGS)
+    weights: dict[Hashable, float] = {}
+    logs: dict[Hashable, bool] = {}
+    if data.table is not None:
+        weights = by_column(data.table, request.weights, _WEIGHTS)
+        logs = by_column(data.table, request.logs, _LOGS)
         weights = {name: _checked_weight(name, weight) for name, weight in weights.items()}
-        chosen = _unmeasured_columns(data, request, weights)
+        chosen = _unmeasured_columns(data.table, request, weights)
     elif request.weights or request.logs or request.describe:
         raise InputError(
             "column_options_need_table",
@@ -115,22 +116,22 @@ def plan_for(data: Data, request: Request) -> Plan:
             shell="--describe, --weight and --log name a table's columns. Leave them out.",
         )
     unmeasured = tuple(name for choice in chosen.values() for name in choice.value)
-    if unmeasured:
-        measured = without_columns(data, unmeasured)
-        weights = {name: weight for name, weight in weights.items() if name not in unmeasured}
+    measured = data.without_columns(unmeasured)
+    weights = {name: weight for name, weight in weights.items() if name not in unmeasured}
 
     learned = None
-    if _can_learn(measured, request) and (weights or logs or not is_embedding(measured)):
-        learned = learn(measured, weights, logs, any_linkage=not request.rule)
-        chosen |= _learned_measure(learned, measured, weights, logs)
+    table = measured.table
+    if _can_learn(table, request) and (weights or logs or not is_embedding(table)):
+        learned = learn(table, weights, logs, any_linkage=not request.rule)
+        chosen |= _learned_measure(learned, table, weights, logs)
     else:
         chosen |= _plain_measure(measured, request, weights, logs)
-    set_aside = {} if holds_distances(data) else _set_aside(measured, chosen, request)
+    set_aside = {} if data.holds_distances else _set_aside(measured, chosen, request)
     if set_aside:
         chosen["set_aside"] = Choice(tuple(set_aside), reasons.UNMEASURABLE_ROWS())
 
     metric = chosen["metric"].value if "metric" in chosen else None
-    placed = without_rows(measured, set_aside) if isinstance(measured, Table) else measured
+    placed = measured if table is None else TableRows(without_rows(table, set_aside))
     usual = (learned and learned.linkage) or linkage_for(placed, metric, request.height is not None)
     chosen |= choose_method(usual, request.rule)
     return Plan(chosen, data, measured, unmeasured, set_aside, learned and learned.has_structure)
@@ -183,9 +184,9 @@ def _note(table: Table, sentence: Message) -> None:
         table.notes += (sentence,)
 
 
-def _can_learn(data: Data, request: Request) -> bool:
+def _can_learn(table: Table | None, request: Request) -> TypeGuard[Table]:
     # Only Gower's distance skips a shared no.
-    is_table = isinstance(data, Table) and "asymmetric_binary" not in data.kinds
+    is_table = table is not None and "asymmetric_binary" not in table.kinds
     return is_table and not request.names_measure
 
 
@@ -209,13 +210,13 @@ def _learned_measure(
     elif metric.axes is None:
         del parts["axes"]
     is_plain = not (metric.weights or metric.logs or metric.axes)
-    chosen = choose_measure(table, "balanced", AUTO, AUTO)
+    chosen = choose_measure(TableRows(table), "balanced", AUTO, AUTO)
     chosen["metric"] = Choice("balanced" if is_plain else metric, reasons.LIKE_SAY())
     return chosen | parts
 
 
 def _plain_measure(
-    data: Data, request: Request, weights: dict[Hashable, float], logs: dict[Hashable, bool]
+    data: Dataset, request: Request, weights: dict[Hashable, float], logs: dict[Hashable, bool]
 ) -> dict[str, Choice]:
     if logs:
         raise InputError(
@@ -223,7 +224,7 @@ def _plain_measure(
             "Logarithms belong to the measure that is learned, and none is once the metric, the "
             "scale or a height is named. Leave out one or the other.",
         )
-    if _can_learn(data, request):
+    if _can_learn(data.table, request):
         chosen = choose_measure(data, "chord", AUTO, AUTO)
         return chosen | {"metric": Choice("chord", reasons.EMBEDDING())}
     chosen = choose_measure(data, request.metric, request.scale, request.missing)
@@ -233,13 +234,13 @@ def _plain_measure(
     return chosen
 
 
-def _set_aside(data: Data, chosen: dict[str, Choice], request: Request) -> dict[int, Reason]:
+def _set_aside(data: Dataset, chosen: dict[str, Choice], request: Request) -> dict[int, Reason]:
     metric = chosen["metric"].value
-    if request.missing == "raise" and has_missing(data):
+    if request.missing == "raise" and has_missing(data.table):
         return {}
     encoder = Encoder(metric, missing=chosen["missing"].value)
     found = unplaceable(data, data, encoder, constants_too=request.names_all)
-    n_rows = count_rows(data)
+    n_rows = len(data)
     if len(found) == n_rows:
         raise InputError(
             "no_measurable_row",
@@ -247,9 +248,9 @@ def _set_aside(data: Data, chosen: dict[str, Choice], request: Request) -> dict[
         )
     fills_in = (measure := measure_of(metric)) is not None and measure.to_points is not None
     if (
-        isinstance(data, Table)
+        data.table is not None
         and not fills_in
-        and has_missing(placed := without_rows(data, found))
+        and has_missing(placed := without_rows(data.table, found))
     ):
         rows = placed_rows(tuple(found), n_rows)
         telling = telling_weights(placed, metric, constants_too=request.names_all) > 0

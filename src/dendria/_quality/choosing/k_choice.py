@@ -7,10 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from dendria._distances.spaces import holds_distances
+from dendria._distances.datasets import Dataset, dataset_of
 from dendria._errors import require_count
 from dendria._measures.catalogue import measure_of
-from dendria._measures.cells import is_table_like
 from dendria._measures.families.balanced import count_axes
 from dendria._measures.ordering import fair_sample
 from dendria._messages import Message, Wording, lasting
@@ -19,10 +18,9 @@ from dendria._quality.cuts import each_cut_scored, sample_of
 from dendria._quality.points import points_of
 from dendria._quality.structure.evidence import evidence_of_table
 from dendria._quality.structure.verdict import distances_have_structure, has_structure
-from dendria._quality.tree_data import measured_part, placed_tree_and_space
+from dendria._quality.tree_data import measured_part, placed_tree_and_space, require_whole
 from dendria._runtime.blas import blas_threads
 from dendria._space.space import Space
-from dendria._table import Table, as_table
 from dendria._text.display import excerpt_of_columns, html_of
 from dendria._text.results import ReadOnlyArrays, data_frame
 from dendria._tree.tree import Tree
@@ -198,21 +196,23 @@ def choose_k(
         require_count("max_k", max_k, 2, _MOST_CUTS)
     if sample_size is not None:
         require_count("sample_size", sample_size, 2)
-    data = as_table(data) if is_table_like(data) and not holds_distances(data) else data
-    tree, space = placed_tree_and_space(tree, data, "choose_k")
+    require_whole(tree, "choose_k")
+    dataset = dataset_of(data)
+    tree, space = placed_tree_and_space(tree, dataset)
     require_count("min_size", min_size, 1, len(tree))
-    is_clustered = shows_structure(tree, data, space)
+    is_clustered = shows_structure(tree, dataset, space)
     return compare_cuts(tree, space, is_clustered, lambda _: min_size, max_k, sample_size)
 
 
-def shows_structure(tree: Tree, data: Data, space: Space) -> bool:
+def shows_structure(tree: Tree, data: Dataset, space: Space) -> bool:
     """Judge the columns if the tree's measure adds up their differences; else its distances."""
-    data, encoder = measured_part(tree, data), tree.recipe.encoder
+    table = measured_part(tree, data).table
+    encoder = tree.recipe.encoder
     measure = None if encoder is None else measure_of(encoder.metric)
     adds_differences = measure is not None and not measure.prepare
     with blas_threads(1):
-        if adds_differences and isinstance(data, Table) and not holds_distances(data):
-            return has_structure(evidence_of_table(data))
+        if adds_differences and table is not None:
+            return has_structure(evidence_of_table(table))
         size = _MOST_LAID_OUT if space.comparison.geometry is None else k_rule.SAMPLE
         return distances_have_structure(space.take(fair_sample(space.rows, size)))
 
