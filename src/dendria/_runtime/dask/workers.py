@@ -23,7 +23,7 @@ from dendria._errors import InputError, ResourceError
 from dendria._messages import message
 from dendria._runtime.dask.parcels import Job, Parcel, Refusal, Reply
 from dendria._runtime.dask.replicas import installed_release, perform, receive
-from dendria._runtime.executor import Executor, Versioned
+from dendria._runtime.jobs import Executor, Versioned
 from dendria._runtime.resources import Cluster, spans
 
 _Part = TypeVar("_Part")
