@@ -99,9 +99,9 @@ def build(source: Source, recipe: Recipe) -> Floats:
 
 def _first_tie(merges: Merges, recipe: Recipe) -> float | None:
     """See `Tree.first_tie`."""
-    heights = merges.heights[merges.tied]
-    if len(heights) == 0:
+    if np.count_nonzero(merges.tied) == 0:
         return None
+    heights = merges.heights[merges.tied]
     return float(heights.max() if recipe.is_divisive else heights.min())
 
 

@@ -37,8 +37,8 @@ class Merges(NamedTuple):
     @classmethod
     def empty(cls, n_rows: int) -> Self:
         """Room for all merges of this many rows."""
-        kept, absorbed = np.empty((2, n_rows - 1), np.int64)
-        return cls.of(kept, absorbed, np.empty(n_rows - 1))
+        count = n_rows - 1
+        return cls.of(np.empty(count, np.int64), np.empty(count, np.int64), np.empty(count))
 
     @classmethod
     def of(cls, kept: Ints, absorbed: Ints, heights: Floats) -> Self:
@@ -66,6 +66,8 @@ def selected(merges: Merges, numbers: Ints) -> Merges:
 
 def leading(merges: Merges, count: int) -> Merges:
     """The first merges, without a copy."""
+    if count == len(merges.heights):
+        return merges
     return Merges._make(array[:count] for array in merges)
 
 
@@ -95,9 +97,20 @@ def raise_to_parts(merges: Merges, n_rows: int | None = None) -> None:
     _raise_to_parts(merges, np.zeros(n_rows or len(merges.heights) + 1))
 
 
+@kernel
+def _survey(heights: Floats) -> tuple[bool, bool]:
+    """Whether any height is below the one before, and whether any equals it."""
+    falls = repeats = False
+    for number in range(1, len(heights)):
+        falls |= heights[number] < heights[number - 1]
+        repeats |= heights[number] == heights[number - 1]
+    return falls, repeats
+
+
 def by_height(merges: Merges) -> Merges:
     """The merges from lowest to highest. Equal ones keep their order."""
-    if (merges.heights[1:] >= merges.heights[:-1]).all():
+    falls, _ = _survey(merges.heights)
+    if not falls:
         return merges
     return selected(merges, canonical_order(merges.heights.reshape(-1, 1))[0])
 
@@ -137,7 +150,8 @@ def _unpack(keys: Ints, merges: Merges) -> None:
 
 def sort_ties(merges: Merges) -> None:
     """Put merges that are sorted by height in the order of the tie rule."""
-    if not (merges.heights[1:] == merges.heights[:-1]).any():
+    _, repeats = _survey(merges.heights)
+    if not repeats:
         return
     keys = np.empty(len(merges.heights), np.int64)
     long_runs = np.empty((len(keys) // _LONGEST_INSERTION, 2), np.int64)

@@ -306,8 +306,11 @@ def _sum_in_parallel(space: Space, bench: _Workbench, cost: float) -> None:
     stripes = stripes_of(size, size * cost / 2)
     length = max(_PARTIAL_SUMS_AT_ONCE, math.ceil(len(stripes) / _MOST_SUBTOTALS))
     parts = [stripes[slice(*span)] for span in spans(0, len(stripes), length)]
-    setup = functools.partial(_summer, bench.members[:size])
-    space.executor_for(size * size * cost / 2).run(space, setup, parts, add, SUMMING)
+    executor = space.executor_for(size * size * cost / 2)
+    if executor.shares_memory:  # then the panels need not be made again
+        executor.run(bench, lambda same: functools.partial(_subtotal, same), parts, add, SUMMING)
+    else:
+        executor.run(space, functools.partial(_summer, bench.members[:size]), parts, add, SUMMING)
 
 
 class _Group(NamedTuple):

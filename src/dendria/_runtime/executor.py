@@ -3,10 +3,8 @@
 from collections.abc import Callable, Generator, Sequence
 from typing import Any, TypeVar
 
-from dendria._runtime.jobs import Executor, Versioned
+from dendria._runtime.jobs import Executor
 from dendria._runtime.resources import current_cluster
-
-__all__ = ["THIS_PROCESS", "Executor", "Versioned", "executor_for"]
 
 _Part = TypeVar("_Part")
 _Result = TypeVar("_Result")

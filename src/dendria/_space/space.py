@@ -18,7 +18,8 @@ from dendria._errors import InputError
 from dendria._measures.blocks import CELLS_PER_COPY, make_panels
 from dendria._measures.measure import Comparison
 from dendria._messages import Wording, message
-from dendria._runtime.executor import THIS_PROCESS, Executor, executor_for
+from dendria._runtime.executor import THIS_PROCESS, executor_for
+from dendria._runtime.jobs import Executor
 from dendria._runtime.memory import require_available
 from dendria._runtime.progress import COMPARING
 from dendria._runtime.resources import require_memory, run_tasks, spans

@@ -17,8 +17,9 @@ import numpy as np
 from dendria._hierarchy.agglomeration.store import HeapManager, HeapStore
 from dendria._hierarchy.merges import NONE, Merges
 from dendria._jit import compiled_methods, inline, kernel
+from dendria._jit.memory import unsigned
 from dendria._runtime.progress import MERGING, stage
-from dendria._space.ties import TIE_RTOL, pair_key
+from dendria._space.ties import NAME_BITS, NAME_MASK, TIE_RTOL, pair_key
 from dendria._types import Flags, Floats, Ints
 
 _HINTS = 24
@@ -26,57 +27,71 @@ _HINTS = 24
 
 @compiled_methods
 class _Heap(NamedTuple):
-    """A binary heap of entries. One whose owner has changed is dropped on reaching the top."""
+    """A binary heap of entries. One that is no longer its owner's is dropped on reaching the top.
+
+    An entry is a value and a key: twice the `pair_key`, plus 1 if its owner has the higher name.
+    """
 
     # In the heap's order.
-    entries: Ints
+    keys: Ints
     values: Floats
 
-    # For each entry.
-    owners: Ints
-    neighbours: Ints
+    # For each cluster.
+    own_keys: Ints
+    """`NONE` once it is absorbed."""
+    own_values: Floats
     tied: Flags
     searched_at: Ints
-    """The number of merges made when the owner found the neighbour."""
-
+    """The number of merges made when it found its neighbour."""
     changed_at: Ints
-    """For each cluster, the number of merges made when it took its present form or was absorbed."""
+    """The number of merges made when it took its present form, or was absorbed."""
 
-    def pair_of(self, entry: int) -> int:
-        return pair_key(self.owners[entry], self.neighbours[entry])
-
-    def comes_before(self, entry: int, value: float, place: int) -> bool:
-        other = self.values[place]
-        if abs(value - other) <= TIE_RTOL * abs(other) < math.inf:
-            return self.pair_of(entry) < self.pair_of(self.entries[place])
-        return bool(value < other)
-
-    def sink(self, place: int, entry: int, value: float, length: int) -> None:
+    def sink(self, place: int, key: int, value: float, length: int) -> None:
         """Put an entry in a place that is free, or as far below it as the order requires."""
+        keys, values = self.keys, self.values
         while 2 * place + 1 < length:
             child = 2 * place + 1
-            if child + 1 < length:
-                child += self.comes_before(self.entries[child + 1], self.values[child + 1], child)
-            if self.comes_before(entry, value, child):
+            first, second = unsigned(child), unsigned(min(child + 1, length - 1))
+            if _are_tied(values[first], values[second]):
+                child += keys[second] < keys[first]
+            else:
+                child += values[second] < values[first]
+            child_key, child_value = keys[unsigned(child)], values[unsigned(child)]
+            if key <= child_key if _are_tied(value, child_value) else value <= child_value:
                 break
-            self.entries[place], self.values[place] = self.entries[child], self.values[child]
+            keys[unsigned(place)], values[unsigned(place)] = child_key, child_value
             place = child
-        self.entries[place], self.values[place] = entry, value
+        keys[place], values[place] = key, value
+
+
+@inline
+def _key_of(owner: int, neighbour: int) -> int:
+    return 2 * pair_key(owner, neighbour) + (owner > neighbour)
+
+
+@inline
+def _owner_and_neighbour(key: int) -> tuple[int, int]:
+    higher, lower = key >> (NAME_BITS + 1), (key >> 1) & NAME_MASK
+    return (higher, lower) if key & 1 else (lower, higher)
+
+
+@inline
+def _are_tied(value: float, other: float) -> bool:
+    return abs(value - other) <= TIE_RTOL * abs(min(value, other))
 
 
 @kernel
-def _put_in_order(heap: _Heap) -> None:
-    for place in range(len(heap.entries) // 2 - 1, -1, -1):
-        heap.sink(place, heap.entries[place], heap.values[place], len(heap.entries))
+def _fill(heap: _Heap, neighbours: Ints) -> None:
+    for row in range(len(neighbours) - 1, -1, -1):
+        heap.own_keys[row] = _key_of(row, neighbours[row])
+        heap.sink(row, heap.own_keys[row], heap.own_values[row], len(neighbours))
 
 
 @inline
 def _note_rival(heap: _Heap, merges: Merges, last: int) -> None:
-    """Mark the last merge as tied, if the top entry, which it outdated, knew of a rival."""
-    entry = heap.entries[0]
-    pair = pair_key(merges.kept[last], merges.absorbed[last])
-    if abs(heap.values[0] - merges.heights[last]) <= TIE_RTOL * abs(merges.heights[last]):
-        merges.tied[last] |= heap.tied[entry] or heap.pair_of(entry) != pair
+    """Mark the last merge as tied, if it has outdated the top entry of another, equal pair."""
+    if _are_tied(heap.values[0], merges.heights[last]):
+        merges.tied[last] |= heap.keys[0] >> 1 != pair_key(merges.kept[last], merges.absorbed[last])
 
 
 @kernel
@@ -85,34 +100,35 @@ def _merge_from_top(
 ) -> tuple[int, int]:
     """Work until the store needs its manager. Return the heap's length and the merges made."""
     while n_merged < len(merges.heights) and not store.needs_manager():
-        entry = heap.entries[0]
-        cluster, neighbour = heap.owners[entry], heap.neighbours[entry]
-        if heap.changed_at[cluster] > heap.searched_at[entry]:
+        key, value = heap.keys[0], heap.values[0]
+        cluster, neighbour = _owner_and_neighbour(key)
+        if heap.own_keys[cluster] != key or heap.own_values[cluster] != value:
             _note_rival(heap, merges, n_merged - 1)
             length -= 1
-            heap.sink(0, heap.entries[length], heap.values[length], length)
+            heap.sink(0, heap.keys[length], heap.values[length], length)
             continue
-        is_current = heap.changed_at[neighbour] <= heap.searched_at[entry]
+        is_current = heap.changed_at[neighbour] <= heap.searched_at[cluster]
         if not store.has_ready(cluster, neighbour if is_current else NONE) or (
             is_current and not store.has_ready(neighbour, cluster)
         ):
-            for waiting in heap.entries[: min(length, _HINTS)]:
-                store.expect(heap.owners[waiting])
-                store.expect(heap.neighbours[waiting])
+            for waiting in heap.keys[: min(length, _HINTS)]:
+                for due in _owner_and_neighbour(waiting):
+                    store.expect(due)
             break
         if is_current:
+            has_rival = heap.tied[neighbour] and _are_tied(heap.own_values[neighbour], value)
+            merges.tied[n_merged] = heap.tied[cluster] or has_rival
             cluster, absorbed = max(cluster, neighbour), min(cluster, neighbour)
-            merges.record(
-                n_merged, cluster, absorbed, store.unite(cluster, absorbed, heap.values[0])
-            )
-            merges.tied[n_merged] = heap.tied[entry]
+            merges.record(n_merged, cluster, absorbed, store.unite(cluster, absorbed, value))
             n_merged += 1
             heap.changed_at[cluster] = heap.changed_at[absorbed] = n_merged
+            heap.own_keys[absorbed] = NONE
         else:
             _note_rival(heap, merges, n_merged - 1)
-        heap.neighbours[entry], value, heap.tied[entry] = store.nearest_within(cluster, math.inf)
-        heap.owners[entry], heap.searched_at[entry] = cluster, n_merged
-        heap.sink(0, entry, value, length)
+        neighbour, value, heap.tied[cluster] = store.nearest_within(cluster, math.inf)
+        heap.own_keys[cluster], heap.own_values[cluster] = _key_of(cluster, neighbour), value
+        heap.searched_at[cluster] = n_merged
+        heap.sink(0, heap.own_keys[cluster], value, length)
     return length, n_merged
 
 
@@ -120,15 +136,15 @@ def merge_in_order(manager: HeapManager, n_rows: int) -> Merges:
     """All merges, each of the closest pair at its time."""
     first = manager.first_neighbours()
     heap = _Heap(
-        entries=np.arange(n_rows),
-        values=first.values,
-        owners=np.arange(n_rows),
-        neighbours=first.nearest,
+        keys=np.empty(n_rows, np.int64),
+        values=np.empty(n_rows),
+        own_keys=np.empty(n_rows, np.int64),
+        own_values=first.values,
         tied=first.tied,
         searched_at=np.zeros(n_rows, np.int64),
         changed_at=np.zeros(n_rows, np.int64),
     )
-    _put_in_order(heap)
+    _fill(heap, first.nearest)
     merges, length, n_merged = Merges.empty(n_rows), n_rows, 0
     with stage(MERGING, n_rows - 1) as report:
         while n_merged < n_rows - 1:

@@ -77,7 +77,12 @@ def _extend_and_merge(
 
 def merge_along_chain(manager: ChainManager, n_rows: int) -> Merges:
     """All merges that the store allows, each after those of its parts but in no other order."""
-    chain = _Chain(np.empty(n_rows, np.int64), np.empty(n_rows), *np.zeros((2, n_rows), bool))
+    chain = _Chain(
+        clusters=np.empty(n_rows, np.int64),
+        links=np.empty(n_rows),
+        tied=np.empty(n_rows, bool),
+        holds=np.zeros(n_rows, bool),
+    )
     merges, length, n_merged = Merges.empty(n_rows), 0, 0
     with stage(MERGING, n_rows - 1) as report:
         while n_merged < n_rows - 1 and length != NONE:

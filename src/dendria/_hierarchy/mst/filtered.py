@@ -9,6 +9,7 @@ The sampling argument is that of Karger, Klein and Tarjan (1995), Journal of the
 """
 
 import functools
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -16,8 +17,8 @@ import numpy as np
 
 from dendria._hierarchy.merges import Merges, joined, leading, linkage_matrix, spanning_forest
 from dendria._jit import compiled_methods, kernel
-from dendria._jit.lanes import LANES, first_lane, true_lanes
-from dendria._jit.memory import load
+from dendria._jit.lanes import LANES, first_lane, minimum, true_lanes
+from dendria._jit.memory import load, spread
 from dendria._measures.blocks import Comparer, make_panels
 from dendria._measures.ordering import scattered
 from dendria._space.space import Space
@@ -27,6 +28,7 @@ from dendria._tree.walks import leaf_places
 from dendria._types import Array, Floats, Ints
 
 _GROWTH = 4
+_STEP = 4 * LANES
 
 
 @compiled_methods
@@ -77,7 +79,7 @@ class _EdgeFilter(NamedTuple):
     batch: Ints
     first: int
     others: Ints
-    """In the tree's order, and with spare entries up to the end of a panel."""
+    """In the tree's order, and with a step of spare entries."""
     bottlenecks: _Bottlenecks
     passed: Merges
     n_passed: Ints
@@ -88,14 +90,21 @@ class _EdgeFilter(NamedTuple):
             row = self.batch[top + line]
             latest = max(tree.between(row, others[left]), tree.between(row, others[stop - 1]))
             limit = tree.lengths[latest]
-            for at in range(left, stop, LANES):
-                distances = load(tile, (line, at - left))
-                if not true_lanes(distances <= limit):
+            for step in range(left, stop, _STEP):
+                least = spread(math.inf)
+                for at in range(step, step + _STEP, LANES):  # what lies past `stop` does no harm
+                    least = minimum(load(tile, (line, at - left)), least)
+                if not true_lanes(least <= limit):
                     continue
-                is_earlier = pair_keys(load(others, at), row) < tree.keys[latest]
-                found = true_lanes((distances < limit) | ((distances == limit) & is_earlier))
+                found = 0
+                for at in range(0, _STEP, LANES):
+                    distances = load(tile, (line, step + at - left))
+                    is_earlier = pair_keys(load(others, step + at), row) < tree.keys[latest]
+                    found |= (
+                        true_lanes((distances < limit) | ((distances == limit) & is_earlier)) << at
+                    )
                 while found:
-                    place = at + first_lane(found)
+                    place = step + first_lane(found)
                     found &= found - 1
                     if self.first + top + line < place < stop:
                         self.try_edge(row, others[place], tile[line, place - left])
@@ -131,7 +140,7 @@ def _edge_filter(
     comparer, bottlenecks = space.comparison.comparer, _bottlenecks(tree, len(space))
     batch, rest = (rows[np.argsort(bottlenecks.places[rows])] for rows in (batch, rest))
     of_batch, of_rest = (
-        (np.append(rows, np.zeros(LANES, np.int64)), make_panels(space.rows, rows), len(rows))
+        (np.append(rows, np.zeros(_STEP, np.int64)), make_panels(space.rows, rows), len(rows))
         for rows in (batch, rest)
     )
 

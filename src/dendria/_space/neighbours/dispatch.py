@@ -12,7 +12,8 @@ from collections.abc import Callable
 import numpy as np
 
 from dendria._runtime.devices import Device, device_if_present
-from dendria._runtime.executor import Executor, executor_for
+from dendria._runtime.executor import executor_for
+from dendria._runtime.jobs import Executor
 from dendria._runtime.resources import current_device
 from dendria._space.neighbours.blas_screen import BlasScreen, Tile, blocks_of
 from dendria._space.neighbours.candidates import CandidateLists, PartialLists

@@ -9,7 +9,7 @@ import numpy as np
 
 from dendria._jit import kernel
 from dendria._jit.lanes import LANES
-from dendria._runtime.executor import Versioned
+from dendria._runtime.jobs import Versioned
 from dendria._runtime.resources import run_tasks, spans
 from dendria._space.neighbours.centroids import Centroids
 from dendria._types import Array, Floats, Ints
