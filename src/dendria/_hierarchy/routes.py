@@ -63,7 +63,7 @@ def choose_route(space: Space, rule: Rule) -> Route:
         return Route.PRIM if rule.kind == SINGLE else Route.ROW_CACHE
     if rule.kind == SINGLE:
         times = {Route.PRIM: 0.04 * n_rows * cost, Route.FILTERED: 2500 + 0.013 * n_rows * cost}
-        screen, screen_time = Route.SCREENED, 5000 + n_rows * (0.4 + 0.005 * cost)
+        screen, screen_time = Route.SCREENED, 3000 + 10 * cost + n_rows * (0.25 + 0.003 * cost)
         tree, time_per_cell = Route.BORUVKA, 5
     else:
         if not on_points and _two_stages_pay(space, rule):
