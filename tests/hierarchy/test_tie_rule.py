@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import dendria as dn
 from dendria._hierarchy import routes
+from dendria._hierarchy.agglomeration import reciprocal_nn
 from dendria._hierarchy.routes import Route
 
 ON_CENTROIDS = [Route.ROW_CACHE, Route.CENTROID_TREE, Route.RECIPROCAL_NN]
@@ -63,6 +64,19 @@ def test_all_routes_give_one_tree(tree_by, linkage, metric, shape):
     for other in others:
         assert_array_equal(other[:, [0, 1, 3]], first[:, [0, 1, 3]])
         assert_allclose(other[:, 2], first[:, 2], rtol=1e-12)
+
+
+@pytest.mark.parametrize("shape", TIED_ROWS)
+@pytest.mark.parametrize(("linkage", "metric"), [("ward", "euclidean"), ("average", "cosine")])
+def test_merging_on_all_threads_gives_the_tree_of_the_chain(
+    tree_by, monkeypatch, linkage, metric, shape
+):
+    job = {"rows": TIED_ROWS[shape], "linkage": linkage, "metric": metric}
+    chained = tree_by(Route.RECIPROCAL_NN, **job)
+    monkeypatch.setattr(reciprocal_nn, "_MANY_STARTS", 8)
+    monkeypatch.setattr(reciprocal_nn, "_MERGES_PER_TASK", 3)
+    with dn.resources(threads=4):
+        assert_array_equal(tree_by(Route.RECIPROCAL_NN, **job), chained)
 
 
 @pytest.mark.parametrize(("linkage", "metric"), [("ward", "euclidean"), ("average", "cosine")])

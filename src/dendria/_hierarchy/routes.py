@@ -8,7 +8,7 @@ import enum
 from dendria._hierarchy.agglomeration.centroid_tree import CentroidTreeManager
 from dendria._hierarchy.agglomeration.heap import merge_in_order
 from dendria._hierarchy.agglomeration.nn_chain import merge_along_chain
-from dendria._hierarchy.agglomeration.reciprocal_nn import RoundManager
+from dendria._hierarchy.agglomeration.reciprocal_nn import merge_in_rounds
 from dendria._hierarchy.agglomeration.two_stage import merge_in_two_stages
 from dendria._hierarchy.matrix_cache.row_manager import RowCacheManager
 from dendria._hierarchy.merges import Merges, by_height
@@ -141,7 +141,7 @@ def _chained(route: Route, space: Space, rule: Rule, weights: Floats) -> Merges:
         tree = CentroidTreeManager(space.rows, rule.of_centroids(), weights)
         return in_measure(merge_along_chain(tree, n_rows), space)
     if route == Route.RECIPROCAL_NN:
-        return in_measure(merge_along_chain(RoundManager(space.rows, rule, weights), n_rows), space)
+        return in_measure(merge_in_rounds(space.rows, rule, weights), space)
     merges = merge_along_chain(RowCacheManager(space, rule, weights), n_rows)
     if n_rows >= FEWEST_DEVICE_ROWS and works_on_points(space, rule):
         return valued_by_centroids(merges, space, rule, weights)

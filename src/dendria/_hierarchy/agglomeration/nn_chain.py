@@ -20,9 +20,9 @@ from dendria._runtime.progress import MERGING, stage
 from dendria._types import Flags, Floats, Ints
 
 
-class _Chain(NamedTuple):
+class _Links(NamedTuple):
     clusters: Ints
-    links: Floats
+    values: Floats
     """The value between each cluster of the chain and the one before. They never rise."""
     tied: Flags
     """Whether the one before had another cluster just as near."""
@@ -32,7 +32,7 @@ class _Chain(NamedTuple):
 
 @kernel
 def _extend_and_merge(
-    store: ChainStore, merges: Merges, chain: _Chain, length: int, n_merged: int
+    store: ChainStore, merges: Merges, chain: _Links, length: int, n_merged: int
 ) -> tuple[int, int]:
     """Work until the store needs its manager. Return the chain's length and the merges made.
 
@@ -45,8 +45,8 @@ def _extend_and_merge(
                 return NONE, n_merged
             if start == STUCK:
                 break
-            chain.clusters[0], chain.links[0], length = start, math.inf, 1
-        tip, link = chain.clusters[length - 1], chain.links[length - 1]
+            chain.clusters[0], chain.values[0], length = start, math.inf, 1
+        tip, link = chain.clusters[length - 1], chain.values[length - 1]
         previous = chain.clusters[length - 2] if length > 1 else NONE
         chain.holds[tip] = False
         if not store.has_ready(tip, previous):
@@ -57,7 +57,7 @@ def _extend_and_merge(
         # A cluster farther back on the chain can beat the previous one by rounding only.
         elif nearest != NONE and not chain.holds[nearest]:
             chain.holds[tip] = True
-            chain.clusters[length], chain.links[length], chain.tied[length] = (
+            chain.clusters[length], chain.values[length], chain.tied[length] = (
                 nearest,
                 value,
                 is_tied,
@@ -75,19 +75,48 @@ def _extend_and_merge(
     return length, n_merged
 
 
+class Chain:
+    """A chain, and the merges so far: each after those of its parts, but in no other order."""
+
+    def __init__(self, n_rows: int) -> None:
+        self.links = _Links(
+            clusters=np.empty(n_rows, np.int64),
+            values=np.empty(n_rows),
+            tied=np.empty(n_rows, bool),
+            holds=np.zeros(n_rows, bool),
+        )
+        self.merges, self.n_merged, self.length = Merges.empty(n_rows), 0, 0
+
+    @property
+    def is_finished(self) -> bool:
+        """Whether all merges are made that the store allows."""
+        return self.n_merged == len(self.merges.heights) or self.length == NONE
+
+    def follow(self, store: ChainStore) -> None:
+        """Merge until the store needs its manager."""
+        self.length, self.n_merged = _extend_and_merge(
+            store, self.merges, self.links, self.length, self.n_merged
+        )
+
+    def add(self, merges: Merges) -> None:
+        """Take merges that were made in another way, while the chain is empty."""
+        start = self.n_merged
+        self.n_merged += len(merges.heights)
+        for whole, part in zip(self.merges, merges, strict=True):
+            whole[start : self.n_merged] = part
+
+    def finish(self) -> Merges:
+        """The merges, none of which is lower than its parts."""
+        merges = leading(self.merges, self.n_merged)
+        raise_to_parts(merges, len(self.links.clusters))
+        return merges
+
+
 def merge_along_chain(manager: ChainManager, n_rows: int) -> Merges:
-    """All merges that the store allows, each after those of its parts but in no other order."""
-    chain = _Chain(
-        clusters=np.empty(n_rows, np.int64),
-        links=np.empty(n_rows),
-        tied=np.empty(n_rows, bool),
-        holds=np.zeros(n_rows, bool),
-    )
-    merges, length, n_merged = Merges.empty(n_rows), 0, 0
+    """All merges that the store allows."""
+    chain = Chain(n_rows)
     with stage(MERGING, n_rows - 1) as report:
-        while n_merged < n_rows - 1 and length != NONE:
-            length, n_merged = _extend_and_merge(manager.serve(), merges, chain, length, n_merged)
-            report(n_merged)
-    merges = leading(merges, n_merged)
-    raise_to_parts(merges, n_rows)
-    return merges
+        while not chain.is_finished:
+            chain.follow(manager.serve())
+            report(chain.n_merged)
+    return chain.finish()

@@ -56,7 +56,7 @@ class _Round:
         self.search, self.subject = search, subject
         self.rows = np.flatnonzero(subject.labels != np.bincount(subject.labels).argmax())
         self.labels = subject.labels[self.rows]
-        self.nearest, self.squares = search.nearest(subject, self.rows)
+        self.nearest, self.squares, _ = search.nearest(subject, self.rows)
 
     def ceilings(self) -> Floats:
         """For each row, the square of the shortest edge that is known out of its component."""
@@ -71,7 +71,7 @@ class _Round:
     def look_again(self, places: Ints) -> None:
         """Read the renewed lists of some rows."""
         found = self.search.nearest(self.subject, self.rows[places])
-        self.nearest[places], self.squares[places] = found
+        self.nearest[places], self.squares[places] = found.nearest, found.values
 
     def shortest_edges(self) -> Merges:
         """Each component's first edge by the tie rule, once no place is open."""

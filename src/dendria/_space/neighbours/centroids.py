@@ -108,6 +108,13 @@ class Centroids(NamedTuple):
         low_lines = np.zeros(n_rows + 1, np.int64)
         return cls(rule, rows, lows, low_lines, weights.copy(), first_size_terms(rule, weights))
 
+    def make_room(self, kept: Ints, absorbed: Ints) -> None:
+        """Hand out lines to some unions beforehand, so that threads can `join` them at once."""
+        lines = self.low_lines
+        lacking = kept[(lines[kept] == _ZEROS) & (lines[absorbed] == _ZEROS)]
+        lines[lacking] = lines[-1] + 1 + np.arange(len(lacking))
+        lines[-1] += len(lacking)
+
     def part(self, cluster: int) -> Part:
         """One cluster, as a part of a union."""
         centroid = self.highs[cluster], self.lows[self.low_lines[cluster]]

@@ -22,6 +22,7 @@ from dendria._space.neighbours.dispatch import fill_lists
 from dendria._space.neighbours.rounded import RoundedCentroids
 from dendria._space.neighbours.screen import Query
 from dendria._space.ties import highest_tie
+from dendria._space.tiles import Neighbours
 from dendria._types import Array, Floats, Ints
 
 UNKNOWN = -1
@@ -117,10 +118,11 @@ def nearest_listed(proofs: Proofs, subject: Subject, cluster: int) -> tuple[int,
 
 @kernel
 def _find_nearest(
-    proofs: Proofs, subject: Subject, clusters: Ints, nearest: Ints, values: Floats
+    proofs: Proofs, subject: Subject, clusters: Ints, span: tuple[int, int], found: Neighbours
 ) -> None:
-    for number, cluster in enumerate(clusters):
-        nearest[number], values[number], _ = nearest_listed(proofs, subject, cluster)
+    for number in range(span[0], span[1]):
+        nearest = nearest_listed(proofs, subject, clusters[number])
+        found.nearest[number], found.values[number], found.tied[number] = nearest
 
 
 @kernel
@@ -166,17 +168,16 @@ class NeighbourSearch:
             places = self.rounded.place_of[clusters]
             fill_lists(self.rounded, Query(places, groups), self.proofs.lists)
 
-    def nearest(self, subject: Subject, clusters: Ints) -> tuple[Ints, Floats]:
-        """For each of some clusters, the first two results of `nearest_listed`."""
-        nearest, values = np.empty(len(clusters), np.int64), np.empty(len(clusters))
-
-        def find(span: tuple[int, int]) -> None:
-            part = slice(*span)
-            _find_nearest(self.proofs, subject, clusters[part], nearest[part], values[part])
-
-        length = max(64 + _CELLS_PER_TASK // self.width, min(len(clusters) // 64, 2048))
-        run_tasks(find, spans(0, len(clusters), length))
-        return nearest, values
+    def nearest(self, subject: Subject, clusters: Ints) -> Neighbours:
+        """What `nearest_listed` gives for each of some clusters."""
+        count = len(clusters)
+        found = Neighbours(np.empty(count, np.int64), np.empty(count), np.empty(count, bool))
+        length = max(64 + _CELLS_PER_TASK // self.width, min(count // 32, 4096))
+        run_tasks(
+            lambda span: _find_nearest(self.proofs, subject, clusters, span, found),
+            spans(0, count, length),
+        )
+        return found
 
     def list_exactly(self, subject: Subject, clusters: Ints) -> None:
         """Renew some lists in float64. Each then proves its nearest neighbour, if there is any."""
