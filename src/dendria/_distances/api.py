@@ -19,7 +19,7 @@ from dendria._measures.measure import Measure
 from dendria._measures.scaling import Scale
 from dendria._messages import Listing, message
 from dendria._runtime.resources import require_memory, tell_if_device_unused
-from dendria._space.space import ALL_PAIRS, Space, require_matrix
+from dendria._space.space import Space, all_pairs, require_matrix
 from dendria._table import Table
 from dendria._table.pair_file import description_of
 from dendria._types import Data, FilePath, Floats
@@ -89,7 +89,7 @@ def distances(
     n_rows = len(dataset.ids)
     n_pairs = math.comb(n_rows, 2)
     if out is None:
-        purpose = ALL_PAIRS(n_rows=n_rows)
+        purpose = all_pairs(n_rows)
         require_memory(n_pairs * np.dtype(dtype).itemsize, purpose, _PAIRS_REMEDY)
     else:
         check_npy_destination(out, (n_pairs,), dtype)

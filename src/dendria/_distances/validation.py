@@ -9,7 +9,7 @@ from dendria._messages import Wording, message
 from dendria._runtime.memory import require_available
 from dendria._runtime.progress import stage
 from dendria._runtime.resources import spans
-from dendria._space.space import ALL_PAIRS, LARGEST_DISTANCE
+from dendria._space.space import LARGEST_DISTANCE, all_pairs
 from dendria._space.tiles import row_offset
 from dendria._types import Array, Ids
 
@@ -139,7 +139,7 @@ def upper_triangle(square: Array, ids: Ids) -> Array:
         raise InputError(fault(row=ids[row], value=diagonal[row]))
     n_pairs = n_rows * (n_rows - 1) // 2
     dtype = np.dtype(float_type(square))
-    require_available(n_pairs * dtype.itemsize, ALL_PAIRS(n_rows=n_rows), _SAVE_CONDENSED)
+    require_available(n_pairs * dtype.itemsize, all_pairs(n_rows), _SAVE_CONDENSED)
     condensed: Array = np.empty(n_pairs, dtype)
     for top, bottom in spans(0, n_rows, 1 + _STRIPE_CELLS // n_rows):
         upper, lower = square[top:bottom, top:].astype(float), square[top:, top:bottom].T

@@ -17,7 +17,7 @@ import numpy as np
 from dendria._errors import InputError
 from dendria._measures.blocks import CELLS_PER_COPY, make_panels
 from dendria._measures.measure import Comparison
-from dendria._messages import Wording, message
+from dendria._messages import Message, message
 from dendria._runtime.executor import THIS_PROCESS, executor_for
 from dendria._runtime.jobs import Executor
 from dendria._runtime.memory import require_available
@@ -40,8 +40,6 @@ _Span = tuple[int, int]
 
 LARGEST_DISTANCE = 1e300
 """Sums of distances up to this stay finite."""
-
-ALL_PAIRS = Wording("distances_of_rows", "The distances of {n_rows:,} rows")
 
 _STRIPE_CELLS = 2**21
 _CHECKING = message("checking_pairs", "Checking pairs")
@@ -101,7 +99,7 @@ class Space:
         skipped = math.comb(n_rows, 2) - math.comb(n_rows - start, 2)
         if out is None:
             size = math.comb(n_rows - start, 2) - math.comb(n_rows - stop, 2)
-            purpose = ALL_PAIRS(n_rows=n_rows)
+            purpose = all_pairs(n_rows)
             require = require_memory if span is None else require_available  # a piece is not kept
             require(size * np.dtype(dtype).itemsize, purpose, _STORAGE_REMEDY)
             out = np.empty(size, dtype)
@@ -241,6 +239,12 @@ class Space:
             measure=self.comparison.name,
             reason=reason,
         )
+
+
+@functools.lru_cache(maxsize=16)  # wording it takes a twentieth of a small call
+def all_pairs(n_rows: int) -> Message:
+    """What the memory is for, should it not suffice."""
+    return message("distances_of_rows", "The distances of {n_rows:,} rows", n_rows=n_rows)
 
 
 def require_matrix(shape: tuple[int, int], remedy: str, dtype: Any = np.float64) -> None:
