@@ -38,3 +38,14 @@ def test_a_fault_in_an_intrinsic_is_not_taken_for_a_mismatch_of_types():
 
     with pytest.raises(AttributeError, match="no_such_method"):
         numba.njit(lambda value: faulty(value))(1.0)
+
+
+def test_without_the_compiler_there_is_a_plain_message(run_python):
+    program = """
+        import dendria as dn
+        try:
+            dn.agnes([0, 1, 5])
+        except dn.DendriaError as error:
+            print(error.code)
+    """
+    assert run_python(program, NUMBA_DISABLE_JIT=1) == ["jit_disabled"]

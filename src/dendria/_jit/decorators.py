@@ -12,7 +12,15 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.extending import register_jitable
 
+from dendria._errors import DendriaError
 from dendria._jit.numba_private import c_function, keep_on_disk, overload_method_of
+
+if numba.config.DISABLE_JIT:
+    raise DendriaError(
+        "jit_disabled",
+        "NUMBA_DISABLE_JIT is set, but dendria's kernels use vector types that exist only in "
+        "compiled code. Unset it.",
+    )
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _Class = TypeVar("_Class", bound=type)
