@@ -1,5 +1,6 @@
 """All routes settle ties alike, and a cut says when a tie may have decided it."""
 
+import judges
 import numpy as np
 import pytest
 from judges import samples
@@ -162,3 +163,14 @@ def test_without_ties_every_cut_is_unique(method):
     rows = samples.scattered(300).repeat(2, axis=0)  # equal rows are no tie
     tree = dn.diana(rows) if method == "diana" else dn.agnes(rows, linkage=method)
     assert all(tree.cut(k=k).unique for k in (2, 5, 40))
+
+
+@pytest.mark.parametrize(("linkage", "metric"), [("ward", "euclidean"), ("average", "sqeuclidean")])
+def test_noise_as_large_as_the_tolerance_still_gives_a_valid_tree(tree_by, linkage, metric):
+    """Then one value can be tied with two that are not tied with each other."""
+    for seed in range(12):
+        noise = np.random.default_rng(seed).normal(size=(60, 60)) * 2.0 ** (seed % 4 - 43)
+        rows = 1 + np.eye(60) + noise
+        for route in ON_CENTROIDS:
+            found = tree_by(route, rows, linkage=linkage, metric=metric)
+            judges.check_merges(found, judges.square(rows, metric), linkage)

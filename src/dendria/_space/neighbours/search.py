@@ -139,7 +139,12 @@ def _list_exactly(proofs: Proofs, subject: Subject, clusters: Ints, others: Ints
                     same = lowest(where(abs(bounds - value) <= rtol * value, bounds, math.inf))
                     lists.offer(cluster, other, same if same < math.inf else value)
     for cluster in clusters:
-        proofs.last_names[cluster] = lists.candidates[cluster, lists.worst_entry(cluster)]
+        # Being tied is not transitive, so a value that is nearly tied with the radius counts too.
+        # Otherwise the nearest might never be proven.
+        names, near = lists.candidates[cluster], lists.radii[cluster] * (1 - 3 * rtol)
+        for entry in range(LIST_LENGTH):
+            if lists.bounds[cluster, entry] >= near:
+                proofs.last_names[cluster] = max(proofs.last_names[cluster], names[entry])
 
 
 class NeighbourSearch:
