@@ -210,7 +210,7 @@ def test_workers_use_the_device_if_they_have_it(client, monkeypatch, name):
     with dn.resources(client=client, device=torch.device(name)):
         assert_array_equal(ward(rows), expected[0])
         assert_array_equal(dn.agnes(rows, linkage="single").linkage_matrix, expected[1])
-    assert seen == {"TorchScreen" if name == "cpu" else "BlasScreen"}
+    assert seen == {"TorchScreen" if name == "cpu" else "FloatScreen"}
     eventually(lambda: not any(client.run(screens).values()))  # and so the device's memory is free
 
 

@@ -4,37 +4,13 @@ import logging
 
 import numpy as np
 import pytest
-from judges import samples
 from numpy.testing import assert_array_equal
+from screens import JOBS, NOISE, SHAPES, assert_all_lists_are_safe, assert_lists_are_safe
 
 import dendria as dn
 from dendria._runtime.resources import current_device
-from dendria._space.neighbours.centroids import CentroidRule, Centroids
+from dendria._space.neighbours.centroids import CentroidRule
 from dendria._space.neighbours.search import NeighbourSearch
-
-RNG = np.random.default_rng(0)
-NOISE = RNG.normal(size=(700, 70))
-SHAPES = {
-    "noise": NOISE,
-    "groups": NOISE + 4 * RNG.normal(size=(9, 70))[np.arange(700) % 9],
-    "huge offset": NOISE + 1e9,
-    "tiny": NOISE * 1e-60,
-    "one dominant column": NOISE * np.append(1e5, np.ones(69)),
-    "one far row": np.vstack([NOISE[:299], 1e7 * NOISE[-1]]),
-    "near twins": NOISE[:14].repeat(25, axis=0) + 1e-7 * NOISE[:350],
-    "two far groups": NOISE[:300] + 1e6 * (np.arange(300) % 2)[:, None],
-    "heavy tails": RNG.standard_cauchy((500, 70)),
-    "ties": 1 + samples.tied(600, 70, levels=2),
-    "all equally far": 1 + np.eye(260),
-    "3,072 columns": RNG.normal(size=(260, 3072)),
-}
-JOBS = [
-    {"linkage": "ward"},
-    {"linkage": "average", "metric": "cosine"},
-    {"linkage": "weighted", "metric": "sqeuclidean"},
-    {"linkage": "single", "metric": "cosine"},
-    {"linkage": "genie"},
-]
 
 
 @pytest.fixture(autouse=True)
@@ -59,44 +35,9 @@ def on_cpu(rows, **options):
     return dn.agnes(dn.Table(rows), **options).linkage_matrix
 
 
-def assert_lists_are_safe(device, rows, rule, groups=None):
-    """Brute force, on clusters of unequal weights and variances, some of which have merged."""
-    n_rows = len(rows)
-    centroids = Centroids.of_rows(rule, rows.copy(), RNG.integers(1, 40, n_rows).astype(float))
-    kept, absorbed = np.arange(1, 80, 2), np.arange(0, 80, 2)
-    with dn.resources(device=device):
-        search = NeighbourSearch(centroids)
-        for pair in zip(kept, absorbed, strict=True):
-            centroids.join(*pair)
-        search.rounded.move(kept, centroids)
-        search.rounded.remove(absorbed)
-        alive = np.setdiff1d(np.arange(n_rows), absorbed)
-        search.screen(alive, groups)
-    groups = np.arange(n_rows) if groups is None else groups
-    lists, terms = search.proofs.lists, centroids.size_terms
-    highs, lows = centroids.highs, centroids.lows[centroids.low_lines[:-1]]
-    for cluster in alive[::3]:
-        squares = ((highs - highs[cluster] + (lows - lows[cluster])) ** 2).sum(axis=1)
-        values = squares + terms + terms[cluster]
-        if rule.by_weight:
-            values = squares * 2 / (1 / terms + 1 / terms[cluster])
-        is_listed = lists.bounds[cluster] < np.inf
-        listed = lists.candidates[cluster, is_listed]
-        eligible = alive[groups[alive] != groups[cluster]]
-        assert len(set(listed)) == len(listed) == min(16, len(eligible))
-        assert np.isin(listed, eligible).all()
-        assert (lists.bounds[cluster, is_listed] <= values[listed]).all()
-        assert (values[np.setdiff1d(eligible, listed)] >= lists.radii[cluster]).all()
-
-
 @pytest.mark.parametrize("shape", SHAPES)
-@pytest.mark.parametrize("where", ["device", "threads"])
-def test_no_other_cluster_lies_inside_a_radius(device, where, shape):
-    device, rows = device if where == "device" else "cpu", SHAPES[shape]
-    assert_lists_are_safe(device, rows, CentroidRule(by_weight=True))
-    assert_lists_are_safe(device, rows, CentroidRule(by_variance=True))
-    assert_lists_are_safe(device, rows, CentroidRule(), np.arange(len(rows)) % 3)
-    assert_lists_are_safe(device, rows, CentroidRule(), np.minimum(np.arange(len(rows)), 89))
+def test_no_other_cluster_lies_inside_a_radius(device, shape):
+    assert_all_lists_are_safe(device, SHAPES[shape])
 
 
 @pytest.mark.parametrize("shape", ["noise", "groups", "huge offset", "tiny"])
@@ -118,7 +59,10 @@ def test_trees_have_the_bits_of_the_cpu(device, shape, options):
 
 
 def test_weighted_rows(device):
-    options = {"linkage": "ward", "row_weights": 10.0 ** RNG.uniform(-14, 14, len(NOISE))}
+    options = {
+        "linkage": "ward",
+        "row_weights": 10.0 ** np.random.default_rng(0).uniform(-14, 14, len(NOISE)),
+    }
     assert_array_equal(on_device(device, NOISE, **options), on_cpu(NOISE, **options))
 
 

@@ -11,11 +11,13 @@ from collections.abc import Callable
 
 import numpy as np
 
+from dendria._jit.byte_products import available_instructions
 from dendria._runtime.devices import Device, device_if_present
 from dendria._runtime.executor import executor_for
 from dendria._runtime.jobs import Executor
 from dendria._runtime.resources import current_device
-from dendria._space.neighbours.blas_screen import BlasScreen, Tile, blocks_of
+from dendria._space.neighbours.block_screen import FloatScreen, Tile, block_spans
+from dendria._space.neighbours.byte_screen import ByteScreen
 from dendria._space.neighbours.candidates import CandidateLists, PartialLists
 from dendria._space.neighbours.rounded import RoundedCentroids
 from dendria._space.neighbours.screen import Query, Screen
@@ -25,15 +27,23 @@ _PRODUCT_COST = 0.5  # of a column, relative to the Euclidean distance
 _ROUND_OVERHEAD = 8  # a later search also has to send the centroids that moved
 _LONG_PART = 256  # each further part fills its lists afresh, and sends them
 _FEWEST_QUERIES = 32  # with fewer, a part takes as long, since it reads all centroids
+_BYTE_WIDTHS = range(48, 2**16)  # with fewer columns little is saved, and with more a sum overflows
+_FEWEST_BYTES = 2**19
 
 _screens: weakref.WeakKeyDictionary[RoundedCentroids, Screen] = weakref.WeakKeyDictionary()
+
+
+def _screen_of_threads(n_rows: int, width: int) -> Screen:
+    if width in _BYTE_WIDTHS and n_rows * width >= _FEWEST_BYTES and available_instructions():
+        return ByteScreen(available_instructions()[0])
+    return FloatScreen()
 
 
 def _screen_for(rounded: RoundedCentroids, device: Device | None) -> Screen:
     """The local screen. It lasts as long as the centroids, and so does what a device holds."""
     if rounded not in _screens:
         if (present := device_if_present(device)) is None:
-            _screens[rounded] = BlasScreen()
+            _screens[rounded] = _screen_of_threads(*rounded.places.points.shape)
         else:
             from dendria._space.neighbours.torch_screen import TorchScreen  # PyTorch is an extra
 
@@ -60,7 +70,7 @@ def fill_lists(rounded: RoundedCentroids, query: Query, lists: CandidateLists) -
 def _search_by_tiles(
     executor: Executor, rounded: RoundedCentroids, groups: Ints | None, lists: CandidateLists
 ) -> None:
-    parts = _tilings(len(blocks_of(rounded.places)), executor.count_parts(_LONG_PART))
+    parts = _tilings(len(block_spans(len(rounded.places.norms))), executor.count_parts(_LONG_PART))
     setup = functools.partial(_tile_searcher, groups)
     executor.run(rounded, setup, parts, lambda _, found: found.offer_to(lists))
 
@@ -78,12 +88,12 @@ def _tilings(n_blocks: int, n_parts: int) -> list[list[Tile]]:
 def _tile_searcher(
     groups: Ints | None, rounded: RoundedCentroids
 ) -> Callable[[list[Tile]], PartialLists]:
-    screen = BlasScreen()
+    screen = FloatScreen()
 
     def search(tiles: list[Tile]) -> PartialLists:
-        blocks = blocks_of(rounded.places, groups)  # with locks of its own, as it has its own lists
+        blocks = screen.blocks_of(rounded, groups)  # with locks of its own, as it has its own lists
         numbers = sorted({number for tile in tiles for band in tile for number in band})
-        clusters = np.concatenate([blocks[number].places.present for number in numbers])
+        clusters = np.concatenate([blocks[number].present for number in numbers])
         lists = CandidateLists.empty(rounded.n_rows)
         lists.reset(clusters)
         for tile in tiles:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from dendria._jit import kernel
+from dendria._jit import inline, kernel
 from dendria._jit.lanes import LANES
 from dendria._runtime.jobs import Versioned
 from dendria._runtime.resources import run_tasks, spans
@@ -38,6 +38,20 @@ class Places(NamedTuple):
     def present(self) -> Ints:
         """The clusters that are here."""
         return self.clusters[~np.isnan(self.norms)]
+
+
+@inline
+def offset_of(norm: Any, error: Any, epsilon: float) -> Any:
+    """A point's offset a, given the squared length of its code q, and its distance e from that.
+
+    For any ε, and whether these are numbers or tensors,
+
+        |x - y|² ≥ (|q(x) - q(y)| - e(x) - e(y))²
+                 ≥ (1 - ε)·(|q(x) - q(y)|² - 2·(e(x)² + e(y)²)/ε)
+                 ≥ (1 - ε)·(a(x) + a(y) - 2·q(x)·q(y)).
+    """
+    error = error + norm**0.5 * 2.0**-23 + 2.0**-30  # the point itself was rounded to float32
+    return norm - error * error * (2.01 / epsilon)
 
 
 @kernel
@@ -93,6 +107,8 @@ class RoundedCentroids(Versioned):
     def __setstate__(self, fields: dict[str, Any]) -> None:
         vars(self).update(fields, version=1)
         self.changed_in = np.ones(len(self.places.norms), np.int64)
+        self.place_of = np.empty(self.n_rows, np.int64)
+        self.place_of[self.places.present] = self.filled_places()
 
     def filled_places(self) -> Ints:
         """The places that hold a cluster."""
@@ -167,4 +183,5 @@ def _update(size: int, emptied: Ints, filled: Ints, news: Places, copy: RoundedC
     copy.places.norms[emptied] = np.nan
     for array, lines in zip(copy.places, news, strict=True):
         array[filled] = lines
+    copy.place_of[news.clusters] = filled
     copy.note_change(np.concatenate([emptied, filled]))

@@ -1,11 +1,7 @@
 """The screen of a device, through PyTorch. Only candidates and their bounds come back.
 
-Each point x is rounded to a code q of as few bits as the fastest matrix units keep, so their
-products are exact and only the sums are rounded. With e = |x - q|, and for any ε,
-
-    |x - y|² ≥ (|q(x) - q(y)| - e(x) - e(y))² ≥ (1 - ε)·|q(x) - q(y)|² - 2·(e(x)² + e(y)²)/ε.
-
-That is (1 - ε)·(a(x) + a(y) - 2·q(x)·q(y)), with one number a for each point: its offset. Offsets
+Each point is rounded to a code of as few bits as the fastest matrix units keep, so their products
+are exact and only the sums are rounded. That gives a bound as in `rounded.offset_of`. The offsets
 ride in three further columns, so one product gives the bounds. It is read only once, for the
 minimum of each short segment, and candidates are then picked from the few segments with the lowest
 minima.
@@ -25,9 +21,9 @@ from torch import Tensor
 from dendria._messages import message
 from dendria._runtime.progress import COMPARING, stage
 from dendria._runtime.resources import spans
-from dendria._space.neighbours.blas_screen import BlasScreen
+from dendria._space.neighbours.block_screen import FloatScreen
 from dendria._space.neighbours.candidates import LIST_LENGTH, CandidateLists
-from dendria._space.neighbours.rounded import RoundedCentroids
+from dendria._space.neighbours.rounded import RoundedCentroids, offset_of
 from dendria._space.neighbours.screen import Query
 from dendria._types import Array, Ints
 
@@ -109,7 +105,7 @@ class TorchScreen:
         self.version = 0
         self.scale = 1.0
         """What the rounded centroids are multiplied by."""
-        self.stand_in: BlasScreen | None = None
+        self.stand_in: FloatScreen | None = None
         self.lock = threading.Lock()
 
     def fill_lists(self, rounded: RoundedCentroids, query: Query, lists: CandidateLists) -> None:
@@ -152,7 +148,7 @@ class TorchScreen:
         if self.tile_cells > n_places:
             self.tile_cells = min(self.tile_cells, _MOST_QUERIES * n_places) // 4
             return
-        self.held, self.stand_in = None, BlasScreen()
+        self.held, self.stand_in = None, FloatScreen()
         logging.getLogger("dendria").warning(
             message(
                 "device_too_small",
@@ -250,8 +246,7 @@ class TorchScreen:
         summing_error = (width + 16) * 2.0**-21
         norms = codes.square().sum(1)
         errors = (points - codes).square().sum(1).sqrt() * (1 + summing_error)
-        errors += norms.sqrt() * 2.0**-23 + 2.0**-30  # the points were rounded too
-        offsets = norms * (1 - summing_error) - errors.square() * (2.01 / _EPSILON)
+        offsets = offset_of(norms, errors, _EPSILON) - norms * summing_error
         if rounded.by_weight:
             held.lightness[at] = self._sent(1 / news.size_terms)
         else:

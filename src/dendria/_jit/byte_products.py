@@ -1,0 +1,155 @@
+"""Matrix products of 8-bit integers, on the instructions that this processor has for them.
+
+One instruction multiplies four neighbouring bytes of a query, which are unsigned, with four of each
+of several targets, which are signed, and adds up each four. So both sides are held as 32-bit words.
+A tile of sums stays in registers while the words pass, and is then scaled and stored as float32.
+"""
+
+import functools
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numba
+from llvmlite import binding, ir
+from numba import types
+
+from dendria._jit.decorators import intrinsic, kernel
+from dendria._jit.lanes import shuffle
+from dendria._jit.numba_private import cgutils
+from dendria._types import Array
+
+WIDEST_PANEL = 64
+TALLEST_TILE = 6
+
+_BYTE, _HALF, _WORD, _ADDRESS = (ir.IntType(bits) for bits in (8, 16, 32, 64))
+
+
+class Instructions(NamedTuple):
+    """One instruction set, and the tile that fills its registers."""
+
+    feature: str
+    n_lanes: int
+    n_vectors: int
+    n_queries: int
+    largest_code: int
+    """Codes run from minus this to this. A query's byte is its code plus this plus 1."""
+
+    @property
+    def panel(self) -> int:
+        """The number of targets in a tile."""
+        return self.n_lanes * self.n_vectors
+
+
+_BEST_FIRST = (
+    Instructions("avx512vnni", 16, 4, 6, 127),
+    Instructions("avxvnni", 8, 2, 6, 127),
+    Instructions("avx2", 8, 2, 4, 63),  # with more bits, its 16-bit sums would saturate
+)
+
+
+@functools.cache
+def available_instructions() -> list[Instructions]:
+    """Those that Numba may compile for, the best first. LLVM would abort on any other."""
+    if numba.config.CPU_FEATURES is not None:
+        named = numba.config.CPU_FEATURES.split(",")
+    elif numba.config.CPU_NAME is None and numba.config.ENABLE_AVX:
+        named = binding.get_host_cpu_features().flatten().split(",")
+    else:
+        named = []
+    return [each for each in _BEST_FIRST if f"+{each.feature}" in named]
+
+
+def _add_products(builder: Any, feature: str, sums: Any, queries: Any, targets: Any) -> Any:
+    def call(name: str, result: Any, *arguments: Any) -> Any:
+        signature = ir.FunctionType(result, [argument.type for argument in arguments])
+        function = cgutils.get_or_insert_function(builder.module, signature, f"llvm.x86.{name}")
+        return builder.call(function, arguments)
+
+    n_lanes = sums.type.count
+    factors = [
+        builder.bitcast(side, ir.VectorType(_BYTE, 4 * n_lanes)) for side in (queries, targets)
+    ]
+    if feature != "avx2":
+        return call(f"avx512.vpdpbusd.{32 * n_lanes}", sums.type, sums, *factors)
+    halves = ir.VectorType(_HALF, 2 * n_lanes)
+    pairs, ones = call("avx2.pmadd.ub.sw", halves, *factors), ir.Constant(halves, 1)
+    return builder.add(sums, call("avx2.pmadd.wd", sums.type, pairs, ones))
+
+
+def _emit_tile(builder: Any, instructions: Instructions, arguments: list[Any]) -> None:
+    queries, query_scales, panel, starts, target_scales, out, n_words, stride = arguments
+    n_lanes = instructions.n_lanes
+    words, floats = ir.VectorType(_WORD, n_lanes), ir.VectorType(ir.FloatType(), n_lanes)
+
+    def item(address: Any, kind: Any, line: Any, length: Any, offset: Any) -> Any:
+        """Point at item ``line * length + offset``, of four bytes."""
+        line, length, offset = (
+            _ADDRESS(n) if isinstance(n, int) else n for n in (line, length, offset)
+        )
+        index = builder.add(builder.mul(line, length), offset)
+        return builder.inttoptr(
+            builder.add(address, builder.mul(index, _ADDRESS(4))), kind.as_pointer()
+        )
+
+    def load(*place: Any) -> Any:
+        return builder.load(item(*place), align=4)
+
+    def in_all_lanes(vector_type: Any, value: Any) -> Any:
+        one = builder.insert_element(ir.Constant(vector_type, None), value, _WORD(0))
+        return shuffle(builder, one, one, [0] * n_lanes)
+
+    lefts = range(0, instructions.panel, n_lanes)
+    sums = [
+        [cgutils.alloca_once_value(builder, load(starts, words, 0, 0, left)) for left in lefts]
+        for _ in range(instructions.n_queries)
+    ]
+    with cgutils.for_range(builder, n_words) as loop:
+        targets = [load(panel, words, loop.index, instructions.panel, left) for left in lefts]
+        for query, line in enumerate(sums):
+            word = in_all_lanes(words, load(queries, _WORD, query, n_words, loop.index))
+            for total, target in zip(line, targets, strict=True):
+                added = _add_products(
+                    builder, instructions.feature, builder.load(total), word, target
+                )
+                builder.store(added, total)
+    for query, line in enumerate(sums):
+        scale = in_all_lanes(floats, load(query_scales, ir.FloatType(), 0, 0, query))
+        for total, left in zip(line, lefts, strict=True):
+            scaled = builder.fmul(builder.sitofp(builder.load(total), floats), scale)
+            scaled = builder.fmul(scaled, load(target_scales, floats, 0, 0, left))
+            builder.store(scaled, item(out, floats, query, stride, left), align=4)
+
+
+@functools.cache
+def multiplier(instructions: Instructions) -> Callable[..., None]:
+    """The kernel for an instruction set."""
+    height, width = instructions.n_queries, instructions.panel
+
+    @intrinsic
+    def tile(_: Any, arguments: Any) -> Any:
+        def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
+            _emit_tile(builder, instructions, list(cgutils.unpack_tuple(builder, values[0])))
+
+        return types.void(arguments), lower
+
+    def multiply(
+        queries: Array, query_scales: Array, panels: Array, starts: Array, scales: Array, out: Array
+    ) -> None:
+        """Set `out` to both scales times the sum of a target's start and the products of bytes.
+
+        The queries are lines of words, and fill whole tiles. A panel has a line for each word.
+        """
+        for panel in range(len(panels)):
+            left = panel * width
+            of_panel = (
+                panels[panel].ctypes.data,
+                starts[left:].ctypes.data,
+                scales[left:].ctypes.data,
+            )
+            for top in range(0, len(queries), height):
+                of_queries = queries[top].ctypes.data, query_scales[top:].ctypes.data
+                of_out = out[top, left:].ctypes.data, queries.shape[1], out.shape[1]
+                tile(of_queries + of_panel + of_out)
+
+    multiply.__qualname__ = f"multiply_bytes_{instructions.feature}"
+    return kernel(multiply)
