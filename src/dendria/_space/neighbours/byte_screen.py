@@ -151,8 +151,9 @@ class ByteScreen(BlockScreen):
         super().fill_lists(rounded, query, lists)
         places = rounded.filled_places() if query.places is None else query.places
         coarse = places[_useful_counts(rounded, places, lists, 1) == 0]
-        lists.reset(rounded.places.clusters[coarse])
-        self.floats.fill_lists(rounded, Query(coarse, query.groups), lists)
+        if len(coarse):
+            lists.reset(rounded.places.clusters[coarse])
+            self.floats.fill_lists(rounded, Query(coarse, query.groups), lists)
         if len(coarse) > max(_TRIALS, len(places) / 2):
             self.pays = False
 
