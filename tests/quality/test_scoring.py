@@ -2,6 +2,7 @@ import judges
 import numpy as np
 import pandas as pd
 import pytest
+import scipy.sparse
 from judges import quality, samples
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.sparse import csr_array
@@ -19,6 +20,9 @@ def blobs(n, k, columns=3, seed=0):
     corners = 12 * np.linalg.qr(np.random.default_rng(seed).normal(size=(columns, columns)))[0]
     centres = corners[np.arange(k) % columns] * (1 + np.arange(k) // columns)[:, None]
     return centres[labels] + np.random.default_rng(seed).normal(size=(n, columns))
+
+
+SQUARED = ("sqeuclidean", "cosine", "correlation", "spearman")
 
 
 @pytest.mark.parametrize("metric", CATALOGUE)
@@ -40,7 +44,8 @@ def test_every_measure_against_the_definitions(metric):
         assert_allclose(
             square[medoid, labels == cluster].sum(), inside.sum(axis=1).min(), rtol=1e-9
         )
-        assert_allclose(found.ess[cluster], (inside**2).sum() / 2 / len(inside), rtol=1e-9)
+        squares = inside if metric in SQUARED else inside**2
+        assert_allclose(found.ess[cluster], squares.sum() / 2 / len(inside), rtol=1e-9)
 
 
 @pytest.mark.parametrize(("unit", "offset"), [(1, 0), (1, 1.7e9), (2.0**-600, 0)])
@@ -52,6 +57,29 @@ def test_centroids_and_sums_of_squares_are_those_of_the_points(unit, offset):
     within = ((rows - means[labels]) ** 2).sum()
     between = rows.var(axis=0).sum() * 900 - within
     assert_allclose(found.calinski_harabasz, between / 3 / (within / 896), rtol=1e-9)
+
+
+@pytest.mark.parametrize("form", [np.array, scipy.sparse.csr_array])
+@pytest.mark.parametrize("unit", [1, 2.0**-300])
+def test_squared_distances_are_not_squared_again(form, unit):
+    rows = form(np.array([[0], [2], [10], [14]]) * unit)
+    found = dn.evaluate(rows, [0, 0, 1, 1], metric="sqeuclidean")
+    assert_allclose(found.ess / unit**2, [2, 8])
+    assert_allclose(found.calinski_harabasz, 24.2)
+    assert_allclose(found.between("centroid").values[0, 1] / unit**2, 121)
+
+
+@pytest.mark.parametrize(
+    ("squared", "rooted", "factor"), [("sqeuclidean", "euclidean", 1), ("cosine", "chord", 2)]
+)
+def test_a_measure_and_its_square_give_one_variance_ratio(squared, rooted, factor):
+    rows = blobs(60, 3)
+    of_squares, of_roots = (
+        dn.choose_k(dn.agnes(rows, metric=metric, linkage="complete"), rows, max_k=5)
+        for metric in (squared, rooted)
+    )
+    assert_allclose(of_squares.calinski_harabasz, of_roots.calinski_harabasz, rtol=1e-9)
+    assert_allclose(of_squares.wss * factor, of_roots.wss, rtol=1e-9)
 
 
 def test_thousands_of_clusters():

@@ -206,6 +206,7 @@ def _comparison(measure: Measure, rows: Floats, found: Survey) -> Comparison:
         cost,
         geometry=None if found.has_missing else measure.geometry,
         euclidean="euclidean" in measure.axioms and not found.has_missing,
+        gives_squares=measure.gives_squares,
         magnitude=lambda: found.largest,
         extreme=extreme,
         zero_on_equal_rows="identity" in measure.axioms,

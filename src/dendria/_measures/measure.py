@@ -81,6 +81,11 @@ class Measure:
     undefined: Message | None = None
     """If some complete rows have no distance: the reason and the remedy."""
 
+    @property
+    def gives_squares(self) -> bool:
+        """Whether its distances are in proportion to the squared distances of points."""
+        return self.geometry is not None and not self.geometry.rooted
+
 
 def _never_fails() -> None:
     pass
@@ -100,6 +105,8 @@ class Comparison:
     """Set only if the rows themselves are the points."""
     euclidean: bool = False
     """Whether the distances are those of points. Distances from elsewhere are taken on trust."""
+    gives_squares: bool = False
+    """Whether the distances are squares already, so that a sum of squares only adds them up."""
     magnitude: Callable[[], float] = float
     """For Euclidean distances: gives the largest cell or distance, when asked."""
     extreme: bool = False

@@ -11,7 +11,7 @@ import numpy as np
 
 from dendria._measures.ordering import fair_sample
 from dendria._quality.scores import Parts, Scores, silhouettes_of
-from dendria._space.groups import FARTHEST, NEAREST, SQUARES, SUM, Groups, grouped, pooled
+from dendria._space.groups import FARTHEST, NEAREST, SUM, Groups, grouped, pooled
 from dendria._space.space import Space
 from dendria._types import Floats, Ints
 
@@ -23,7 +23,7 @@ class CutScores(Scores):
         """Take each row's sums of distances to the pieces, and the summaries between pieces."""
         labels = labels[pieces.rows]
         self._is_clustered = labels >= 0
-        super().__init__(pieces.rows[self._is_clustered], labels[self._is_clustered], pieces.unit)
+        super().__init__(pieces.rows[self._is_clustered], labels[self._is_clustered], pieces)
         self._piece_labels = labels[pieces.starts[:-1]]
         self._sums_to_pieces, self._between = sums, between
 
@@ -38,10 +38,10 @@ class CutScores(Scores):
         return Parts(
             labels=labels[order],
             sums=np.einsum("ij,ij->i", between[..., SUM], is_same)[order],
-            squares=np.einsum("ij,ij->i", between[..., SQUARES], is_same)[order],
+            squares=np.einsum("ij,ij->i", between[..., self.squares_at], is_same)[order],
             farthest=np.where(is_same, between[..., FARTHEST], 0).max(axis=1)[order],
             nearest_other=to_others.min(axis=1)[order],
-            all_squares=(between[..., SQUARES] @ is_clustered)[order],
+            all_squares=(between[..., self.squares_at] @ is_clustered)[order],
         )
 
     @property

@@ -60,7 +60,8 @@ class Quality(ReadOnlyArrays):
         The smallest distance to a row of another cluster.
     ess : numpy.ndarray
         The sum of squared distances over the pairs, divided by the size. For a Euclidean measure
-        that is the sum of squares about the mean.
+        that is the sum of squares about the mean. The distances of "sqeuclidean", "cosine",
+        "correlation" and "spearman" are squares already, and are summed as they are.
     medoids : tuple
         The id of the row with the least total distance to the others.
     mean_silhouette, calinski_harabasz, dunn : float
@@ -96,6 +97,7 @@ class Quality(ReadOnlyArrays):
             Their closest pair, their farthest pair, the mean over their pairs, or the distance of
             their means. A measure that is not Euclidean has no means, and gets what their
             distance would be: the root of the mean squared cross distance less both spreads.
+            Distances that are squares already are neither squared nor rooted.
 
         Examples
         --------
@@ -235,7 +237,7 @@ def quality_of(space: Space, labels: Ints, names: Ids) -> Quality:
     groups = grouped(space, labels)
     scores, unit = _OnePass(groups), groups.unit
     ess = scores.squares_in_units
-    if not float(ess.max()) * unit * unit < np.inf:
+    if not scores.unscaled(float(ess.max())) < np.inf:
         raise InputError(
             "sums_of_squares_overflow",
             "The sums of squares are too large for a float. Rescale the columns.",
@@ -251,7 +253,7 @@ def quality_of(space: Space, labels: Ints, names: Ids) -> Quality:
         diameter=scores.diameter,
         average_distance=scores.average_distance,
         separation=scores.separation,
-        ess=ess * unit * unit,
+        ess=scores.unscaled(ess),
         medoids=tuple(space.ids[row] for row in scores.medoids.tolist()),
         mean_silhouette=float(scores.silhouettes.mean()),
         calinski_harabasz=scores.calinski_harabasz,
@@ -271,7 +273,7 @@ class _Digest(NamedTuple):
     """The summaries of those clusters' rows, pooled; empty if there are too many clusters."""
 
 
-def _rows_as_parts(summary: Floats, labels: Ints) -> Parts:
+def _rows_as_parts(summary: Floats, labels: Ints, squares_at: int) -> Parts:
     own = np.arange(len(summary)), labels
     inside = summary[own]
     to_others = summary[..., NEAREST].copy()
@@ -279,19 +281,20 @@ def _rows_as_parts(summary: Floats, labels: Ints) -> Parts:
     return Parts(
         labels=labels,
         sums=inside[:, SUM],
-        squares=inside[:, SQUARES],
+        squares=inside[:, squares_at],
         farthest=inside[:, FARTHEST],
         nearest_other=to_others.min(axis=1),
-        all_squares=summary[..., SQUARES].sum(axis=1),
+        all_squares=summary[..., squares_at].sum(axis=1),
     )
 
 
-def _digest(labels: Ints, sizes: Ints, stripe: slice, summary: Floats) -> _Digest:
+def _digest(labels: Ints, sizes: Ints, squares_at: int, stripe: slice, summary: Floats) -> _Digest:
     labels = labels[stripe]
     silhouettes = silhouettes_of(summary[..., SUM], labels, sizes)
     starts = run_starts(labels)
     between = pooled(summary, starts) if len(sizes) <= _MOST_COMPARED else np.empty(0)
-    return _Digest(stripe, _rows_as_parts(summary, labels), silhouettes, labels[starts], between)
+    parts = _rows_as_parts(summary, labels, squares_at)
+    return _Digest(stripe, parts, silhouettes, labels[starts], between)
 
 
 class _OnePass(Scores):
@@ -301,12 +304,13 @@ class _OnePass(Scores):
     """The summaries between the clusters, if those are few."""
 
     def __init__(self, groups: Groups) -> None:
-        super().__init__(groups.rows, groups.labels, groups.unit)
+        super().__init__(groups.rows, groups.labels, groups)
         n_rows, k = len(self.rows), len(self.sizes)
         self._parts = Parts(np.empty(n_rows, np.int64), *np.empty((5, n_rows)))
         self._silhouettes = np.empty(n_rows)
         self.between = empty_summary(k, k) if k <= _MOST_COMPARED else None
-        groups.summarise(functools.partial(_digest, self.labels, self.sizes), self._collect)
+        digest = functools.partial(_digest, self.labels, self.sizes, self.squares_at)
+        groups.summarise(digest, self._collect)
 
     def _collect(self, found: _Digest) -> None:
         for whole, of_stripe in zip(self._parts, found.parts, strict=True):
@@ -333,6 +337,8 @@ def _four_distances(between: Floats, groups: Groups, ess: Floats) -> Floats:
     if groups.space.comparison.geometry == Geometry(rooted=True):
         means = groups.means(about_first_row=True)
         centres = means.against(means, (0, len(means))) / groups.unit
+    elif groups.space.comparison.gives_squares:
+        centres = np.maximum(between[..., SUM] / pairs - spreads - spreads[:, None], 0)
     else:
         centres = np.sqrt(np.maximum(between[..., SQUARES] / pairs - spreads - spreads[:, None], 0))
     four = np.stack(

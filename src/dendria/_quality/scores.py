@@ -7,10 +7,11 @@
 import abc
 import functools
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from dendria._space.groups import SQUARES, SUM, Groups
 from dendria._types import Floats, Ints
 
 
@@ -30,12 +31,18 @@ class Parts(NamedTuple):
     """The sum of the squared distances to all clusters."""
 
 
+def squares_statistic(groups: Groups) -> int:
+    """Where a summary has the sum of squares. Distances that are squares are not squared again."""
+    return SUM if groups.space.comparison.gives_squares else SQUARES
+
+
 class Scores(abc.ABC):
     """The scores of one labelling, each worked out on request. Most need two clusters or more."""
 
-    def __init__(self, rows: Ints, labels: Ints, unit: float) -> None:
-        """Take the rows that are in a cluster, their labels, and the unit of the summaries."""
-        self.rows, self.labels, self.unit = rows, labels, unit
+    def __init__(self, rows: Ints, labels: Ints, groups: Groups) -> None:
+        """Take the rows that are in a cluster, their labels, and what was summarised."""
+        self.rows, self.labels, self.unit = rows, labels, groups.unit
+        self.squares_at = squares_statistic(groups)
         self.sizes = np.bincount(labels)
 
     @property
@@ -82,13 +89,17 @@ class Scores(abc.ABC):
 
     @functools.cached_property
     def squares_in_units(self) -> Floats:
-        """Each cluster's sum of squares, in squares of `unit`, in which it cannot overflow."""
+        """Each cluster's sum of squares, in the summaries' unit, in which it cannot overflow."""
         return self._pooled(np.add, self.parts.squares) / (2 * self.sizes)
 
     @property
     def within_squares(self) -> float:
         """The sum of squares within the clusters."""
-        return float(self.squares_in_units.sum()) * self.unit * self.unit
+        return float(self.unscaled(float(self.squares_in_units.sum())))
+
+    def unscaled(self, squares: Any) -> Any:
+        """Sums of squares in the data's own unit."""
+        return squares * self.unit if self.squares_at == SUM else squares * self.unit * self.unit
 
     @property
     def calinski_harabasz(self) -> float:
