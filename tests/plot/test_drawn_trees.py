@@ -123,7 +123,7 @@ def test_one_row_draws(texts):
         ({"clusters": [0] * 5, "k": 2}, "not both"),
         ({"height": np.nan}, "finite number"),
         ({"clusters": 2}, r"tree.cut\(k=2\)"),
-        ({"support": True}, "each of 4 merges. Get them from dn.stability"),
+        ({"support": True}, "each of 4 merges, in the order of the linkage matrix"),
         ({"max_leaves": 0}, "max_leaves must be"),
         ({"ax": "left"}, "plt.subplots"),
     ],

@@ -37,7 +37,8 @@ class Stability(ReadOnlyArrays):
         fewer of the rows than these do, so take both bounds as lenient.
     support : numpy.ndarray
         For each line of the linkage matrix, the share of resamples in which exactly that branch's
-        rows formed a branch, of those resamples that held at least two of them.
+        rows formed a branch, of those resamples that held at least two of them. It is no
+        bootstrap value: leaving out rows changes no distance, so it can be 1 on pure noise.
     resamples : int
 
     Examples

@@ -150,8 +150,9 @@ class Tree(ReadOnlyArrays):
 
         Parameters
         ----------
-        support : Stability or sequence, optional
-            A number for each line of the linkage matrix, to label the branches with.
+        support : sequence, optional
+            A bootstrap value for each line of the linkage matrix, to label the branches with. A
+            `Stability` holds none, and gives a warning and no labels.
 
         Examples
         --------
@@ -160,8 +161,7 @@ class Tree(ReadOnlyArrays):
         "(d:3.0,(a:1.0,'b c':1.0):2.0);"
         """
         linkage = whole_linkage(self, "Newick")
-        values = None if support is None else support_values(support, len(linkage))
-        return newick(linkage, self.ids, values)
+        return newick(linkage, self.ids, support_values(support, len(linkage)))
 
     def save(self, path: FilePath) -> None:
         """Write the tree to one file, whole or not at all, for `load`. It holds the row names.

@@ -68,9 +68,8 @@ def oriented(points: Floats, along: Direction) -> Floats:
 
 def support_texts(support: Any, tree: Tree) -> list[str]:
     """What to write at the last merges, from the root down; nothing if there is no support."""
-    if support is None:
+    if (values := support_values(support, len(tree) - 1)) is None:
         return []
-    values = support_values(support, len(tree) - 1)
     values = values * (1 if (values > 1).any() else 100)
     return ["" if math.isnan(value) else f"{value:.0f}" for value in values[::-1][:_MOST_SUPPORTS]]
 

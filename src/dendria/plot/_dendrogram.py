@@ -49,9 +49,10 @@ def dendrogram(
         a tie.
     k, height : optional
         Where to cut, as in `Tree.cut`. Beside `clusters`, a height only places the line.
-    support : Stability or sequence, optional
-        A number for each line of the linkage matrix, written where there is room, from the root
-        down. Shares are written as percentages.
+    support : sequence, optional
+        A bootstrap value for each line of the linkage matrix, written where there is room, from
+        the root down. Shares are written as percentages. A `Stability` holds no such values, and
+        gives a warning and no labels.
     orientation : {"vertical", "horizontal"}
         Whether the rows lie along the bottom or down the right side.
     max_leaves : int, "auto" or None

@@ -23,11 +23,12 @@ from dendria._table import Table
 from dendria._tree.tree import Tree
 from dendria._types import Data, Floats, Ids
 from dendria.plot import _canvas as canvas
+from dendria.plot._annotations import Annotation, annotations_of, index_of
 from dendria.plot._branches import support_texts
 from dendria.plot._dendrogram import MOST_WHOLE
 from dendria.plot._grouping import grouping_for, grouping_of
 from dendria.plot._margins import SUPPORT_INCHES, Side, show_cells, surround
-from dendria.plot._strips import MISSING_COLOUR, Annotation, annotations_of, strips_of
+from dendria.plot._strips import MISSING_COLOUR, strips_of
 
 _QUANTITIES = {
     None: message("plot_value", "Value"),
@@ -76,10 +77,11 @@ def heatmap(
     scale : {"zscore", "mean_deviation", "robust", "range", "trimmed_range", "row"}, optional
         Scale each column first, as in `standardize`. "row" gives each row z-scores instead, which
         shows what correlation distance compares, as for genes.
-    support : Stability or sequence, optional
-        Numbers for the merges of the rows' tree, as in `dendrogram`.
+    support : sequence, optional
+        Bootstrap values for the merges of the rows' tree, as in `dendrogram`.
     annotations, column_annotations : mapping or frame, optional
-        Named lists of a word or number for each row or column, in the table's order.
+        Named lists of a word or number for each row or column. They are matched by name if they
+        have names, as in a pandas index, and otherwise by position.
     cmap : str or Colormap, optional
         By default blue to red about 0 for cells of both signs, and otherwise viridis.
     limits : (float, float), optional
@@ -116,11 +118,11 @@ def heatmap(
             "heatmap_needs_tree",
             "k and support belong to the tree of the rows, so tree cannot be False.",
         )
-    of_rows = categories + annotations_of(annotations, len(table), _ROWS)
-    strips = list(strips_of(of_rows + annotations_of(column_annotations, len(names), _COLUMNS)))
     ids = row_tree.ids if row_tree is not None and isinstance(table.ids, range) else table.ids
-    rows = Side(ids, row_tree, grouping, strips[: len(of_rows)], supports=supports)
     column_tree_used = _tree_for(column_tree, values.T, names, metric, "column_tree")
+    of_rows = categories + annotations_of(annotations, _row_names(data, ids), _ROWS)
+    strips = list(strips_of(of_rows + annotations_of(column_annotations, names, _COLUMNS)))
+    rows = Side(ids, row_tree, grouping, strips[: len(of_rows)], supports=supports)
     columns = Side(names, column_tree_used, None, strips[len(of_rows) :])
 
     cells = _averaged(_averaged(values[rows.order]).T[columns.order]).T
@@ -191,6 +193,11 @@ def distance_matrix(
         message("plot_distance", "Distance"),
     )
     return ax
+
+
+def _row_names(data: Data, ids: Ids) -> Ids:
+    """To pandas, the numbers of a plain index are names too."""
+    return tuple(ids) if index_of(data) is not None else ids
 
 
 def _table_of_cells(data: Dataset) -> Table:

@@ -1,19 +1,18 @@
-"""Annotations: bands of colour beside a matrix, and their part of the legend."""
+"""Bands of colour beside a matrix, and their part of the legend."""
 
 import numbers
 from collections import Counter
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import matplotlib as mpl
-import narwhals as nw
 import numpy as np
 from matplotlib.colors import Normalize, to_rgba_array
 
-from dendria._errors import InputError
 from dendria._messages import Message, message
 from dendria._text.palette import cluster_colour
 from dendria._types import Floats, Ints
+from dendria.plot._annotations import Annotation
 from dendria.plot._grouping import Grouping
 
 MISSING_COLOUR = "#666666"
@@ -27,14 +26,6 @@ _LEVEL_COLOURS = (
 _OTHER_COLOUR = "#dddddd"
 _RAMPS = ("Greens", "Purples", "Oranges")
 _MOST_NUMBERED_LEVELS = 5
-
-
-class Annotation(NamedTuple):
-    """A word or number for each row, and the order of the words if they have one."""
-
-    name: Hashable
-    cells: list[Any]
-    levels: Sequence[str] = ()
 
 
 class Strip(NamedTuple):
@@ -56,29 +47,6 @@ def cluster_strip(grouping: Grouping) -> Strip:
 def more_keys(count: int) -> Message:
     """The last line of a legend that cannot list everything."""
     return message("plot_more_keys", "{count:,} more", count=count)
-
-
-def annotations_of(annotations: Any, length: int, unit: Message) -> list[Annotation]:
-    """The annotations in a mapping or a frame."""
-    source: Any = nw.from_native({} if annotations is None else annotations, pass_through=True)
-    if isinstance(source, nw.DataFrame):
-        source = source.to_dict(as_series=False)
-    if not isinstance(source, Mapping):
-        raise InputError(
-            "plot_annotations_type",
-            "Give annotations as a frame, or by name: {example}.",
-            example="{'region': ['north', ...]}",
-        )
-    for name, cells in source.items():
-        if np.shape(cells) != (length,):
-            raise InputError(
-                "plot_annotation_length",
-                "Annotation {name!r} needs one value for each of {count} {unit}.",
-                name=name,
-                count=length,
-                unit=unit,
-            )
-    return [Annotation(name, list(cells)) for name, cells in source.items()]
 
 
 def strips_of(annotations: Sequence[Annotation]) -> Iterator[Strip]:

@@ -1,0 +1,113 @@
+"""What a user says of a heatmap's rows or columns, put into the table's order."""
+
+from collections import Counter
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import narwhals as nw
+import numpy as np
+
+from dendria._errors import InputError
+from dendria._messages import Message
+from dendria._types import Ids
+
+
+class Annotation(NamedTuple):
+    """A word or number for each row, and the order of the words if they have one."""
+
+    name: Hashable
+    cells: list[Any]
+    levels: Sequence[str] = ()
+
+
+def annotations_of(annotations: Any, names: Ids, unit: Message) -> list[Annotation]:
+    """The annotations in a mapping or a frame. `names` is a range if the table has no names."""
+    source: Any = nw.from_native({} if annotations is None else annotations, pass_through=True)
+    if isinstance(source, nw.DataFrame):
+        source = source.to_dict(as_series=False)
+    if not isinstance(source, Mapping):
+        raise InputError(
+            "plot_annotations_type",
+            "Give annotations as a frame, or by name: {example}.",
+            example="{'region': ['north', ...]}",
+        )
+    columns = {name: _checked(name, cells, len(names), unit) for name, cells in source.items()}
+    common = index_of(annotations)
+    if (key := _naming_column(columns, names)) is not None:
+        common = columns.pop(key)
+    found = []
+    for name, cells in columns.items():
+        own = list(source[name]) if isinstance(source[name], Mapping) else index_of(source[name])
+        keys = common if own is None or key is not None else own
+        places = range(len(names)) if keys is None else _places(name, keys, names, unit)
+        found.append(Annotation(name, [cells[place] for place in places]))
+    return found
+
+
+def index_of(labelled: Any) -> list[Hashable] | None:
+    """The index of a pandas frame or series."""
+    wrapped = nw.from_native(labelled, pass_through=True, allow_series=True)
+    if not isinstance(wrapped, nw.DataFrame | nw.Series):
+        return None
+    index = nw.maybe_get_index(wrapped)
+    return None if index is None else list(index)
+
+
+def _checked(name: Hashable, cells: Any, length: int, unit: Message) -> list[Any]:
+    cells = list(cells.values()) if isinstance(cells, Mapping) else cells
+    if np.shape(cells) != (length,):
+        raise InputError(
+            "plot_annotation_length",
+            "Annotation {name!r} needs one value for each of {count} {unit}.",
+            name=name,
+            count=length,
+            unit=unit,
+        )
+    return list(cells)
+
+
+def _naming_column(columns: Mapping[Hashable, list[Any]], names: Ids) -> Hashable | None:
+    """The column that lists the table's names, as a frame without an index has one.
+
+    Numbers do not count, since ranks could be mistaken for them, nor does a lone annotation.
+    """
+    if len(columns) < 2 or not all(isinstance(name, str) for name in names):
+        return None
+    wanted = Counter(names)
+    return next((key for key, cells in columns.items() if Counter(map(str, cells)) == wanted), None)
+
+
+def _places(name: Hashable, keys: list[Any], names: Ids, unit: Message) -> Sequence[int]:
+    """For each of the table's names, its place among an annotation's keys."""
+    # As text, since the name 7 in a frame is "7" in a file.
+    given, wanted = list(map(str, keys)), list(map(str, names))
+    is_reordering = given != wanted and Counter(given) == Counter(wanted)
+    if is_reordering and not isinstance(names, range) and len(set(given)) == len(given):
+        place_of = {key: place for place, key in enumerate(given)}
+        return [place_of[key] for key in wanted]
+    if is_reordering:
+        raise InputError(
+            "plot_annotation_order",
+            "Annotation {name!r} is in another order than the table's {unit}, whose names are "
+            "missing or repeated. Put both in the same order, and give it as a list.",
+            name=name,
+            unit=unit,
+        )
+    if given == wanted or isinstance(names, range) or _only_count_rows(keys, names):
+        return range(len(names))
+    raise InputError(
+        "plot_annotation_names",
+        "Annotation {name!r} has a value for {key!r}, which does not match the table's {unit}. "
+        "Use the table's names, or give it as a list in the table's order.",
+        name=name,
+        key=next(iter(Counter(given) - Counter(wanted))),
+        unit=unit,
+    )
+
+
+def _only_count_rows(keys: list[Any], names: Ids) -> bool:
+    """Whether this is pandas's own numbering: whole, or with rows dropped, but never reordered."""
+    if keys == list(range(len(keys))):
+        return True
+    is_rising = all(isinstance(key, int) for key in keys) and keys == sorted(set(keys))
+    return is_rising and not any(str(name).isdecimal() for name in names)
