@@ -180,6 +180,8 @@ def _rows_or_distances(
             "The method {method!r} needs metric='euclidean'. Or use 'average'.",
             method=method,
         )
+    if name is None and not _are_numbers(rows):  # a function may take any cells
+        return Encoder(), _as_distances(pdist(rows, metric))
     if isinstance(rows, np.ndarray) and rows.size and looks_like_distances(_as_numbers(rows)):
         raise InputError(
             "scipy_given_distances",
@@ -215,6 +217,14 @@ def _as_matrix(data: Data, name: str) -> Rows:
             shape=data.shape,
         )
     return as_matrix(data) if isinstance(data, np.ma.MaskedArray | np.matrix) else data
+
+
+def _are_numbers(rows: Rows) -> bool:
+    try:
+        _as_numbers(rows)
+    except InputError:
+        return False
+    return True
 
 
 def _as_numbers(rows: Array) -> Array:

@@ -19,15 +19,18 @@ from dendria._distances.datasets import Dataset, dataset_of
 from dendria._distances.results import Distances
 from dendria._errors import InputError, require_count, require_height
 from dendria._hierarchy.building import tree_of
+from dendria._measures.catalogue import find_measure
+from dendria._measures.cells import is_table_like
 from dendria._measures.encoder import Encoder
 from dendria._messages import message
-from dendria._table import looks_like_distances, on_host
+from dendria._table import Table, detached, looks_like_distances, on_host
 from dendria._tree.linkages import Flexible, Linkage, checked_linkage, entry_of, require_split_rule
 from dendria._tree.recipe import Recipe
 from dendria._tree.tree import Tree
 from dendria._tree.walks import HEIGHT
 from dendria._types import Data, Floats, Ints
 from dendria.compat._metrics import NAMES, Rows, translate
+from dendria.compat.scipy import cdist, pdist
 
 try:
     from sklearn.base import BaseEstimator, ClusterMixin
@@ -54,11 +57,13 @@ class _Hierarchy(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     memory: Any
 
     def _fit(self, X: Data, rule: Linkage, connectivity: Any = None) -> Self:
+        given = X
         # scikit-learn's checks take a tenth as long as clustering 1,000 rows.
         if _is_plain(X) and not hasattr(self, "feature_names_in_"):
             self.n_features_in_ = X.shape[1]
         else:
-            X = self._validated(X, ensure_min_samples=2)
+            X = self._validated(X, self.metric, ensure_min_samples=2)
+        n_rows = len(X) if isinstance(X, Table) else X.shape[0]
         if (self.n_clusters is None) == (self.distance_threshold is None):
             raise InputError(
                 "sklearn_one_cut",
@@ -66,14 +71,15 @@ class _Hierarchy(ClusterMixin, BaseEstimator):  # type: ignore[misc]
                 "Make the other None.",
             )
         if self.distance_threshold is None:
-            require_count("n_clusters", self.n_clusters, 1, X.shape[0])
+            require_count("n_clusters", self.n_clusters, 1, n_rows)
         else:
             require_height("distance_threshold", self.distance_threshold)
-        links = connectivity(X) if callable(connectivity) else connectivity
+        if callable(connectivity):
+            connectivity = connectivity(given if isinstance(X, Table) else X)
         build = _merges if self.memory is None else check_memory(self.memory).cache(_merges)
-        merges = build(X, rule, self.metric, links)
+        merges = build(X, rule, self.metric, connectivity)
 
-        heights, n_rows, k = merges[:, HEIGHT], X.shape[0], self.n_clusters
+        heights, k = merges[:, HEIGHT], self.n_clusters
         if self.distance_threshold is not None:
             k = n_rows - int(np.count_nonzero(heights < self.distance_threshold))
         self.labels_ = Tree(merges, range(n_rows), Recipe(rule, "", None)).cut(k=k).labels.copy()
@@ -82,7 +88,9 @@ class _Hierarchy(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         self.children_, self.distances_ = merges[:, :2].astype(np.intp), heights.copy()
         # Kept as they are now, so that neither set_params nor a change of X affects predict.
         self._rule, self._metric = rule, self.metric
-        self._rows = None if self.metric == "precomputed" else X.copy()
+        self._rows = None
+        if self.metric != "precomputed":
+            self._rows = detached(X) if isinstance(X, Table) else X.copy()
         return self
 
     def predict(self, X: Data) -> Ints:
@@ -90,7 +98,7 @@ class _Hierarchy(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
         Parameters
         ----------
-        X : array or sparse matrix
+        X : array, frame or sparse matrix
             New rows; with ``metric="precomputed"``, their distances to the fitted rows.
             They have no links, so `connectivity` plays no part.
 
@@ -106,16 +114,27 @@ class _Hierarchy(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         array([1, 0])
         """
         check_is_fitted(self)
-        X = self._validated(X, reset=False)
+        X = self._validated(X, self._metric, reset=False)
         if self._rows is None:
             return assign_by_distances(X, self.labels_, self._rule)
         if function := _matrix_function(self._metric):
-            distances = np.asarray(function(np.vstack([X, self._rows])))[: len(X), len(X) :]
+            both = [np.asarray(X), np.asarray(self._rows)]
+            distances = np.asarray(function(np.vstack(both)))[: len(X), len(X) :]
             return assign_by_distances(distances, self.labels_, self._rule)
+        if callable(self._metric) and (_holds_text(X) or _holds_text(self._rows)):
+            return assign_by_distances(cdist(X, self._rows, self._metric), self.labels_, self._rule)
         encoder, (rows, known) = _translated(self._metric, X, self._rows)
         return nearest_clusters(rows, known, self.labels_, Recipe(self._rule, "", encoder))[0]
 
-    def _validated(self, X: Data, **checks: Any) -> Rows:
+    def _validated(self, X: Data, metric: Any, **checks: Any) -> Rows | Table:
+        """Finite numbers, unless the metric takes other cells too."""
+        if is_table_like(X) and _takes_mixed_cells(metric):
+            X = on_host(X)
+            if not isinstance(X, Table):  # this checks the shape and notes the columns' names
+                validate_data(self, X, dtype=object, ensure_all_finite=False, **checks)
+            return X if isinstance(X, Table) else Table(X)
+        if is_table_like(X) and callable(metric) and _holds_text(X):
+            checks |= {"dtype": None, "ensure_all_finite": False}
         sparse = "csr" if self.__sklearn_tags__().input_tags.sparse else False
         return validate_data(self, on_host(X), accept_sparse=sparse, **checks)
 
@@ -137,7 +156,8 @@ class AgglomerativeClustering(_Hierarchy):
         The number of clusters. It must be None if `distance_threshold` is given.
     metric : str, measure or function
         "precomputed", a name of scikit-learn's or SciPy's, whatever `dendria.distances` takes, or
-        a function that gives the square matrix of all rows.
+        a function that gives the square matrix of all rows. "gower", "balanced" and functions
+        also take text, and the first two take missing cells.
     memory : str or joblib.Memory, optional
         Where to keep trees, so that a search over the cut builds each only once.
     connectivity : square array, sparse matrix or function of the rows, optional
@@ -263,12 +283,27 @@ def _is_plain(X: Any) -> bool:
     return is_matrix and min(X.shape) > 1 and bool(np.isfinite(X).all())
 
 
-def _merges(X: Rows, rule: Linkage, metric: Any, connectivity: Any) -> Floats:
+def _takes_mixed_cells(metric: Any) -> bool:
+    if callable(metric) or metric in ("precomputed", "haversine", *NAMES):
+        return False
+    return find_measure(metric).takes == "mixed"
+
+
+def _holds_text(X: Any) -> bool:
+    cells = np.asarray(on_host(X)) if is_table_like(X) else np.empty(0)
+    if cells.dtype == object:
+        return any(isinstance(cell, str | bytes) for cell in cells.flat)
+    return cells.dtype.kind in "UST"
+
+
+def _merges(X: Rows | Table, rule: Linkage, metric: Any, connectivity: Any) -> Floats:
     """The linkage matrix, from arguments that `memory` can hash."""
     if metric == "precomputed":
         encoder, data = Encoder(), dataset_of(Distances.from_square(X))
     elif function := _matrix_function(metric):
         encoder, data = Encoder(), dataset_of(Distances.from_square(function(X), range(len(X))))
+    elif callable(metric) and _holds_text(X):
+        encoder, data = Encoder(), dataset_of(Distances.from_condensed(pdist(X, metric)))
     elif isinstance(X, np.ndarray) and looks_like_distances(X):
         raise InputError(
             "sklearn_given_distances",
