@@ -4,6 +4,8 @@ Each subcommand imports the library only when it runs, so that help and mistakes
 """
 
 import gc
+import io
+import sys
 from typing import Annotated
 
 import typer
@@ -11,7 +13,7 @@ import typer
 from dendria._cli.assign import assign
 from dendria._cli.cluster import cluster
 from dendria._cli.computing import with_resources
-from dendria._cli.console import plain_speaking
+from dendria._cli.console import plain_speaking, show
 from dendria._cli.distances import distances
 from dendria._cli.explain import explain
 from dendria._cli.measures import measures
@@ -33,7 +35,8 @@ def _show_version(wanted: bool) -> None:
     if wanted:
         from importlib.metadata import version
 
-        typer.echo(f"dendria {version('dendria')}")
+        with plain_speaking():
+            show(f"dendria {version('dendria')}")
         raise typer.Exit
 
 
@@ -57,6 +60,8 @@ def main() -> None:
     # Imports make many objects and little garbage. Searching them for it, as they come and again
     # on exit, would take a quarter of a small job's time.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    if sys.stdin is None:  # it is closed, and so has nothing to read
+        sys.stdin = io.TextIOWrapper(io.BytesIO())
     try:
         app(prog_name="dendria")
     finally:

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 import dendria as dn
-from dendria._cli.console import WARNING, WROTE, show, tell
+from dendria._cli.console import WARNING, WROTE, printed_cell, require_output, show, tell
 from dendria._cli.destinations import check_table_destination
 from dendria._cli.reading import Reading
 from dendria._cli.wiring import described
@@ -40,6 +40,8 @@ def assign(
     ] = False,
 ) -> None:
     """Run ``dendria assign``."""
+    if out is None or as_json:
+        require_output()
     if out is not None:
         check_table_destination(out, reading.source, model, also=".xlsx")
     if reading.file is not None and Path(reading.file).suffix == ".dendria" != model.suffix:
@@ -69,7 +71,9 @@ def assign(
         results = {"ids": list(table.ids), "labels": labels, "k": analysis.clusters.k}
         show(json.dumps(results | details))
     elif out is None:
-        write_csv([("id", "cluster"), *zip(table.ids, labels, strict=True)], None)
+        write_csv(
+            [("id", "cluster"), *zip(map(printed_cell, table.ids), labels, strict=True)], None
+        )
 
 
 def _details(found: "dn.Assignment") -> dict[str, list[Any]]:

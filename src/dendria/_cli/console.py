@@ -10,7 +10,8 @@ from contextlib import contextmanager
 
 import typer
 
-from dendria._errors import DendriaError, DendriaWarning
+from dendria._errors import DendriaError, DendriaWarning, InputError
+from dendria._export.tables import as_inert
 from dendria._messages import Message, Wording, in_words, message
 
 BAD_INPUT = 2
@@ -29,7 +30,25 @@ def tell(said: object) -> None:
 
 def show(line: object = "") -> None:
     """Print a line of the result."""
+    require_output()
     typer.echo(_printable(line))
+
+
+def require_output() -> None:
+    """Refuse to print a result that would be lost."""
+    if sys.stdout is None or sys.stdout.closed:
+        raise InputError(
+            "shell_output_closed",
+            "Standard output is closed, so the result cannot be printed. Redirect it to a file.",
+        )
+
+
+def printed_cell(name: object) -> str:
+    """A name for CSV on standard output, which may end up in a terminal or in a spreadsheet.
+
+    Control characters are spelled out, so that different names stay different.
+    """
+    return _CONTROL_CHARACTERS.sub(lambda found: f"\\x{ord(found[0]):02x}", as_inert(str(name)))
 
 
 def show_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -39,6 +58,7 @@ def show_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
     from rich.table import Column, Table
     from rich.text import Text
 
+    require_output()
     columns = [Column(Text(_printable(heading)), overflow="fold") for heading in headings]
     table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for row in rows:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import dendria as dn
-from dendria._cli.console import SETTING, tell
+from dendria._cli.console import SETTING, printed_cell, require_output, tell
 from dendria._cli.destinations import check_table_destination
 from dendria._cli.options import Measuring
 from dendria._cli.reading import Reading
@@ -17,12 +17,18 @@ from dendria._cli.wiring import described
 from dendria._errors import InputError
 from dendria._export.tables import as_inert, write_csv
 from dendria._messages import Listing, message
+from dendria._runtime.files import require_disk_space
 from dendria._runtime.progress import stage
 
 if TYPE_CHECKING:
     from dendria._table import Table
 
 _Rows = Iterator[Sequence[object]]
+
+_SMALLER_FILE = message(
+    "shell_smaller_distances",
+    "Choose another disk, or a .npy file, which is smaller. 'dendria cluster' needs only the rows.",
+)
 
 
 @described(
@@ -69,7 +75,9 @@ def distances(
         )
     if npy is None and float32:
         raise InputError("flags_float32", "--float32 is for a .npy file. Add --out distances.npy.")
-    if out is not None:
+    if out is None:
+        require_output()
+    else:
         check_table_destination(out, reading.source, also=".npy")
     table = reading.read()
     options = _chosen_measure(table, measuring.arguments())
@@ -122,7 +130,7 @@ def _write_text(
     from dendria._distances.api import stripes
 
     blocks = stripes(table, similarity=similarity, **options)
-    names = [str(name) if out is None else as_inert(str(name)) for name in table.ids]
+    names = [printed_cell(name) if out is None else as_inert(str(name)) for name in table.ids]
     heading = "similarity" if similarity else "distance"
     # A bar would be torn up by rows that are printed to the same terminal.
     shown_here = out is None and sys.stdout.isatty()
@@ -132,8 +140,21 @@ def _write_text(
     ):
         rows = _counted(blocks, report)
         # Most faults show in the first block, and then not even a header is written.
-        numbers = itertools.chain([next(rows)], rows)
+        first = next(rows)
+        if out is not None:
+            require_disk_space(out, _text_size(names, first, pairs), _SMALLER_FILE)
+        numbers = itertools.chain([first], rows)
         write_csv(_as_pairs(names, numbers, heading) if pairs else _as_square(names, numbers), out)
+
+
+def _text_size(names: Sequence[str], first_row: list[float], pairs: bool) -> int:
+    """About how many bytes the file takes, if all its numbers are as long as the first row's."""
+    n_rows = len(names)
+    of_numbers = sum(len(repr(number)) + 1 for number in first_row)
+    of_names = sum(len(name.encode(errors="replace")) + 1 for name in names)
+    if pairs:
+        return (n_rows - 1) * (of_names + (of_numbers + n_rows) // 2)
+    return n_rows * of_numbers + 2 * of_names
 
 
 def _counted(

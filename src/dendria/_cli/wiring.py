@@ -1,5 +1,6 @@
 """What Typer cannot do by itself: common groups of options, and help that is worded when shown."""
 
+import collections
 import dataclasses
 import functools
 import inspect
@@ -9,7 +10,7 @@ from typing import Any, NamedTuple, TypeAlias, get_args
 from typer.core import TyperCommand, TyperGroup
 from typer.models import ParameterInfo
 
-from dendria._messages import Message, in_words
+from dendria._messages import Message, in_words, message
 
 Command: TypeAlias = Callable[..., None]
 
@@ -31,7 +32,21 @@ def described(help: Message) -> Callable[[Command], Command]:
 
 
 class WordedCommand(TyperCommand):
-    """A command whose help comes from messages."""
+    """A command whose help comes from messages, and whose options take one value each."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Refuse a repeated option, of which Typer would silently keep the last."""
+        _, _, given = self.make_parser(ctx).parse_args(list(args))
+        rest = super().parse_args(ctx, args)  # first, so that --help still answers
+        for option, count in collections.Counter(given).items():
+            if count > 1 and not option.multiple and not getattr(option, "is_flag", False):
+                said = message(
+                    "flags_repeated",
+                    "{flag} is given more than once, but takes one value. Keep one.",
+                    flag=" / ".join(option.opts),
+                )
+                ctx.fail(said.words("shell"))
+        return rest
 
     def format_help(self, ctx: Any, formatter: Any) -> None:
         """Word the messages first."""
