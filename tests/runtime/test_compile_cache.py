@@ -1,6 +1,7 @@
 """The disk cache of compiled code, seen from fresh processes."""
 
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -40,6 +41,12 @@ def test_code_is_compiled_again_after_damage_or_an_edit_to_a_callee(tmp_path, pa
     for pattern in ("*survey*.nbi", "*fill_panels*.nbc"):
         (stored,) = (tmp_path / "cache").rglob(pattern)
         stored.write_bytes(stored.read_bytes()[:40])
+    stored = max((tmp_path / "cache").rglob("*.nbc"), key=lambda path: path.stat().st_size)
+    with stored.open("r+b") as file:  # still a sound pickle, but not sound machine code
+        file.seek(
+            stored.read_bytes().index(b"\x7fELF" if sys.platform == "linux" else b"text") + 64
+        )
+        file.write(bytes(512))
     assert run() == ["Compiling", "7.0"]
     assert run() == ["7.0"]
     callee = package / "_measures" / "missing.py"

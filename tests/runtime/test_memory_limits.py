@@ -44,6 +44,13 @@ SYSTEMS = {
         v1(".", 2**63 - 4096, 5000) | v1("slurm/job", 1000, 500, cache=100),
         700,
     ),
+    "v1 cap on a hidden parent": (
+        "4:memory:/docker/f00",
+        V1_MOUNT.format("/docker/f00"),
+        v1(".", 2**63 - 4096, 100)
+        | {"sys/fs/cgroup/memory/memory.stat": "hierarchical_memory_limit 900"},
+        800,
+    ),
     "v1 container": (
         "4:memory:/docker/f00/inner",
         V1_MOUNT.format("/docker/f00"),

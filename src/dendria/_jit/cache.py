@@ -4,16 +4,19 @@ Numba's own cache checks only the file that defines a function, so it misses an 
 another file. Here the cache folder is named after a hash of the whole package.
 """
 
+import contextlib
 import functools
 import hashlib
 import logging
 import os
+from collections.abc import Iterator
 from pathlib import Path
 
 import numba
 import platformdirs
 
 _PACKAGE = Path(__file__).parent.parent
+_LOCK_TIMEOUT = 10  # seconds; a kernel that is not stored is only compiled again
 
 
 def fingerprint(package: Path) -> str:
@@ -33,6 +36,23 @@ def folder() -> Path:
         root = os.devnull
     # Two releases of Numba would overwrite each other's files, even as the other reads them.
     return Path(root, f"{fingerprint(_PACKAGE)}-{numba.__version__}")
+
+
+@contextlib.contextmanager
+def locked() -> Iterator[None]:
+    """Keep other processes from writing to the folder, or else raise an `OSError`."""
+    import filelock  # slow to import, and a warm start never gets here
+
+    with contextlib.ExitStack() as held:
+        try:
+            # Its own fallback warns, and knows only one of the ways to refuse a lock.
+            lock = filelock.FileLock(folder() / "lock", _LOCK_TIMEOUT, fallback_to_soft=False)
+            held.enter_context(lock)
+        except filelock.Timeout:
+            raise
+        except OSError:  # Lustre and NFS may have no flock
+            held.enter_context(filelock.SoftFileLock(folder() / "soft-lock", _LOCK_TIMEOUT))
+        yield
 
 
 @functools.cache

@@ -7,7 +7,9 @@ relies on, kernels are compiled afresh in each process.
 import contextlib
 import functools
 import pickle
+import zlib
 from collections.abc import Callable, Container
+from pathlib import Path
 from typing import Any
 
 import numba
@@ -69,10 +71,11 @@ def _cache_class() -> type | None:
         from numba.core.caching import CompileResultCacheImpl, FunctionCache
         from numba.core.caching import UserProvidedCacheLocator as BaseLocator
         from numba.core.runtime import rtsys
+        from numba.core.serialize import dumps
     except ImportError:
         return None
     # An override of a name that is gone would do nothing, and old code might then be run.
-    hooks = [(CompileResultCacheImpl, "_locator_classes")]
+    hooks = [(CompileResultCacheImpl, name) for name in ("_locator_classes", "reduce", "rebuild")]
     hooks += [(FunctionCache, name) for name in ("_impl_class", "_index_key", "_load_overload")]
     if not all(hasattr(owner, name) for owner, name in hooks):
         return None
@@ -87,6 +90,17 @@ def _cache_class() -> type | None:
 
     class Files(CompileResultCacheImpl):  # type: ignore[misc]
         _locator_classes = (Locator,)
+
+        # Numba would run damaged machine code as it finds it.
+        def reduce(self, compiled: Any) -> tuple[int, bytes]:
+            stored = dumps(super().reduce(compiled))
+            return zlib.crc32(stored), stored
+
+        def rebuild(self, context: Any, payload: tuple[int, bytes]) -> Any:
+            checksum, stored = payload
+            if zlib.crc32(stored) != checksum:
+                raise pickle.UnpicklingError
+            return super().rebuild(context, pickle.loads(stored))
 
     class KernelCache(FunctionCache):  # type: ignore[misc]
         """The cache of one function. Where nothing is writable, it compiles in every process."""
@@ -107,17 +121,17 @@ def _cache_class() -> type | None:
                 try:
                     if (compiled := self._load_overload(signature, context)) is not None:
                         return compiled
-                except (EOFError, pickle.UnpicklingError):  # cut short, as by a power failure
-                    for file in cache.folder().glob(f"{self._impl.filename_base}.*"):
+                except OSError:
+                    raise  # the files may well be sound
+                except Exception:  # a damaged pickle can raise anything
+                    for file in Path(self.cache_path).glob(f"{self._impl.filename_base}.*"):
                         file.unlink()
             cache.announce_compilation()
             return None
 
         def save_overload(self, signature: Any, compiled: Any) -> None:
-            import filelock  # slow to import, and a warm start never gets here
-
             # Unlocked, two processes could file different signatures under the same number.
-            with contextlib.suppress(OSError), filelock.FileLock(cache.folder() / "lock"):
+            with contextlib.suppress(OSError), cache.locked():
                 super().save_overload(signature, compiled)
 
     return KernelCache

@@ -1,35 +1,18 @@
 """How much more memory this process can really have, and refusing what needs more."""
 
-import contextlib
 import functools
+import sys
 from collections.abc import Iterator
-from pathlib import Path, PurePosixPath
-from typing import NamedTuple
+from pathlib import Path
 
 from dendria._errors import ResourceError
 from dendria._messages import message
+from dendria._runtime.control_groups import room_in_groups
 
 _NEGLIGIBLE_BYTES = 2**24
 _RESERVE = 2**27  # for threads' stacks, compiled code and small arrays, which nobody counts
-
-
-class _GroupFiles(NamedTuple):
-    """What one version of Linux's control groups calls the figures of a group."""
-
-    cap: str
-    used: str
-    cache: tuple[str, str]
-    """The lines of memory.stat for cached files, which give way before the cap is reached."""
-
-
-_GROUP_FILES = {
-    "cgroup": _GroupFiles(
-        "memory.limit_in_bytes",
-        "memory.usage_in_bytes",
-        ("total_active_file", "total_inactive_file"),
-    ),
-    "cgroup2": _GroupFiles("memory.max", "memory.current", ("active_file", "inactive_file")),
-}
+_THREAD_ADDRESSES = 72 * 2**20  # a stack, and the arena that glibc reserves for each thread
+_THREADS_SHARE = 0.25  # of the room under ulimit
 
 
 def available_memory() -> int:
@@ -68,6 +51,22 @@ def size_text(n_bytes: int) -> str:
     return message("bytes", "{count} byte", plural="{count} bytes", count=n_bytes)
 
 
+def threads_under_ulimit() -> int | None:
+    """How many more threads leave most of the room under ``ulimit -v`` to the job, if it is set."""
+    if sys.platform != "linux":
+        return None
+    import resource
+
+    cap = resource.getrlimit(resource.RLIMIT_AS)[0]
+    return None if cap == resource.RLIM_INFINITY else _threads_under(cap)
+
+
+@functools.cache  # the threads are kept, and must not be counted against the room again
+def _threads_under(cap: int) -> int:
+    room = min(_room_under_ulimits(), default=cap)
+    return max(int(room * _THREADS_SHARE / _THREAD_ADDRESSES), 0)
+
+
 def _room_under_ulimits() -> Iterator[int]:
     import psutil
 
@@ -77,38 +76,3 @@ def _room_under_ulimits() -> Iterator[int]:
         for kind, used in ((psutil.RLIMIT_AS, held.vms), (psutil.RLIMIT_DATA, held.data)):
             if (cap := process.rlimit(kind)[0]) != psutil.RLIM_INFINITY:
                 yield cap - used
-
-
-def room_in_groups(root: Path) -> Iterator[int]:
-    """The room under each cap on this process's control group and on the groups around it."""
-    for folder, files in _group_folders(root):
-        with contextlib.suppress(OSError, ValueError):  # no such file, or "max": there is no cap
-            cap, used = (int(_text_of(folder / name)) for name in (files.cap, files.used))
-            figures = dict(line.split() for line in _text_of(folder / "memory.stat").splitlines())
-            yield cap - max(used - sum(int(figures.get(name, 0)) for name in files.cache), 0)
-
-
-@functools.cache  # finding them takes longer than many a job
-def _group_folders(root: Path) -> list[tuple[Path, _GroupFiles]]:
-    groups, folders = {}, []
-    for line in _text_of(root / "proc/self/cgroup").splitlines():
-        _, controllers, group = line.split(":", 2)
-        if not controllers or "memory" in controllers.split(","):
-            groups["cgroup" if controllers else "cgroup2"] = PurePosixPath(group)
-    for line in _text_of(root / "proc/self/mountinfo").splitlines():
-        mount, _, system = (part.split(" ") for part in line.partition(" - "))
-        if (version := system[0]) in groups:
-            # A container sees only its own branch, which is mounted as if it were the whole tree.
-            branch, top, own = mount[3], root / mount[4].lstrip("/"), groups[version]
-            below = own.relative_to(branch).parts if own.is_relative_to(branch) else ()
-            for depth in range(len(below) + 1):
-                folders.append((top.joinpath(*below[:depth]), _GROUP_FILES[version]))
-    return [(folder, files) for folder, files in folders if (folder / files.cap).exists()]
-
-
-def _text_of(path: Path) -> str:
-    """Nothing, on a system that has no such file."""
-    try:
-        return path.read_text("utf-8", "surrogateescape")
-    except OSError:
-        return ""

@@ -97,7 +97,8 @@ def job(description: str) -> Iterator[None]:
         display.is_job = True
         timer = threading.Timer(_DELAY, display.show_job)
         timer.daemon = True
-        timer.start()
+        with contextlib.suppress(RuntimeError):  # the system allows no more threads
+            timer.start()
         try:
             yield
         finally:

@@ -10,20 +10,24 @@ import sys
 import threading
 import weakref
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
+from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from dendria._errors import InputError
 from dendria._messages import Wording
 from dendria._runtime import progress as progress_bar
 from dendria._runtime.blas import blas_threads
+from dendria._runtime.control_groups import cores_in_quota
 from dendria._runtime.devices import Device, card_of, named_device
-from dendria._runtime.memory import available_of, require_available
+from dendria._runtime.interrupts import fulfil
+from dendria._runtime.memory import available_of, require_available, threads_under_ulimit
 
 _Task = TypeVar("_Task")
 _Result = TypeVar("_Result")
 
 _MOST_THREADS = 256
+_ROOT = Path("/")
 _BAD_LIMIT = {
     "threads": Wording("bad_threads", "threads must be a number from 1 up, not {given!r}."),
     "memory": Wording(
@@ -38,6 +42,8 @@ class Cluster(NamedTuple):
 
     client: Any
     sent: weakref.WeakKeyDictionary[Any, Any]
+    checked: set[str]
+    """The members that are known to have this version of dendria."""
 
 
 @dataclasses.dataclass(frozen=True)
@@ -71,7 +77,7 @@ def resources(
     ----------
     threads : int, optional
         The number of threads in this process. By default one for each core that it may run on, or
-        ``OMP_NUM_THREADS`` if that is lower.
+        fewer if a container's CPU quota or ``OMP_NUM_THREADS`` is lower.
     memory : int, optional
         The most bytes for stored distances. By default what the system has available. `agnes`
         keeps within it by computing some distances again. A result that would be larger raises
@@ -106,7 +112,7 @@ def resources(
         given["names_device"] = True
     with contextlib.ExitStack() as undo:
         if client is not None:
-            given["cluster"] = Cluster(_checked_client(client), weakref.WeakKeyDictionary())
+            given["cluster"] = Cluster(_checked_client(client), weakref.WeakKeyDictionary(), set())
             undo.callback(given["cluster"].sent.clear)
         if threads is not None:
             undo.enter_context(blas_threads(given["threads"]))
@@ -181,7 +187,8 @@ def thread_count() -> int:
         return min(limit, _MOST_THREADS)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     wanted = os.environ.get("OMP_NUM_THREADS", "").split(",")[0]
-    return max(1, min(cores or 1, int(wanted) if wanted.isdecimal() else _MOST_THREADS))
+    most = int(wanted) if wanted.isdecimal() else _MOST_THREADS
+    return max(1, min(cores or 1, most, cores_in_quota(_ROOT) or _MOST_THREADS))
 
 
 def memory_for(wanted: int) -> int:
@@ -233,7 +240,9 @@ def run_tasks(work: Callable[[_Task], _Result], tasks: Sequence[_Task]) -> list[
 
     with progress_bar.stage(progress_bar.COMPARING, len(tasks)) as report:
         n_helpers = min(thread_count(), len(tasks)) - 1
-        helpers = [_pool().submit(drain, report) for _ in range(n_helpers)]
+        if n_helpers and (most := threads_under_ulimit()) is not None:
+            n_helpers = min(n_helpers, most)
+        helpers = [_offered(functools.partial(drain, report)) for _ in range(n_helpers)]
         try:
             drain(report)
         finally:
@@ -243,6 +252,15 @@ def run_tasks(work: Callable[[_Task], _Result], tasks: Sequence[_Task]) -> list[
     for helper in started:
         helper.result()
     return results
+
+
+def _offered(call: Callable[[], None]) -> Future[None]:
+    """Hand a call to the pool, which may never get to it if the system allows no more threads."""
+    outcome: Future[None] = Future()
+    # The pool's own future is lost with the error, though the call stays in its queue.
+    with contextlib.suppress(RuntimeError):
+        _pool().submit(fulfil, outcome, call)
+    return outcome
 
 
 def _unless_abandoned(

@@ -15,10 +15,17 @@ from typing import Any
 from distributed import Status, get_worker
 
 from dendria._errors import InputError
+from dendria._messages import Wording
 from dendria._runtime.dask.parcels import Job, Parcel, Refusal, Reply
 from dendria._runtime.resources import as_worker
 
 _WATCH_INTERVAL = 0.1  # seconds
+
+OTHER_VERSION = Wording(
+    "worker_version",
+    "The worker at {address} has dendria {found}, not {wanted}. "
+    "Install the same version on every machine.",
+)
 
 
 class _Replica:
@@ -65,12 +72,7 @@ def receive(release: str, job: Job, parcel: Parcel) -> Reply | Refusal:
     worker = get_worker()
     if release != installed_release():
         raise InputError(
-            "worker_version",
-            "The worker at {address} has dendria {found}, not {wanted}. "
-            "Install the same version on every machine.",
-            address=worker.address,
-            found=installed_release(),
-            wanted=release,
+            OTHER_VERSION(address=worker.address, found=installed_release(), wanted=release)
         )
     with _lock:
         if parcel.since is None and (name := (worker.address, job.subject)) not in held:

@@ -22,6 +22,7 @@ from distributed import KilledWorker
 from dendria._errors import InputError, ResourceError
 from dendria._messages import message
 from dendria._runtime.dask.parcels import Job, Parcel, Refusal, Reply
+from dendria._runtime.dask.readiness import is_done_soon, outcome_of, ready_workers, while_connected
 from dendria._runtime.dask.replicas import installed_release, perform, receive
 from dendria._runtime.jobs import Executor, Versioned
 from dendria._runtime.resources import Cluster, spans
@@ -33,7 +34,6 @@ _PARTS_PER_THREAD = 4
 _MOST_ENCLOSED = 2**23  # bytes in all parts together; Dask warns of graphs beyond 10 MB
 _PIECES_AT_ONCE = 8  # they pass through the scheduler's memory
 _MOST_SETBACKS = 4  # for one part; Dask's own count starts afresh when it is submitted again
-_PATIENCE = 1.0  # seconds between checks that a worker is still there
 
 _KEPT_DYING = message(
     "workers_keep_dying",
@@ -57,8 +57,9 @@ class Workers(Executor):
     shares_memory = False
 
     def __init__(self, cluster: Cluster, size: float) -> None:
-        self.client, self.sent, self.size = cluster.client, cluster.sent, size
-        self.threads = _threads_by_worker(self.client)
+        self.cluster, self.size = cluster, size
+        with while_connected(cluster.client):
+            self.threads = ready_workers(cluster)
 
     @property
     def n_threads(self) -> int:
@@ -81,22 +82,17 @@ class Workers(Executor):
         parts: Sequence[_Part],
     ) -> Generator[_Result, None, None]:
         """What ``setup(subject)`` gives for each part, in order. Only a few are computed ahead."""
-        run = _Run(self.client, subject, setup, self.sent.setdefault(subject, _Sent()))
-        try:
-            run.prepare(list(self.threads), len(parts))
-            yield from run.results(parts, self.n_threads * _PARTS_PER_THREAD)
-        except BaseException as failure:  # Ctrl-C too
-            self.sent.pop(subject, None)
-            run.cancel()
-            if isinstance(failure, KilledWorker):
-                raise ResourceError(_KEPT_DYING) from failure
-            raise
-
-
-def _threads_by_worker(client: Any) -> dict[str, int]:
-    while not (threads := client.nthreads()):
-        client.submit(int, pure=False).result()  # a waiting task makes an adaptive cluster grow
-    return dict(threads)
+        run = _Run(self.cluster, subject, setup, self.cluster.sent.setdefault(subject, _Sent()))
+        with while_connected(self.cluster.client):
+            try:
+                run.prepare(list(self.threads), len(parts))
+                yield from run.results(parts, self.n_threads * _PARTS_PER_THREAD)
+            except BaseException as failure:  # Ctrl-C too
+                self.cluster.sent.pop(subject, None)
+                run.cancel()
+                if isinstance(failure, KilledWorker):
+                    raise ResourceError(_KEPT_DYING) from failure
+                raise
 
 
 class _Submitted(NamedTuple):
@@ -109,8 +105,9 @@ class _Submitted(NamedTuple):
 class _Run:
     """One job under way."""
 
-    def __init__(self, client: Any, subject: Any, setup: Any, sent: _Sent) -> None:
-        self.client, self.subject, self.setup, self.sent = client, subject, setup, sent
+    def __init__(self, cluster: Cluster, subject: Any, setup: Any, sent: _Sent) -> None:
+        self.cluster, self.client = cluster, cluster.client
+        self.subject, self.setup, self.sent = subject, setup, sent
         version = subject.version if isinstance(subject, Versioned) else 0
         self.job = Job(sent.name, version, next(sent.job_numbers))
         self.enclosed: Parcel | None = None
@@ -153,8 +150,8 @@ class _Run:
 
     def _first_reply(self) -> Reply:
         n_setbacks = most_workers = 0
-        while isinstance(reply := self.running[0].future.result(), Refusal):
-            addresses = set(_threads_by_worker(self.client))
+        while isinstance(reply := outcome_of(self.client, self.running[0].future), Refusal):
+            addresses = set(ready_workers(self.cluster))
             n_setbacks += len(addresses) <= most_workers  # a growing cluster refuses often
             most_workers = max(most_workers, len(addresses))
             if n_setbacks == _MOST_SETBACKS:
@@ -235,11 +232,8 @@ class _Run:
     def _answered(self, receipts: dict[str, Any]) -> Iterator[tuple[str, Any]]:
         """Each receipt once it is done, without those of workers that have left."""
         for address, receipt in receipts.items():
-            while not receipt.done():
-                try:
-                    receipt.exception(timeout=_PATIENCE)
-                except TimeoutError:
-                    if address not in self.client.nthreads():
-                        break
+            while not is_done_soon(receipt):
+                if address not in self.client.nthreads():
+                    break
             else:
                 yield address, receipt
