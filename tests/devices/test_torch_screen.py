@@ -40,6 +40,21 @@ def test_no_other_cluster_lies_inside_a_radius(device, shape):
     assert_all_lists_are_safe(device, SHAPES[shape])
 
 
+@pytest.mark.parametrize("shape", SHAPES)
+def test_nor_with_the_float16_codes_of_a_card(torch, device, screen_module, monkeypatch, shape):
+    def multiply(queries, targets):
+        assert queries.dtype == targets.dtype == torch.float16
+        for factors in (queries, targets):  # none has overflowed, or could be flushed to 0
+            assert ((factors == 0) | (factors.abs() >= 2.0**-14) & factors.isfinite()).all()
+        return queries.float() @ targets.float().T
+
+    monkeypatch.setattr(
+        screen_module._Format, "of", lambda _: screen_module._Format(torch.float16, 11)
+    )
+    monkeypatch.setattr(screen_module, "multiply", multiply)
+    assert_all_lists_are_safe(device, SHAPES[shape])
+
+
 @pytest.mark.parametrize("shape", ["noise", "groups", "huge offset", "tiny"])
 def test_on_ordinary_rows_the_radii_prove_every_neighbour(device, monkeypatch, shape):
     """A radius of 0 would be safe, too."""

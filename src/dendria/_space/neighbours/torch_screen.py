@@ -47,7 +47,7 @@ class _Format(NamedTuple):
 
     @classmethod
     def of(cls, device: torch.device) -> "_Format":
-        if device.type == "cuda":
+        if device.type == "cuda" and _sums_halves_in_float32(device):
             return cls(torch.float16, 11)
         # A user's setting may let float32 products round their factors: to TF32, or to bfloat16.
         return cls(
@@ -273,6 +273,16 @@ def multiply(queries: Tensor, targets: Tensor) -> Tensor:
     if queries.dtype == torch.float32:
         return torch.mm(queries, targets.T)
     return torch.mm(queries, targets.T, out_dtype=torch.float32)
+
+
+def _sums_halves_in_float32(device: torch.device) -> bool:
+    """Some builds of PyTorch refuse to, and so does any that was told to sum in float16."""
+    ones = torch.ones((8, 8), dtype=torch.float16, device=device)
+    try:
+        multiply(ones, ones)
+    except RuntimeError:
+        return False
+    return not torch.backends.cuda.matmul.allow_fp16_accumulation
 
 
 def _targets_of(held: _Side, groups: Tensor, by_weight: bool, by_group: bool) -> _Targets:
