@@ -111,3 +111,19 @@ def test_threads_leave_the_room_under_ulimit_to_the_job(run_python):
             print(len(bytearray(400_000_000)))
     """
     assert run_python(program) == ["400000000"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems do not enforce it")
+def test_no_compiling_close_to_a_ulimit(tmp_path, run_python):
+    program = """
+        import resource, psutil, dendria as dn
+
+        measure = dn.distances
+        cap = psutil.Process().memory_info().vms + 100_000_000
+        resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
+        try:
+            measure([0, 1, 5])
+        except dn.ResourceError as error:
+            print(error.code)
+    """
+    assert run_python(program, DENDRIA_CACHE_DIR=tmp_path) == ["too_little_memory_to_compile"]

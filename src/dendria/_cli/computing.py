@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import inspect
+import logging
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -104,6 +105,11 @@ def _bytes_in(size: str) -> int:
     return int(Decimal(number) * (1024 if binary else 1000) ** power)
 
 
+def _has_no_traceback(record: logging.LogRecord) -> bool:
+    """A client logs its failure to reconnect in that way, and the command's error says it too."""
+    return not record.exc_info
+
+
 def _client_of(address: str) -> Any:
     try:
         from distributed import Client
@@ -111,6 +117,7 @@ def _client_of(address: str) -> Any:
         raise InputError(
             "flags_scheduler_needs_dask", "--scheduler needs Dask: pip install 'dendria[dask]'."
         ) from None
+    logging.getLogger("distributed.client").addFilter(_has_no_traceback)
     try:
         return Client(address, set_as_default=False)
     except (OSError, ValueError) as error:

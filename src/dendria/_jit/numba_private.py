@@ -19,6 +19,7 @@ from numba.core.typing.templates import infer_getattr, make_overload_method_temp
 from numba.np.arrayobj import populate_array
 
 from dendria._jit import cache
+from dendria._runtime.memory import require_room_to_compile
 
 __all__ = ["array_value", "c_function", "cgutils", "keep_on_disk", "overload_method_of"]
 
@@ -126,6 +127,7 @@ def _cache_class() -> type | None:
                 except Exception:  # a damaged pickle can raise anything
                     for file in Path(self.cache_path).glob(f"{self._impl.filename_base}.*"):
                         file.unlink()
+            require_room_to_compile()
             cache.announce_compilation()
             return None
 

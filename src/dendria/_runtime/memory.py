@@ -11,6 +11,8 @@ from dendria._runtime.control_groups import room_in_groups
 
 _NEGLIGIBLE_BYTES = 2**24
 _RESERVE = 2**27  # for threads' stacks, compiled code and small arrays, which nobody counts
+_COMPILER_BYTES = 160_000_000  # its libraries
+_COMPILING_BYTES = 50_000_000
 _THREAD_ADDRESSES = 72 * 2**20  # a stack, and the arena that glibc reserves for each thread
 _THREADS_SHARE = 0.25  # of the room under ulimit
 
@@ -49,6 +51,20 @@ def size_text(n_bytes: int) -> str:
         if n_bytes >= size:
             return f"{n_bytes / size:,.1f} {unit}"
     return message("bytes", "{count} byte", plural="{count} bytes", count=n_bytes)
+
+
+def require_room_to_compile() -> None:
+    """Refuse to compile close to a ``ulimit``, where LLVM aborts and SciPy's BLAS may hang."""
+    is_loaded = "numba.np.arraymath" in sys.modules  # it comes with the first compilation
+    needed = _COMPILING_BYTES if is_loaded else _COMPILING_BYTES + _COMPILER_BYTES
+    if (room := min(_room_under_ulimits(), default=needed)) < needed:
+        raise ResourceError(
+            "too_little_memory_to_compile",
+            "Compiling for this machine takes {needed}, but ulimit leaves only {room}. Raise the "
+            "limit, or run the job once without it: the compiled code is kept.",
+            needed=size_text(needed),
+            room=size_text(max(room, 0)),
+        )
 
 
 def threads_under_ulimit() -> int | None:
