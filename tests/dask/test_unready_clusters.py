@@ -59,3 +59,30 @@ def test_a_scheduler_that_closes_in_a_job(start):
         executor.executor_for(2**20).run(
             dn.Table, lambda _: abs, range(50), lambda *_: cluster.close()
         )
+
+
+def test_a_result_that_went_with_the_last_worker(start, monkeypatch):
+    with start(1, False) as cluster, Client(cluster, set_as_default=False) as client:
+        future = client.submit(abs, -1)
+        future.exception()
+        fetch = future.result
+
+        def lose_and_fetch(timeout=None):
+            cluster.sync(cluster.workers[0].close)
+            return fetch(timeout)
+
+        monkeypatch.setattr(future, "result", lose_and_fetch)
+        with dask.config.set({"dendria.worker-timeout": 0}), pytest.raises(dn.ResourceError):
+            readiness.outcome_of(client, future)
+
+
+def test_a_tasks_own_timeout_is_passed_on(start):
+    def fail():
+        raise TimeoutError("mine")
+
+    with (
+        start(1, False) as cluster,
+        Client(cluster, set_as_default=False) as client,
+        pytest.raises(TimeoutError, match="mine"),
+    ):
+        readiness.outcome_of(client, client.submit(fail))

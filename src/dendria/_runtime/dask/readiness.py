@@ -19,6 +19,7 @@ from dendria._runtime.resources import Cluster
 PATIENCE = 1.0
 """The seconds between checks that workers are still there."""
 
+_FETCH_PATIENCES = 10
 _TIMEOUT_SETTING = "dendria.worker-timeout"
 _USUAL_TIMEOUT = 120  # seconds
 _SCHEDULER = "scheduler"
@@ -80,7 +81,9 @@ def _release_finder() -> Callable[[], str | None]:
 def outcome_of(client: Any, future: Any) -> Any:
     """A task's result. That may take any time, but not any time without workers."""
     deadline = None
-    while not is_done_soon(future):
+
+    def check() -> None:
+        nonlocal deadline
         if client.nthreads():
             deadline = None
         elif deadline is None:
@@ -100,15 +103,35 @@ def outcome_of(client: Any, future: Any) -> Any:
                 "'dask worker', or allow more time in DASK_DENDRIA__WORKER_TIMEOUT, such as 30m.",
                 seconds=_timeout(),
             )
-    return future.result()
+
+    return _watched(future, check)
 
 
-def is_done_soon(future: Any) -> bool:
-    """Wait a moment for a task, and say whether it has ended in any way."""
-    if not future.done():
-        with contextlib.suppress(TimeoutError):
-            future.exception(timeout=PATIENCE)
-    return bool(future.done())
+def outcome_at(client: Any, future: Any, address: str) -> Any:
+    """The result of a task that only one worker may run. It is cancelled if that one leaves."""
+
+    def check() -> None:
+        if address not in client.nthreads():
+            raise CancelledError
+
+    return _watched(future, check)
+
+
+def _watched(future: Any, check: Callable[[], None]) -> Any:
+    """Wait for a result, and meanwhile check that it can still come."""
+    for_fetching = _FETCH_PATIENCES * PATIENCE
+    while True:
+        try:
+            if not future.done():
+                future.exception(timeout=PATIENCE)
+            # A result goes with its worker, and Dask then waits for it to be computed again.
+            return future.result(timeout=for_fetching)
+        except TimeoutError:
+            if future.status == "error" and isinstance(failure := future.exception(), TimeoutError):
+                raise failure from None  # the task's own
+            if future.done():
+                for_fetching *= 2  # it is only large
+        check()
 
 
 def _timeout() -> float:

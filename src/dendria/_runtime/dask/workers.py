@@ -22,7 +22,7 @@ from distributed import KilledWorker
 from dendria._errors import InputError, ResourceError
 from dendria._messages import message
 from dendria._runtime.dask.parcels import Job, Parcel, Refusal, Reply
-from dendria._runtime.dask.readiness import is_done_soon, outcome_of, ready_workers, while_connected
+from dendria._runtime.dask.readiness import outcome_at, outcome_of, ready_workers, while_connected
 from dendria._runtime.dask.replicas import installed_release, perform, receive
 from dendria._runtime.jobs import Executor, Versioned
 from dendria._runtime.resources import Cluster, spans
@@ -210,9 +210,9 @@ class _Run:
             for address in addresses
         }
         self.delivering += receipts.values()
-        for address, receipt in self._answered(receipts):
+        for address, receipt in receipts.items():
             with contextlib.suppress(CancelledError, KilledWorker):
-                if isinstance(reply := receipt.result(), Refusal):
+                if isinstance(reply := outcome_at(self.client, receipt, address), Refusal):
                     self.sent.versions[address] = reply.version
                     continue
                 self.sent.versions[address] = self.job.version
@@ -228,12 +228,3 @@ class _Run:
             self.delivering += self.client.scatter(pieces[start:stop], hash=False)
         futures = iter(self.delivering[-len(pieces) :])
         return Parcel(parcel.since, [[next(futures) for _ in buffer] for buffer in parcel.buffers])
-
-    def _answered(self, receipts: dict[str, Any]) -> Iterator[tuple[str, Any]]:
-        """Each receipt once it is done, without those of workers that have left."""
-        for address, receipt in receipts.items():
-            while not is_done_soon(receipt):
-                if address not in self.client.nthreads():
-                    break
-            else:
-                yield address, receipt
