@@ -98,8 +98,8 @@ def test_categories(read_column, cells, levels, numbers):
 
 
 def test_a_declared_category_keeps_its_letter_case(read_column):
-    assert "Declare the column nominal" in read_column(["AA", "Aa", "aa"]).notes[-1]
-    assert read_column(["AA", "Aa", "aa"], types={"x": "nominal"}).values.tolist() == [
+    assert "Declare the column nominal" in read_column(["RED", "Red", "red"]).notes[-1]
+    assert read_column(["RED", "Red", "red"], types={"x": "nominal"}).values.tolist() == [
         [0],
         [1],
         [2],

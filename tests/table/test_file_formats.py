@@ -12,6 +12,7 @@ from numpy.testing import assert_array_equal
 from dendria import InputError
 from dendria._runtime.files import write_whole
 from dendria._table import read_table, sheet_of
+from dendria._table.texts import ArrowTexts
 
 DATA = Path(__file__).parents[1] / "data"
 SAVINGS = sorted(path for path in (DATA / "files").iterdir() if path.suffix != ".md")
@@ -91,32 +92,35 @@ def test_damaged_files_are_refused(start):
 
 
 class TestLongFiles:
-    """They go through another parser, which must change nothing."""
+    """Arrow splits them, which must change nothing."""
 
     rows = tuple(f"{row:05},{row % 97}.125,{row % 5 or 'NA'},{'ab'[row % 2]}" for row in range(900))
 
     @pytest.fixture(autouse=True)
     def every_file_is_long(self, monkeypatch):
-        monkeypatch.setattr("dendria._table.read.LONG_FILE_BYTES", 0)
+        monkeypatch.setattr("dendria._table.text._ARROW_BYTES", 0)
 
     def text(self, last):
         return "\r\n".join(["Title", "", "id,x,y,kind", *self.rows, last, ""])
 
     @pytest.mark.parametrize(
-        ("last", "quick"),
+        "last",
         [
-            ("", True),
-            ("00900,1e-3,,NA", True),
-            ('00900,"7",1,"c,\nd"', True),
-            ("Total,1,2,", True),
-            ('00900,"1,000.5",?,a', False),
-            (",,,", False),
-            ("Source: survey,,,", False),
+            *("", "00900,1e-3,,NA", '00900,"7",1,"c,\nd"', "Total,1,2,", '00900,"1,000.5",?,a'),
+            *(
+                ",,,",
+                "Source: survey,,,",
+                "\r\nSource: survey",
+                "00900, 5.,+1,a",
+                "00900,-nan,.5,a",
+            ),
         ],
     )
-    def test_both_ways_agree(self, read, last, quick):
-        table, slow = read(self.text(last)), read(self.text(last), verbatim=True)
-        assert isinstance(sheet_of(table).fields[1].cells, np.ndarray) == quick
+    def test_both_ways_agree(self, read, monkeypatch, last):
+        table = read(self.text(last))
+        monkeypatch.setattr("dendria._table.text._ARROW_BYTES", 2**30)
+        slow = read(self.text(last))
+        assert isinstance(sheet_of(table).fields[1].cells, ArrowTexts)
         assert (table.ids, table.columns) == (slow.ids, slow.columns)
         assert sorted(table.notes) == sorted(slow.notes)
         assert_array_equal(table.values, slow.values)

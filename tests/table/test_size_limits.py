@@ -92,13 +92,15 @@ def test_an_array_that_claims_more_than_its_file_holds():
         dn.read_table(io.BytesIO(stream.getvalue()))
 
 
-@pytest.mark.parametrize(
-    ("verbatim", "work"), [(True, "600,002 cells"), (False, r"about \S+ rows")]
-)
-def test_text_whose_cells_do_not_fit(read, memory_left, verbatim, work):
+def test_text_whose_cells_do_not_fit(read, memory_left):
     memory_left(6 * 10**6)
-    with pytest.raises(dn.ResourceError, match=f"Reading {work}"):
-        read("x,y\n" + "1,2\n" * 300_000, verbatim=verbatim)
+    with pytest.raises(dn.ResourceError, match="Reading 600,002 cells"):
+        read("x,y\n" + "1,2\n" * 300_000)
+
+
+def test_a_stray_cell_is_refused_before_the_blanks_are_read():
+    with pytest.raises(dn.ResourceError, match="only 7 cells are filled"):
+        dn.read_table(xlsx_with_stray(100_001, 91))
 
 
 def test_a_file_over_the_limit_and_a_stream_without_end(monkeypatch):

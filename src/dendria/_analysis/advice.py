@@ -15,6 +15,7 @@ from dendria._quality.scores import purity
 from dendria._quality.structure.association import association_of
 from dendria._quality.structure.evidence import on_log_scale
 from dendria._table import Column, Table
+from dendria._tree.tree import Tree
 from dendria._types import Flags, Floats, Ints
 
 _MOST_COLUMNS = 200
@@ -49,6 +50,17 @@ _CODES = lasting(
     "The whole numbers in {columns} look like codes. They are read as amounts, in that order, "
     "unless they are declared nominal ({option}).",
 )
+_MISSING_CODE = lasting(
+    "number_looks_like_missing_code",
+    "In {columns}, {code:g} lies far from all other values. If it means missing, say so "
+    "({option}).",
+)
+_NOTHING_MERGED = lasting(
+    "height_merges_nothing",
+    "No two rows are within {height:g} of each other, so every row is a cluster of its own. Check "
+    "the height and the metric.",
+)
+_CODES_FOR_MISSING = (*(sign * (10.0**n - 1) for n in range(2, 8) for sign in (1, -1)), -9.0)
 
 
 class WildCell(NamedTuple):
@@ -65,12 +77,41 @@ def advice_for(table: Table, encoder: Encoder, labels: Ints) -> tuple[Message, .
     if 1 < len(table.names) <= _MOST_COLUMNS and len(table) >= _FEWEST_ROWS:
         rows = slice(None, None, 1 + len(table) // _SAMPLE)
         found += [_repeated_column(table, rows, labels), _codes(table, rows)]
+    code = _missing_code(table) if len(table.names) <= _MOST_COLUMNS else None
+    found.append(code)
     metric = encoder.metric
     if (measure := measure_of(metric)) and measure.name in _IF_WILD:
         logs = (metric.logs or ()) if isinstance(metric, Balanced) else ()
-        if wild := wild_cell(table, tame_cells, logs):
+        wild = wild_cell(table, tame_cells, logs)
+        if wild and not (code and wild.value == code.values["code"]):
             found.append(_IF_WILD[measure.name](**wild._asdict()))
     return tuple(sentence for sentence in found if sentence)
+
+
+def advice_on_height(tree: Tree, height: float) -> tuple[Message, ...]:
+    """A sentence if a cut at this height joins no rows."""
+    is_idle = len(tree) > 1 and tree.cut(None, height).sizes.max(initial=0) <= 1
+    return (_NOTHING_MERGED(height=float(height)),) if is_idle else ()
+
+
+def _missing_code(table: Table) -> Message | None:
+    """A number such as 99 or -999, farther from the others than they are from each other."""
+    found: dict[float, list[Hashable]] = {}
+    for column, cells in zip(table.columns, table.values.T, strict=True):
+        if column.kind != "numeric" or column.is_date or len(cells) < _FEWEST_ROWS:
+            continue
+        for code in {float(np.fmin.reduce(cells)), float(np.fmax.reduce(cells))}:
+            if code in _CODES_FOR_MISSING:
+                others = cells[(cells == cells) & (cells != code)].astype(float)
+                if (
+                    2 * len(others) > len(cells)
+                    and np.abs(others - code).min() > np.ptp(others) > 0
+                ):
+                    found.setdefault(code, []).append(column.name)
+    for code, names in found.items():
+        option = Argument("missing_marks", int(code), f"--missing-mark {code:.0f}")
+        return _MISSING_CODE(columns=Listing.of(names, _NAMED, True), code=code, option=option)
+    return None
 
 
 def advice_on_new_rows(new: Table, known: Table) -> Iterator[Message]:
@@ -86,7 +127,7 @@ def advice_on_new_rows(new: Table, known: Table) -> Iterator[Message]:
 
 
 def _flagged_rows(table: Table, flags: Flags) -> list[Hashable]:
-    return [table.ids[row] for row in np.flatnonzero(flags).tolist()]
+    return [(table.lines or table.ids)[row] for row in np.flatnonzero(flags).tolist()]
 
 
 def _far_values(rows: list[Hashable], column: Column, low: float, high: float) -> Message:
@@ -138,7 +179,7 @@ def wild_cell(
             stretch = float(np.ptp(ascending)) / float(np.ptp(tame))
             if stretch > most:
                 row = int(np.nanargmax(np.abs(cells - tame[len(tame) // 2])))
-                found = WildCell(table.ids[row], name, float(column[row]))
+                found = WildCell((table.lines or table.ids)[row], name, float(column[row]))
                 most = stretch
     return found
 

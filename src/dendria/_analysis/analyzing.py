@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, Literal
 
 from dendria._analysis import reasons
-from dendria._analysis.advice import advice_for
+from dendria._analysis.advice import advice_for, advice_on_height
 from dendria._analysis.choices import TREE_ARGUMENTS, Choices
 from dendria._analysis.cutting import min_size_choice, min_sizes
 from dendria._analysis.planning.defaults import AUTO, Choice, asked
@@ -22,7 +22,7 @@ from dendria._messages import Argument, Message, Wording, message
 from dendria._quality.choosing.k_choice import finding_of
 from dendria._runtime.progress import announce, job
 from dendria._runtime.resources import beside, current_cluster, current_device
-from dendria._table import read_table
+from dendria._table import lenient_table, looks_like_similarities, read_table
 from dendria._tree.linkages import Linkage, checked_linkage, entry_of
 from dendria._tree.tree import Tree, placed_part
 from dendria._types import Data
@@ -58,7 +58,7 @@ def analyze(
     Parameters
     ----------
     source : path, rows in any form, or Distances
-        A path is read by `read_table` with no options; call that yourself to give some.
+        A path is read by `read_table` with ``strict=False``; call that yourself to give options.
     k, height : optional
         Where to cut the tree. By default, at the k that `choose_k` picks.
     metric, scale, missing
@@ -109,9 +109,7 @@ def analyze(
         raise InputError(
             "both_k_and_height", "Give either k or the height to cut at, or neither, but not both."
         )
-    given = read_table(source) if isinstance(source, str | os.PathLike) else source
-    data = unambiguous_dataset(given).own_copy()
-    del given  # a file's text may be much of the memory
+    data = _dataset_of(source).own_copy()  # a file's text may be much of the memory
     if k is not None:
         require_count("k", k, 1, len(data))
     rule = {"method": method, "linkage": linkage, "split": split}
@@ -119,6 +117,27 @@ def analyze(
     request = Request(metric, scale, missing, rule, height, describe, weights, logs)
     with beside(source):
         return _analysis_of(data, request, k, min_size, whole_tree)
+
+
+def _dataset_of(source: Data) -> Dataset:
+    """A few words among numbers are missing cells here. A bare matrix is not taken for rows."""
+    if isinstance(source, str | os.PathLike):
+        source = read_table(source, strict=False)
+    try:
+        data = unambiguous_dataset(source)
+    except InputError as error:
+        if error.code != "not_a_quantity" or (table := lenient_table(source)) is None:
+            raise
+        return unambiguous_dataset(table)
+    is_bare = data is not source and data.table is not source
+    if is_bare and data.table is not None and looks_like_similarities(data.table.values):
+        raise InputError(
+            "looks_like_similarities",
+            "This looks like a matrix of similarities or correlations, not like rows. If it is, "
+            "pass dendria.Distances.from_square(1 - data); if they are rows, pass "
+            "dendria.Table(data).",
+        )
+    return data
 
 
 def _analysis_of(
@@ -155,6 +174,8 @@ def _analysis_of(
     advice: tuple[Message, ...] = ()
     if plan.measured.table is not None and tree.recipe.encoder is not None:
         advice = advice_for(plan.measured.table, tree.recipe.encoder, labels)
+    if height is not None:
+        advice += advice_on_height(tree, height)
     choices = Choices(
         settings={name: choice.value for name, choice in chosen.items()},
         reasons={name: choice.reason for name, choice in chosen.items()},

@@ -193,7 +193,7 @@ def _feature(
         detail = message(
             "feature_level",
             "{level} in {share:.0%} (overall {overall:.0%})",
-            level=level,
+            level=level or message("feature_not_ticked", "not ticked"),
             share=value,
             overall=overall,
         )

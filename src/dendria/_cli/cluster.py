@@ -10,7 +10,12 @@ import typer
 
 import dendria as dn
 from dendria._cli.console import WARNING, WROTE, show, tell
-from dendria._cli.destinations import check_destination, check_table_destination, either
+from dendria._cli.destinations import (
+    check_destination,
+    check_model_destination,
+    check_table_destination,
+    either,
+)
 from dendria._cli.options import Linking, Measuring
 from dendria._cli.reading import Reading
 from dendria._cli.wiring import described
@@ -73,7 +78,9 @@ def cluster(
     out: Annotated[
         Path | None,
         typer.Option(
-            help=message("help_cluster_out", "Write the input and its clusters as .csv or .xlsx.")
+            help=message(
+                "help_cluster_out", "Write the input and its clusters as .csv, .xlsx or .parquet."
+            )
         ),
     ] = None,
     save: Annotated[
@@ -107,10 +114,16 @@ def cluster(
     if out is not None:
         check_table_destination(out, reading.source, also=".xlsx")
     _check_other_outputs({"--save": save, "--plot": plot, "--report": report}, reading.source, out)
-    table = reading.read(verbatim=out is not None)
+    if save is not None:
+        check_model_destination(save)
+    table = reading.read(verbatim=out is not None, strict=False)
     check_room(table, out)
     whole_tree = len(table) < _MANY_ROWS or plot is not None or report is not None
-    analysis = dn.analyze(table, k=k, height=height, whole_tree=whole_tree, **options)
+    from dendria._table import named_by_line
+
+    analysis = dn.analyze(
+        named_by_line(table), k=k, height=height, whole_tree=whole_tree, **options
+    )
     if isinstance(analysis.data, dn.Table):
         for note in analysis.data.notes[len(table.notes) :]:
             tell(note)

@@ -30,8 +30,12 @@ def check_destination(flag: str, out: Path, *others: str | Path | None) -> None:
 
 
 def check_table_destination(out: Path, *others: str | Path | None, also: str) -> None:
-    """Refuse a wrong ``--out``, which is CSV unless it has the ending `also`."""
-    if out.suffix.lower() in NOT_TEXT - {also}:
+    """Refuse a wrong ``--out``, which is CSV unless it has the ending `also`.
+
+    Whatever can be written as a workbook can be written as Parquet too.
+    """
+    writable = {also, ".parquet"} if also == ".xlsx" else {also}
+    if out.suffix.lower() in NOT_TEXT - writable:
         raise InputError(
             "flags_out_format",
             "--out cannot write {ending} here. Name the file {names}.",
@@ -39,6 +43,23 @@ def check_table_destination(out: Path, *others: str | Path | None, also: str) ->
             names=either(str(out.with_suffix(".csv")), str(out.with_suffix(also))),
         )
     check_destination("--out", out, *others)
+
+
+def check_model_destination(out: Path) -> None:
+    """Refuse to save an analysis under the name of a table, or over a file of another kind."""
+    out = out.expanduser()
+    is_other = out.suffix.lower() in NOT_TEXT | {".csv", ".tsv", ".txt"}
+    if not is_other and out.suffix != ".dendria" and out.is_file() and out.stat().st_size:
+        with out.open("rb") as file:
+            is_other = file.read(2) != b"PK"  # as every saved analysis begins
+    if is_other:
+        raise InputError(
+            "flags_save_name",
+            "--save writes an analysis, not a table, so {path} is no name for it. Name it "
+            "{better}, or write the rows with --out.",
+            path=out,
+            better=out.with_suffix(".dendria"),
+        )
 
 
 def either(first: str, *others: str) -> str:

@@ -33,7 +33,9 @@ class Reading:
         typer.Argument(
             metavar="FILE",
             help=message(
-                "help_file", "CSV, TSV, xlsx, xls, ods, Parquet or .npy; - for standard input."
+                "help_file",
+                "CSV, TSV, xlsx, xls, ods, Parquet, Feather, SPSS, Stata, ARFF or .npy; "
+                "- for standard input.",
             ),
         ),
     ] = None
@@ -47,7 +49,7 @@ class Reading:
         str | None, _option("--id-column", message("help_id_column", "The row names."), "NAME")
     ] = None
     no_ids: Annotated[
-        bool, _option("--no-ids", message("help_no_ids", "Measure columns that look like ids."))
+        bool, _option("--no-ids", message("help_no_ids", "Use and keep no row names."))
     ] = False
     columns: Annotated[
         list[str] | None,
@@ -116,6 +118,13 @@ class Reading:
             message("help_distances", "Whether the file is a distance matrix."),
         ),
     ] = None
+    similarities: Annotated[
+        bool,
+        _option(
+            "--similarities",
+            message("help_similarities", "The file holds similarities or correlations."),
+        ),
+    ] = False
 
     @property
     def source(self) -> str | Path:
@@ -149,6 +158,7 @@ class Reading:
             "missing_marks": self.missing_marks or None,
             "keep_totals": self.keep_totals or None,
             "distances": self.distances,
+            "similarities": self.similarities or None,
             "verbatim": verbatim,
         }
         given = {name: value for name, value in options.items() if value is not None}

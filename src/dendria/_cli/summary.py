@@ -49,8 +49,13 @@ def as_object(table: Table, analysis: Analysis) -> dict[str, object]:
     clusters, choices = analysis.clusters, analysis.choices
     quality = cheap_quality(analysis)
     notes = [*table.notes, *(note for note in analysis.notes if note not in table.notes)]
+    profile = list(map(_profiled, analysis.profile(largest=MOST_CLUSTERS_SCORED)))
+    if table.lines is not None:  # programs know a row by its id
+        for each in profile:
+            each["typical"] = table.lines.index(each["typical"])
     return {
         "ids": list(table.ids),
+        "lines": None if table.lines is None else list(table.lines),
         "labels": clusters.labels.tolist(),
         "k": clusters.k,
         "sizes": clusters.sizes.tolist(),
@@ -63,7 +68,7 @@ def as_object(table: Table, analysis: Analysis) -> dict[str, object]:
         },
         "advice": [in_words(sentence, "shell") for sentence in choices.advice],
         "quality": None if quality is None else _scores(quality),
-        "profile": list(map(_profiled, analysis.profile(largest=MOST_CLUSTERS_SCORED))),
+        "profile": profile,
         "columns": [] if table.holds_distances else [column._asdict() for column in table.columns],
         "notes": [in_words(note, "shell") for note in notes],
         "unplaced": [
@@ -75,6 +80,8 @@ def as_object(table: Table, analysis: Analysis) -> dict[str, object]:
 def show_choices(table: Table, analysis: Analysis) -> None:
     """Print what was measured, and each setting with its reason."""
     show(message("summary_rows", "rows: {count}", count=len(table)))
+    if table.lines is not None:
+        show(message("summary_lines", "row names: none, so rows go by their line in the file"))
     measured = measured_part(analysis.tree, dataset_of(analysis.data)).table
     if measured is None:
         show(message("summary_no_metric", "metric: none (the file holds distances)"))

@@ -27,7 +27,7 @@ def write_clusters(analysis: Analysis, path: FilePath, data: Data = None) -> Non
     ----------
     analysis : Analysis
     path : str or path
-        A name that ends in .xlsx gives a workbook, and one that ends in .tsv gives text with tabs.
+        A name that ends in .xlsx gives a workbook, .parquet Parquet, and .tsv text with tabs.
         Otherwise it is CSV, in UTF-8 that Excel recognises. The file appears whole or not at all.
     data : path, Table, or rows in any form, optional
         The rows that were analysed, in the same order. All their columns are written, measured or
@@ -61,7 +61,7 @@ def write_clusters(analysis: Analysis, path: FilePath, data: Data = None) -> Non
         )
     out = _checked_destination(path, [_file_of(analysis.data), _file_of(data)])
     if isinstance(data, str | os.PathLike):
-        data = read_table(data, verbatim=True)
+        data = read_table(data, strict=False, verbatim=True)
     table = _rows_to_write(dataset_of(analysis.data if data is None else data), analysis.tree.ids)
     check_room(table, out)
     details: dict[str, list[Any]] = {}
@@ -91,10 +91,11 @@ def _checked_destination(path: FilePath, inputs: list[Path | None]) -> Path:
             "Give the name of a file in an existing folder, not {path}.",
             path=out,
         )
-    if out.suffix.lower() in NOT_TEXT - {".xlsx"}:
+    if out.suffix.lower() in NOT_TEXT - {".xlsx", ".parquet"}:
         raise InputError(
             "export_format_unknown",
-            "Clusters cannot be written as {suffix}. Give a name that ends in .csv or .xlsx.",
+            "Clusters cannot be written as {suffix}. Give a name that ends in .csv or .xlsx, or "
+            "in .parquet.",
             suffix=out.suffix,
         )
     if any(is_same_file(out, file) for file in inputs if file is not None):

@@ -48,12 +48,17 @@ def write_labelled(
     table: "Table", labels: Sequence[int], out: Path, details: Mapping[str, Sequence[Any]]
 ) -> None:
     """Write the input's rows with all their columns, a column of clusters, and any details."""
-    fields = [*_added_names(table), *_own_fields(table)]
+    fields = [*_added_names(table), *_own_fields(table, out.suffix.lower() == ".parquet")]
     names = [str(field.name) for field in fields]
     spare = _spare_headings("cluster")
     sets = ([stem, *(f"{stem}_{detail}" for detail in details)] for stem in spare)
     headings = [*names, *next(new for new in sets if set(new).isdisjoint(names))]
     added = [labels, *details.values()]
+    if out.suffix.lower() == ".parquet":
+        from dendria._export.parquet import write_parquet
+
+        write_parquet(table, fields, headings, added, out)
+        return
     if _is_workbook(out):
         _write_as_workbook(table, headings, added, out)
         return
@@ -101,23 +106,26 @@ def _is_workbook(out: Path) -> bool:
     return out.suffix.lower() == ".xlsx"
 
 
-def _own_fields(table: "Table") -> Sequence["Field"]:
+def _own_fields(table: "Table", embeddings: bool = False) -> Sequence["Field"]:
     """The source's columns to write: none of a distance matrix or an array of embeddings."""
     from dendria._table import sheet_of
 
-    return () if table.holds_distances or is_wide_array(table) else sheet_of(table).fields
+    if table.holds_distances or (not table.has_names and is_wide_array(table)):
+        return ()
+    return [field for field in sheet_of(table).fields if embeddings or not field.is_embedding]
 
 
 def _added_names(table: "Table") -> list["Field"]:
     """A column of row names, if it is the only one or they are in no other, as of a frame."""
     from dendria._table import id_name_of
     from dendria._table.sheet import Field
+    from dendria._table.texts import Texts
 
     taken = {str(field.name) for field in _own_fields(table)}
     if taken and (id_name_of(table) is not None or table.ids == range(len(table))):
         return []
     heading = next(heading for heading in _spare_headings("id") if heading not in taken)
-    return [Field(heading, [str(name) for name in table.ids], range(len(table)))]
+    return [Field(heading, Texts([str(name) for name in table.ids]), range(len(table)))]
 
 
 def _spare_headings(stem: str) -> Iterator[str]:
@@ -127,22 +135,24 @@ def _spare_headings(stem: str) -> Iterator[str]:
 
 
 def is_wide_array(table: "Table") -> bool:
-    """Whether the file was an array of many unnamed columns, as embeddings are."""
+    """Whether the measured numbers are an embedding, or an array of many unnamed columns."""
     from dendria._table import sheet_of
 
-    is_array = not table.holds_distances and not table.has_names and not sheet_of(table).untyped
-    return is_array and len(sheet_of(table).fields) > _WIDEST_ARRAY
+    if table.holds_distances:
+        return False
+    sheet = sheet_of(table)
+    if any(field.parts[0].name in table.names for field in sheet.fields if field.is_embedding):
+        return True
+    return not table.has_names and not sheet.untyped and len(sheet.fields) > _WIDEST_ARRAY
 
 
 def _inert_texts(field: "Field") -> Iterator[str]:
-    from dendria._table.cells import cell_text
+    from dendria._table.texts import Texts, texts_of
 
     for start in range(0, len(field.cells), _ROWS_AT_ONCE):
         cells = field.cells[start : start + _ROWS_AT_ONCE]
-        if isinstance(cells, Sequence):
-            yield from map(as_inert, cells)
-        else:  # numbers, which are never formulas
-            yield from map(cell_text, cells.tolist())
+        # Numbers are never formulas.
+        yield from map(as_inert, cells) if isinstance(cells, Texts) else texts_of(cells)
 
 
 @contextmanager

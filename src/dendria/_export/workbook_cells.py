@@ -26,7 +26,7 @@ _EPOCH = datetime.datetime(1970, 1, 1)
 _FIRST_DATE = datetime.datetime(1900, 3, 1)  # Excel's calendar is wrong before this
 _TOO_MANY_DIGITS = re.compile(r"-?\d{16,}")  # Excel keeps 15
 _CODE = re.compile(rf"[0+]\d+|{_TOO_MANY_DIGITS.pattern}")
-_TIME_ZONE = re.compile(r":[\d.]+(Z|[-+]\d\d:?\d\d)$")
+_TIME_ZONE = re.compile(r":[\d.]+ ?(Z|UTC|GMT|[-+]\d\d(:?\d\d)?)$")
 _CLOCK = re.compile(r"([01]\d|2[0-3]):[0-5]\d:[0-5]\d")
 
 
@@ -39,7 +39,8 @@ class Cell(NamedTuple):
 
 def typed_cells(field: Field, table: Table) -> list[Cell]:
     """One column of the table's source."""
-    if isinstance(field.cells, np.ndarray) or not (values := _quantities(field, table)):
+    is_numbers = isinstance(field.cells, np.ndarray) and not holds_dates(field)
+    if is_numbers or not (values := quantities_of(field, table)):
         return literal_cells(field)
     texts, which = field.distinct
     typed = _date if holds_dates(field) else _amount
@@ -63,7 +64,7 @@ def _has_codes(field: Field) -> bool:
     return any(_CODE.fullmatch(text.strip()) for text in field.distinct[0])
 
 
-def _quantities(field: Field, table: Table) -> list[float] | None:
+def quantities_of(field: Field, table: Table) -> list[float] | None:
     """The column's numbers or days, if it holds those; NaN where it says "missing"."""
     conventions = sheet_of(table).conventions
     kind = dict(zip(table.names, table.kinds, strict=True)).get(field.name)
@@ -92,7 +93,7 @@ def _literal(text: str) -> Cell:
 
 def _amount(text: str, value: float) -> Cell:
     """A number, whose currency or unit lives on in its format."""
-    if math.isnan(value) or _TOO_MANY_DIGITS.fullmatch(text):
+    if math.isnan(value) or _TOO_MANY_DIGITS.fullmatch(text) or ":" in text:
         return _literal(text)
     is_bare = text[0].isdigit() and text[-1].isdigit()
     numeral = None if is_bare else parse_numeral(text)

@@ -76,6 +76,7 @@ def _restored_metric(stored: Any) -> Metric:
 def _restored_rule(stored: Any) -> Linkage:
     if not isinstance(stored, dict):
         return entry_of(stored).name
+    require(isinstance(stored.get("by_size", True), bool))
     return Genie(**stored) if "threshold" in stored else Flexible(**stored)
 
 

@@ -1,15 +1,15 @@
 """Files, frames and arrays, turned into a `Table` of typed columns.
 
-A file's bytes become rows of text (`text`, `workbook`), from which `header`, `layout` and `totals`
-cut the table, or `triangles` a distance matrix. Frames, lists, Parquet and .npy skip those steps
-(`frames`, `typed`). Either way the result is a `Sheet`, whose columns `interpret` gives a role
-(`roles`) and a kind (`kinds`).
+Every source yields columns (`texts`). A text file or a workbook (`text`, `workbook`) is first a
+`Grid`, from which `header`, `layout` and `totals` cut the table, or `triangles` a matrix. Frames
+and files that know their columns skip that step (`frames`, `typed`). Either way the result is a
+`Sheet`, and `interpret` gives each column a role (`roles`) and a kind (`kinds`) from all its cells.
 """
 
 from dendria._table.column import Column, Kind
 from dendria._table.quantities import is_quantity
 from dendria._table.read import read_table
-from dendria._table.square import looks_like_distances
+from dendria._table.square import looks_like_distances, looks_like_similarities
 from dendria._table.table import (
     Table,
     aligned_values,
@@ -17,6 +17,8 @@ from dendria._table.table import (
     cell_options_of,
     detached,
     id_name_of,
+    lenient_table,
+    named_by_line,
     options_for_more_rows,
     pairs_of,
     sheet_of,
@@ -36,7 +38,10 @@ __all__ = [
     "detached",
     "id_name_of",
     "is_quantity",
+    "lenient_table",
     "looks_like_distances",
+    "looks_like_similarities",
+    "named_by_line",
     "on_host",
     "options_for_more_rows",
     "pairs_of",

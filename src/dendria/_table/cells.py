@@ -18,6 +18,8 @@ _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {
 }
 _INVISIBLE = dict.fromkeys(map(ord, "\0\u200b\u200e\u200f\ufeff"))
 _WHOLE_NUMBER_WITH_POINT = re.compile(r"(-?\d+)\.0+")
+_STRAY_SPACES = ("| ", " |", "  ")
+_GUARDED_FORMULAS = {"'=", "'+", "'-", "'@"}  # as written to keep a spreadsheet from running them
 _PLAIN_CHARACTERS = b"-+.0123456789eE "
 
 _YES = {"1", "yes", "y", "true", "t", "是", "有", "真", "对", "✓", "✔", "√", "ja", "oui"}
@@ -29,10 +31,28 @@ _OPPOSITES = (
     *(("absent", "present"), ("阴性", "阳性"), ("阴", "阳")),
 )
 
-_SPREADSHEET_ERRORS = {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"}
+_SPREADSHEET_ERRORS = {
+    *("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!"),
+    *("#BLOCKED!", "#UNKNOWN!", "#FIELD!", "#CONNECT!", "#BUSY!", "#PYTHON!", "#GETTING_DATA"),
+    *("#DATA!", "#ERROR!"),
+}
 _NEVER_A_CATEGORY = _SPREADSHEET_ERRORS | {
     *("", "N/A", "n/a", "N/a", "n.a.", "N.A.", "NaN", "nan", "NULL", "null", "<NA>", r"\N"),
-    *("?", ".", "/", "--", "–", "—", "——", "缺失"),
+    *(
+        "?",
+        ".",
+        "/",
+        "--",
+        "–",
+        "—",
+        "——",
+        "缺失",
+        "-nan",
+        "-NaN",
+        "-nan(ind)",
+        "1.#QNAN",
+        "-1.#IND",
+    ),
 }
 _NO_NUMBER = {mark.casefold() for mark in _NEVER_A_CATEGORY} | {
     *("na", "-", "..", "...", "…", "none", "nil", "missing", "unknown", "nat"),
@@ -59,6 +79,10 @@ def cell_text(value: object) -> str:
             return cell_text(value.total_seconds())
         case _ if type(value).__name__ == "NAType":  # pandas.NA, without importing pandas
             return ""
+        case _ if type(value).__name__ in ("UUID", "Interval", "Period"):
+            return str(value)
+        case _ if type(value).__name__ == "CellError":  # Calamine's
+            return str(value.value) if value.value in _SPREADSHEET_ERRORS else "#N/A"  # type: ignore[attr-defined]
         case bytes():
             return value.decode(errors="backslashreplace")
     raise InputError(
@@ -72,6 +96,8 @@ def cell_text(value: object) -> str:
 
 def trim(text: str) -> str:
     """Without stray spaces or invisible characters, and with accents composed."""
+    if text[:2] in _GUARDED_FORMULAS:
+        text = text[1:]
     if not (text.isascii() and text.isprintable()):
         text = unicodedata.normalize("NFC", text.translate(_INVISIBLE))
     return " ".join(text.split())
@@ -79,9 +105,16 @@ def trim(text: str) -> str:
 
 def trim_all(texts: Sequence[str]) -> tuple[str, ...]:
     """Each text trimmed, at little cost where none needs it."""
+    joined = "|".join(["", *texts, ""])
+    is_usual = joined.isprintable() and unicodedata.is_normalized("NFC", joined)
+    has_strays = "'" in joined or (" " in joined and any(map(joined.__contains__, _STRAY_SPACES)))
+    return tuple(texts if is_usual and not has_strays else map(trim, texts))
+
+
+def spellings(texts: Sequence[str]) -> Sequence[str]:
+    """The `spelling` of each text, at little cost where none needs it."""
     joined = "".join(texts)
-    clean = joined.isascii() and joined.isprintable() and " " not in joined
-    return tuple(texts if clean else map(trim, texts))
+    return trim_all(texts) if joined.isascii() and ".0" not in joined else [*map(spelling, texts)]
 
 
 def tidy(text: str) -> str:
@@ -125,6 +158,11 @@ def as_opposites(levels: Sequence[str]) -> tuple[str, str] | None:
         if written.keys() <= {no, yes}:
             return written.get(no, no), written.get(yes, yes)
     return None
+
+
+def is_tick(text: str) -> bool:
+    """Whether a cell is a way to tick a box."""
+    return yes_or_no(text) == 1 or loosely(text) in ("x", "checked", "selected", "☑")
 
 
 def lacks_number(text: str, marks: Collection[str] | None = None) -> bool:

@@ -1,14 +1,16 @@
 """The bytes of a file or a stream."""
 
+import gzip
 import io
 import os
 import sys
+import zlib
 from pathlib import Path
 from typing import Any, BinaryIO, TypeAlias
 
 from dendria._errors import InputError
 from dendria._runtime.interrupts import interruptibly
-from dendria._table.limits import require_file_size
+from dendria._table.limits import require_file_size, unreadable
 
 Source: TypeAlias = str | os.PathLike[str] | BinaryIO
 
@@ -30,8 +32,26 @@ def file_behind(source: Source) -> Path | None:
     return None if path is None else path.resolve()
 
 
+def folder_named(source: Source) -> Path | None:
+    """The path of `source`, if it is a folder."""
+    if not isinstance(source, str | os.PathLike) or source in ("-", ""):
+        return None
+    path = Path(source).expanduser()
+    return path if path.is_dir() else None
+
+
 def content_of(source: Source) -> bytes:
-    """All that a file holds. "-" is standard input."""
+    """All that a file holds, unpacked if it is gzipped. "-" is standard input."""
+    content = _bytes_of(source)
+    if not content.startswith(b"\x1f\x8b"):
+        return content
+    try:
+        return _drained(gzip.GzipFile(fileobj=io.BytesIO(content)))
+    except (OSError, EOFError, zlib.error) as error:
+        raise unreadable(error) from None
+
+
+def _bytes_of(source: Source) -> bytes:
     if (path := file_named(source)) is not None:
         require_file_size(path.stat().st_size)
         return interruptibly(path.read_bytes)

@@ -7,9 +7,8 @@ from datetime import UTC, datetime
 from typing import TypeAlias
 
 from dendria._errors import InputError
-from dendria._messages import Message, Wording
+from dendria._messages import Wording
 from dendria._table.cells import tidy
-from dendria._table.notes import READ_AS_DATES
 from dendria._table.sheet import Field
 
 DateReadings: TypeAlias = Mapping[bool, float]
@@ -33,7 +32,7 @@ _FORMS = [
         r"(?P<month>[a-z]{3,9})\.? (?P<day>\d\d?),? (?P<year>\d{4})",
     )
 ]
-_WITH_ZONE = re.compile(r"\d{4}-\d\d-\d\d[T ][\d:.]+(Z|[-+]\d\d:?\d\d)")
+_WITH_ZONE = re.compile(r"\d{4}-\d\d-\d\d[T ][\d:.]+ ?(Z|UTC|GMT|[-+]\d\d(:?\d\d)?)")
 _SECONDS_PER_DAY = 86_400
 
 _NOT_DAY_FIRST = Wording(
@@ -53,7 +52,8 @@ def parse_date(text: str) -> DateReadings:
     text = tidy(text)
     if _WITH_ZONE.fullmatch(text):
         with suppress(ValueError):
-            days = datetime.fromisoformat(text).timestamp() / _SECONDS_PER_DAY
+            moment = datetime.fromisoformat(re.sub(" ?(UTC|GMT)$", "Z", text))
+            days = moment.timestamp() / _SECONDS_PER_DAY
             return {True: days, False: days}
     parts = next((match.groupdict() for form in _FORMS if (match := form.fullmatch(text))), None)
     if parts is None:
@@ -70,7 +70,7 @@ def parse_date(text: str) -> DateReadings:
 
 
 def settle_dates(
-    field: Field, dates: Mapping[str, DateReadings], day_first: bool | None, notes: list[Message]
+    field: Field, dates: Mapping[str, DateReadings], day_first: bool | None
 ) -> dict[str, float]:
     """The value of each date of one column, which must agree on the order of day and month."""
     if day_first is None:
@@ -79,7 +79,6 @@ def settle_dates(
         if day_first not in readings:
             fault = _NOT_DAY_FIRST if day_first else _NOT_MONTH_FIRST
             raise InputError(fault(**field.locate(text)))
-    notes.append(READ_AS_DATES(column=field.name))
     return {text: readings[day_first] for text, readings in dates.items()}
 
 

@@ -1,17 +1,19 @@
-"""How much room a zipped workbook needs, found before Calamine opens it.
+"""What Calamine does not tell of a zipped workbook, found before it opens one.
 
 Calamine holds a sheet as a full rectangle, and ends the process if it cannot allocate that. So a
 tiny file with one stray cell far from the table can take gigabytes.
 """
 
+import dataclasses
 import io
 import re
 import zipfile
 from collections.abc import Iterable, Iterator
+from xml.etree import ElementTree
 
 from dendria._errors import ResourceError
 from dendria._messages import message
-from dendria._runtime.memory import available_of, require_available
+from dendria._runtime.memory import require_available
 from dendria._table.limits import READING_REMEDY, require_unpacked_size
 
 ZIP_START = b"PK\x03\x04"
@@ -21,12 +23,43 @@ STRAY_REMEDY = message(
 )
 
 _MOST_CELLS = 100_000_000  # Calamine itself refuses more
+_MANY_CELLS, _SPARSEST = 2_000_000, 50  # a sheet that spans so many, and so many for each filled
 _CELL_BYTES = 32
 _PIECE_BYTES = 2**20
 
 _FILLED_XLSX_CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,3})(\d+)"[^<>/]*>')
 _ODS_TAG = re.compile(rb"<table:(?:covered-)?table(|-row|-cell)(?=[\s/>])([^<>]*)")
 _ODS_REPEATS = re.compile(rb'-repeated="(\d+)"')
+_ODS_SPANS = re.compile(rb'(rows|columns)-spanned="(\d+)"')
+_HIDDEN = re.compile(rb'<(?:\w+:)?(?:row|col) [^<>]*\bhidden="(?:1|true)"')
+
+
+@dataclasses.dataclass
+class Extent:
+    """One sheet: the rectangle from its corner to its farthest filled cells, and what is in it."""
+
+    height: int = 0
+    width: int = 0
+    n_filled: int = 0
+    has_hidden: bool = False
+    merged: list[tuple[tuple[int, int], tuple[int, int]]] = dataclasses.field(default_factory=list)
+
+    def require_room(self) -> None:
+        """Refuse a sheet that is too large, or is nearly all blank space around a stray cell."""
+        if (n_cells := self.height * self.width) > _MOST_CELLS:
+            raise too_many_cells()
+        purpose = message("cells_of_workbook", "{n_cells:,} cells", n_cells=n_cells)
+        require_available(_CELL_BYTES * n_cells, purpose, STRAY_REMEDY)
+        if n_cells > max(_MANY_CELLS, _SPARSEST * self.n_filled):
+            raise ResourceError(
+                "sheet_nearly_blank",
+                "A sheet spans {n_rows:,} rows and {n_columns:,} columns, but only {n_filled:,} "
+                "cells are filled. {remedy}",
+                n_rows=self.height,
+                n_columns=self.width,
+                n_filled=self.n_filled,
+                remedy=STRAY_REMEDY,
+            )
 
 
 def too_many_cells() -> ResourceError:
@@ -39,27 +72,46 @@ def too_many_cells() -> ResourceError:
     )
 
 
-def require_room_for(content: bytes) -> None:
-    """Refuse an xlsx or ods file that unpacks to too much."""
+def extents_of(content: bytes) -> list[Extent]:
+    """The sheets of an xlsx or ods file, in order. One that unpacks to too much is refused."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         parts = [part for part in archive.infolist() if "media/" not in part.filename]
         unpacked = sum(part.file_size for part in parts)
         require_unpacked_size(unpacked)
         purpose = message("unpacking_workbook", "Unpacking the workbook")
         require_available(unpacked, purpose, READING_REMEDY)
-        is_tight = available_of(_CELL_BYTES * _MOST_CELLS) < _CELL_BYTES * _MOST_CELLS
+        sheets = _xlsx_sheets(archive)
+        found = {name: Extent() for name in sheets}
         for part in parts:
             pieces = _pieces_of(archive, part)
-            if part.filename == "content.xml":  # of ods, Calamine says only that it cannot open it
-                if (n_cells := _ods_cells(pieces)) > _MOST_CELLS:
+            if part.filename == "content.xml":
+                extents = _ods_extents(pieces)
+                for extent in extents:  # these are all loaded at once
+                    extent.require_room()
+                if sum(extent.height * extent.width for extent in extents) > _MOST_CELLS:
                     raise too_many_cells()
-            else:
-                n_cells = _xlsx_cells(pieces) if is_tight else 0
-            if n_cells <= _MOST_CELLS:  # a larger sheet does no harm unless it is the one to read
-                purpose = message("cells_of_workbook", "{n_cells:,} cells", n_cells=n_cells)
-                require_available(_CELL_BYTES * n_cells, purpose, STRAY_REMEDY)
+                found = {str(place): extent for place, extent in enumerate(extents)}
+            elif part.filename in sheets:
+                found[part.filename] = _xlsx_extent(pieces)
             for _ in pieces:  # a part that is longer than it claims fails its checksum
                 pass
+    return list(found.values())
+
+
+def _xlsx_sheets(archive: zipfile.ZipFile) -> list[str]:
+    """The name of each sheet's part."""
+    book, links = "xl/workbook.xml", "xl/_rels/workbook.xml.rels"
+    if not {book, links} <= set(archive.namelist()):
+        return []
+    targets = {
+        link.get("Id"): link.get("Target", "") for link in ElementTree.XML(archive.read(links))
+    }
+    return [
+        "xl/" + targets.get(value, "").removeprefix("/").removeprefix("xl/")
+        for sheet in ElementTree.XML(archive.read(book)).iterfind("{*}sheets/{*}sheet")
+        for name, value in sheet.items()
+        if name.endswith("}id")
+    ]
 
 
 def _pieces_of(archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> Iterator[bytes]:
@@ -72,34 +124,41 @@ def _pieces_of(archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> Iterator[byte
             yield whole + b">"
 
 
-def _xlsx_cells(pieces: Iterable[bytes]) -> int:
-    """The size of the rectangle from a sheet's corner to its farthest filled cells."""
-    height = 0
-    letters: set[bytes] = set()
+def _xlsx_extent(pieces: Iterable[bytes]) -> Extent:
+    extent = Extent()
     for piece in pieces:
         if found := _FILLED_XLSX_CELL.findall(piece):
             columns, rows = zip(*found, strict=True)
-            height = max(height, *map(int, rows))
-            letters.update(columns)
-    return height * max(map(_column_number, letters), default=0)
+            extent.height = max(extent.height, *map(int, set(rows)))
+            extent.width = max(extent.width, *map(_column_number, set(columns)))
+            extent.n_filled += len(found)
+        if b'hidden="' in piece and _HIDDEN.search(piece):
+            extent.has_hidden = True
+    return extent
 
 
 def _column_number(letters: bytes) -> int:
     return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(letters[::-1]))
 
 
-def _ods_cells(pieces: Iterable[bytes]) -> int:
-    """The same for all sheets together, which are loaded at once."""
-    earlier = height = width = row = column = 0
+def _ods_extents(pieces: Iterable[bytes]) -> list[Extent]:
+    extents: list[Extent] = []
+    extent, row, column, n_rows = Extent(), 0, 0, 1
     for piece in pieces:
         for kind, attributes in _ODS_TAG.findall(piece):
             count = int(repeats[1]) if (repeats := _ODS_REPEATS.search(attributes)) else 1
             if kind == b"-cell":
+                if spans := {way: int(n) for way, n in _ODS_SPANS.findall(attributes)}:
+                    last = (row + spans.get(b"rows", 1) - 2, column + spans.get(b"columns", 1) - 1)
+                    extent.merged.append(((row - 1, column), last))
                 column += count
                 if b"value-type" in attributes:
-                    height, width = row, max(width, column)
+                    extent.height, extent.width = row, max(extent.width, column)
+                    extent.n_filled += count * n_rows
             elif kind == b"-row":
-                row, column = row + count, 0
+                row, column, n_rows = row + count, 0, count
+                extent.has_hidden |= b'visibility="collapse"' in attributes
             else:
-                earlier, height, width, row = earlier + height * width, 0, 0, 0
-    return earlier + height * width
+                extents.append(extent := Extent())
+                row = 0
+    return extents

@@ -1,6 +1,5 @@
 """Data frames and arrays of mixed cells, as sheets."""
 
-import numbers
 import sys
 from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple, cast
@@ -10,13 +9,11 @@ import numpy as np
 from dendria._errors import InputError
 from dendria._table.arrays import NUMBER_DTYPES
 from dendria._table.cells import cell_text, yes_or_no
-from dendria._table.coded import CodedTexts, coded_texts
 from dendria._table.column import Declared
 from dendria._table.limits import require_cells, require_values
-from dendria._table.numerals import likely_decimal
-from dendria._table.quantities import SAMPLE_ROWS
-from dendria._table.roles import is_id_heading
-from dendria._table.sheet import Conventions, Field, Sheet
+from dendria._table.roles import is_serial_number, may_head_ids
+from dendria._table.sheet import Field, Sheet
+from dendria._table.texts import ArrowTexts, Cells, MixedCells, Texts, cells_of
 from dendria._types import Array, Data, Floats, Ids
 
 _LARGEST_EXACT = 2.0**53
@@ -42,13 +39,15 @@ def plain_frame(data: Data) -> PlainFrame | None:
     ):
         return None
     names = tuple(data.columns.tolist())
-    if len(names) < 2 or not data.columns.is_unique or any(map(is_id_heading, names)):
+    if len(names) < 2 or not data.columns.is_unique or any(map(may_head_ids, names)):
         return None
     require_cells(*data.shape)
     require_values(*data.shape)
     values = data.to_numpy(np.float64, copy=True)
     if max(np.fmax.reduce(values, None), -np.fmin.reduce(values, None)) >= _LARGEST_EXACT:
         return None  # infinite, or perhaps a long code that a float would round
+    if is_serial_number(values[:, 0]):
+        return None
     return PlainFrame(values, names, _labels_of(data.index) or range(len(values)))
 
 
@@ -94,27 +93,39 @@ def sheet_of_frame(data: Data) -> Sheet | None:
     fields = [
         _field_of(name, series) for name, series in zip(names, frame.iter_columns(), strict=True)
     ]
-    return Sheet(
-        fields,
-        has_names=are_names(names),
-        conventions=_conventions_of(fields),
-        index=_labels_of(nw.maybe_get_index(frame)),
-    )
+    return Sheet(fields, are_names(names), index=_labels_of(nw.maybe_get_index(frame)))
 
 
 def sheet_of_matrix(matrix: Array) -> Sheet:
     """The columns of a two-dimensional array, named by position or by its record fields."""
     rows, names = range(len(matrix)), matrix.dtype.names
     columns = [(name, matrix[name][:, 0]) for name in names] if names else enumerate(matrix.T)
-    fields = [
-        Field(
-            name,
-            cells if cells.dtype.kind in NUMBER_DTYPES else _cells_of(name, _objects(cells)),
-            rows,
-        )
-        for name, cells in columns
-    ]
-    return Sheet(fields, has_names=bool(names), conventions=_conventions_of(fields))
+    fields = [Field(name, _cells_of_array(name, cells), rows) for name, cells in columns]
+    return Sheet(fields, has_names=bool(names))
+
+
+def _cells_of_array(name: Hashable, array: Array) -> Cells:
+    if array.dtype.kind in NUMBER_DTYPES:
+        return array
+    if array.dtype.kind in "mM":  # nanoseconds would come out as bare integers
+        array = array.astype(f"{array.dtype.kind}8[us]")
+    try:
+        return _single_values(array.tolist())
+    except InputError as error:
+        raise InputError(
+            "unreadable_column",
+            "Column {column!r} cannot be read. {fault}",
+            column=name,
+            fault=error.args[0],
+        ) from None
+
+
+def _single_values(values: Sequence[object]) -> Cells:
+    """The column, unless a cell is of a type that has no meaning here."""
+    if isinstance(cells := cells_of(values), MixedCells):
+        for example in dict(zip(map(type, values), values, strict=True)).values():
+            cell_text(example)
+    return cells
 
 
 def _field_of(name: Hashable, series: Any) -> Field:
@@ -122,31 +133,81 @@ def _field_of(name: Hashable, series: Any) -> Field:
 
     rows, dtype = range(len(series)), series.dtype
     # NumPy holds whole numbers with missing cells as floats, which would round long ids.
-    if dtype.is_integer() and is_id_heading(name) and series.null_count():
-        return Field(name, [cell_text(value) for value in _values_of(series)], rows)
+    if dtype.is_integer() and may_head_ids(name) and series.null_count():
+        return Field(name, MixedCells(_values_of(series)), rows)
     if (dtype.is_integer() and dtype != nw.Int128) or dtype.is_float() or dtype == nw.Boolean:
         cells = series.to_numpy()
         if cells.dtype.kind in NUMBER_DTYPES:
             return Field(name, cells, rows)
+    if dtype == nw.Datetime and dtype.time_zone is None:
+        cells = series.to_numpy()
+        if cells.dtype.kind == "M":
+            return Field(name, cells.astype("M8[us]"), rows)
+    if dtype in (nw.List, nw.Array) and (matrix := _arrow_embedding(series)) is not None:
+        return Field(name, matrix, rows)
     is_pandas = series.implementation.is_pandas()
     if dtype == nw.Categorical and is_pandas and not hasattr(series.to_native(), "cat"):
         import pyarrow
 
         # Narwhals cannot ask pandas about categories that Arrow holds for it.
         series = nw.from_native(pyarrow.chunked_array(series.to_arrow()), series_only=True)
-    declared: Declared | None = None
-    if nw.is_ordered_categorical(series):
-        declared = series.cat.get_categories().to_list()
-    elif dtype == nw.Categorical and any(
-        yes_or_no(cell_text(value)) is None
-        for value in _values_of(series.unique())
-        if value is not None
-    ):
-        declared = "nominal"
-    return Field(name, _arrow_texts(series) or _cells_of(name, _values_of(series)), rows, declared)
+    if (texts := _arrow_texts(series)) is not None:
+        return Field(name, texts, rows, _declared_by(series))
+    values = _values_of(series)
+    try:
+        return Field(name, _single_values(values), rows, _declared_by(series))
+    except InputError:
+        if (matrix := _listed_embedding(values)) is not None:
+            return Field(name, matrix, rows)
+        texts = Texts(["" if value is None else str(value) for value in values])
+        return Field(name, texts, rows, is_nested=True)
 
 
-def _arrow_texts(series: Any) -> CodedTexts | None:
+def _declared_by(series: Any) -> Declared | None:
+    import narwhals.stable.v2 as nw
+
+    # Before 1.32, Polars called every Categorical ordered. Only its Enum is.
+    may_be_ordered = series.dtype == nw.Enum or not series.implementation.is_polars()
+    if may_be_ordered and nw.is_ordered_categorical(series):
+        levels: list[Hashable] = series.cat.get_categories().to_list()
+        return levels
+    if series.dtype != nw.Categorical:
+        return None
+    words = [cell_text(value) for value in _values_of(series.unique()) if value is not None]
+    return "nominal" if None in map(yes_or_no, words) else None
+
+
+def _arrow_embedding(series: Any) -> Array | None:
+    """The rows of a column of lists, if all are there and hold equally many numbers."""
+    if not series.dtype.inner.is_numeric() or series.null_count():
+        return None
+    import pyarrow.compute
+
+    lists = series.to_arrow()
+    lengths = pyarrow.compute.min_max(pyarrow.compute.list_value_length(lists)).as_py()
+    if not 0 < lengths["min"] == lengths["max"]:
+        return None
+    numbers: Array = pyarrow.compute.list_flatten(lists).to_numpy(zero_copy_only=False)
+    return numbers.reshape(len(series), -1) if numbers.dtype.kind in "iuf" else None
+
+
+def _listed_embedding(values: Sequence[Any]) -> Array | None:
+    """The same from Python's lists or NumPy's arrays. A row without one is all missing."""
+    present = [row for row, value in enumerate(values) if value is not None]
+    try:
+        numbers = np.array([values[row] for row in present])
+    except ValueError:
+        return None
+    if numbers.ndim != 2 or not numbers.size or numbers.dtype.kind not in "iuf":
+        return None
+    if len(present) == len(values):
+        return numbers
+    matrix = np.full((len(values), numbers.shape[1]), np.nan, np.result_type(numbers, np.float32))
+    matrix[present] = numbers
+    return matrix
+
+
+def _arrow_texts(series: Any) -> Texts | None:
     """The cells of a column of text that Arrow holds, unless none is filled."""
     if not series.implementation.is_pyarrow() or series.null_count() == len(series):
         return None
@@ -156,7 +217,7 @@ def _arrow_texts(series: Any) -> CodedTexts | None:
     kind = column.type.value_type if pyarrow.types.is_dictionary(column.type) else column.type
     if kind not in (pyarrow.string(), pyarrow.large_string()):
         return None
-    return coded_texts(column.cast(pyarrow.large_string()).fill_null("").dictionary_encode())
+    return ArrowTexts(column.cast(pyarrow.large_string()).fill_null("").combine_chunks())
 
 
 def _values_of(series: Any) -> list[object]:
@@ -172,40 +233,3 @@ def _values_of(series: Any) -> list[object]:
     for row in np.flatnonzero(series.is_null().to_numpy()).tolist():
         values[row] = None
     return cast(list[object], values)
-
-
-def _objects(cells: Array) -> list[object]:
-    if cells.dtype.kind in "mM":  # nanoseconds would come out as bare integers
-        cells = cells.astype(f"{cells.dtype.kind}8[us]")
-    return list(cells.tolist())
-
-
-def _cells_of(name: Hashable, values: Sequence[object]) -> Array | list[str]:
-    """Numbers stay numbers; a column with anything else in it is read as a file's would be."""
-    kinds = set(map(type, values)) - {type(None)}
-    if kinds == {str}:
-        return [value or "" for value in cast(Sequence[str | None], values)]
-    if bool not in kinds and all(issubclass(kind, numbers.Real) for kind in kinds):
-        exact = None not in values and all(issubclass(kind, numbers.Integral) for kind in kinds)
-        cells = np.array(values, dtype=None if exact else np.float64)
-        if cells.dtype.kind in NUMBER_DTYPES:
-            return cells
-    try:
-        return [cell_text(value) for value in values]
-    except InputError as error:
-        raise InputError(
-            "unreadable_column",
-            "Column {column!r} cannot be read. {fault}",
-            column=name,
-            fault=error.args[0],
-        ) from None
-
-
-def _conventions_of(fields: Sequence[Field]) -> Conventions:
-    sample = (
-        text
-        for field in fields
-        if not isinstance(field.cells, np.ndarray)
-        for text in field.cells[:SAMPLE_ROWS]
-    )
-    return Conventions(likely_decimal=likely_decimal(sample, ","))

@@ -1,7 +1,17 @@
-"""The cells of a text file or a workbook, as rows of text."""
+"""Everything that is written in a text file or on a sheet: titles, headings, data and footnotes."""
 
+import dataclasses
 from collections.abc import Sequence
-from typing import NamedTuple
+from itertools import zip_longest
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from dendria._messages import message
+from dendria._runtime.memory import require_available
+from dendria._table.limits import READING_REMEDY
+from dendria._table.texts import Rows, Texts
+from dendria._types import Flags, Ints
 
 
 class Row(NamedTuple):
@@ -19,18 +29,53 @@ class Worksheet(NamedTuple):
     name: str
 
 
-class Grid(NamedTuple):
-    """Everything that is written in a file: titles, headings, data and footnotes."""
+@dataclasses.dataclass(frozen=True)
+class Grid:
+    """Columns of equal length. A short row is filled up with blanks."""
 
-    rows: list[Row]
+    columns: Sequence[Texts]
+    numbers: Ints
+    """The number of each row."""
+    widths: Ints
+    """How many cells each row had."""
     separator: str | None = None
-    decimal: str | None = None
-    """The decimal mark, where the cells are known to use one."""
     worksheet: Worksheet | None = None
-    empty_rows: Sequence[int] = ()
-    """The numbers of the rows that have separators, or a workbook's cells, but nothing in them."""
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def __getitem__(self, rows: Rows) -> "Grid":
+        return dataclasses.replace(
+            self,
+            columns=[cells[rows] for cells in self.columns],
+            numbers=self.numbers[rows],
+            widths=self.widths[rows],
+        )
+
+    def rows(self, rows: Rows) -> list[Row]:
+        """Some of the rows, as text."""
+        cells = zip(*(cells[rows].tolist() for cells in self.columns), strict=True)
+        about = zip(self.numbers[rows].tolist(), self.widths[rows].tolist(), cells, strict=True)
+        return [Row(number, list(row[:width])) for number, width, row in about]
+
+    def blank_rows(self) -> Flags:
+        """Which rows hold nothing but spaces."""
+        found = np.ones(len(self), bool)
+        for cells in self.columns:
+            if not len(rows := np.flatnonzero(found)):
+                break
+            found[rows] = (cells if len(rows) == len(self) else cells[rows]).blanks()
+        return found
 
 
-def is_blank(cells: list[str]) -> bool:
-    """Whether a row holds nothing but spaces."""
-    return not any(map(str.strip, cells))
+def grid_of(rows: Sequence[Sequence[Any]], numbers: Ints, holder: type[Texts] = Texts) -> Grid:
+    """Rows of any lengths, turned into columns."""
+    widths = np.fromiter(map(len, rows), np.int64, len(rows))
+    require_room_for_cells(len(rows) * int(widths.max(initial=0)), 8)
+    return Grid([*map(holder, zip_longest(*rows, fillvalue=""))], numbers, widths)
+
+
+def require_room_for_cells(n_cells: int, bytes_each: int) -> None:
+    """Refuse more cells than fit in the memory at hand."""
+    purpose = message("reading_cells", "Reading {n_cells:,} cells", n_cells=n_cells)
+    require_available(n_cells * bytes_each, purpose, READING_REMEDY)

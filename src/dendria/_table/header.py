@@ -23,7 +23,7 @@ from dendria._types import Flags
 HeaderRow: TypeAlias = int | Literal[False] | None
 """The row of column names counted from 1, False if there is none, or None to find it."""
 
-TOP_ROWS = 100
+TOP_ROWS = 60
 _FEWEST_TOP_ROWS, _TOP_CELLS = 16, 10_000  # fewer rows will do when they are wide
 _BRACKETED = re.compile(r"[(\[].*[)\]]")
 _UNIT_LABEL = re.compile(r"(?i)-?|units?|单位")
@@ -158,7 +158,25 @@ def _heads_columns(top: _Top, place: int) -> bool:
     blank_corner = not row[0] and top.words[place + 1 :, 0].all()
     if blank_corner or (not top.numbers[place, 0] and may_head_ids(row[0])):
         return True
-    return _is_a_scale(top, place)
+    return _numbers_columns(top, place) or _is_a_scale(top, place)
+
+
+def _numbers_columns(top: _Top, place: int) -> bool:
+    """Whether a row counts 1, 2, 3 above the numbers, and is otherwise unlike the rows below."""
+    row, below = top.cells[place], top.cells[place + 1 :]
+    columns = np.flatnonzero(top.numeric).tolist()
+    counted = [str(number) for number in range(1, len(columns) + 1)]
+    if len(columns) < 2 or [row[at] for at in columns] != counted:
+        return False
+    levels = {at: {other[at] for other in below} for at in np.flatnonzero(~top.numeric).tolist()}
+    unseen = [row[at] not in seen for at, seen in levels.items() if 3 * len(seen) <= len(below)]
+    if unseen and all(unseen) and len(columns) + len(unseen) > 3:
+        return True
+    cells = plain_numbers([other[at] for other in below for at in columns])
+    if cells is None or len(columns) < 3 or len(below) < 3:
+        return False
+    # Ranks, ratings and counts may well begin with such a row.
+    return bool(np.mean((cells % 1 > 0) | (np.abs(cells) > 10 * len(columns))) > 0.5)
 
 
 def _is_a_scale(top: _Top, place: int) -> bool:

@@ -1,6 +1,7 @@
 """From the columns of a source to ids, typed columns and one array of numbers."""
 
-from collections.abc import Hashable, Sequence
+import dataclasses
+from collections.abc import Collection, Hashable, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -14,15 +15,19 @@ from dendria._table.limits import require_values
 from dendria._table.notes import (
     COLUMN_COUNTS_ROWS,
     COLUMN_NAMES_ROWS,
+    EMBEDDING_MEASURED,
     EMPTY_COLUMN_LEFT_OUT,
     FREE_TEXT_LEFT_OUT,
     HOW_TO_MEASURE_COLUMN,
     IDS_LEFT_OUT,
     LABELS_LEFT_OUT,
     NAMES_LEFT_OUT,
+    NESTED_LEFT_OUT,
 )
-from dendria._table.roles import Role, best_ids, may_number_rows, role_of
-from dendria._table.sheet import Field, Sheet, quoted
+from dendria._table.numerals import likely_decimal
+from dendria._table.roles import Role, best_ids, counts_up, may_number_rows, role_of
+from dendria._table.sheet import Conventions, Field, Sheet, quoted
+from dendria._table.texts import Texts
 from dendria._types import Array, Ids
 
 IdColumn: TypeAlias = Hashable | Literal[False] | None
@@ -34,6 +39,7 @@ _WHY_LEFT_OUT = {
     Role.FREE_TEXT: FREE_TEXT_LEFT_OUT,
     Role.EMPTY: EMPTY_COLUMN_LEFT_OUT,
     Role.LABELS: LABELS_LEFT_OUT,
+    Role.NESTED: NESTED_LEFT_OUT,
 }
 
 
@@ -44,6 +50,23 @@ class Contents(NamedTuple):
     ids: Ids
     columns: tuple[Column, ...]
     id_name: Hashable | None = None
+
+
+def with_conventions(sheet: Sheet, stated: Conventions) -> Sheet:
+    """The sheet, with what the user has said about its cells and what they show themselves."""
+    likely = stated.decimal or likely_decimal(sheet.fields, sheet.separator or _separator_of(sheet))
+    return dataclasses.replace(
+        sheet, conventions=dataclasses.replace(stated, likely_decimal=likely)
+    )
+
+
+def _separator_of(sheet: Sheet) -> str | None:
+    """Text beside typed fractions, or in a typed source, is read as in a file with commas."""
+    for field in sheet.fields if sheet.untyped else ():
+        typed = field.cells.typed if isinstance(field.cells, Texts) else None
+        if typed is not None and (np.modf(field.numbers[typed])[0] != 0).any():
+            return ","
+    return None if sheet.untyped else ","
 
 
 def interpret(
@@ -60,24 +83,27 @@ def interpret(
     id_field = None if id_column is None or id_column is False else sheet.find(id_column)
     chosen = None if columns is None else {sheet.find(name).name: None for name in columns}
 
+    wanted = [name for name in (declared if chosen is None else chosen) if name not in ignored]
+    embedding = None if chosen is not None else _embedding_of(sheet, ignored)
     measured, others = [], []
+    is_wanted = set(wanted).__contains__
     for field in sheet.fields:
-        if field.name in ignored:
+        if parts := [part for part in field.parts if is_wanted(part.name)]:
+            measured += parts
             continue
-        if field.name in (declared if chosen is None else chosen):
-            role = Role.FEATURE
-        else:
-            role = role_of(field, sheet)
-        if id_column is False and role in (Role.ID, Role.NAMES):
-            role = Role.FEATURE
-        if field is id_field:
+        if field.name in ignored or field is id_field:
             continue
-        if role is Role.FEATURE:
-            measured.append(field)
-        else:
+        role = (
+            Role.FEATURE if is_wanted(field.name) or field is embedding else role_of(field, sheet)
+        )
+        if id_column is False and role in (Role.ID, Role.NAMES) and counts_up(field):
+            role = Role.FEATURE
+        if role is not Role.FEATURE:
             others.append((field, role))
+        elif embedding is None or field is embedding or is_wanted(field.name):
+            measured.append(field)
     if chosen is not None:
-        measured = [sheet.find(name) for name in chosen if name not in ignored]
+        measured = [sheet.find(name) for name in wanted]
     if not measured and ignored:
         raise InputError(
             "every_column_left_out",
@@ -92,24 +118,61 @@ def interpret(
             names=quoted(field.name for field in sheet.fields),
             option=Argument("columns", flag="--column"),
         )
+    if nested := [field for field in measured if field.is_nested]:
+        raise InputError(
+            "nested_column_measured",
+            "Column {column!r} holds lists of different lengths, or records, so it cannot be "
+            "measured. Leave it out ({option}).",
+            column=nested[0].name,
+            option=EXCLUDING,
+        )
 
-    if id_field is None and not _index_names_rows(sheet):
+    if id_column is None and not _index_names_rows(sheet):
         id_field = best_ids(others)
     if id_field is not None:
         notes.append(COLUMN_NAMES_ROWS(column=id_field.name))
-    elif id_column is None and chosen is None and may_number_rows(measured[0], sheet):
+    elif (
+        id_column is None
+        and chosen is None
+        and not embedding
+        and may_number_rows(measured[0], sheet)
+    ):
         notes.append(COLUMN_COUNTS_ROWS(column=measured[0].name, option=Argument("id_column")))
-    if chosen is None:
+    if embedding is not None and len(measured) == 1:
+        notes.append(EMBEDDING_MEASURED(column=embedding.name, width=len(embedding.parts)))
+    elif chosen is None:
         notes += _why_left_out([(field, role) for field, role in others if field is not id_field])
 
-    described = tuple(
-        describe(field, declared.get(field.name, field.declared), sheet.conventions, notes)
-        for field in measured
-    )
-    values = encode_all(measured, described, sheet, notes)
+    fields = [part for field in measured for part in field.parts or [field]]
+    if len(measured) == 1 and measured[0].is_embedding:
+        described = tuple(Column(part.name, "numeric") for part in fields)
+        values = np.array(measured[0].cells)
+    else:
+        described = tuple(
+            describe(field, declared.get(field.name, field.declared), sheet.conventions, notes)
+            for field in fields
+        )
+        values = encode_all(fields, described, sheet, notes)
     if id_field is None:
-        return Contents(values, sheet.index or range(len(sheet)), described)
-    return Contents(values, trim_all(id_field.texts()), described, id_field.name)
+        ids = None if id_column is False else sheet.index
+        return Contents(values, ids or range(len(sheet)), described)
+    ids = trim_all(id_field.texts())
+    if id_field.is_index and len(levels := [f for f in sheet.fields if f.is_index]) > 1:
+        ids = tuple(zip(*(trim_all(level.texts()) for level in levels), strict=True))
+    return Contents(values, ids, described, id_field.name)
+
+
+def _embedding_of(sheet: Sheet, ignored: Collection[Hashable]) -> Field | None:
+    """The column of lists of numbers. Beside it, the others are only carried along."""
+    found = [field for field in sheet.fields if field.is_embedding and field.name not in ignored]
+    if len(found) > 1:
+        raise InputError(
+            "several_embeddings",
+            "Each of the columns {names} holds lists of numbers. Leave out all but one ({option}).",
+            names=quoted(field.name for field in found),
+            option=EXCLUDING,
+        )
+    return found[0] if found else None
 
 
 def encode_all(

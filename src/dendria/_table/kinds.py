@@ -1,5 +1,6 @@
 """Giving a column its kind and levels, and writing its cells as numbers."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import cast, get_args
@@ -12,18 +13,24 @@ from dendria._table.cells import (
     as_opposites,
     category_marks,
     cell_text,
+    is_tick,
     loosely,
     plain_numbers,
     spelling,
+    spellings,
     yes_or_no,
 )
 from dendria._table.column import BINARY_KINDS, DECLARING, IGNORED, Column, Declared, Kind
-from dendria._table.notes import LEVEL_COUNTS_AS_YES, SPELLINGS_MERGED
+from dendria._table.notes import LEVEL_COUNTS_AS_YES, READ_AS_SCALE, READ_AS_TICKS, SPELLINGS_MERGED
 from dendria._table.quantities import holds_dates, holds_quantities, note_marks, read_quantities
+from dendria._table.scales import scale_of
 from dendria._table.sheet import Conventions, Field, quoted
 from dendria._types import Floats
 
 _DECLARABLE = tuple(kind for kind in get_args(Kind) if kind != "ordinal")
+_GENOTYPE = re.compile(r"(?:([a-z])/?\1)+")
+_SLIP = 0.1  # a spelling that is so much rarer than another
+_MANY_BLANKS = 0.2
 
 
 def describe(
@@ -43,6 +50,9 @@ def describe(
             given=declared,
             kinds=quoted([*_DECLARABLE, IGNORED]),
         )
+    if declared is None and (tick := _tick_of(field, conventions)) is not None:
+        notes.append(READ_AS_TICKS(column=field.name))
+        return Column(field.name, "symmetric_binary", ("", tick))
     if declared == "numeric" or (declared is None and holds_quantities(field, conventions)):
         return Column(field.name, "numeric", is_date=holds_dates(field))
 
@@ -53,7 +63,30 @@ def describe(
         return Column(field.name, "numeric")
     if known := _no_and_yes(counts):
         return Column(field.name, "symmetric_binary", known)
-    return Column(field.name, "nominal", _sorted(_one_spelling_each(field, counts, notes)))
+    levels = _one_spelling_each(field, counts, notes)
+    if scale := scale_of(levels):
+        notes.append(READ_AS_SCALE(column=field.name))
+        return Column(field.name, "ordinal", scale)
+    return Column(field.name, "nominal", _sorted(levels))
+
+
+def _tick_of(field: Field, conventions: Conventions) -> str | None:
+    """The one word of a column that is otherwise blank, as forms export a tick box."""
+    if holds_quantities(field, conventions):
+        numbers = field.numbers
+        if not conventions.from_file or not np.fmin.reduce(numbers) == np.fmax.reduce(numbers) == 1:
+            return None
+    texts, which = field.distinct
+    if len(texts) > 4:
+        return None
+    counts = count_categories(field, conventions)
+    is_blank = np.array([not spelling(text) for text in texts])[which]
+    if len({*map(loosely, counts)}) != 1 or counts.total() + is_blank.sum() < len(which):
+        return None
+    word = _commonest_first(counts)[0]
+    is_named = loosely(word) in loosely(str(field.name)) or (is_tick(word) and word != "1")
+    is_enough = is_blank.sum() >= (2 if is_named else max(2, _MANY_BLANKS * len(which)))
+    return word if is_enough and yes_or_no(word) != 0 else None
 
 
 def _declared_binary(
@@ -62,6 +95,10 @@ def _declared_binary(
     """The declaration is a kind, and may name the level that counts as yes after a colon."""
     name, _, yes = declared.partition(":")
     kind, counts = cast(Kind, name), count_categories(field, conventions)
+    if len(counts) <= 1 and (tick := yes or _tick_of(field, conventions)):
+        is_blank_no = {*map(loosely, counts)} <= {loosely(tick)}
+        if is_blank_no and "" in spellings(field.distinct[0]):
+            return Column(field.name, kind, ("", tick))
     if not yes and (known := _no_and_yes(counts)):
         return Column(field.name, kind, known)
     levels = _sorted(_one_spelling_each(field, counts, notes))
@@ -105,17 +142,20 @@ def encode(field: Field, column: Column, conventions: Conventions, notes: list[M
         return read_quantities(field, conventions, notes)
     number_of = {loosely(level): number for number, level in enumerate(column.levels)}
     number_of |= {level: number for number, level in enumerate(column.levels)}
+    is_tick_box = column.levels[:1] == ("",)
     is_yes_no = column.kind in BINARY_KINDS and [*map(yes_or_no, column.levels)] == [0, 1]
     marks = category_marks(column.levels, conventions.missing_marks)
 
     texts, which = field.distinct
     numbers, missing = np.empty(len(texts)), []
-    for place, text in enumerate(map(spelling, texts)):
+    for place, text in enumerate(spellings(texts)):
         if text in marks and text not in column.levels:
             numbers[place] = np.nan
             missing.append(text)
             continue
         number = yes_or_no(text) if is_yes_no else number_of.get(text, number_of.get(loosely(text)))
+        if number is None and is_tick_box:
+            number = 1 if is_tick(text) else yes_or_no(text)
         if number is None and column.kind != "nominal":
             raise InputError(
                 "unknown_level",
@@ -133,13 +173,19 @@ def encode(field: Field, column: Column, conventions: Conventions, notes: list[M
 
 def count_categories(field: Field, conventions: Conventions) -> Counter[str]:
     """How often each spelling occurs in a column, missing cells aside."""
-    texts, which = field.distinct
-    counts: Counter[str] = Counter()
-    for text, count in zip(texts, np.bincount(which).tolist(), strict=True):
-        counts[spelling(text)] += count
-    for mark in category_marks(counts, conventions.missing_marks):
-        del counts[mark]
-    return counts
+    key = f"categories beside {conventions.missing_marks}"
+    if key not in field.memo:
+        texts, which = field.distinct
+        spelled, sizes = spellings(texts), np.bincount(which).tolist()
+        counts = Counter(dict(zip(spelled, sizes, strict=True)))
+        if len(counts) < len(texts):
+            counts.clear()
+            for text, size in zip(spelled, sizes, strict=True):
+                counts[text] += size
+        for mark in counts.keys() & category_marks(counts, conventions.missing_marks):
+            del counts[mark]
+        field.memo[key] = counts
+    return cast(Counter[str], field.memo[key])
 
 
 def _ordinal_levels(field: Field, declared: Sequence[object]) -> tuple[str, ...]:
@@ -170,14 +216,29 @@ def _no_and_yes(counts: Counter[str]) -> tuple[str, str] | None:
 
 
 def _one_spelling_each(field: Field, counts: Counter[str], notes: list[Message]) -> list[str]:
-    kept: dict[str, str] = {}
-    merged = [
-        text for text in _commonest_first(counts) if kept.setdefault(loosely(text), text) != text
-    ]
+    kept, usual, merged = [], dict[str, str](), []
+    for text in _commonest_first(counts):
+        level = usual.setdefault(loosely(text), text)
+        if level != text and _is_slip(text, level, counts):
+            merged.append((text, level))
+        else:
+            kept.append(text)
     if merged:
-        level = kept[loosely(merged[0])]
-        notes.append(SPELLINGS_MERGED(column=field.name, spelling=merged[0], level=level))
-    return list(kept.values())
+        notes.append(SPELLINGS_MERGED(column=field.name, spelling=merged[0][0], level=merged[0][1]))
+    return kept
+
+
+def _is_slip(text: str, level: str, counts: Counter[str]) -> bool:
+    """Whether a spelling means the commoner one. Letter case is the point of Aa, mW or b."""
+    word = loosely(text)
+    if text.rstrip(".。") == level.rstrip(".。"):
+        return True
+    if _GENOTYPE.fullmatch(word):
+        return False
+    if counts[text] <= _SLIP * counts[level] or {*map(loosely, counts)} <= {"m", "f"}:
+        return True
+    is_usual = [t in (t.lower(), t.upper(), t.title(), t.capitalize()) for t in (text, level)]
+    return len(word) > 1 and all(is_usual)
 
 
 def _sorted(levels: list[str]) -> tuple[str, ...]:

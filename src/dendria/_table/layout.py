@@ -1,111 +1,143 @@
-"""Cutting the table out of a file's rows, and turning it into columns."""
+"""Cutting the table out of a grid."""
 
-from collections import Counter
 from collections.abc import Hashable, Sequence
-from itertools import chain
 
 import numpy as np
 
 from dendria._errors import InputError
 from dendria._messages import Message
-from dendria._table.grid import Row
-from dendria._table.header import TOP_ROWS, Header
+from dendria._table.cells import trim
+from dendria._table.grid import Grid, Row
+from dendria._table.header import TOP_ROWS, HeaderRow, find_header
 from dendria._table.notes import EMPTY_ROWS_LEFT_OUT, FOOTNOTES_LEFT_OUT, REPEATED_HEADERS_LEFT_OUT
 from dendria._table.quantities import is_quantity
-from dendria._table.sheet import Field, quoted
-from dendria._types import Array
+from dendria._table.sheet import Field, Sheet, quoted
+from dendria._table.texts import Rows
+from dendria._types import Ints
 
 
-def body_of(rows: Sequence[Row], header: Header, notes: list[Message]) -> list[Row]:
-    """The data rows, without footnotes or repeats of the header."""
-    body = list(rows[header.first_data :])
-    end = len(body)
-    while end > 1 and _may_be_footnote(body[end - 1]):
-        end -= 1
-    if end < len(body) and _stands_apart(body[end], body[end - 1]):
-        notes.append(FOOTNOTES_LEFT_OUT(row=body[end].number))
-        del body[end:]
-    if header.headings is not None and any(map(is_quantity, body[-1].cells if body else ())):
-        kept = [row for row in body if row.cells != header.headings]
-        if len(kept) < len(body):
-            notes.append(REPEATED_HEADERS_LEFT_OUT())
-        body = kept
-    if not body:
+def sheet_of_grid(grid: Grid, filled: Ints, header_row: HeaderRow, notes: list[Message]) -> Sheet:
+    """The named columns of the data. `filled` lists the places of the rows that are not blank."""
+    top = grid.rows(filled[: TOP_ROWS + (header_row or 0)])
+    header = find_header(top, header_row, notes)
+    places = _without_footnotes(grid, filled[header.first_data :], notes)
+    if header.headings is not None and len(places):
+        places = _without_repeats(grid, places, header.headings, notes)
+    if not len(places):
         raise InputError("no_data_rows", "The file has column names but no rows of data.")
-    return body
+    body = grid[_as_rows(places)]
+    headings = _with_corner(header.headings, body)
+    width = _checked_width(body, headings)
+    if len(empty := _empty_records(grid, filled, places, body, width, notes)):
+        body = grid[np.union1d(places, empty)]
+
+    given = headings or [""] * width
+    kept = [at for at in range(width) if given[at] or not body.columns[at].blanks().all()]
+    names: Sequence[Hashable] = range(len(kept))
+    if headings is not None:
+        names = distinct_names([headings[place] for place in kept])
+    fields = [
+        Field(name, body.columns[at], body.numbers, place=at)
+        for name, at in zip(names, kept, strict=True)
+    ]
+    return Sheet(
+        fields,
+        headings is not None,
+        untyped=True,
+        separator=grid.separator,
+        worksheet=grid.worksheet,
+    )
 
 
-def with_empty_records(
-    body: list[Row], empty_rows: Sequence[int], notes: list[Message]
-) -> list[Row]:
-    """The data rows, and the empty rows among them if those are records too.
+def _as_rows(places: Ints) -> Rows:
+    """A slice where one will do, since that copies nothing."""
+    first, last = int(places[0]), int(places[-1])
+    return slice(first, last + 1) if last - first + 1 == len(places) else places
 
-    They are if every column has missing cells. Where some column is always filled, a row without
-    it is only a spacer.
+
+def _without_footnotes(grid: Grid, places: Ints, notes: list[Message]) -> Ints:
+    if len(grid.columns) == 1:
+        return places
+    first_note = None
+    for end in range(len(places), 0, -1):
+        (row,) = grid.rows(_as_rows(places[end - 1 : end]))
+        if end == 1 or not _may_be_footnote(row):
+            if first_note is None or not _stands_apart(first_note, row):
+                break
+            notes.append(FOOTNOTES_LEFT_OUT(row=first_note.number))
+            return places[:end]
+        first_note = row
+    return places
+
+
+def _without_repeats(grid: Grid, places: Ints, headings: list[str], notes: list[Message]) -> Ints:
+    """Without the rows that say the column names again, as in files that were joined."""
+    body = grid[_as_rows(places)]
+    last = body.rows(slice(-1, None))[0].cells
+    telling = [at for at, cell in enumerate(last[: len(headings)]) if is_quantity(cell)]
+    if not telling or not body.columns[telling[0]].contains(headings[telling[0]]):
+        return places
+    texts, which = body.columns[telling[0]].distinct
+    suspects = np.flatnonzero(
+        np.array([trim(text) == headings[telling[0]] for text in texts])[which]
+    )
+    repeats = [[*map(trim, row.cells)] == headings for row in body.rows(suspects)]
+    if any(repeats):
+        notes.append(REPEATED_HEADERS_LEFT_OUT())
+    return np.delete(places, suspects[np.array(repeats, bool)])
+
+
+def _empty_records(
+    grid: Grid, filled: Ints, places: Ints, body: Grid, width: int, notes: list[Message]
+) -> Ints:
+    """The empty rows among the data, if those are records too.
+
+    They are in a file of one column, and if every column has missing cells. Where some column is
+    always filled, a row without it is only a spacer.
     """
-    among = [number for number in empty_rows if body[0].number < number < body[-1].number]
-    if not among:
-        return body
-    if any(all(map(str.strip, cells)) for cells in zip(*(row.cells for row in body), strict=False)):
-        notes.append(EMPTY_ROWS_LEFT_OUT(rows=quoted(among), count=len(among)))
-        return body
-    return sorted([*body, *(Row(number, [""] * len(body[0].cells)) for number in among)])
+    is_empty = grid.widths > (1 if width > 1 else -1)
+    is_empty[filled] = False
+    among = places[0] + np.flatnonzero(is_empty[places[0] : places[-1]])
+    if width > 1 and len(among) and not all(cells.blanks().any() for cells in body.columns[:width]):
+        rows = quoted(grid.numbers[among].tolist())
+        notes.append(EMPTY_ROWS_LEFT_OUT(rows=rows, count=len(among)))
+        return among[:0]
+    return np.asarray(among)
 
 
-def headings_for(body: Sequence[Row], header: Header) -> list[str] | None:
+def _with_corner(headings: list[str] | None, body: Grid) -> list[str] | None:
     """One heading for each column. R writes none above its row names."""
-    headings, top = header.headings, [row.cells for row in body[:TOP_ROWS]]
-    if headings is None or not all(len(cells) == len(headings) + 1 and cells[-1] for cells in top):
+    if headings is None or (body.widths != len(headings) + 1).any():
         return headings
-    first = [cells[0] for cells in top]
-    counts_rows = first == [str(number) for number in range(1, len(top) + 1)]
+    if body.columns[len(headings)].blanks().all():
+        return headings
+    first = list(body.columns[0])
+    counts_rows = first == [str(number) for number in range(1, len(first) + 1)]
     return ["", *headings] if counts_rows or not any(map(is_quantity, first)) else headings
 
 
-def columns_of(body: Sequence[Row], headings: Sequence[str] | None) -> list[Sequence[str]]:
-    """The cells of each column, once every row is seen to have the right number of them."""
+def _checked_width(body: Grid, headings: Sequence[str] | None) -> int:
+    """The number of columns, once every row is seen to have that many cells."""
     if headings is None:
-        width = needed = Counter(len(row.cells) for row in body).most_common(1)[0][0]
+        sizes, firsts, counts = np.unique(body.widths, return_index=True, return_counts=True)
+        width = needed = int(sizes[np.lexsort((firsts, -counts))[0]])
     else:
-        width, needed = len(headings), _span(headings)
-    rows = [row.cells if len(row.cells) == width else _fitted(row, needed, width) for row in body]
-    cells = list(chain.from_iterable(rows))
-    return [cells[place::width] for place in range(width)]
-
-
-def fields_of(
-    columns: Sequence[Array | Sequence[str]], headings: Sequence[str] | None, rows: Sequence[int]
-) -> list[Field]:
-    """Named columns, without the blank margins around a table."""
-    given = headings or [""] * len(columns)
-    kept = [
-        place
-        for place, (heading, cells) in enumerate(zip(given, columns, strict=True))
-        if heading or isinstance(cells, np.ndarray) or any(map(str.strip, cells))
-    ]
-    names: Sequence[Hashable] = range(len(kept))
-    if headings is not None:
-        names = _distinct_names([headings[place] for place in kept])
-    return [Field(name, columns[at], rows, place=at) for name, at in zip(names, kept, strict=True)]
-
-
-def _span(cells: Sequence[str]) -> int:
-    """The number of cells up to the last that is filled."""
-    return next((place for place in range(len(cells), 0, -1) if cells[place - 1].strip()), 0)
-
-
-def _fitted(row: Row, needed: int, width: int) -> list[str]:
-    if len(row.cells) < needed or _span(row.cells) > width:
+        width = len(headings)
+        needed = max((place for place, name in enumerate(headings, start=1) if name), default=0)
+    is_wrong = body.widths < needed
+    for cells in body.columns[width:]:
+        is_wrong |= ~cells.blanks()
+    if is_wrong.any():
         raise InputError(
             "wrong_number_of_cells",
             "Row {row} has {n_cells} cells, but the table has {n_columns} columns. "
             "Keep the separators around an empty cell, and put quotation marks around a cell "
             "that contains the separator.",
-            row=row.number,
-            n_cells=len(row.cells),
+            row=int(body.numbers[is_wrong.argmax()]),
+            n_cells=int(body.widths[is_wrong.argmax()]),
             n_columns=width,
         )
-    return [*row.cells, *[""] * width][:width]
+    return width
 
 
 def _may_be_footnote(row: Row) -> bool:
@@ -122,7 +154,8 @@ def _stands_apart(note: Row, last: Row) -> bool:
     return note.number > last.number + 1 or len(note.cells) < len(last.cells) or is_sentence
 
 
-def _distinct_names(headings: Sequence[str]) -> list[str]:
+def distinct_names(headings: Sequence[str]) -> list[str]:
+    """A name of its own for each column."""
     names: dict[str, None] = {}
     for place, heading in enumerate(headings):
         name = stem = heading if heading or place == 0 else f"column {place + 1}"

@@ -1,5 +1,7 @@
 """Refusing a file or a table that is damaged or too large. Memory nearly always runs out first."""
 
+import sys
+
 from dendria._errors import InputError, ResourceError
 from dendria._messages import message
 from dendria._runtime.memory import require_available, size_text
@@ -22,6 +24,15 @@ def unreadable(error: Exception) -> InputError:
         "The file cannot be read ({detail}). Save it again.",
         detail=str(error),
     )
+
+
+def is_address_space_capped() -> bool:
+    """Under ``ulimit -v``, Arrow's pool and threads reserve more than there is, and abort."""
+    if sys.platform == "win32":
+        return False
+    import resource
+
+    return resource.getrlimit(resource.RLIMIT_AS)[0] != resource.RLIM_INFINITY
 
 
 def require_cells(rows: int, columns: int) -> None:

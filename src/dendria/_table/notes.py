@@ -1,6 +1,8 @@
 """What `Table.notes` can say. Saved analyses hold these codes and their fields, so none may go."""
 
-from dendria._messages import lasting
+from collections.abc import Sequence
+
+from dendria._messages import Listing, Message, lasting
 
 # The file as a whole.
 READ_IN_ENCODING = lasting("read_in_encoding", "The text is read as {encoding}.")
@@ -16,7 +18,27 @@ MAY_BE_CONDENSED = lasting(
     "condensed form, say so ({option}).",
 )
 
+FILE_LISTS_PAIRS = lasting("file_lists_pairs", "Each row of the file is read as one pair.")
+MAY_BE_SIMILARITIES = lasting(
+    "may_be_similarities",
+    "Nothing shows whether the numbers are distances. If larger means more alike, say so "
+    "({option}).",
+)
+SIMILARITIES_TURNED = lasting(
+    "similarities_turned",
+    "The numbers are similarities. Each distance is {top:g} minus one of them.",
+)
+HIDDEN_CELLS_READ = lasting(
+    "hidden_cells_read",
+    "The sheet has hidden rows or columns, and they are read like the others. Delete any that "
+    "should not count.",
+)
+
 # Rows.
+COMMENTS_LEFT_OUT = lasting("comments_left_out", "Comment lines, which begin with #, are left out.")
+TOTAL_KEPT = lasting(
+    "total_kept", "Row {row} is named like a total, but does not sum up the others, and is kept."
+)
 TITLES_LEFT_OUT = lasting(
     "titles_left_out", "The table starts at row {row}; the rows above are left out."
 )
@@ -60,6 +82,13 @@ EMPTY_COLUMN_LEFT_OUT = lasting(
 LABELS_LEFT_OUT = lasting(
     "labels_left_out", "Column {column!r} is left out: it holds cluster labels."
 )
+NESTED_LEFT_OUT = lasting(
+    "nested_left_out", "Column {column!r} is left out: its cells are not single values."
+)
+EMBEDDING_MEASURED = lasting(
+    "embedding_measured",
+    "Column {column!r} holds {width:,} numbers for each row, and only those are measured.",
+)
 HOW_TO_MEASURE_COLUMN = lasting(
     "how_to_measure_column", "To measure a column that is left out, give its kind ({option})."
 )
@@ -78,9 +107,102 @@ COMMA_PARTS_THOUSANDS = lasting(
 READ_AS_PERCENTAGES = lasting(
     "read_as_percentages", "In {column!r}, percentages are read as shares, so 100% is 1."
 )
+READ_AS_TIMES = lasting(
+    "read_as_times", "In {column!r}, times are read in seconds, so 1:30 is an hour and a half."
+)
+READ_AS_TICKS = lasting("read_as_ticks", "In {column!r}, a blank is read as a box not ticked.")
+READ_AS_SCALE = lasting("read_as_scale", "In {column!r}, the answers are read as an ordered scale.")
+CODE_READ_AS_MISSING = lasting(
+    "code_read_as_missing",
+    "In {column!r}, {code:g} is read as a code for missing. If it is a value, name the marks that "
+    "do mean missing ({option}).",
+)
+STRAYS_READ_AS_MISSING = lasting(
+    "strays_read_as_missing",
+    "Row {row}, column {column!r}: {cell!r} is not a number or a date, and is read as missing.",
+    plural="Row {row}, column {column!r}: {cell!r} is not a number or a date. All {count:,} such "
+    "cells are read as missing.",
+)
 LEVEL_COUNTS_AS_YES = lasting("level_counts_as_yes", "In {column!r}, {level!r} counts as yes.")
 SPELLINGS_MERGED = lasting(
     "spellings_merged",
     "In {column!r}, {spelling!r} is read as {level!r}. Declare the column nominal to keep them "
     "apart.",
 )
+
+# The same, said once of several columns.
+_OF_SEVERAL = {
+    "ids_left_out": lasting("ids_left_out_many", "Columns {columns} are left out: they hold ids."),
+    "names_left_out": lasting(
+        "names_left_out_many", "Columns {columns} are left out: they hold names or serial numbers."
+    ),
+    "free_text_left_out": lasting(
+        "free_text_left_out_many", "Columns {columns} are left out: they hold free text."
+    ),
+    "empty_column_left_out": lasting(
+        "empty_column_left_out_many", "Columns {columns} are left out: they are empty."
+    ),
+    "labels_left_out": lasting(
+        "labels_left_out_many", "Columns {columns} are left out: they hold cluster labels."
+    ),
+    "nested_left_out": lasting(
+        "nested_left_out_many", "Columns {columns} are left out: their cells are not single values."
+    ),
+    "read_as_dates": lasting("read_as_dates_many", "{columns} hold dates, measured in days."),
+    "comma_is_decimal": lasting(
+        "comma_is_decimal_many", "In {columns}, a comma is the decimal mark."
+    ),
+    "comma_parts_thousands": lasting(
+        "comma_parts_thousands_many", "In {columns}, a comma is a thousands separator."
+    ),
+    "read_as_percentages": lasting(
+        "read_as_percentages_many", "In {columns}, percentages are read as shares, so 100% is 1."
+    ),
+    "read_as_times": lasting(
+        "read_as_times_many",
+        "In {columns}, times are read in seconds, so 1:30 is an hour and a half.",
+    ),
+    "read_as_ticks": lasting(
+        "read_as_ticks_many", "In {columns}, a blank is read as a box not ticked."
+    ),
+    "read_as_scale": lasting(
+        "read_as_scale_many", "In {columns}, the answers are read as an ordered scale."
+    ),
+    "read_as_missing": lasting(
+        "read_as_missing_many",
+        "In {columns}, {marks} is read as missing.",
+        plural="In {columns}, {marks} are read as missing.",
+    ),
+    "code_read_as_missing": lasting(
+        "code_read_as_missing_many",
+        "In {columns}, numbers such as {code:g} are read as codes for missing. If they are values, "
+        "name the marks that do mean missing ({option}).",
+    ),
+    "strays_read_as_missing": lasting(
+        "strays_read_as_missing_many",
+        "In {columns}, words among the numbers are read as missing, such as {cell!r} in row {row}.",
+    ),
+    "spellings_merged": lasting(
+        "spellings_merged_many",
+        "In {columns}, spellings are joined, such as {spelling!r} with {level!r}. Declare a column "
+        "nominal to keep them apart.",
+    ),
+}
+_MOST_LISTED = 8
+
+
+def one_of_each_kind(notes: Sequence[Message]) -> list[Message]:
+    """The notes, with those that say one thing of several columns joined."""
+    kinds: dict[object, list[Message]] = {}
+    for place, note in enumerate(notes):
+        kinds.setdefault(note.code if note.code in _OF_SEVERAL else place, []).append(note)
+    return [alike[0] if len(alike) == 1 else _joined(alike) for alike in kinds.values()]
+
+
+def _joined(alike: Sequence[Message]) -> Message:
+    values = {name: value for name, value in alike[0].values.items() if name != "column"}
+    if "marks" in values:
+        marks = sorted({mark for note in alike for mark in note.values["marks"].items})
+        values |= {"marks": Listing.of(marks, _MOST_LISTED, quoted=True), "count": len(marks)}
+    columns = Listing.of([note.values["column"] for note in alike], _MOST_LISTED, quoted=True)
+    return _OF_SEVERAL[alike[0].code](columns=columns, **values)

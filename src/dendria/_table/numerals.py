@@ -1,8 +1,7 @@
 """Numbers as people write them: 1,234.5 and 1.234,5, 12%, $3, (40) and 25 kg."""
 
 import re
-from collections.abc import Iterable, Mapping
-from itertools import filterfalse, islice
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -10,8 +9,14 @@ import numpy as np
 from dendria._errors import InputError
 from dendria._messages import Argument, Message
 from dendria._table.cells import tidy
-from dendria._table.notes import COMMA_IS_DECIMAL, COMMA_PARTS_THOUSANDS, READ_AS_PERCENTAGES
+from dendria._table.notes import (
+    COMMA_IS_DECIMAL,
+    COMMA_PARTS_THOUSANDS,
+    READ_AS_PERCENTAGES,
+    READ_AS_TIMES,
+)
 from dendria._table.sheet import Conventions, Field
+from dendria._table.texts import Texts
 
 _CURRENCY = r"(?:US|HK|R|A|C)?\$|[€£¥₹₩₽]|USD|EUR|GBP|CNY|RMB|CHF|元"
 UNIT = r"[%‰]|[mk]?g|lbs?|[mck]?m|m[lL]|°[CF]?|℃|min|years?|days?|[万亿]元?|岁|天|分|次|人|米|公斤"
@@ -23,7 +28,14 @@ _NUMERAL = re.compile(
 )
 _INFINITY = re.compile(r"[-+]?(inf|infinity|∞)", re.IGNORECASE)
 _CLEAR_POINT = re.compile(r"-?[0-9]+\.(?:[0-9]{4,}|[0-9][0-9]?)")  # cannot be parting thousands
-_SAMPLE_CELLS = 5000
+_CLOCK = re.compile(r"([0-9]{1,3}):([0-5][0-9])(?::([0-5][0-9](?:\.[0-9]+)?))?")
+_LAP = re.compile(r"([0-9]{1,3}):([0-5][0-9]\.[0-9]+)")
+MAY_BE_QUANTITY = re.compile(
+    r"(?i)[^a-z]|[a-z]{1,2}\$|usd|eur|gbp|cny|rmb|chf|inf|(jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct"
+    r"|nov|dec)[a-z.]* +\d"
+)
+"""Matches the start of every number and date, and turns down most words at once."""
+_CELLS_AT_ONCE = 256
 _FRACTIONS = {"%": 100, "‰": 1000}
 _UNGROUP = str.maketrans("", "", ".,'’ ")
 
@@ -56,6 +68,11 @@ def parse_numeral(text: str) -> Numeral | None:
     if _CLEAR_POINT.fullmatch(text):
         return Numeral({".": float(text)})
     text = tidy(text)
+    if clock := _CLOCK.fullmatch(text):
+        seconds = 3600 * int(clock[1]) + 60 * int(clock[2]) + float(clock[3] or 0)
+        return Numeral(dict.fromkeys(_DIGITS, seconds), unit=":")
+    if lap := _LAP.fullmatch(text):
+        return Numeral(dict.fromkeys(_DIGITS, 60 * int(lap[1]) + float(lap[2])), unit=":")
     if _INFINITY.fullmatch(text):
         return Numeral(dict.fromkeys(_DIGITS, np.inf))
     if text.startswith("(") and text.endswith(")"):  # an accountant's minus
@@ -77,23 +94,39 @@ def parse_numeral(text: str) -> Numeral | None:
     return Numeral(readings, parts["before"] or parts["after"] or "", parts["unit"] or "")
 
 
-def likely_decimal(sample: Iterable[str], separator: str | None) -> str | None:
-    """The decimal mark that cells from all over a source point to, if they point to one."""
-    texts = set(islice(sample, _SAMPLE_CELLS))
-    unclear = list(filterfalse(_CLEAR_POINT.fullmatch, texts))
-    # Whole numbers show no mark, and one number with a clear point speaks for all of them.
-    telling = [*filterfalse(str.isdigit, unclear), *islice(texts.difference(unclear), 1)]
-    numerals = list(filter(None, map(parse_numeral, telling)))
-    shown = {
-        mark for numeral in numerals if len(numeral.readings) == 1 for mark in numeral.readings
-    }
+def likely_decimal(fields: Iterable[Field], separator: str | None) -> str | None:
+    """The decimal mark that the text of all the columns points to, if it points to one."""
+    shown: set[str] = set()
+    doubtful = False
+    for numeral in (numeral for field in fields for numeral in _numerals_with_marks(field, shown)):
+        if len(numeral.readings) == 1:
+            shown.update(numeral.readings)
+        doubtful = doubtful or (numeral.ambiguous and abs(numeral.readings["."]) >= 1000)
     if shown:
         return shown.pop() if len(shown) == 1 else None
     if separator == ",":
         return "."
     # Semicolons separate the cells where commas are decimal, so there even 1.234 is in doubt.
-    doubtful = any(n.ambiguous and abs(n.readings["."]) >= 1000 for n in numerals)
     return None if doubtful or separator == ";" else "."
+
+
+def _numerals_with_marks(field: Field, shown: set[str]) -> Iterator[Numeral]:
+    """Those of a column's texts that can still add to the marks which are `shown` so far."""
+    cells = field.cells
+    if not isinstance(cells, Texts):
+        return
+    has_commas = cells.contains(",")
+    if not has_commas and ("." in shown or not cells.contains(".")):
+        return
+    if cells.typed is not None:
+        cells = cells[np.flatnonzero(~cells.typed)]
+    for start in range(0, len(cells), _CELLS_AT_ONCE):
+        for text in cells[start : start + _CELLS_AT_ONCE]:
+            if ("," in text or "." in text) and MAY_BE_QUANTITY.match(text):
+                if numeral := parse_numeral(text):
+                    yield numeral
+                if len(shown) == 2 or ("." in shown and not has_commas):
+                    return
 
 
 def settle_numerals(
@@ -116,6 +149,8 @@ def settle_numerals(
         notes.append(note(column=field.name))
     if any(numeral.unit == "%" for numeral in numerals.values()):
         notes.append(READ_AS_PERCENTAGES(column=field.name))
+    if any(numeral.unit == ":" for numeral in numerals.values()):
+        notes.append(READ_AS_TIMES(column=field.name))
     return {text: numeral.readings[mark] for text, numeral in numerals.items()}
 
 

@@ -5,30 +5,38 @@ import dataclasses
 import gc
 from collections.abc import Collection, Hashable, Iterator, Sequence
 
+import numpy as np
+
 from dendria._errors import InputError
 from dendria._messages import Argument, Message, message
 from dendria._runtime.progress import job
-from dendria._table.bulk import LONG_FILE_BYTES, bulk_sheet
 from dendria._table.cells import cell_text, spelling
 from dendria._table.column import IGNORED, Types
-from dendria._table.content import Source, content_of, file_behind, file_named
+from dendria._table.content import Source, content_of, file_behind, file_named, folder_named
 from dendria._table.grid import Grid
-from dendria._table.header import HeaderRow, find_header
-from dendria._table.interpret import IdColumn, interpret
-from dendria._table.layout import body_of, columns_of, fields_of, headings_for, with_empty_records
+from dendria._table.header import HeaderRow
+from dendria._table.interpret import IdColumn, interpret, with_conventions
+from dendria._table.layout import sheet_of_grid
 from dendria._table.limits import require_cells
-from dendria._table.notes import MAY_BE_CONDENSED
-from dendria._table.numerals import likely_decimal
-from dendria._table.pair_file import NUMPY_START, open_pairs
-from dendria._table.quantities import SAMPLE_ROWS
+from dendria._table.notes import (
+    FILE_LISTS_PAIRS,
+    MAY_BE_CONDENSED,
+    MAY_BE_SIMILARITIES,
+    SIMILARITIES_TURNED,
+)
+from dendria._table.pair_file import open_pairs, square_of
+from dendria._table.pair_lists import find_pairs
 from dendria._table.sheet import Conventions, Sheet
-from dendria._table.square import looks_like_distances
+from dendria._table.square import looks_like_distances, looks_like_similarities
 from dendria._table.table import Table, table_of_distances, table_of_sheet
 from dendria._table.text import text_grid
 from dendria._table.totals import without_totals
 from dendria._table.triangles import AS_ROWS, Square, find_distances
-from dendria._table.typed import PARQUET_START, typed_sheet
+from dendria._table.typed import typed_sheet
 from dendria._table.workbook import WORKBOOK_STARTS, workbook_grid
+from dendria._types import Floats
+
+_AS_SIMILARITIES = Argument("similarities", True, "--similarities")
 
 
 @contextlib.contextmanager
@@ -57,12 +65,14 @@ def read_table(
     header_row: HeaderRow = None,
     decimal: str | None = None,
     day_first: bool | None = None,
-    missing_marks: Collection[str | float] | None = None,
+    missing_marks: Collection[str | float] | float | None = None,
     keep_totals: bool = False,
     distances: bool | None = None,
+    similarities: bool = False,
+    strict: bool = True,
     verbatim: bool = False,
 ) -> Table:
-    r"""Read a table as people save it: CSV, TSV, xlsx, xls, ods, Parquet or .npy.
+    r"""Read a table as people save it: text, a workbook, Parquet, Feather, SPSS, Stata or .npy.
 
     Titles, blank rows, totals, missing marks, decimal commas, ids and the kind of each column
     are recognised. `Table.notes` lists what was decided, and each option below overrides one
@@ -73,7 +83,8 @@ def read_table(
     path
         A file name, an open binary file, or "-" for standard input.
     id_column
-        The column that names the rows, or False to measure columns that look like ids.
+        The column that names the rows, or False for no names. Columns of ids are then left out,
+        but one that counts 1, 2, 3 is measured.
     types
         Kinds by column name, as for `Table`. A column that is given a kind is always measured.
     columns
@@ -81,7 +92,7 @@ def read_table(
     sheet
         The name of a workbook's sheet, or its place from 0. By default the largest.
     encoding
-        Needed only if it is not UTF-8, UTF-16, GB18030 (GBK) or Windows-1252.
+        Needed only if it is not UTF-8, UTF-16, GB18030 (GBK), Shift JIS or Windows-1252.
     separator
         The character between cells.
     header_row
@@ -97,9 +108,13 @@ def read_table(
     distances
         Whether the file is a distance matrix (True) or ordinary rows (False). Condensed distances
         in a .npy file stay on disk.
+    similarities
+        The file is a matrix or a list of similarities or correlations. Each is subtracted from
+        the similarity of a row to itself.
+    strict
+        If False, a few words in a column of numbers are read as missing cells, with a note.
     verbatim
-        Keep the text of every number for `write_clusters`, which is slower for long files, and a
-        workbook itself, for its number formats.
+        Keep a workbook itself, so that `write_clusters` can copy its number formats.
 
     Raises
     ------
@@ -123,14 +138,27 @@ def read_table(
         raise InputError(
             "bad_decimal_mark", "The decimal mark must be '.' or ',', not {given!r}.", given=decimal
         )
-    stated = Conventions(decimal=decimal, day_first=day_first, missing_marks=_marks(missing_marks))
+    stated = Conventions(decimal, None, day_first, _marks(missing_marks), strict, from_file=True)
+    if similarities and distances is not None:
+        raise InputError(
+            "similarities_and_distances",
+            "With {option}, the file is neither distances nor ordinary rows. Give only one.",
+            option=_AS_SIMILARITIES,
+        )
+    distances = similarities or distances
     kinds = {kind if isinstance(kind, str) else "ordinal" for kind in (types or {}).values()}
     if distances is None and (columns or kinds - {"numeric", IGNORED}):
         distances = False
     notes: list[Message] = []
-    file = file_named(path)
-    content = b"" if file else content_of(path)  # a file of distances may not fit in memory
+
+    def of_square(square: Square) -> Table:
+        return _from_file(_square_table(square, kinds, distances, similarities, notes), path)
+
+    file, folder = file_named(path), folder_named(path)
+    content = b"" if file or folder else content_of(path)  # distances may not fit in memory
     if distances is not False and (pairs := open_pairs(file or content)):
+        if similarities:
+            return of_square(Square(square_of(pairs), pairs.ids, has_diagonal=False))
         if distances or pairs.is_marked:
             return _from_file(table_of_distances(pairs, pairs.ids, notes), path)
         option = Argument("distances", True, "--distances")
@@ -138,30 +166,33 @@ def read_table(
     content = content_of(file) if file else content
 
     # A file is known by its first bytes, so that standard input and misnamed files work too.
-    source: Sheet | Square | None = None
-    if content.startswith((PARQUET_START, NUMPY_START)):
-        source = typed_sheet(content, stated)
-    elif content.startswith(WORKBOOK_STARTS):
-        grid = workbook_grid(content, sheet, notes)
-        grid = grid if verbatim else grid._replace(worksheet=None)
-        source = _read_grid(grid, header_row, stated, distances, notes)
-    elif len(content) > LONG_FILE_BYTES and not (verbatim or distances):
-        source = bulk_sheet(content, encoding, separator, header_row, stated, notes)
+    source: Sheet | Square | None = typed_sheet(folder or content, encoding, notes)
     if source is None:
-        grid = text_grid(content, encoding, separator, notes)
+        if content.startswith(WORKBOOK_STARTS):
+            grid = workbook_grid(content, sheet, notes)
+            grid = grid if verbatim else dataclasses.replace(grid, worksheet=None)
+        else:
+            grid = text_grid(content, encoding, separator, header_row or None, notes)
         source = _read_grid(grid, header_row, stated, distances, notes)
+    del content
     if isinstance(source, Square):
-        return _from_file(_square_table(source, kinds, notes), path)
+        return of_square(source)
 
+    source = with_conventions(source, stated)
+    if distances is not False and (listed := find_pairs(source, forced=bool(distances))):
+        notes.append(FILE_LISTS_PAIRS())
+        return of_square(listed)
     if source.untyped and not keep_totals:
         source = without_totals(source, notes)
     names = [columns] if isinstance(columns, str) else columns
     contents = interpret(source, notes, types=types, id_column=id_column, columns=names)
-    if not source.untyped and distances is not False:
-        rows, width = contents.values.shape
-        if looks_like_distances(contents.values) or (distances and rows == width):
-            square = Square(contents.values, contents.ids)
-            return _from_file(_square_table(square, kinds, notes), path)
+    values = contents.values
+    if not source.untyped and distances is not False and len(values) == values.shape[1]:
+        is_matrix = looks_like_distances(values) or looks_like_similarities(values)
+        if is_matrix or distances:
+            is_named_above = source.has_names and isinstance(contents.ids, range)
+            ids = tuple(c.name for c in contents.columns) if is_named_above else contents.ids
+            return of_square(Square(values, ids))
     if distances:
         raise InputError(
             "not_a_distance_file",
@@ -180,7 +211,13 @@ def _from_file(table: Table, source: Source) -> Table:
     return table
 
 
-def _square_table(square: Square, kinds: Collection[str], notes: list[Message]) -> Table:
+def _square_table(
+    square: Square,
+    kinds: Collection[str],
+    distances: bool | None,
+    similarities: bool,
+    notes: list[Message],
+) -> Table:
     if IGNORED in kinds:
         raise InputError(
             "distances_have_no_columns",
@@ -188,13 +225,51 @@ def _square_table(square: Square, kinds: Collection[str], notes: list[Message]) 
             "the column, or read it as ordinary rows ({option}).",
             option=AS_ROWS,
         )
-    return table_of_distances(*square, notes)
+    values = square.values
+    if similarities or (square.says_similarities and not distances):
+        values = _turned(square, notes)
+    elif not distances and looks_like_similarities(values):
+        raise InputError(
+            "file_holds_similarities",
+            "The file holds a symmetric matrix whose diagonal is not zero, so these may be "
+            "similarities or correlations. Say that they are ({option}), or read the file as "
+            "ordinary rows ({other}).",
+            option=_AS_SIMILARITIES,
+            other=AS_ROWS,
+        )
+    elif not (distances or square.has_diagonal):
+        notes.append(MAY_BE_SIMILARITIES(option=_AS_SIMILARITIES))
+    if looks_like_distances(values):  # so whatever is amiss is rounding
+        values = np.maximum(np.triu(values, 1), 0)
+        values = values + values.T
+    return table_of_distances(values, square.ids, notes)
 
 
-def _marks(marks: Collection[str | float] | None) -> set[str] | None:
+def _turned(square: Square, notes: list[Message]) -> Floats:
+    """Similarities as distances. Without a diagonal, full likeness is taken to be 1 or 100."""
+    values = square.values
+    if square.has_diagonal and not values.diagonal().any():
+        raise InputError(
+            "similarities_with_zero_diagonal",
+            "The diagonal is zero, so these are distances. Leave out {option}.",
+            option=_AS_SIMILARITIES,
+        )
+    top = float(np.nanmax(values))
+    if not square.has_diagonal:
+        top = next((full for full in (1.0, 100.0) if top <= full * (1 + 1e-6)), top)
+    notes.append(SIMILARITIES_TURNED(top=top))
+    turned = np.maximum(top - values, 0)
+    np.fill_diagonal(turned, 0)
+    return turned
+
+
+def _marks(marks: Collection[str | float] | float | None) -> set[str] | None:
     if marks is None:
         return None
-    return {spelling(cell_text(mark)) for mark in ([marks] if isinstance(marks, str) else marks)}
+    return {
+        spelling(cell_text(mark))
+        for mark in ([marks] if isinstance(marks, str | int | float) else marks)
+    }
 
 
 def _read_grid(
@@ -204,27 +279,12 @@ def _read_grid(
     distances: bool | None,
     notes: list[Message],
 ) -> Sheet | Square:
-    if not grid.rows:
+    filled = np.flatnonzero(~grid.blank_rows())
+    if not len(filled):
         raise InputError("empty_file", "The file is empty.")
-    require_cells(len(grid.rows), max(len(row.cells) for row in grid.rows))
-    sample = (cell for row in grid.rows[:SAMPLE_ROWS] for cell in row.cells)
-    likely = grid.decimal or likely_decimal(sample, grid.separator)
-    conventions = dataclasses.replace(stated, likely_decimal=likely)
+    require_cells(len(filled), len(grid.columns))
     if distances is not False:
-        rows = [row for row in grid.rows if row.number >= (header_row or 0)]
-        if rows and (square := find_distances(rows, conventions, forced=bool(distances))):
+        rows = filled[grid.numbers[filled] >= header_row] if header_row else filled
+        if square := find_distances(grid, rows, stated, forced=bool(distances)):
             return square
-
-    header = find_header(grid.rows, header_row, notes)
-    body = body_of(grid.rows, header, notes)
-    headings = headings_for(body, header)
-    body = with_empty_records(body, grid.empty_rows, notes)
-    fields = fields_of(columns_of(body, headings), headings, [row.number for row in body])
-    return Sheet(
-        fields,
-        headings is not None,
-        conventions,
-        untyped=True,
-        separator=grid.separator,
-        worksheet=grid.worksheet,
-    )
+    return sheet_of_grid(grid, filled, header_row, notes)

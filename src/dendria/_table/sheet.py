@@ -4,28 +4,35 @@ import dataclasses
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from dendria._errors import InputError
 from dendria._messages import Listing
-from dendria._table.cells import cell_text, plain_numbers, spelling
-from dendria._table.coded import CodedTexts
+from dendria._table.cells import spelling
 from dendria._table.column import Declared
 from dendria._table.grid import Worksheet
-from dendria._types import Array, Floats, Ids, Ints
+from dendria._table.texts import Cells, Texts, texts_of
+from dendria._types import Floats, Ids, Ints
 
-_SPREAD_CELLS = 1000
+_MICROSECONDS_A_DAY = 86_400_000_000
+
+
+class Part(NamedTuple):
+    """Some of a column's cells, and their places in it."""
+
+    rows: Ints
+    cells: Texts
 
 
 @dataclass(frozen=True)
 class Field:
-    """One column of the source: an array of numbers, or the text of each cell."""
+    """One column of the source."""
 
     name: Hashable
-    cells: Array | Sequence[str]
-    row_numbers: Sequence[int]
+    cells: Cells
+    row_numbers: Sequence[int] | Ints
     """How messages count the rows: from the top of a file, or from 0 in memory."""
     declared: Declared | None = None
     """The kind that the source itself gives it, as an ordered category does."""
@@ -34,45 +41,59 @@ class Field:
     place: int = 0
     """Its column in a text file or a workbook, from 0."""
 
-    def texts(self) -> Sequence[str]:
-        """Every cell as text."""
-        if isinstance(self.cells, np.ndarray):
-            return [cell_text(cell) for cell in self.cells.tolist()]
-        return self.cells
-
-    @cached_property
-    def distinct(self) -> tuple[list[str], Ints]:
-        """The different cells as text, and which of them each row holds."""
-        if isinstance(self.cells, CodedTexts):
-            return self.cells.distinct
-        if isinstance(self.cells, np.ndarray):
-            numbers, which = np.unique(self.cells, return_inverse=True)
-            return [cell_text(number) for number in numbers], which
-        place = {text: number for number, text in enumerate(dict.fromkeys(self.cells))}
-        return list(place), np.fromiter(map(place.__getitem__, self.cells), np.int64)
-
-    @cached_property
-    def spread(self) -> list[str]:
-        """A sample of the filled cells, from top to bottom."""
-        filled = list(filter(None, self.texts()))
-        return filled[:: max(1, len(filled) // _SPREAD_CELLS)]
+    is_nested: bool = False
+    """Whether its cells are lists or records, which are kept only as text."""
+    memo: dict[str, Any] = dataclasses.field(default_factory=dict, init=False, compare=False)
+    """What has been found out about its cells."""
 
     @property
-    def plain(self) -> Floats | None:
-        """The cells as numbers, if each is blank or written as programs write numbers."""
-        if isinstance(self.cells, np.ndarray):
-            return self.cells.astype(np.float64, copy=False)
-        return self._parsed
+    def is_embedding(self) -> bool:
+        """Whether each cell is a list of numbers, all of one length."""
+        return isinstance(self.cells, np.ndarray) and self.cells.ndim == 2
 
     @cached_property
-    def _parsed(self) -> Floats | None:
-        return plain_numbers(self.texts())
+    def parts(self) -> list["Field"]:
+        """A column for each number of an embedding."""
+        if not isinstance(self.cells, np.ndarray) or not self.is_embedding:
+            return []
+        return [
+            Field(f"{self.name}[{place}]", cells, self.row_numbers)
+            for place, cells in enumerate(self.cells.T)
+        ]
+
+    def texts(self) -> Sequence[str]:
+        """Every cell as text."""
+        return texts_of(self.cells)
+
+    @cached_property
+    def distinct(self) -> tuple[Sequence[str], Ints]:
+        """The different cells as text, and which of them each row holds."""
+        if isinstance(self.cells, Texts):
+            return self.cells.distinct
+        numbers, which = np.unique(self.cells, return_inverse=True)
+        return texts_of(numbers), which
+
+    @property
+    def numbers(self) -> Floats:
+        """The cells that are numbers or are written as programs write them; NaN for the others."""
+        if isinstance(self.cells, Texts):
+            return self.cells.numbers
+        if self.cells.dtype.kind == "M":
+            return days_of(self.cells)
+        return self.cells.astype(np.float64, copy=False)
+
+    @cached_property
+    def rest(self) -> "Part":
+        """The cells of a column of text that are not among `numbers`."""
+        assert isinstance(self.cells, Texts)
+        rows = np.flatnonzero(np.isnan(self.cells.numbers))
+        return Part(rows, self.cells if len(rows) == len(self.cells) else self.cells[rows])
 
     def locate(self, text: str) -> dict[str, Any]:
         """The `row`, `column` and `cell` for an error about the first cell that holds `text`."""
         wanted = spelling(text)
         row = next(row for row, cell in enumerate(self.texts()) if spelling(cell) == wanted)
-        return {"row": self.row_numbers[row], "column": self.name, "cell": text.strip()[:60]}
+        return {"row": int(self.row_numbers[row]), "column": self.name, "cell": text.strip()[:60]}
 
 
 @dataclass(frozen=True)
@@ -84,6 +105,10 @@ class Conventions:
     """What the source as a whole suggests, for a column in which 1,234 could be read both ways."""
     day_first: bool | None = None
     missing_marks: Collection[str] | None = None
+    strict: bool = True
+    """Whether a stray word among numbers is an error, and not a missing cell."""
+    from_file: bool = False
+    """A file has no other way to say that a number is a code, so there codes are looked for."""
 
 
 @dataclass(frozen=True)
@@ -99,6 +124,8 @@ class Sheet:
     """Whether it is a text file or a workbook, which cannot say that a column is a quantity."""
     separator: str | None = None
     worksheet: Worksheet | None = None
+    arrow: Any = None
+    """The table of a Parquet or Feather file, with the types that it had there."""
 
     def __len__(self) -> int:
         return len(self.fields[0].cells)
@@ -119,7 +146,7 @@ class Sheet:
 
     @cached_property
     def _by_name(self) -> dict[Hashable, Field]:
-        return {field.name: field for field in self.fields}
+        return {part.name: part for field in self.fields for part in (*field.parts, field)}
 
     @cached_property
     def _by_loose_name(self) -> dict[str, list[Field]]:
@@ -131,6 +158,12 @@ class Sheet:
     def rows(self) -> Iterator[tuple[str, ...]]:
         """The text of each row."""
         return zip(*(field.texts() for field in self.fields), strict=True)
+
+
+def days_of(moments: Any) -> Floats:
+    """Dates and times as days since 1970."""
+    moments = np.asarray(moments, "M8[us]")
+    return np.where(np.isnat(moments), np.nan, moments.view(np.int64) / _MICROSECONDS_A_DAY)
 
 
 def quoted(items: Iterable[object], most: int = 12) -> Listing:

@@ -1,10 +1,10 @@
-"""Recognising a matrix of distances."""
+"""Recognising a matrix of distances or of similarities."""
 
 import numpy as np
 
 from dendria._types import Array
 
-_ROUNDING = 1e-9
+_ROUNDING = 4e-6  # what float32 arithmetic leaves, even after it is saved as text
 
 
 def looks_like_distances(values: Array) -> bool:
@@ -13,15 +13,36 @@ def looks_like_distances(values: Array) -> bool:
     It is if it is square with three rows or more, symmetric, zero on the diagonal, nowhere
     negative and not all 0/1. Rounding errors are allowed for.
     """
+    if (slack := _slack(values)) is None or not (np.abs(values.diagonal()) <= slack).all():
+        return False
+    return _is_symmetric(values, slack) and bool(values.min() >= -slack)
+
+
+def looks_like_similarities(values: Array) -> bool:
+    """The same for a square in which each row is most like itself, as with correlations."""
+    if (slack := _slack(values)) is None or not (values.diagonal() > slack).all():
+        return False
+    if not _is_symmetric(values, slack):
+        return False
+    # A few rows can be symmetric by design. Among more, this is a covariance matrix or the like.
+    return len(values) > 5 or bool((values.max(axis=1) <= values.diagonal() + slack).all())
+
+
+def _slack(values: Array) -> float | None:
+    """How far rounding may have moved an entry; None if the array cannot be such a matrix."""
     rows, columns = values.shape
     if rows != columns or rows < 3 or values.dtype.kind == "b":
-        return False
-    slack = _ROUNDING * float(np.abs(values[0]).max())
-    if not np.isfinite(slack) or not (np.abs(values.diagonal()) <= slack).all():
-        return False
-    # Row by row, so that rows which are not distances are turned down at the first one.
+        return None
+    largest = float(np.abs(values[0]).max())
+    # A cosine distance is rounded as a part of 1, however small it is.
+    scale = max(largest, min(1.0, 100 * largest))
+    return _ROUNDING * scale if np.isfinite(largest) else None
+
+
+def _is_symmetric(values: Array, slack: float) -> bool:
+    """Row by row, so that ordinary rows are turned down at the first. A 0/1 table is not asked."""
     for number, row in enumerate(values):
-        if not ((row >= -slack).all() and np.allclose(row, values[:, number], atol=slack)):
+        if not np.allclose(row, values[:, number], atol=slack):
             return False
     return any(((row != 0) & (row != 1)).any() for row in values)
 

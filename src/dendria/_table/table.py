@@ -1,5 +1,6 @@
 """The typed table that every computation starts from."""
 
+import copy
 from collections import Counter
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from functools import cached_property
@@ -15,15 +16,16 @@ from dendria._runtime.memory import require_available
 from dendria._table.arrays import NUMBER_DTYPES, as_matrix
 from dendria._table.column import EXCLUDING, IGNORED, Column, Declared, Kind, Types
 from dendria._table.frames import are_names, plain_frame, sheet_of_frame, sheet_of_matrix
-from dendria._table.interpret import Contents, encode_all, interpret
+from dendria._table.interpret import Contents, encode_all, interpret, with_conventions
 from dendria._table.kinds import declaration_of
 from dendria._table.limits import FEWER_CELLS, require_cells
-from dendria._table.notes import FILE_HOLDS_DISTANCES
+from dendria._table.notes import FILE_HOLDS_DISTANCES, one_of_each_kind
 from dendria._table.numerals import parse_numeral
 from dendria._table.pair_file import Pairs, square_of
 from dendria._table.quantities import holds_dates
-from dendria._table.sheet import Field, Sheet, quoted
+from dendria._table.sheet import Conventions, Field, Sheet, quoted
 from dendria._table.tensors import on_host
+from dendria._table.texts import Texts
 from dendria._table.totals import names_a_total
 from dendria._text.display import excerpt, html_of, summary_of
 from dendria._types import Array, Data, Ids, Ints
@@ -74,6 +76,9 @@ class Table:
         Whether `read_table` found a distance matrix, which `values` then holds in full.
     notes : tuple of str
         What was decided in reading the data.
+    lines : sequence of int or None
+        The line of each row in its text file or workbook, counted from 1, if the rows have no
+        names. The command calls rows by these; `ids` still counts them from 0.
     file : pathlib.Path or None
         The file that `read_table` read it from, which `write_clusters` will not overwrite.
 
@@ -94,6 +99,7 @@ class Table:
     holds_distances = False
     notes: tuple[str, ...] = ()
     file: Path | None = None
+    lines: Sequence[int] | None = None
     _cell_options: Mapping[str, Any] = MappingProxyType({})
     """The options of `read_table` that were given to say what cells mean."""
     _id_name: Hashable | None = None
@@ -113,6 +119,7 @@ class Table:
             self._hold(contents, sheet, data.notes)
             self.holds_distances = data.holds_distances
             self.file = data.file
+            self.lines = data.lines
         elif not types and (plain := plain_frame(data)) is not None:
             self.values, self.names, self.ids = _read_only(plain.values), plain.names, plain.ids
             self.has_names = are_names(plain.names)
@@ -127,15 +134,18 @@ class Table:
                 self.values, self.ids = _read_only(matrix), range(len(matrix))
         if ids is not None:
             self.ids = _checked_ids(ids, len(self))
+        if self.ids != range(len(self)):
+            self.lines = None
 
     def _name_columns(self, columns: tuple[Column, ...]) -> None:
         self.columns = columns
         self.names = tuple(column.name for column in columns)
         self.kinds = tuple(column.kind for column in columns)
 
-    def _read(self, sheet: Sheet, types: Types | None) -> None:
+    def _read(self, sheet: Sheet, types: Types | None, strict: bool = True) -> None:
         notes: list[Message] = []
-        self._hold(interpret(sheet, notes, types=types), sheet, notes)
+        sheet = with_conventions(sheet, Conventions(strict=strict))
+        self._hold(interpret(sheet, notes, types=types), sheet, one_of_each_kind(notes))
 
     def _hold(self, contents: Contents, sheet: Sheet, notes: Sequence[str]) -> None:
         self.values, self.ids = _read_only(contents.values), contents.ids
@@ -201,12 +211,35 @@ def as_table(data: Data) -> Table:
     return data if isinstance(data, Table) else Table(data)
 
 
+def lenient_table(data: Data) -> Table | None:
+    """A table of a frame in which a few words among numbers are missing cells."""
+    if (sheet := sheet_of_frame(data)) is None:
+        return None
+    table = Table.__new__(Table)
+    table._read(sheet, None, strict=False)
+    return table
+
+
+def named_by_line(table: Table) -> Table:
+    """The same table for people to read of: rows without names go by their line in the file."""
+    if table.lines is None:
+        return table
+    named = copy.copy(table)
+    named.ids = table.lines
+    named.lines = None
+    return named
+
+
 def table_of_sheet(
-    contents: Contents, sheet: Sheet, notes: Sequence[str], cell_options: Mapping[str, Any]
+    contents: Contents, sheet: Sheet, notes: Sequence[Message], cell_options: Mapping[str, Any]
 ) -> Table:
     """The table that was read from a sheet, with the options that said what its cells mean."""
     table = Table.__new__(Table)
-    table._hold(contents, sheet, notes)
+    table._hold(contents, sheet, one_of_each_kind(notes))
+    if sheet.untyped and isinstance(contents.ids, range):
+        lines = np.asarray(sheet.fields[0].row_numbers)
+        span = range(int(lines[0]), int(lines[-1]) + 1)
+        table.lines = span if len(span) == len(lines) else tuple(lines.tolist())
     table._cell_options = cell_options
     return table
 
@@ -268,16 +301,17 @@ def pairs_of(table: Table) -> Pairs | None:
 def detached(table: Table) -> Table:
     """A copy of the measured columns and the notes, without the rest of the source."""
     require_available(table.values.nbytes, _COPYING, FEWER_CELLS)
-    copy = table_of_columns(
+    kept = table_of_columns(
         np.array(table.values),
         table.columns,
         table.ids,
         has_names=table.has_names,
         cell_options=table._cell_options,
     )
-    copy.notes = table.notes
-    copy.file = table.file
-    return copy
+    kept.notes = table.notes
+    kept.file = table.file
+    kept.lines = table.lines
+    return kept
 
 
 def options_for_more_rows(table: Table) -> dict[str, Any]:
@@ -322,13 +356,15 @@ def without_columns(table: Table, names: Collection[Hashable]) -> Table:
         return table
     kept = [place for place, name in enumerate(table.names) if name not in names]
     columns = tuple(table.columns[place] for place in kept)
-    return table_of_columns(
+    narrower = table_of_columns(
         table.values[:, kept],
         columns,
         table.ids,
         has_names=table.has_names,
         cell_options=table._cell_options,
     )
+    narrower.lines = table.lines
+    return narrower
 
 
 def with_rows(table: Table, rows: Ints) -> Table:
@@ -395,7 +431,8 @@ def _field_of(column: Column, cells: Array) -> Field:
             return str(np.datetime64(round(cell * 86_400), "s"))
         return column.levels[int(cell)]
 
-    return Field(column.name, [text(cell) if cell == cell else "" for cell in cells.tolist()], rows)
+    texts = [text(cell) if cell == cell else "" for cell in cells.tolist()]
+    return Field(column.name, Texts(texts), rows)
 
 
 def _check_dates(field: Field, column: Column, sheet: Sheet) -> None:
@@ -412,7 +449,7 @@ def _check_not_level_numbers(field: Field, column: Column) -> None:
     if (
         column.kind == "nominal"
         and isinstance(field.cells, np.ndarray)
-        and not np.isnan(field.cells).all()
+        and not np.isnan(field.numbers).all()
         and not any(map(parse_numeral, column.levels))
     ):
         raise InputError(

@@ -1,64 +1,85 @@
 """Delimited text: its encoding, its separator and its rows."""
 
+import contextlib
 import csv
+import dataclasses
 import io
 import re
-from collections.abc import Iterator
+import sys
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import numpy as np
 
 from dendria._errors import InputError
 from dendria._messages import Argument, Message, message
 from dendria._runtime.memory import require_available
-from dendria._table.grid import Grid, Row, is_blank
-from dendria._table.limits import READING_REMEDY
-from dendria._table.notes import READ_IN_ENCODING
+from dendria._table.grid import Grid, grid_of, require_room_for_cells
+from dendria._table.limits import READING_REMEDY, is_address_space_capped
+from dendria._table.notes import COMMENTS_LEFT_OUT, READ_IN_ENCODING
 from dendria._table.numerals import parse_numeral
-from dendria._table.quantities import SAMPLE_ROWS
+from dendria._table.quantities import is_quantity
 from dendria._table.sheet import quoted
+from dendria._table.texts import ArrowTexts
 
-_ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
+# With more candidates, short files in GBK and Windows-1252 are taken for the others.
+_ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 gb18030 cp1252 cp932"
 _SEPARATORS = [",", ";", "\t"]
 _SAMPLE_CHARACTERS = 64_000
-_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?(?=[\r\n])')  # Excel's convention
-_BYTES_A_CELL, _BYTES_A_CHARACTER = 32, 8  # what reading takes, a little less than was measured
+_SEPARATOR_LINE = re.compile(rb'"?sep=([ -~\t])"?(?=[\r\n])')  # Excel's convention
+_COMMENT = re.compile(r"#[ #]")
+_BYTES_A_LISTED_CELL, _BYTES_A_PACKED_CELL = 64, 24
+_ARROW_BYTES = 2**17  # a shorter file is split before Arrow has loaded
+_END_BYTES = 2**11
 
 
 def text_grid(
-    content: bytes, encoding: str | None, separator: str | None, notes: list[Message]
+    content: bytes,
+    encoding: str | None,
+    separator: str | None,
+    header_row: int | None,
+    notes: list[Message],
 ) -> Grid:
-    """The cells of a text file."""
-    purpose = message("reading_text", "Reading the text")
-    require_available(_BYTES_A_CHARACTER // 2 * len(content), purpose, READING_REMEDY)
-    text = decode(content, encoding or detect_encoding(content, notes))
-    separator, text = split_separator(text, separator)
-    n_cells = text.count(separator) + text.count("\n")
-    needed = _BYTES_A_CELL * n_cells + _BYTES_A_CHARACTER * len(text)
-    purpose = message("reading_cells", "Reading {n_cells:,} cells", n_cells=n_cells)
-    require_available(needed, purpose, READING_REMEDY)
-    empty_rows: list[int] = []
-    return Grid(list(text_rows(text, separator, empty_rows)), separator, empty_rows=empty_rows)
+    """The cells of a text file, as they are written."""
+    require_available(3 * len(content), message("reading_text", "Reading the text"), READING_REMEDY)
+    encoding = encoding or detect_encoding(content, notes)
+    if encoding not in ("ascii", "utf-8") or not content.isascii():
+        content = decode(content, encoding).encode()
+    separator, content = _split_separator(content, separator)
+    padded = separator == " " or (b'"' in content and f'{separator} "'.encode() in content)
+    grid = None if padded else _packed_grid(content, separator)
+    if grid is None:
+        n_cells = content.count(separator.encode()) + content.count(b"\n")
+        require_room_for_cells(n_cells, _BYTES_A_LISTED_CELL)
+        rows = _rows_of(content, separator, padded)
+        numbers = np.arange(1, len(rows) + 1)
+        if b"#" in content and (comments := _comments(rows, separator, header_row)):
+            notes.append(COMMENTS_LEFT_OUT())
+            numbers = np.delete(numbers, comments)
+            rows = [rows[number - 1] for number in numbers.tolist()]
+        grid = grid_of(_without_runs(rows) if separator == "\t" else rows, numbers)
+    if b'"' in content:
+        _check_quoted_lines(grid, separator)
+    return dataclasses.replace(grid, separator=separator)
 
 
 def detect_encoding(content: bytes, notes: list[Message]) -> str:
     """The encoding of a text file."""
-    import charset_normalizer
+    import chardet
 
-    # Left to itself, it would obey a cell that reads "charset=windows-1252".
-    matches = charset_normalizer.from_bytes(
-        content, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+    found = chardet.detect(
+        content, include_encodings=_ENCODINGS.split(), max_bytes=max(len(content), 1)
     )
-    # Text is never valid UTF-8 by chance, however much it may also resemble Chinese.
-    if any("utf_8" in match.could_be_from_charset for match in matches):
-        return "utf8"
-    if (match := matches.best()) is None:
+    if (encoding := found["encoding"]) is None:
         raise InputError(
             "unknown_encoding",
-            "The file is not text in UTF-8, UTF-16, GB18030 or Windows-1252, nor a workbook. "
-            "Name its encoding ({option}).",
+            "The file is not text in UTF-8, UTF-16, GB18030, Shift JIS or Windows-1252, nor a "
+            "workbook. Name its encoding ({option}).",
             option=Argument("encoding"),
         )
-    if not match.encoding.startswith("utf"):
-        notes.append(READ_IN_ENCODING(encoding=match.encoding))
-    return match.encoding
+    if not (encoding := encoding.lower()).startswith(("utf", "ascii")):
+        notes.append(READ_IN_ENCODING(encoding=encoding))
+    return encoding
 
 
 def decode(content: bytes, encoding: str) -> str:
@@ -74,27 +95,34 @@ def decode(content: bytes, encoding: str) -> str:
         ) from None
 
 
-def split_separator(text: str, separator: str | None) -> tuple[str, str]:
+def _split_separator(content: bytes, separator: str | None) -> tuple[str, bytes]:
     """The separator of the cells, and the text without any line that announces it."""
     if separator is not None and len(separator) != 1:
         raise InputError(
             "bad_separator", "The separator must be one character, not {given!r}.", given=separator
         )
-    if announced := _SEPARATOR_LINE.match(text):
-        return separator or announced[1], text[announced.end() :]
-    return separator or _detect_separator(text[:_SAMPLE_CHARACTERS]), text
+    if announced := _SEPARATOR_LINE.match(content):
+        return separator or announced[1].decode(), content[announced.end() :]
+    return separator or _detect_separator(content[:_SAMPLE_CHARACTERS]), content
 
 
-def _detect_separator(sample: str) -> str:
+def _detect_separator(start: bytes) -> str:
+    sample = start.decode(errors="ignore")
+    if len(start) == _SAMPLE_CHARACTERS:
+        sample = _whole_rows(sample) or sample
+    if "#" in sample:
+        sample = re.sub(r"(?m)^#[^\r\n]*[\r\n]*", "", sample) or sample
     present = [separator for separator in _SEPARATORS if separator in sample]
     if not present:
         return _unusual_separator(sample)
     if len(present) == 1:  # nothing to choose, and CleverCSV takes 0.2 s to import
         return present[0]
+    # Nor is there a choice if only one mark stands outside quotation marks.
+    unquoted = re.sub(r'"[^"]*"', "", sample)
+    if len(outside := [mark for mark in present if mark in unquoted]) == 1:
+        return outside[0]
     import clevercsv
 
-    if len(sample) == _SAMPLE_CHARACTERS:
-        sample = _whole_rows(sample) or sample
     dialect = clevercsv.Detector().detect(sample.replace("\0", ""), delimiters=present)
     if dialect is None or not dialect.delimiter:
         raise InputError(
@@ -116,7 +144,7 @@ def _unusual_separator(sample: str) -> str:
         return in_header[0]
     if re.search(r"(?m)\S +[-+]?[\d.]+([eE][-+]?\d+)? *\r?$", sample):
         return " "
-    if parting and not any(map(parse_numeral, rest[:SAMPLE_ROWS])):
+    if parting and not any(map(parse_numeral, rest)):
         raise InputError(
             "separator_not_in_header",
             "Most rows hold {mark!r}, but the first does not. Give that as the separator if it "
@@ -135,23 +163,182 @@ def _whole_rows(sample: str) -> str:
     return rows
 
 
-def text_rows(text: str, separator: str, empty_rows: list[int]) -> Iterator[Row]:
-    """The filled rows of delimited text. The numbers of rows of bare separators are listed."""
-    lines = io.StringIO(text, newline="")
-    padded = separator == " " or f'{separator} "' in text  # otherwise cells stay as written
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=padded, strict=True)
-    number = 0
+@contextlib.contextmanager
+def _cells_of_any_length() -> Iterator[None]:
+    earlier = csv.field_size_limit(min(sys.maxsize, 2**31 - 1))
     try:
-        for number, cells in enumerate(reader, start=1):
-            if not is_blank(cells):
-                yield Row(number, cells)
-            elif len(cells) > 1:
-                empty_rows.append(number)
+        yield
+    finally:
+        csv.field_size_limit(earlier)
+
+
+def _rows_of(content: bytes, separator: str, padded: bool = False) -> list[list[str]]:
+    lines = io.TextIOWrapper(io.BytesIO(content), "utf-8", newline="")
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=padded, strict=True)
+    rows: list[list[str]] = []
+    try:
+        with _cells_of_any_length():
+            for cells in reader:
+                rows.append(cells)
     except csv.Error as error:
         raise InputError(
             "unsplittable_row",
             "Row {row} cannot be split into cells ({detail}). "
             "Check that each quotation mark in it is closed.",
-            row=number + 1,
+            row=len(rows) + 1,
             detail=str(error),
         ) from None
+    return rows
+
+
+def _packed_grid(content: bytes, separator: str) -> Grid | None:
+    """The same cells as `_rows_of` gives, split by Arrow; None unless the rows are regular.
+
+    Titles and footnotes are short rows, so those near either end are first filled up.
+    """
+    if len(content) < _ARROW_BYTES or not separator.isascii() or is_address_space_capped():
+        return None
+    has_quotes = b'"' in content
+    if b"#" in content and (content.startswith(b"#") or b"\n#" in content):
+        return None
+    if has_quotes and not _is_well_quoted(content, separator):
+        return None
+    start, stop = (_row_start(content, at) for at in (_END_BYTES, len(content) - _END_BYTES))
+    if not 0 < start < stop:
+        return None
+    try:
+        above, below = _rows_of(content[:start], separator), _rows_of(content[stop:], separator)
+    except InputError:
+        return None
+    width = max(map(len, [*above, *below]))
+    if width < 2:
+        return None
+
+    def filled_up(rows: list[list[str]]) -> bytes:
+        text = io.StringIO(newline="")
+        writer = csv.writer(text, delimiter=separator)
+        writer.writerows([*row, *[""] * (width - len(row))] for row in rows)
+        return text.getvalue().encode()
+
+    n_breaks = np.count_nonzero(np.frombuffer(content, np.uint8) == ord("\n"))
+    require_room_for_cells(width * int(n_breaks), _BYTES_A_PACKED_CELL)
+    regular = b"".join([filled_up(above), memoryview(content)[start:stop], filled_up(below)])
+    if (columns := _packed_columns(regular, separator, width, has_quotes)) is None:
+        return None
+    widths = np.full(len(columns[0]), width)
+    widths[: len(above)] = [*map(len, above)]
+    widths[len(widths) - len(below) :] = [*map(len, below)]
+    grid = Grid(columns, np.arange(1, len(widths) + 1), widths)
+    # Arrow does not tell a blank line from a row of bare separators.
+    may_have_blank_lines = grid.blank_rows()[len(above) : len(grid) - len(below)].any()
+    return None if may_have_blank_lines else grid
+
+
+def _row_start(content: bytes, near: int) -> int:
+    """The first place from here on that follows a line break outside quotation marks."""
+    place = content.find(b"\n", max(near, 0)) + 1
+    if b'"' not in content:
+        return place or len(content)
+    n_quotes = content.count(b'"', 0, place)
+    while place and n_quotes % 2:
+        after = content.find(b"\n", place) + 1
+        n_quotes += content.count(b'"', place, after)
+        place = after
+    return place or len(content)
+
+
+def _packed_columns(
+    content: bytes, separator: str, width: int, has_quotes: bool
+) -> list[ArrowTexts] | None:
+    import pyarrow as pa
+    from pyarrow import csv as arrow_csv
+
+    types = dict.fromkeys(map(str, range(width)), pa.large_string())
+    # Each column of a block has a cost of its own, and each thread needs some blocks.
+    block_size = max(2**20, min(2**14 * width, len(content) // 4, 2**28))
+    try:
+        table = arrow_csv.read_csv(
+            pa.py_buffer(content),
+            arrow_csv.ReadOptions(
+                column_names=list(types),
+                block_size=block_size,
+                use_threads=len(content) > block_size,
+            ),
+            arrow_csv.ParseOptions(
+                delimiter=separator, newlines_in_values=has_quotes, ignore_empty_lines=False
+            ),
+            arrow_csv.ConvertOptions(column_types=types, check_utf8=False),
+        )
+    except ValueError:
+        return None
+    return [ArrowTexts(column.chunk(0)) for column in table.combine_chunks().columns]
+
+
+def _is_well_quoted(content: bytes, separator: str) -> bool:
+    """Whether each quotation mark opens a cell, closes one or is doubled. Arrow does not check."""
+    data = np.frombuffer(b"\n" + content + b"\n", np.uint8)
+    marks = np.flatnonzero(data == ord('"'))
+    outside = np.concatenate([data[marks[::2] - 1], data[marks[1::2] + 1]])
+    return len(marks) % 2 == 0 and bool(np.isin(outside, [*f'{separator}\r\n"'.encode()]).all())
+
+
+def _comments(rows: Sequence[list[str]], separator: str, header_row: int | None) -> list[int]:
+    """The places of comment lines. The last above the data stays if it can be the column names."""
+    marked = [place for place, row in enumerate(rows) if row and row[0].startswith("#")]
+    widths = Counter(len(row) for row in rows if row and not row[0].startswith("#"))
+    if not marked or not widths:
+        return []
+    usual = widths.most_common(1)[0][0]
+    first_data = next(at for at, row in enumerate(rows) if row and not row[0].startswith("#"))
+    found = []
+    for place in marked:
+        row = rows[place]
+        if place + 1 == (header_row or first_data):
+            if separator == " " and row[0] == "#" and len(row) == usual + 1:  # as NumPy writes
+                del row[0]
+            if header_row or (len(row) == usual > 1 and (separator, row[0]) != (" ", "#")):
+                continue
+        is_few = len(marked) < widths.total() or place < first_data
+        is_no_row = (len(row) != usual and place < first_data) or len(row) == 1 < usual
+        if is_no_row or (is_few and _COMMENT.match(separator.join(row))):
+            found.append(place)
+    return found
+
+
+def _without_runs(rows: list[list[str]]) -> list[list[str]]:
+    """Where tabs line the cells up, several count as one. The rows' lengths show that they do."""
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    if len(widths) < 2:
+        return rows
+    closed = [[cell for cell in row if cell.strip()] for row in rows]
+    if len({len(row) for row in closed if len(row) > 1}) == 1:
+        return closed
+    usual = widths.most_common(1)[0][0]
+    return [
+        short if len(short) == usual < len(row) else row
+        for row, short in zip(rows, closed, strict=True)
+    ]
+
+
+def _check_quoted_lines(grid: Grid, separator: str) -> None:
+    """Two stray quotation marks pair up, and make one cell of the rows between them."""
+    for cells in grid.columns:
+        if not cells.contains("\n") or not cells.contains(separator):
+            continue
+        for place, cell in enumerate(cells):
+            if "\n" not in cell or cell.count(separator) < grid.widths[place] - 1:
+                continue
+            (row,) = grid.rows(slice(place, place + 1))
+            lines = [line.split(separator) for line in separator.join(row.cells).splitlines()]
+            if len({*map(len, lines)}) > 1 or len(lines[0]) < grid.widths[-1]:
+                continue
+            has_numbers = any(all(map(is_quantity, part)) for part in zip(*lines, strict=True))
+            if has_numbers or len(lines) > 4:
+                raise InputError(
+                    "rows_within_quotes",
+                    "A quotation mark in row {row} is closed only in row {other_row}, so the rows "
+                    "between them would be one cell. Remove both marks, or write each twice "
+                    "within a quoted cell.",
+                    row=row.number,
+                    other_row=row.number + len(lines) - 1,
+                )

@@ -1,5 +1,6 @@
 """Distance matrices as they are written in files: whole, or as one triangle."""
 
+import dataclasses
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -9,12 +10,18 @@ import numpy as np
 from dendria._errors import InputError
 from dendria._messages import Argument, Message, Wording, message
 from dendria._table.cells import lacks_number, trim
-from dendria._table.grid import Row
+from dendria._table.grid import Grid, Row
+from dendria._table.interpret import with_conventions
 from dendria._table.numerals import parse_numeral
 from dendria._table.quantities import read_quantities
-from dendria._table.sheet import Conventions, Field
-from dendria._table.square import looks_like_distances, looks_like_mistyped_distances
-from dendria._types import Flags, Floats, Ids
+from dendria._table.sheet import Conventions, Field, Sheet
+from dendria._table.square import (
+    looks_like_distances,
+    looks_like_mistyped_distances,
+    looks_like_similarities,
+)
+from dendria._table.texts import Texts
+from dendria._types import Flags, Floats, Ids, Ints
 
 AS_ROWS = Argument("distances", False, "--rows")
 """The option that keeps a file from being read as distances."""
@@ -34,10 +41,13 @@ _FAULTY_SQUARE = Wording(
 
 
 class Square(NamedTuple):
-    """A full matrix of distances."""
+    """A full matrix of distances or similarities."""
 
     values: Floats
     ids: Ids
+    has_diagonal: bool = True
+    """Whether the file shows, by its diagonal or a heading, which of the two they are."""
+    says_similarities: bool = False
 
 
 class _Parts(NamedTuple):
@@ -48,17 +58,28 @@ class _Parts(NamedTuple):
     body: list[Row]
 
 
-def find_distances(rows: Sequence[Row], conventions: Conventions, forced: bool) -> Square | None:
+def find_distances(grid: Grid, filled: Ints, stated: Conventions, forced: bool) -> Square | None:
     """The distances that a file holds, or None if it holds ordinary rows.
 
     `forced` takes any square or triangle of numbers, for the caller to check further.
     """
-    if len(rows) > _MOST_TITLES + max(
-        len(rows[0].cells), len(rows[-1].cells), len(rows[:_MOST_TITLES][-1].cells)
+    if not 0 < len(filled) <= _MOST_TITLES + len(grid.columns):
+        return None
+    (last,) = grid.rows(filled[-1:])
+    if sum(bool(cell.strip()) for cell in last.cells) > len(filled) + _MOST_TITLES:
+        return None
+    fields = [Field(place, cells, grid.numbers) for place, cells in enumerate(grid.columns)]
+    conventions = with_conventions(
+        Sheet(fields, False, untyped=True, separator=grid.separator), stated
+    ).conventions
+    conventions = dataclasses.replace(conventions, strict=True, from_file=False)
+    rows = grid.rows(filled)
+    if (
+        len(rows) > 1
+        and [cell.strip() for cell in rows[0].cells if cell] == [str(len(rows) - 1)]
+        and _is_name(rows[1].cells[0])
     ):
-        return None
-    if sum(bool(cell.strip()) for cell in rows[-1].cells) > len(rows) + _MOST_TITLES:
-        return None
+        del rows[0]  # PHYLIP begins with the number of rows
     rows = _without_margin(rows)
     titles = next((place for place, row in enumerate(rows) if any(row.cells[1:])), 0)
     # A lone cell at the top is a title, or else the tip of a lower triangle.
@@ -116,8 +137,12 @@ def _square_of(parts: _Parts, conventions: Conventions, forced: bool) -> Square:
     if square is not None and same_names:
         square = _mirrored_if_half_zero(square)
 
-    if square is not None and (forced or looks_like_distances(square)):
-        return Square(square, _names_of(parts, len(square), numbers))
+    if square is not None and (
+        forced or looks_like_distances(square) or looks_like_similarities(square)
+    ):
+        n_given = np.count_nonzero(~np.isnan(numbers))
+        has_diagonal = n_given in (square.size, (square.size + len(square)) // 2)
+        return Square(square, _names_of(parts, len(square), numbers), has_diagonal)
     if same_names and len(body) > 2 and not np.isin(numbers[~np.isnan(numbers)], (0, 1)).all():
         raise InputError(_FAULTY_NAMED_SQUARE(fault=_fault_of(square, down), option=AS_ROWS))
     if square is not None and looks_like_mistyped_distances(square):
@@ -133,7 +158,7 @@ def _numbers_of(body: Sequence[Row], conventions: Conventions) -> Floats:
         raise _NotDistancesError
     cells = [cell for row in body for cell in (*row.cells, *[""] * (width - len(row.cells)))]
     try:
-        values = read_quantities(Field("", cells, range(len(cells))), conventions, [])
+        values = read_quantities(Field("", Texts(cells), range(len(cells))), conventions, [])
     except InputError:  # read as ordinary rows, the same cell is refused with its place
         raise _NotDistancesError from None
     return values.reshape(len(body), width)
@@ -152,9 +177,15 @@ def _unfolded(numbers: Floats) -> Floats | None:
         for half, written in ((lower, slice(size - rows, None)), (lower.T, slice(rows))):
             if np.array_equal(half.sum(axis=1)[written], counts):
                 square = _filled(half, given)
-                if not square.diagonal().any():
-                    return square + square.T
+                whole = square + square.T - np.diag(square.diagonal())
+                if not square.diagonal().any() or _has_even_top(whole):
+                    return whole
     return None
+
+
+def _has_even_top(square: Floats) -> bool:
+    """Whether the diagonal is one number and none is larger, as with correlations."""
+    return bool((square.diagonal() == square.max()).all())
 
 
 def _filled(places: Flags, given: Floats) -> Floats:
@@ -164,8 +195,8 @@ def _filled(places: Flags, given: Floats) -> Floats:
 
 
 def _mirrored_if_half_zero(square: Floats) -> Floats:
-    one_half = not np.triu(square).any() or not np.tril(square).any()
-    return square + square.T if one_half else square
+    is_half = not np.triu(square, 1).any() or not np.tril(square, -1).any()
+    return square + square.T - np.diag(square.diagonal()) if is_half else square
 
 
 def _names_of(parts: _Parts, size: int, numbers: Floats) -> Ids:

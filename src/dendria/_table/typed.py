@@ -1,40 +1,72 @@
-"""Parquet and .npy files, which say themselves what each column is."""
+"""Files that say themselves what each column is: Parquet, Feather, .npy, SPSS, Stata and ARFF."""
 
 import dataclasses
+import importlib
 import io
 import math
-from collections.abc import Callable
+import re
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from dendria._errors import DendriaError, InputError
-from dendria._messages import message
+from dendria._messages import Message, message
 from dendria._runtime.interrupts import interruptibly
 from dendria._runtime.memory import require_available
 from dendria._table.arrays import as_matrix
+from dendria._table.cells import cell_text
+from dendria._table.column import Declared
 from dendria._table.frames import sheet_of_frame, sheet_of_matrix
-from dendria._table.limits import FEWER_CELLS, require_cells, unreadable
+from dendria._table.limits import FEWER_CELLS, is_address_space_capped, require_cells, unreadable
 from dendria._table.pair_file import NUMPY_START
-from dendria._table.sheet import Conventions, Sheet
+from dendria._table.sheet import Field, Sheet
+from dendria._table.text import decode, detect_encoding
+from dendria._table.texts import Texts, cells_of
 
-PARQUET_START = b"PAR1\x15"
-
+_STATA_START = re.compile(rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01\x00")
+_ARFF_START = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s|%[^\n]*)*+@relation\s", re.IGNORECASE)
 _NUMBER_BYTES = 16  # as Arrow holds it, and as NumPy does
 _OBJECT_BYTES = 64
 
 
-def typed_sheet(content: bytes, stated: Conventions) -> Sheet:
-    """The columns of a Parquet or .npy file."""
-    read: Callable[[bytes], Sheet] = _npy if content.startswith(NUMPY_START) else _parquet
+def typed_sheet(content: bytes | Path, encoding: str | None, notes: list[Message]) -> Sheet | None:
+    """The columns of such a file, or of a folder of Parquet files; None for any other file."""
     try:
-        sheet = read(content)
+        if isinstance(content, Path):
+            return _parquet_folder(content)
+        return _by_first_bytes(content, encoding, notes)
     except (DendriaError, MemoryError):
         raise
     except Exception as error:  # damage can surface as almost any error
         raise unreadable(error) from None
-    conventions = dataclasses.replace(stated, likely_decimal=sheet.conventions.likely_decimal)
-    return dataclasses.replace(sheet, conventions=conventions)
+
+
+def _by_first_bytes(content: bytes, encoding: str | None, notes: list[Message]) -> Sheet | None:
+    if content.startswith(NUMPY_START):
+        return _npy(content)
+    if content.startswith(b"PAR1\x15"):
+        return _parquet(content)
+    if content.startswith((b"ARROW1\0", b"\xff\xff\xff\xff")):
+        return _feather(content)
+    if content.startswith((b"$FL2", b"$FL3")):
+        return _labelled(_library("pyreadstat").read_sav, content, encoding)
+    if _STATA_START.match(content):
+        return _labelled(_library("pyreadstat").read_dta, content, encoding)
+    if _ARFF_START.match(content):
+        return _arff(decode(content, encoding or detect_encoding(content, notes)))
+    return None
+
+
+def _library(name: str) -> Any:
+    try:
+        return importlib.import_module(name)
+    except ImportError:
+        raise InputError(
+            "format_needs_extra",
+            "SPSS, Stata and ARFF files need another package: pip install 'dendria[formats]'. Or "
+            "save the table as CSV.",
+        ) from None
 
 
 def _npy(content: bytes) -> Sheet:
@@ -56,28 +88,115 @@ def _parquet(content: bytes) -> Sheet:
     import pyarrow.parquet
 
     file = pyarrow.parquet.ParquetFile(pyarrow.BufferReader(content))
-    n_rows, n_columns = file.metadata.num_rows, file.metadata.num_columns
+    _require_room([file.metadata])
+    return _arrow_sheet(interruptibly(lambda: file.read(use_threads=not is_address_space_capped())))
+
+
+def _parquet_folder(folder: Path) -> Sheet:
+    import pyarrow.parquet
+
+    if not any(folder.rglob("*.parquet")):
+        raise InputError(
+            "folder_without_parquet",
+            "{path} is a folder without Parquet files. Name a file.",
+            path=folder,
+        )
+    parts = pyarrow.parquet.ParquetDataset(folder)
+    _require_room([fragment.metadata for fragment in parts.fragments])
+    table = interruptibly(lambda: parts.read(use_threads=not is_address_space_capped()))
+    return _arrow_sheet(table)
+
+
+def _feather(content: bytes) -> Sheet:
+    import pyarrow
+
+    opened = pyarrow.ipc.open_file if content.startswith(b"ARROW1") else pyarrow.ipc.open_stream
+    table = opened(pyarrow.BufferReader(content)).read_all()
+    table.validate(full=True)  # Arrow trusts the offsets in such a file
+    return _arrow_sheet(table)
+
+
+def _arrow_sheet(table: Any) -> Sheet:
+    """The columns, with the index that pandas describes in the schema."""
+    sheet = sheet_of_frame(table)
+    assert sheet is not None
+    index = (table.schema.pandas_metadata or {}).get("index_columns", [])
+    fields = [dataclasses.replace(field, is_index=field.name in index) for field in sheet.fields]
+    for about in index:
+        if isinstance(about, dict):  # a range, of which only the ends are saved
+            labels = range(about["start"], about["stop"], about["step"])
+            if len(labels) == len(sheet) and (about["name"] or labels != range(len(sheet))):
+                name = "index" if about["name"] is None else str(about["name"])
+                if name not in table.column_names:
+                    cells = np.arange(labels.start, labels.stop, labels.step)
+                    fields.insert(0, Field(name, cells, range(len(sheet)), is_index=True))
+    return dataclasses.replace(sheet, fields=fields, arrow=table)
+
+
+def _require_room(files: list[Any]) -> None:
+    """Repeated values pack to almost nothing, so the cells are counted as well as their bytes."""
+    n_rows, n_columns = sum(about.num_rows for about in files), files[0].num_columns
     require_cells(n_rows, n_columns)
+    types = [files[0].schema.column(place).physical_type for place in range(n_columns)]
+    per_row = sum(_OBJECT_BYTES if kind == "BYTE_ARRAY" else _NUMBER_BYTES for kind in types)
+    groups = (about.row_group(group) for about in files for group in range(about.num_row_groups))
     purpose = message(
         "unpacking_rows",
         "Unpacking {n_rows:,} rows of {n_columns:,} columns",
         n_rows=n_rows,
         n_columns=n_columns,
     )
-    require_available(_unpacked_bytes(file), purpose, FEWER_CELLS)
-    table = interruptibly(file.read)
-    sheet = sheet_of_frame(table)
-    assert sheet is not None
-    # pandas saves its index as ordinary columns, and lists them in the schema.
-    index = (table.schema.pandas_metadata or {}).get("index_columns", [])
-    fields = [dataclasses.replace(field, is_index=field.name in index) for field in sheet.fields]
-    return dataclasses.replace(sheet, fields=fields)
+    stored = sum(group.total_byte_size for group in groups)
+    require_available(max(n_rows * per_row, stored), purpose, FEWER_CELLS)
 
 
-def _unpacked_bytes(file: Any) -> int:
-    """Repeated values pack to almost nothing, so the cells are counted as well as their bytes."""
-    about = file.metadata
-    types = [file.schema.column(place).physical_type for place in range(about.num_columns)]
-    per_row = sum(_OBJECT_BYTES if kind == "BYTE_ARRAY" else _NUMBER_BYTES for kind in types)
-    stored = sum(about.row_group(group).total_byte_size for group in range(about.num_row_groups))
-    return int(max(about.num_rows * per_row, stored))
+def _labelled(read: Any, content: bytes, encoding: str | None) -> Sheet:
+    """An SPSS or Stata file. The codes that it declares as missing arrive as missing cells."""
+    columns, about = read(io.BytesIO(content), output_format="dict", encoding=encoding)
+    # Asked in this way, it also tells which codes those are.
+    _, codes = read(io.BytesIO(content), output_format="dict", user_missing=True, row_limit=1)
+    require_cells(len(next(iter(columns.values()), ())), len(columns))
+    fields = []
+    for name, given in columns.items():
+        values = [value if value == value else None for value in given]
+        labels = about.variable_value_labels.get(name, {})
+        level, declared = about.variable_measure.get(name), None
+        # Labels on only some values mark the ends of a scale, or codes for missing.
+        if labels and set(values) - {None, ""} <= labels.keys():
+            values = [labels.get(value) for value in values]
+            if level == "ordinal":
+                ranges = codes.missing_ranges.get(name, ())
+                valid = [
+                    v for v in sorted(labels) if not any(r["lo"] <= v <= r["hi"] for r in ranges)
+                ]
+                declared = list(dict.fromkeys(labels[value] for value in valid))
+        fields.append(Field(name, cells_of(values), range(len(values)), declared))
+    return Sheet(fields, has_names=True)
+
+
+def _arff(text: str) -> Sheet:
+    # SciPy holds categories as ASCII, so other letters travel as escapes.
+    escaped = re.sub(r"[^\0-\x7f]", lambda found: f"~{ord(found[0]):06x}~", text)
+    try:
+        records, about = _library("scipy.io.arff").loadarff(io.StringIO(escaped))
+    except NotImplementedError:
+        raise InputError(
+            "arff_with_strings",
+            "An ARFF file is read only if its attributes are numeric, nominal or dates. Remove its "
+            "string attributes, or save it as CSV.",
+        ) from None
+    require_cells(len(records), len(about.names()))
+
+    def restored(cell: object) -> str:
+        written = cell_text(cell).strip("'\"")
+        return re.sub("~([0-9a-f]{6})~", lambda found: chr(int(found[1], 16)), written)
+
+    fields = []
+    for name, kind in zip(about.names(), about.types(), strict=True):
+        cells = records[name]
+        declared: Declared | None = None
+        if kind == "nominal":
+            cells = Texts(["" if cell == b"?" else restored(cell) for cell in cells.tolist()])
+            declared = None if np.isnan(cells.numbers).all() else "nominal"
+        fields.append(Field(restored(name), cells, range(len(records)), declared))
+    return Sheet(fields, has_names=True)

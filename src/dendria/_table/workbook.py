@@ -1,19 +1,22 @@
 """The cells of an xlsx, xls or ods workbook."""
 
+import dataclasses
 import io
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from dendria._errors import DendriaError, InputError
 from dendria._messages import Message, message
 from dendria._runtime.interrupts import interruptibly
 from dendria._runtime.memory import require_available
-from dendria._table.cells import cell_text
-from dendria._table.extent import STRAY_REMEDY, ZIP_START, require_room_for, too_many_cells
-from dendria._table.grid import Grid, Row, Worksheet, is_blank
-from dendria._table.notes import LARGEST_SHEET_READ
+from dendria._table.extent import STRAY_REMEDY, ZIP_START, Extent, extents_of, too_many_cells
+from dendria._table.grid import Grid, Worksheet, grid_of
+from dendria._table.notes import HIDDEN_CELLS_READ, LARGEST_SHEET_READ
 from dendria._table.sheet import quoted
+from dendria._table.texts import MixedCells
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet, CalamineWorkbook
@@ -28,10 +31,14 @@ def workbook_grid(content: bytes, sheet: str | int | None, notes: list[Message])
     from python_calamine import CalamineWorkbook
 
     try:
-        if content.startswith(ZIP_START):
-            require_room_for(content)
+        found = extents_of(content) if content.startswith(ZIP_START) else []
         book = interruptibly(lambda: CalamineWorkbook.from_filelike(io.BytesIO(content)))
-        grids = {name: _sheet_grid(_load(book, name)) for name in _sheet_names(book, sheet)}
+        extents = dict(zip(book.sheet_names, found, strict=False))
+        grids = {}
+        for name in _sheet_names(book, sheet):
+            extent = extents.setdefault(name, Extent())
+            extent.require_room()
+            grids[name] = _sheet_grid(_load(book, name), extent)
     except (DendriaError, MemoryError, KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # damage can surface as any error; Rust's are not Exceptions
@@ -42,13 +49,17 @@ def workbook_grid(content: bytes, sheet: str | int | None, notes: list[Message])
             "The file cannot be opened as a workbook ({detail}). Save it again as .xlsx or CSV.",
             detail=str(error),
         ) from None
-    sizes = {name: sum(len(row.cells) for row in grid.rows) for name, grid in grids.items()}
-    chosen = max(sizes, key=sizes.__getitem__, default=None)
+    sizes = {
+        name: np.count_nonzero(~grid.blank_rows()) * len(grid.columns) if len(grids) > 1 else 1
+        for name, grid in grids.items()
+    }
+    if (chosen := max(sizes, key=sizes.__getitem__, default=None)) is None:
+        return grid_of([], np.arange(0))
     if others := [name for name, size in sizes.items() if size and name != chosen]:
         notes.append(LARGEST_SHEET_READ(sheet=chosen, others=quoted(others)))
-    return (
-        Grid([]) if chosen is None else grids[chosen]._replace(worksheet=Worksheet(content, chosen))
-    )
+    if extents[chosen].has_hidden:
+        notes.append(HIDDEN_CELLS_READ())
+    return dataclasses.replace(grids[chosen], worksheet=Worksheet(content, chosen))
 
 
 def _sheet_names(book: "CalamineWorkbook", sheet: str | int | None) -> list[str]:
@@ -80,8 +91,8 @@ def _load(book: "CalamineWorkbook", name: str) -> "CalamineSheet":
         return book.get_sheet_by_name(name, load_merged_cells=False)
 
 
-def _sheet_grid(sheet: "CalamineSheet") -> Grid:
-    from python_calamine import CellError, MergedCellsNotLoaded, MergedCellsNotSupported
+def _sheet_grid(sheet: "CalamineSheet", extent: Extent) -> Grid:
+    from python_calamine import MergedCellsNotLoaded, MergedCellsNotSupported
 
     height, width = (last + 1 for last in sheet.end or (0, 0))
     purpose = message(
@@ -93,20 +104,15 @@ def _sheet_grid(sheet: "CalamineSheet") -> Grid:
     )
     require_available(_BYTES_A_CELL * height * width, purpose, STRAY_REMEDY)
     values = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-    cells = [
-        [value.value if isinstance(value, CellError) else cell_text(value) for value in row]
-        for row in values
-    ]
+    merged = extent.merged
     with suppress(MergedCellsNotLoaded, MergedCellsNotSupported):
-        _fill_down(cells, sheet.merged_cell_ranges or [])
-    fractions = any(isinstance(value, float) and value % 1 for row in values for value in row)
-    rows = [Row(number, row) for number, row in enumerate(cells, start=1) if not is_blank(row)]
-    empty_rows = [number for number, row in enumerate(cells, start=1) if is_blank(row)]
-    return Grid(rows, decimal="." if fractions else None, empty_rows=empty_rows)
+        merged = sheet.merged_cell_ranges or merged
+    _fill_down(values, merged)
+    return grid_of(values, np.arange(1, len(values) + 1), MixedCells)
 
 
 def _fill_down(
-    cells: list[list[str]], merged: Iterable[tuple[tuple[int, int], tuple[int, int]]]
+    cells: list[list[Any]], merged: Iterable[tuple[tuple[int, int], tuple[int, int]]]
 ) -> None:
     """A cell that is merged over several rows belongs to each of them."""
     for (top, left), (bottom, right) in merged:

@@ -29,6 +29,7 @@ from dendria._tree.linkages import Flexible
 AUTO: Any = "auto"
 
 _EMBEDDING_COLUMNS = 32
+_QUANTISED_SPREAD = 16  # answers on a scale from -3 to 3 are whole and signed too
 _MOSTLY = 0.9
 _SAMPLE = 2000
 _NUMBER = re.compile(r"\d+")
@@ -86,9 +87,9 @@ def _metric_for(data: Dataset, scale: Any) -> Choice:
 
 
 def is_embedding(table: Table) -> bool:
-    """Many numbered columns of signed fractions, nearly all of one spread."""
+    """Many numbered columns of signed fractions or signed bytes, nearly all of one spread."""
     stems = {_NUMBER.sub("", str(name)) for name in table.names}
-    if len(table.names) < _EMBEDDING_COLUMNS or len(stems) > 1 or table.values.dtype.kind != "f":
+    if len(table.names) < _EMBEDDING_COLUMNS or len(stems) > 1 or table.values.dtype.kind in "bu":
         return False
     sample = table.values[:: 1 + len(table) // _SAMPLE].astype(float)
     sample = sample[(np.abs(sample) > 0).any(axis=1)]  # empty rows and rows of zeros say nothing
@@ -99,7 +100,8 @@ def is_embedding(table: Table) -> bool:
     ):
         return False
     narrow, wide = np.quantile(np.ptp(sample, axis=0), [0.1, 0.9])
-    return bool((sample % 1 != 0).mean() > _MOSTLY and wide <= 4 * narrow)
+    is_quantised = -128 <= sample.min() < sample.max() <= 127 and narrow >= _QUANTISED_SPREAD
+    return bool((is_quantised or (sample % 1 != 0).mean() > _MOSTLY) and wide <= 4 * narrow)
 
 
 def _scale_for(data: Dataset, measure: Measure | None) -> Choice:

@@ -1,0 +1,214 @@
+"""A column of text, wherever it is held. Nothing here decides what a cell means."""
+
+import decimal
+import numbers
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from dendria._table.cells import cell_text, plain_numbers
+from dendria._types import Array, Flags, Floats, Ints
+
+Rows: TypeAlias = slice | Ints
+
+_PLAIN_NUMBER = re.compile(r" *[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)? *")
+_PROBE = 32  # cells
+
+
+class Texts:
+    """Cells in a list of strings."""
+
+    typed: Flags | None = None
+    """Which cells arrived as numbers, if any did."""
+
+    def __init__(self, cells: Any) -> None:
+        self._cells = cells
+
+    def __len__(self) -> int:
+        return len(self._cells)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.tolist())
+
+    def __getitem__(self, rows: Rows) -> "Texts":
+        if isinstance(rows, slice):
+            return type(self)(self._cells[rows])
+        return type(self)([self._cells[row] for row in rows.tolist()])
+
+    def tolist(self) -> Sequence[str]:
+        """Every cell."""
+        cells: Sequence[str] = self._cells
+        return cells
+
+    def contains(self, mark: str) -> bool:
+        """Whether some cell that arrived as text has this in it."""
+        return mark in "\n".join(self._cells)
+
+    def blanks(self) -> Flags:
+        """Which cells hold nothing but spaces."""
+        return ~np.fromiter(map(bool, map(str.strip, self.tolist())), bool, len(self))
+
+    @cached_property
+    def distinct(self) -> tuple[list[str], Ints]:
+        """The different cells in order of appearance, and which of them each row holds."""
+        cells = self.tolist()
+        place = {text: number for number, text in enumerate(dict.fromkeys(cells))}
+        return list(place), np.fromiter(map(place.__getitem__, cells), np.int64, len(cells))
+
+    @cached_property
+    def numbers(self) -> Floats:
+        """Each cell that is written as programs write numbers; NaN for any other."""
+        values = plain_numbers(self._cells)
+        return _numbers_among(self) if values is None else values
+
+
+class MixedCells(Texts):
+    """Python objects of several types, as in a workbook. A number keeps its value."""
+
+    def tolist(self) -> Sequence[str]:
+        """Every cell as text."""
+        return [cell if type(cell) is str else cell_text(cell) for cell in self._cells]
+
+    def contains(self, mark: str) -> bool:
+        """See `Texts`."""
+        return mark in "\n".join([cell for cell in self._cells if isinstance(cell, str)])
+
+    def blanks(self) -> Flags:
+        """See `Texts`."""
+        found = [type(cell) is not float and not cell_text(cell).strip() for cell in self._cells]
+        return np.array(found, bool)
+
+    @cached_property
+    def typed(self) -> Flags:  # type: ignore[override]
+        """See `Texts`."""
+        kinds = set(filter(is_number_type, set(map(type, self._cells))))
+        return np.fromiter(map(kinds.__contains__, map(type, self._cells)), bool, len(self))
+
+    @cached_property
+    def numbers(self) -> Floats:
+        """See `Texts`."""
+        values = np.empty(len(self))
+        typed, written = np.flatnonzero(self.typed), np.flatnonzero(~self.typed)
+        values[typed] = self[typed]._cells
+        values[written] = _numbers_among(self[written] if len(typed) else self)
+        return values
+
+
+class ArrowTexts(Texts):
+    """Cells in an Arrow array of large strings, without nulls.
+
+    Arrow's own conversions to and from NumPy import pandas, so the buffers are used instead.
+    """
+
+    def __getitem__(self, rows: Rows) -> Texts:
+        if isinstance(rows, slice):
+            return ArrowTexts(self._cells[rows])
+        import pyarrow as pa
+
+        places = pa.py_buffer(np.ascontiguousarray(rows, np.int64))
+        return ArrowTexts(
+            self._cells.take(pa.Array.from_buffers(pa.int64(), len(rows), [None, places]))
+        )
+
+    def tolist(self) -> Sequence[str]:
+        """See `Texts`."""
+        cells: list[str] = self._cells.to_pylist()
+        return cells
+
+    def _parts(self) -> tuple[Ints, Array]:
+        """Where each cell starts and the last ends, and the bytes."""
+        _, offsets, data = self._cells.buffers()
+        starts = np.frombuffer(offsets, np.int64, len(self) + 1, 8 * self._cells.offset)
+        return starts, np.frombuffer(data if data and data.size else b"\0", np.uint8)
+
+    def _last_bytes(self) -> Array:
+        starts, data = self._parts()
+        return np.where(starts[1:] > starts[:-1], data[starts[1:] - 1], 0)
+
+    def contains(self, mark: str) -> bool:
+        """See `Texts`."""
+        starts, data = self._parts()
+        return mark.encode() in data[starts[0] : starts[-1]].tobytes()
+
+    def blanks(self) -> Flags:
+        """See `Texts`."""
+        last = self._last_bytes()
+        found: Flags = (last <= ord(" ")) | (last > 127)
+        if found.any():
+            texts, which = self[np.flatnonzero(found)].distinct
+            found[found.copy()] = Texts(texts).blanks()[which]
+        return found
+
+    @cached_property
+    def distinct(self) -> tuple[list[str], Ints]:
+        """See `Texts`."""
+        coded = self._cells.dictionary_encode()
+        return coded.dictionary.to_pylist(), np.from_dlpack(coded.indices).astype(np.int64)
+
+    @cached_property
+    def numbers(self) -> Floats:
+        """See `Texts`."""
+        last = self._last_bytes()
+        wanted = (last >= ord("0")) & (last <= ord("9"))
+        if not wanted.any():
+            return _numbers_among(self)
+        try:
+            self[:_PROBE]._cast(wanted[:_PROBE])  # a cast that fails is slow, so fail early
+            values = self._cast(wanted)
+        except ValueError:
+            return _numbers_among(self)
+        if len(others := np.flatnonzero(~wanted)):
+            values[others] = _numbers_among(self[others])
+        return values
+
+    def _cast(self, wanted: Flags) -> Floats:
+        import pyarrow as pa
+
+        valid = pa.py_buffer(np.packbits(wanted, bitorder="little"))
+        buffers = [valid, *map(pa.py_buffer, self._parts())]
+        cast = pa.Array.from_buffers(pa.large_string(), len(self), buffers).cast(pa.float64())
+        return np.frombuffer(cast.buffers()[1], np.float64, len(self)).copy()
+
+
+Cells: TypeAlias = Array | Texts
+"""A column: numbers, True/False or moments in an array, an embedding in a matrix, or else text."""
+
+
+def is_number_type(kind: type) -> bool:
+    """Whether objects of a type are numbers. True and False are not."""
+    return kind is not bool and issubclass(kind, numbers.Real | decimal.Decimal)
+
+
+def cells_of(values: Sequence[object]) -> Cells:
+    """Python objects as a column. None is a missing cell."""
+    kinds = set(map(type, values))
+    if kinds == {str}:
+        return Texts(values)
+    filled = kinds - {type(None)}
+    if filled == {str}:
+        return Texts([value or "" for value in values])
+    if all(issubclass(kind, numbers.Real) and kind is not bool for kind in filled):
+        exact = all(issubclass(kind, numbers.Integral) for kind in kinds)
+        cells = np.array(values, dtype=None if exact else np.float64)
+        if cells.dtype.kind != "O":
+            return cells
+    return MixedCells(values)
+
+
+def texts_of(cells: Cells) -> Sequence[str]:
+    """Every cell as text."""
+    if isinstance(cells, Texts):
+        return cells.tolist()
+    # A narrow float is spelled with its own few digits.
+    return [*map(cell_text, cells if cells.dtype.char in "ef" else cells.tolist())]
+
+
+def _numbers_among(cells: Texts) -> Floats:
+    texts, which = cells.distinct
+    value_of = {text: float(text) for text in filter(_PLAIN_NUMBER.fullmatch, texts)}
+    if not value_of:
+        return np.full(len(cells), np.nan)
+    return np.array([value_of.get(text, np.nan) for text in texts])[which]
