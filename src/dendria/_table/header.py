@@ -16,14 +16,14 @@ from dendria._table.cells import lacks_number, plain_numbers, tidy, trim, trim_a
 from dendria._table.grid import Row
 from dendria._table.notes import NO_HEADER_ROW, TITLES_LEFT_OUT, UNITS_LEFT_OUT
 from dendria._table.numerals import UNIT, parse_numeral
-from dendria._table.quantities import is_quantity
+from dendria._table.quantities import SIMPLE_NUMBER, is_quantity
 from dendria._table.roles import may_head_ids
 from dendria._types import Flags
 
 HeaderRow: TypeAlias = int | Literal[False] | None
 """The row of column names counted from 1, False if there is none, or None to find it."""
 
-TOP_ROWS = 60
+TOP_ROWS = 100
 _FEWEST_TOP_ROWS, _TOP_CELLS = 16, 10_000  # fewer rows will do when they are wide
 _BRACKETED = re.compile(r"[(\[].*[)\]]")
 _UNIT_LABEL = re.compile(r"(?i)-?|units?|单位")
@@ -47,11 +47,11 @@ class _Top:
     def __init__(self, rows: Sequence[Row]) -> None:
         self.width = max(len(row.cells) for row in rows[:TOP_ROWS])
         self.rows = rows[: min(TOP_ROWS, max(_FEWEST_TOP_ROWS, _TOP_CELLS // self.width))]
-        self.cells = [
-            [*trim_all(row.cells), *[""] * (self.width - len(row.cells))] for row in self.rows
-        ]
+        padded = ([*row.cells, *[""] * (self.width - len(row.cells))] for row in self.rows)
+        flat = trim_all(list(chain.from_iterable(padded)))
+        self.cells = [list(flat[at : at + self.width]) for at in range(0, len(flat), self.width)]
         texts = set(chain.from_iterable(self.cells))
-        others = set(filterfalse(is_quantity, texts))
+        others = set(filterfalse(is_quantity, filterfalse(SIMPLE_NUMBER.fullmatch, texts)))
         self.filled = ~self._holds({""})
         self.numbers = ~self._holds(others)
         self.words = self._holds(set(filterfalse(lacks_number, others)))

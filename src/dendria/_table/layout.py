@@ -84,7 +84,7 @@ def _without_repeats(grid: Grid, places: Ints, headings: list[str], notes: list[
     repeats = [[*map(trim, row.cells)] == headings for row in body.rows(suspects)]
     if any(repeats):
         notes.append(REPEATED_HEADERS_LEFT_OUT())
-    return np.delete(places, suspects[np.array(repeats, bool)])
+    return np.asarray(np.delete(places, suspects[np.array(repeats, bool)]))
 
 
 def _empty_records(

@@ -25,7 +25,7 @@ from dendria._table.texts import Texts
 from dendria._types import Floats, Ints
 
 _EXACT_DIGITS = 15  # a float64 holds this many
-_SIMPLE_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")  # most cells, and quick to tell
+SIMPLE_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")  # most cells, and quick to tell
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?)?", re.ASCII)
 _MISSING_CODE = re.compile(r"-99+(\.9+)?")
 _MOST_STRAYS = 0.05  # of a column's cells
@@ -59,6 +59,8 @@ def _written(part: Part) -> _Written:
     rows, (texts, which) = part.rows, part.cells.distinct
     found = _Written(rows, texts, which, {}, {}, {})
     candidates = list(filter(MAY_BE_QUANTITY.match, texts))
+    if not candidates:
+        return found
     with suppress(ValueError):  # a day that no month has; it is then a word
         standard = list(filter(_ISO_DATE.fullmatch, candidates))
         found.days.update(zip(standard, days_of(standard).tolist(), strict=True))
@@ -80,7 +82,7 @@ def _rest(field: Field) -> _Written:
 
 def is_quantity(text: str) -> bool:
     """Whether a cell holds a number or a date."""
-    if _SIMPLE_NUMBER.fullmatch(text):
+    if SIMPLE_NUMBER.fullmatch(text):
         return True
     if not MAY_BE_QUANTITY.match(text):
         return False
@@ -113,6 +115,8 @@ def holds_quantities(field: Field, conventions: Conventions) -> bool:
 
 
 def _mostly_quantities(field: Field, cells: Texts, conventions: Conventions) -> bool:
+    if not len(field.rest.rows):
+        return True
     rest = _rest(field)
     n_plain = len(cells) - len(rest.rows)
     if not (n_plain or rest.numerals or rest.dates or rest.days):

@@ -87,6 +87,8 @@ class Field:
         """The cells of a column of text that are not among `numbers`."""
         assert isinstance(self.cells, Texts)
         rows = np.flatnonzero(np.isnan(self.cells.numbers))
+        if not len(rows):
+            return Part(rows, Texts([]))
         return Part(rows, self.cells if len(rows) == len(self.cells) else self.cells[rows])
 
     def locate(self, text: str) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 import decimal
 import numbers
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from functools import cached_property
 from typing import Any, TypeAlias
 
@@ -46,6 +46,12 @@ class Texts:
     def contains(self, mark: str) -> bool:
         """Whether some cell that arrived as text has this in it."""
         return mark in "\n".join(self._cells)
+
+    def rows_holding(self, words: Set[str]) -> list[int]:
+        """The places of the cells that are one of these words."""
+        if words.isdisjoint(cell for cell in self._cells if type(cell) is str):
+            return []
+        return [row for row, cell in enumerate(self) if cell in words]
 
     def blanks(self) -> Flags:
         """Which cells hold nothing but spaces."""
@@ -118,28 +124,43 @@ class ArrowTexts(Texts):
         cells: list[str] = self._cells.to_pylist()
         return cells
 
+    @cached_property
     def _parts(self) -> tuple[Ints, Array]:
         """Where each cell starts and the last ends, and the bytes."""
         _, offsets, data = self._cells.buffers()
         starts = np.frombuffer(offsets, np.int64, len(self) + 1, 8 * self._cells.offset)
         return starts, np.frombuffer(data if data and data.size else b"\0", np.uint8)
 
+    @cached_property
     def _last_bytes(self) -> Array:
-        starts, data = self._parts()
-        return np.where(starts[1:] > starts[:-1], data[starts[1:] - 1], 0)
+        starts, data = self._parts
+        last: Array = data.take(starts[1:] - 1)
+        last[starts[1:] == starts[:-1]] = 0
+        return last
 
     def contains(self, mark: str) -> bool:
         """See `Texts`."""
-        starts, data = self._parts()
-        return mark.encode() in data[starts[0] : starts[-1]].tobytes()
+        starts, data = self._parts
+        joined, wanted = data[starts[0] : starts[-1]].tobytes(), mark.encode()
+        return wanted[:1] in joined and wanted in joined  # one byte is found far more quickly
+
+    def rows_holding(self, words: Set[str]) -> list[int]:
+        """See `Texts`."""
+        may_match = np.zeros(len(self), bool)
+        for ending in {word.encode()[-1] for word in words}:
+            may_match |= self._last_bytes == ending
+        if not len(rows := np.flatnonzero(may_match)):
+            return []
+        texts, which = self[rows].distinct
+        return list(rows[np.isin(which, Texts(texts).rows_holding(words))].tolist())
 
     def blanks(self) -> Flags:
         """See `Texts`."""
-        last = self._last_bytes()
-        found: Flags = (last <= ord(" ")) | (last > 127)
-        if found.any():
-            texts, which = self[np.flatnonzero(found)].distinct
-            found[found.copy()] = Texts(texts).blanks()[which]
+        starts, last = self._parts[0], self._last_bytes
+        found: Flags = starts[1:] == starts[:-1]
+        if len(rows := np.flatnonzero(((last <= ord(" ")) | (last > 127)) & ~found)):
+            texts, which = self[rows].distinct
+            found[rows] = Texts(texts).blanks()[which]
         return found
 
     @cached_property
@@ -151,12 +172,14 @@ class ArrowTexts(Texts):
     @cached_property
     def numbers(self) -> Floats:
         """See `Texts`."""
-        last = self._last_bytes()
+        last = self._last_bytes
         wanted = (last >= ord("0")) & (last <= ord("9"))
         if not wanted.any():
             return _numbers_among(self)
         try:
-            self[:_PROBE]._cast(wanted[:_PROBE])  # a cast that fails is slow, so fail early
+            ArrowTexts(self._cells[:_PROBE])._cast(
+                wanted[:_PROBE]
+            )  # a cast that fails is slow, so fail early
             values = self._cast(wanted)
         except ValueError:
             return _numbers_among(self)
@@ -168,7 +191,7 @@ class ArrowTexts(Texts):
         import pyarrow as pa
 
         valid = pa.py_buffer(np.packbits(wanted, bitorder="little"))
-        buffers = [valid, *map(pa.py_buffer, self._parts())]
+        buffers = [valid, *map(pa.py_buffer, self._parts)]
         cast = pa.Array.from_buffers(pa.large_string(), len(self), buffers).cast(pa.float64())
         return np.frombuffer(cast.buffers()[1], np.float64, len(self)).copy()
 
@@ -190,7 +213,7 @@ def cells_of(values: Sequence[object]) -> Cells:
     filled = kinds - {type(None)}
     if filled == {str}:
         return Texts([value or "" for value in values])
-    if all(issubclass(kind, numbers.Real) and kind is not bool for kind in filled):
+    if bool not in filled and all(issubclass(kind, numbers.Real) for kind in filled):
         exact = all(issubclass(kind, numbers.Integral) for kind in kinds)
         cells = np.array(values, dtype=None if exact else np.float64)
         if cells.dtype.kind != "O":

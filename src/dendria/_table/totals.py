@@ -10,7 +10,7 @@ from dendria._errors import InputError
 from dendria._messages import Message
 from dendria._table.cells import tidy
 from dendria._table.notes import TOTAL_KEPT, TOTALS_LEFT_OUT
-from dendria._table.quantities import holds_quantities, read_quantities
+from dendria._table.quantities import holds_quantities, is_quantity, read_quantities
 from dendria._table.sheet import Field, Sheet, quoted
 from dendria._table.texts import Texts
 from dendria._types import Floats
@@ -64,11 +64,8 @@ def _label(field: Field, row: int) -> str:
 
 def _subtotal_rows(sheet: Sheet) -> Iterator[int]:
     for field in sheet.fields:
-        cells = field.cells
-        if isinstance(cells, Texts) and np.isnan(cells.numbers).any():
-            texts, which = field.rest.cells.distinct
-            for word in _SUBTOTALS.intersection(texts):
-                yield from field.rest.rows[which == texts.index(word)].tolist()
+        if isinstance(field.cells, Texts):
+            yield from field.cells.rows_holding(_SUBTOTALS)
 
 
 def _is_labelled(sheet: Sheet, row: int) -> bool:
@@ -85,7 +82,7 @@ def _is_labelled(sheet: Sheet, row: int) -> bool:
 def _amounts(sheet: Sheet, row: int) -> Iterator[Floats]:
     """The numeric columns that have a number in this row."""
     for field in sheet.fields:
-        if not holds_quantities(field, sheet.conventions):
+        if not is_quantity(_label(field, row)) or not holds_quantities(field, sheet.conventions):
             continue
         try:
             values = read_quantities(field, sheet.conventions, [])
@@ -112,7 +109,7 @@ def _adds_up(sheet: Sheet) -> bool:
     if len(sheet) <= _FEWEST_ADDENDS:
         return False
     sums = 0
-    for values in _amounts(sheet, -1):
+    for values in _amounts(sheet, len(sheet) - 1):
         above = values[:-1]
         if not np.isclose(np.nansum(above), values[-1], rtol=1e-6, atol=0):
             return False
