@@ -141,7 +141,7 @@ def test_other_rows_are_refused(out):
 
 @pytest.mark.parametrize(
     ("name", "remedy"),
-    [("out.parquet", r"\.csv or \.xlsx"), ("absent/out.csv", "existing folder"), ("", "folder")],
+    [("out.ods", r"\.csv or \.xlsx"), ("absent/out.csv", "existing folder"), ("", "folder")],
 )
 def test_a_wrong_destination_is_refused(tmp_path, name, remedy):
     with pytest.raises(dn.InputError, match=remedy):

@@ -30,7 +30,8 @@ class Role(Enum):
 
 
 _ID_HEADING = re.compile(
-    r"(?i:(.*[^a-z])?(id|uuid|guid) ?#?|id[ _].*|ssn|identifier|row[ _.]?names?|unnamed: 0|__index_level_0__)"
+    r"(?i:(.*[^a-z])?(id|uuid|guid) ?#?|id[ _].*|ssn|identifier"
+    r"|row[ _.]?names?|unnamed: 0|__index_level_0__)"
     r"|.*[a-z](ID|Id)"
     r"|.*(编号|序号|学号|工号|账号|证号|单号|卡号|手机号|编码)"
 )

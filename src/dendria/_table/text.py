@@ -24,6 +24,8 @@ from dendria._table.texts import ArrowTexts
 
 # With more candidates, short files in GBK and Windows-1252 are taken for the others.
 _ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 gb18030 cp1252 cp932"
+# A few control characters in a cell would make it call a short file binary.
+_CONTROLS_AS_SPACES = bytes.maketrans(bytes([*range(1, 9), *range(14, 32)]), b" " * 26)
 _SEPARATORS = [",", ";", "\t"]
 _SAMPLE_CHARACTERS = 64_000
 _SEPARATOR_LINE = re.compile(rb'"?sep=([ -~\t])"?(?=[\r\n])')  # Excel's convention
@@ -68,7 +70,9 @@ def detect_encoding(content: bytes, notes: list[Message]) -> str:
     import chardet
 
     found = chardet.detect(
-        content, include_encodings=_ENCODINGS.split(), max_bytes=max(len(content), 1)
+        content.translate(_CONTROLS_AS_SPACES),
+        include_encodings=_ENCODINGS.split(),
+        max_bytes=max(len(content), 1),
     )
     if (encoding := found["encoding"]) is None:
         raise InputError(
