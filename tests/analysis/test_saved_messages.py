@@ -1,5 +1,6 @@
 import json
 import math
+import re
 import string
 import subprocess
 import sys
@@ -49,6 +50,15 @@ def with_advice(tmp_path, advice):
         for name in old.namelist():
             new.writestr(name, json.dumps(manifest) if name == "manifest.json" else old.read(name))
     return tmp_path / "new"
+
+
+def test_a_linkage_with_a_damaged_field_is_refused(tmp_path):
+    dn.agnes([0, 2, 7], linkage=dn.Flexible(-0.25)).save(tmp_path / "old")
+    with zipfile.ZipFile(tmp_path / "old") as old, zipfile.ZipFile(tmp_path / "new", "w") as new:
+        for name in old.namelist():
+            new.writestr(name, re.sub(rb'"by_size": ?false', b'"by_size": []', old.read(name)))
+    with pytest.raises(dn.InputError, match="damaged"):
+        dn.load(tmp_path / "new")
 
 
 def test_no_lasting_code_is_dropped_or_changes_its_fields():

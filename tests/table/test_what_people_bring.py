@@ -120,6 +120,7 @@ class TestCells:
     def test_agreement_scales(self, read_column):
         assert case(22).kinds == ("ordinal", "ordinal")
         assert case(22).values[:, 0].tolist() == [0, 1, 3, 4]
+        assert read_column(["4 - Agree", "2 - Disagree"]).values[:, 0].tolist() == [3, 1]
         chinese = read_column(["非常同意", "一般", "不同意", "同意", "非常不同意"])
         assert chinese.values[:, 0].tolist() == [4, 2, 1, 3, 0]
 
@@ -140,7 +141,9 @@ class TestCells:
             ("id,x,tier\na,1,£\nb,2,££\n", "utf-8"),
             ("id,x,tier\na,1,★\nb,2,✓\n", "utf-8"),
             ("k,a,b\nK,150,£45\nL,160,£7\n", "cp1252"),
-            ("id,temp °C,size µm\na,1,2\nb,3,4\n", "cp1252"),
+            ("Name,Größe\nMüller,1\nJäger,3\n", "cp1252"),
+            ("id,x\na,1\nb,3\n", "utf-16-le"),
+            ("id,x\na,1\nb,3\n", "utf-32"),
             ("姓名,身高,会员\n王小明,170,是\n陈大文,180,否\n", "gbk"),
         ],
     )
@@ -161,7 +164,7 @@ class TestIds:
         assert case(7).names == ("balance",)
 
     def test_without_ids_nothing_personal_is_measured(self, read):
-        text = "ssn,name,age\n123-45-6789,Ann,30\n987-65-4321,Ben,41\n"
+        text = "ssn,name,age\n123-45-6789,Ann,30\n987-65-4321,Ann,41\n"
         table = read(text, id_column=False)
         assert (table.names, table.ids) == (("age",), range(2))
 
@@ -182,9 +185,15 @@ class TestLayouts:
         table = read("gene,1,2,3\na,0.5,2.5,3.5\nb,1.5,0.1,2.2\nc,3.1,2.7,0.4\n")
         assert table.names == ("1", "2", "3")
 
+    def test_a_currency_as_the_only_unit(self, read):
+        assert read("id,paid\n,$\na,5\nb,7\nc,6\n").values.tolist() == [[5], [7], [6]]
+
     def test_runs_of_tabs(self, read):
         assert case(17).values[2].tolist() == [1, 2, 3.2]
         assert read("name\t\tx\ty\nlong name\t1\t\t\t2\nb\t\t3\t4\n").values.shape == (2, 2)
+
+    def test_tabs_and_spaces_together(self, read):
+        assert read("x  y\tz\n1 2\t 3\n4\t5  6\n").values.tolist() == [[1, 2, 3], [4, 5, 6]]
 
     def test_comments(self, read):
         assert (case(18).values.shape, case(18).ids[0]) == ((6, 4), "cat")
@@ -253,10 +262,18 @@ class TestMatrices:
         assert case(12).ids == ("a1", "a2", "a3", "b1", "b2", "b3")
         assert case(12).values[3, :2].tolist() == [20, 19.8]
         assert read("first,second,distance\n0,1,2\n0,2,7\n1,2,5\n").values[2].tolist() == [7, 5, 0]
+        assert read("distance,p,q,n\n2,a,b,9\n7,a,c,8\n5,b,c,9\n").values[0].tolist() == [0, 2, 7]
+        assert read("i,j,d\n1,2,5\n1,3,7\n1,4,2\n2,3,1\n2,4,9\n3,4,3\n").holds_distances
+        games = "".join(f"{p},{q},{ord(p)}\n" for p in "xyz" for q in "xyz" if p != q)
+        assert not read("home,away,goals\n" + games).holds_distances
         alike = read("first,second,similarity\na,b,0.75\na,c,0.5\nb,c,0\n")
         assert alike.values[0].tolist() == [0, 0.25, 0.5]
         with pytest.raises(dn.InputError, match="no number for 'b' and 'd'"):
             read("p,q,distance\na,b,1\na,c,2\na,d,3\nb,c,4\nc,d,5\n")
+
+    def test_a_matrix_with_a_missing_pair(self, read):
+        with pytest.raises(dn.InputError, match="some distances are missing"):
+            read("a,b,c\n1,.5,.2\n.5,1,\n.2,,1\n")
 
     def test_float32_rounding(self):
         assert case(13).holds_distances

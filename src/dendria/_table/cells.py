@@ -105,8 +105,12 @@ def trim(text: str) -> str:
 
 def trim_all(texts: Sequence[str]) -> tuple[str, ...]:
     """Each text trimmed, at little cost where none needs it."""
-    joined = "|".join(["", *texts, ""])
-    is_usual = joined.isprintable() and unicodedata.is_normalized("NFC", joined)
+    joined = "|".join(texts)
+    joined = f"|{joined}|"
+    if joined.isascii():  # then this is several times quicker
+        is_usual = bool(np.frombuffer(joined.encode(), np.uint8).min() >= ord(" "))
+    else:
+        is_usual = joined.isprintable() and unicodedata.is_normalized("NFC", joined)
     has_strays = "'" in joined or (" " in joined and any(map(joined.__contains__, _STRAY_SPACES)))
     return tuple(texts if is_usual and not has_strays else map(trim, texts))
 

@@ -25,9 +25,11 @@ STRAY_REMEDY = message(
 _MOST_CELLS = 100_000_000  # Calamine itself refuses more
 _MANY_CELLS, _SPARSEST = 2_000_000, 50  # a sheet that spans so many, and so many for each filled
 _CELL_BYTES = 32
+_BYTES_A_CELL_TAG = 50  # roughly
 _PIECE_BYTES = 2**20
 
 _FILLED_XLSX_CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,3})(\d+)"[^<>/]*>')
+_FAR_XLSX_CELL = re.compile(rb'r="[A-Z](?:[A-Z]|\d{6})')
 _ODS_TAG = re.compile(rb"<table:(?:covered-)?table(|-row|-cell)(?=[\s/>])([^<>]*)")
 _ODS_REPEATS = re.compile(rb'-repeated="(\d+)"')
 _ODS_SPANS = re.compile(rb'(rows|columns)-spanned="(\d+)"')
@@ -127,7 +129,10 @@ def _pieces_of(archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> Iterator[byte
 def _xlsx_extent(pieces: Iterable[bytes]) -> Extent:
     extent = Extent()
     for piece in pieces:
-        if found := _FILLED_XLSX_CELL.findall(piece):
+        # Near the corner, the last rows of a piece tell enough.
+        start = 0 if _FAR_XLSX_CELL.search(piece) else max(0, len(piece) - _PIECE_BYTES // 16)
+        extent.n_filled += start // _BYTES_A_CELL_TAG
+        if found := _FILLED_XLSX_CELL.findall(piece, start):
             columns, rows = zip(*found, strict=True)
             extent.height = max(extent.height, *map(int, set(rows)))
             extent.width = max(extent.width, *map(_column_number, set(columns)))

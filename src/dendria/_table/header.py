@@ -15,7 +15,7 @@ from dendria._messages import Argument, Message
 from dendria._table.cells import lacks_number, plain_numbers, tidy, trim, trim_all
 from dendria._table.grid import Row
 from dendria._table.notes import NO_HEADER_ROW, TITLES_LEFT_OUT, UNITS_LEFT_OUT
-from dendria._table.numerals import UNIT, parse_numeral
+from dendria._table.numerals import UNIT_OR_CURRENCY, parse_numeral
 from dendria._table.quantities import SIMPLE_NUMBER, is_quantity
 from dendria._table.roles import may_head_ids
 from dendria._types import Flags
@@ -133,7 +133,9 @@ def _row_of_words(top: _Top) -> int | None:
     wordy: list[int] = np.flatnonzero(top.wordy[:-1]).tolist()
     if not wordy:
         return None
-    comments = {place for place, row in enumerate(top.cells) if row[0].startswith("# ")}
+    comments = {
+        place for place, row in enumerate(top.cells) if row[0].startswith(("# ", "% ", "// "))
+    }
     best = max(wordy, key=lambda place: (top.size(place), place not in comments))
     if top.width > 1 and top.size(best) == 0 and top.usual_count > 1:
         return None  # a title over a numeric first column
@@ -227,5 +229,8 @@ def _holds_units(top: _Top, place: int) -> bool:
         _UNIT_LABEL.fullmatch(cell) or _BRACKETED.fullmatch(cell) for cell in above_text
     ) and (
         len(above_numbers) > 1
-        or bool(_BRACKETED.fullmatch(above_numbers[0]) or re.fullmatch(UNIT, above_numbers[0]))
+        or bool(
+            _BRACKETED.fullmatch(above_numbers[0])
+            or re.fullmatch(UNIT_OR_CURRENCY, above_numbers[0])
+        )
     )

@@ -25,7 +25,14 @@ from dendria._table.notes import (
     NESTED_LEFT_OUT,
 )
 from dendria._table.numerals import likely_decimal
-from dendria._table.roles import Role, best_ids, counts_up, may_number_rows, role_of
+from dendria._table.roles import (
+    Role,
+    best_ids,
+    counts_up,
+    is_name_heading,
+    may_number_rows,
+    role_of,
+)
 from dendria._table.sheet import Conventions, Field, Sheet, quoted
 from dendria._table.texts import Texts
 from dendria._types import Array, Ids
@@ -98,6 +105,8 @@ def interpret(
         )
         if id_column is False and role in (Role.ID, Role.NAMES) and counts_up(field):
             role = Role.FEATURE
+        elif id_column is False and is_name_heading(field.name) and not is_wanted(field.name):
+            role = Role.NAMES  # even if they repeat
         if role is not Role.FEATURE:
             others.append((field, role))
         elif embedding is None or field is embedding or is_wanted(field.name):

@@ -84,7 +84,8 @@ def _without_repeats(grid: Grid, places: Ints, headings: list[str], notes: list[
     repeats = [[*map(trim, row.cells)] == headings for row in body.rows(suspects)]
     if any(repeats):
         notes.append(REPEATED_HEADERS_LEFT_OUT())
-    return np.asarray(np.delete(places, suspects[np.array(repeats, bool)]))
+    kept: Ints = np.delete(places, suspects[np.array(repeats, bool)])
+    return kept
 
 
 def _empty_records(
@@ -101,7 +102,7 @@ def _empty_records(
     if width > 1 and len(among) and not all(cells.blanks().any() for cells in body.columns[:width]):
         rows = quoted(grid.numbers[among].tolist())
         notes.append(EMPTY_ROWS_LEFT_OUT(rows=rows, count=len(among)))
-        return among[:0]
+        return places[:0]
     return np.asarray(among)
 
 

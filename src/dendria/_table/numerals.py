@@ -19,11 +19,12 @@ from dendria._table.sheet import Conventions, Field
 from dendria._table.texts import Texts
 
 _CURRENCY = r"(?:US|HK|R|A|C)?\$|[€£¥₹₩₽]|USD|EUR|GBP|CNY|RMB|CHF|元"
-UNIT = r"[%‰]|[mk]?g|lbs?|[mck]?m|m[lL]|°[CF]?|℃|min|years?|days?|[万亿]元?|岁|天|分|次|人|米|公斤"
+_UNIT = r"[%‰]|[mk]?g|lbs?|[mck]?m|m[lL]|°[CF]?|℃|min|years?|days?|[万亿]元?|岁|天|分|次|人|米|公斤"
+UNIT_OR_CURRENCY = f"{_UNIT}|{_CURRENCY}"
 _NUMERAL = re.compile(
     rf"(?P<sign>[-+]?) ?(?P<before>{_CURRENCY})? ?(?P<late_sign>-?)"
     r"(?P<digits>[.,]?\d(?:[\d.,'’ ]*\d)?\.?)(?P<exponent>[eE][-+]?\d+)?"
-    rf" ?(?:(?P<after>{_CURRENCY})|(?P<unit>{UNIT}))?",
+    rf" ?(?:(?P<after>{_CURRENCY})|(?P<unit>{_UNIT}))?",
     re.ASCII,
 )
 _INFINITY = re.compile(r"[-+]?(inf|infinity|∞)", re.IGNORECASE)

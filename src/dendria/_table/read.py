@@ -92,7 +92,7 @@ def read_table(
     sheet
         The name of a workbook's sheet, or its place from 0. By default the largest.
     encoding
-        Needed only if it is not UTF-8, UTF-16, GB18030 (GBK), Shift JIS or Windows-1252.
+        Needed only if it is not UTF-8, UTF-16, GB18030 (GBK) or Windows-1252.
     separator
         The character between cells.
     header_row
@@ -179,11 +179,11 @@ def read_table(
         return of_square(source)
 
     source = with_conventions(source, stated)
+    if source.untyped and not keep_totals:
+        source = without_totals(source, notes)
     if distances is not False and (listed := find_pairs(source, forced=bool(distances))):
         notes.append(FILE_LISTS_PAIRS())
         return of_square(listed)
-    if source.untyped and not keep_totals:
-        source = without_totals(source, notes)
     names = [columns] if isinstance(columns, str) else columns
     contents = interpret(source, notes, types=types, id_column=id_column, columns=names)
     values = contents.values

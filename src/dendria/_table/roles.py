@@ -37,7 +37,7 @@ _ID_HEADING = re.compile(
 )
 _CODE_HEADING = re.compile(r"(?i)(.*[ _])?code|.+[ _](no|nr)\.?|(tele)?phone|.*(代码|电话)")
 _KEY_HEADING = re.compile(
-    r"(?i:(?!.*(?:pa|ac|lip|fl?u|l?iqu|sol|val|gr|hum|rap|o|cov|hybr)id$|[abm]id$).{3,}id"
+    r"(?i:(?!.*(?:pa|ac|lip|fl?u|l?iqu|sol|val|gr|hum|rap|o|cov|hybr|orch|pyram)id$|[abm]id$).{3,}id"
     r"|(.*[ _])?(sku|key|serial|isbn|ean|upc|barcode)|.+#"
     r"|(order|invoice|account|customer|client|serial|ticket|record|case|patient|student|employee"
     r"|member|part|item|policy|reference|transaction|respondent|row|line)"
@@ -89,6 +89,11 @@ def role_of(field: Field, sheet: Sheet) -> Role:
     if holds_quantities(field, conventions):
         return Role.NAMES if _numbers_rows(field, sheet) else Role.FEATURE
     return _role_of_text(field, sheet)
+
+
+def is_name_heading(heading: object) -> bool:
+    """Whether a column's name says that it holds people's or things' names."""
+    return bool(_NAME_HEADING.fullmatch(tidy(str(heading))))
 
 
 def is_serial_number(numbers: Floats) -> bool:
@@ -160,7 +165,7 @@ def _numbers_rows(field: Field, sheet: Sheet) -> bool:
     if not from_file or not counts_up(field):
         return False
     start = field.numbers[0]
-    is_counter = start in (0, 1) or (start > _LAST_YEAR and start % 1 == 0)
+    is_counter = start % 1 == 0 and (leads or start in (0, 1) or start > _LAST_YEAR)
     return bool(_COUNTER_HEADING.fullmatch(heading) or (is_counter and len(sheet) >= _ENOUGH_ROWS))
 
 

@@ -1,5 +1,6 @@
 """The words of agreement scales, which have an order that their spelling does not show."""
 
+import re
 from collections.abc import Sequence
 
 from dendria._table.cells import loosely
@@ -50,14 +51,19 @@ _STEPS = [
 _MILD = {1: 2, 5: 4}  # a scale of five steps may have these in place of those
 
 
+def _words(level: str) -> str:
+    """An answer without a number before or after it, as in "4 - Agree" and "Agree (4)"."""
+    return re.sub(r"^\(?\d\)?[-–.:=、 ]*| ?\(\d\)$", "", loosely(level))
+
+
 def scale_of(levels: Sequence[str]) -> tuple[str, ...] | None:
     """The whole scale that some answers come from, with any steps that nobody chose."""
     if not 1 < len(levels) <= len(_AGREEMENT):
         return None
     for scale, step_of in zip(_SCALES, _STEPS, strict=True):
-        if not all(loosely(level) in step_of for level in levels):
+        if not all(_words(level) in step_of for level in levels):
             continue
-        given = {step_of[loosely(level)]: level for level in levels}
+        given = {step_of[_words(level)]: level for level in levels}
         if len(given) < len(levels):
             return None
         for step in (0, 1, 3, 5, 6):

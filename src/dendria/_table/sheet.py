@@ -26,7 +26,7 @@ class Part(NamedTuple):
     cells: Texts
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Field:
     """One column of the source."""
 
@@ -43,7 +43,7 @@ class Field:
 
     is_nested: bool = False
     """Whether its cells are lists or records, which are kept only as text."""
-    memo: dict[str, Any] = dataclasses.field(default_factory=dict, init=False, compare=False)
+    memo: dict[str, Any] = dataclasses.field(default_factory=dict, init=False)
     """What has been found out about its cells."""
 
     @property

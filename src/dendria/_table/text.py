@@ -23,12 +23,12 @@ from dendria._table.sheet import quoted
 from dendria._table.texts import ArrowTexts
 
 # With more candidates, short files in GBK and Windows-1252 are taken for the others.
-_ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 gb18030 cp1252 cp932"
-# A few control characters in a cell would make it call a short file binary.
-_CONTROLS_AS_SPACES = bytes.maketrans(bytes([*range(1, 9), *range(14, 32)]), b" " * 26)
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_32", "gb18030", "cp1252"]
 _SEPARATORS = [",", ";", "\t"]
 _SAMPLE_CHARACTERS = 64_000
 _SEPARATOR_LINE = re.compile(rb'"?sep=([ -~\t])"?(?=[\r\n])')  # Excel's convention
+_TWO_NUMBERS = re.compile(r"(?! *-?\d{1,3}( \d{3})+\b) *-?[\d.]+( +-?[\d.]+)+ *")
+_TOP_ROWS = 20
 _COMMENT = re.compile(r"#[ #]")
 _BYTES_A_LISTED_CELL, _BYTES_A_PACKED_CELL = 64, 24
 _ARROW_BYTES = 2**17  # a shorter file is split before Arrow has loaded
@@ -45,7 +45,7 @@ def text_grid(
     """The cells of a text file, as they are written."""
     require_available(3 * len(content), message("reading_text", "Reading the text"), READING_REMEDY)
     encoding = encoding or detect_encoding(content, notes)
-    if encoding not in ("ascii", "utf-8") or not content.isascii():
+    if encoding != "utf-8" or not content.isascii():
         content = decode(content, encoding).encode()
     separator, content = _split_separator(content, separator)
     padded = separator == " " or (b'"' in content and f'{separator} "'.encode() in content)
@@ -67,23 +67,25 @@ def text_grid(
 
 def detect_encoding(content: bytes, notes: list[Message]) -> str:
     """The encoding of a text file."""
-    import chardet
+    import charset_normalizer
 
-    found = chardet.detect(
-        content.translate(_CONTROLS_AS_SPACES),
-        include_encodings=_ENCODINGS.split(),
-        max_bytes=max(len(content), 1),
+    # Left to itself, it would obey a cell that reads "charset=windows-1252", and turn down a short
+    # file for having many symbols.
+    matches = charset_normalizer.from_bytes(
+        content, cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False
     )
-    if (encoding := found["encoding"]) is None:
+    # Text is never valid UTF-8 by chance, however much it may also resemble Chinese.
+    is_utf8 = any("utf_8" in match.could_be_from_charset for match in matches)
+    if (match := matches.best()) is None:
         raise InputError(
             "unknown_encoding",
-            "The file is not text in UTF-8, UTF-16, GB18030, Shift JIS or Windows-1252, nor a "
-            "workbook. Name its encoding ({option}).",
+            "The file is not text in UTF-8, UTF-16, GB18030 or Windows-1252, nor a workbook. "
+            "Name its encoding ({option}).",
             option=Argument("encoding"),
         )
-    if not (encoding := encoding.lower()).startswith(("utf", "ascii")):
-        notes.append(READ_IN_ENCODING(encoding=encoding))
-    return encoding
+    if not is_utf8 and not match.encoding.startswith("utf"):
+        notes.append(READ_IN_ENCODING(encoding=match.encoding))
+    return "utf-8" if is_utf8 else match.encoding
 
 
 def decode(content: bytes, encoding: str) -> str:
@@ -226,7 +228,9 @@ def _packed_grid(content: bytes, separator: str) -> Grid | None:
 
     n_breaks = np.count_nonzero(np.frombuffer(content, np.uint8) == ord("\n"))
     require_room_for_cells(width * int(n_breaks), _BYTES_A_PACKED_CELL)
-    regular = b"".join([filled_up(above), memoryview(content)[start:stop], filled_up(below)])
+    regular = content
+    if any(len(row) < width for row in (*above, *below)):
+        regular = b"".join([filled_up(above), memoryview(content)[start:stop], filled_up(below)])
     if (columns := _packed_columns(regular, separator, width, has_quotes)) is None:
         return None
     widths = np.full(len(columns[0]), width)
@@ -311,6 +315,10 @@ def _comments(rows: Sequence[list[str]], separator: str, header_row: int | None)
 
 def _without_runs(rows: list[list[str]]) -> list[list[str]]:
     """Where tabs line the cells up, several count as one. The rows' lengths show that they do."""
+    if any(_TWO_NUMBERS.fullmatch(cell) for row in rows[:_TOP_ROWS] for cell in row):
+        words = [" ".join(row).split() for row in rows]
+        if len({len(row) for row in words if row}) == 1:  # tabs and spaces serve alike
+            return words
     widths = Counter(len(row) for row in rows if len(row) > 1)
     if len(widths) < 2:
         return rows

@@ -5,6 +5,7 @@ import numbers
 import re
 from collections.abc import Iterator, Sequence, Set
 from functools import cached_property
+from itertools import compress
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -45,11 +46,15 @@ class Texts:
 
     def contains(self, mark: str) -> bool:
         """Whether some cell that arrived as text has this in it."""
-        return mark in "\n".join(self._cells)
+        return mark in "\0".join(self._strings)
+
+    @property
+    def _strings(self) -> Sequence[str]:
+        return self.tolist()
 
     def rows_holding(self, words: Set[str]) -> list[int]:
         """The places of the cells that are one of these words."""
-        if words.isdisjoint(cell for cell in self._cells if type(cell) is str):
+        if words.isdisjoint(self._strings):
             return []
         return [row for row, cell in enumerate(self) if cell in words]
 
@@ -76,30 +81,41 @@ class MixedCells(Texts):
 
     def tolist(self) -> Sequence[str]:
         """Every cell as text."""
+        if len(self._strings) == len(self):
+            return self._strings
         return [cell if type(cell) is str else cell_text(cell) for cell in self._cells]
 
-    def contains(self, mark: str) -> bool:
-        """See `Texts`."""
-        return mark in "\n".join([cell for cell in self._cells if isinstance(cell, str)])
+    @cached_property
+    def _strings(self) -> Sequence[str]:
+        others = self._cells if not self.typed.any() else self[np.flatnonzero(~self.typed)]._cells
+        return [cell for cell in others if type(cell) is str]
 
     def blanks(self) -> Flags:
         """See `Texts`."""
-        found = [type(cell) is not float and not cell_text(cell).strip() for cell in self._cells]
-        return np.array(found, bool)
+        found = np.zeros(len(self), bool)
+        written = np.flatnonzero(~self.typed)
+        found[written] = Texts(self[written].tolist()).blanks()
+        return found
 
     @cached_property
     def typed(self) -> Flags:  # type: ignore[override]
         """See `Texts`."""
-        kinds = set(filter(is_number_type, set(map(type, self._cells))))
+        present = set(map(type, self._cells))
+        kinds = set(filter(is_number_type, present))
+        if kinds == present or not kinds:
+            return np.full(len(self), bool(kinds))
         return np.fromiter(map(kinds.__contains__, map(type, self._cells)), bool, len(self))
 
     @cached_property
     def numbers(self) -> Floats:
         """See `Texts`."""
-        values = np.empty(len(self))
-        typed, written = np.flatnonzero(self.typed), np.flatnonzero(~self.typed)
-        values[typed] = self[typed]._cells
-        values[written] = _numbers_among(self[written] if len(typed) else self)
+        if self.typed.all():
+            return np.array(self._cells, np.float64)
+        if not self.typed.any():
+            return _numbers_among(self)
+        values, written = np.empty(len(self)), np.flatnonzero(~self.typed)
+        values[self.typed] = list(compress(self._cells, self.typed.tolist()))
+        values[written] = _numbers_among(self[written])
         return values
 
 
@@ -193,7 +209,8 @@ class ArrowTexts(Texts):
         valid = pa.py_buffer(np.packbits(wanted, bitorder="little"))
         buffers = [valid, *map(pa.py_buffer, self._parts)]
         cast = pa.Array.from_buffers(pa.large_string(), len(self), buffers).cast(pa.float64())
-        return np.frombuffer(cast.buffers()[1], np.float64, len(self)).copy()
+        values = np.frombuffer(cast.buffers()[1], np.float64, len(self))
+        return values if wanted.all() else values.copy()
 
 
 Cells: TypeAlias = Array | Texts

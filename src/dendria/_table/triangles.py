@@ -148,7 +148,16 @@ def _square_of(parts: _Parts, conventions: Conventions, forced: bool) -> Square:
     if square is not None and looks_like_mistyped_distances(square):
         names = _names_of(parts, len(square), numbers)
         raise InputError(_FAULTY_SQUARE(fault=_fault_of(square, names), option=AS_ROWS))
+    if square is None and _is_holed_matrix(numbers):
+        raise InputError(_FAULTY_SQUARE(fault=_fault_of(None, None), option=AS_ROWS))
     raise _NotDistancesError
+
+
+def _is_holed_matrix(numbers: Floats) -> bool:
+    """Whether a few missing pairs are all that keeps the numbers from being a symmetric matrix."""
+    filled = np.nan_to_num(numbers)
+    is_matrix = looks_like_distances(filled) or looks_like_similarities(filled)
+    return is_matrix and bool(np.isnan(numbers).mean() < 0.25)
 
 
 def _numbers_of(body: Sequence[Row], conventions: Conventions) -> Floats:
