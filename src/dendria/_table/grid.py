@@ -53,7 +53,9 @@ class Grid:
         )
 
     def rows(self, rows: Rows) -> list[Row]:
-        """Some of the rows, as text."""
+        """Some of the rows, in their order, as text."""
+        if not isinstance(rows, slice) and len(rows) and rows[-1] - rows[0] + 1 == len(rows):
+            rows = slice(rows[0], rows[-1] + 1)  # which is quicker
         cells = zip(*(cells[rows].tolist() for cells in self.columns), strict=True)
         about = zip(self.numbers[rows].tolist(), self.widths[rows].tolist(), cells, strict=True)
         return [Row(number, list(row[:width])) for number, width, row in about]

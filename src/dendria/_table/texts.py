@@ -16,7 +16,7 @@ from dendria._types import Array, Flags, Floats, Ints
 Rows: TypeAlias = slice | Ints
 
 _PLAIN_NUMBER = re.compile(r" *[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)? *")
-_PROBE = 32  # cells
+_PROBE, _LONG = 32, 4000  # cells
 
 
 class Texts:
@@ -162,11 +162,10 @@ class ArrowTexts(Texts):
 
     def rows_holding(self, words: Set[str]) -> list[int]:
         """See `Texts`."""
-        may_match = np.zeros(len(self), bool)
-        for ending in {word.encode()[-1] for word in words}:
-            may_match |= self._last_bytes == ending
-        if not len(rows := np.flatnonzero(may_match)):
+        endings = bytes({word.encode()[-1] for word in words})
+        if not any(map(self._last_bytes.tobytes().__contains__, endings)):
             return []
+        rows = np.flatnonzero(np.isin(self._last_bytes, list(endings)))
         texts, which = self[rows].distinct
         return list(rows[np.isin(which, Texts(texts).rows_holding(words))].tolist())
 
@@ -193,9 +192,8 @@ class ArrowTexts(Texts):
         if not wanted.any():
             return _numbers_among(self)
         try:
-            ArrowTexts(self._cells[:_PROBE])._cast(
-                wanted[:_PROBE]
-            )  # a cast that fails is slow, so fail early
+            if len(self) > _LONG:  # a long cast that fails is slow, so fail early
+                ArrowTexts(self._cells[:_PROBE])._cast(wanted[:_PROBE])
             values = self._cast(wanted)
         except ValueError:
             return _numbers_among(self)
