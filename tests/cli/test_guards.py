@@ -61,3 +61,9 @@ def test_a_closed_stream(command, said):
     done = subprocess.run(line, capture_output=True, text=True)
     assert done.returncode == 2
     assert said in done.stderr
+
+
+@pytest.mark.parametrize("flags", ["--weight Rape=1 --weight Rape=2", "--log Rape --no-log Rape"])
+def test_a_column_takes_one_setting(dendria, flags):
+    result = dendria("cluster", "--example", "usarrests", *flags.split(), status=2)
+    assert "more than once for 'Rape'" in result.stderr

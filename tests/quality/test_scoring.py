@@ -82,6 +82,11 @@ def test_a_measure_and_its_square_give_one_variance_ratio(squared, rooted, facto
     assert_allclose(of_squares.wss * factor, of_roots.wss, rtol=1e-9)
 
 
+def test_stored_squares_are_not_squared_again():
+    stored = dn.distances([0, 2, 10, 14], metric="sqeuclidean")
+    assert_allclose(dn.evaluate(stored, [0, 0, 1, 1]).ess, [2, 8])
+
+
 def test_thousands_of_clusters():
     values = np.arange(2100).repeat(2) * 10 + np.tile([0, 1], 2100)
     found = dn.evaluate(values, np.arange(2100).repeat(2))

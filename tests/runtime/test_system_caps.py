@@ -127,3 +127,17 @@ def test_no_compiling_close_to_a_ulimit(tmp_path, run_python):
             print(error.code)
     """
     assert run_python(program, DENDRIA_CACHE_DIR=tmp_path) == ["too_little_memory_to_compile"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it ends a process without a signal")
+def test_termination_leaves_no_rows_of_a_workbook(tmp_path, start_python):
+    (scratch := tmp_path / "scratch").mkdir()
+    program = """
+        import pathlib, signal
+        from dendria._export import workbook
+
+        workbook._write_text = lambda *_: signal.raise_signal(signal.SIGTERM)
+        workbook.write_workbook(["name"], [[workbook.Cell("Ann")]], pathlib.Path("out.xlsx"))
+    """
+    assert start_python(program, TMPDIR=scratch).wait(600) == -signal.SIGTERM
+    assert not [*scratch.iterdir(), *tmp_path.glob("out*")]

@@ -98,4 +98,5 @@ def _warnings(analysis: "dn.Analysis", table: "dn.Table", found: "dn.Assignment"
         assert new is not None
         for sentence in advice_on_new_rows(new, known):
             yield WARNING(said=sentence)
-    yield from sentences_on({row: why for row, why in enumerate(found.reasons) if why}, found.ids)
+    reasons = {row: why for row, why in enumerate(found.reasons) if why}
+    yield from sentences_on(reasons, table.lines or found.ids)

@@ -104,7 +104,10 @@ def cluster(
     options = measuring.arguments() | linking.arguments()
     if min_size is not None:
         options["min_size"] = min_size
-    options["weights"] = dict(map(_named_weight, weight or ()))
+    weights = [_named_weight(text) for text in weight or ()]
+    _refuse_repeats("--weight", [name for name, _ in weights])
+    _refuse_repeats("--log / --no-log", [*set(log or ()), *set(no_log or ())])
+    options["weights"] = dict(weights)
     options["logs"] = dict.fromkeys(log or (), True) | dict.fromkeys(no_log or (), False)
     if reading.columns:  # these are measured whatever their headings, and no others are read
         options["describe"] = describe or []
@@ -157,6 +160,16 @@ def cluster(
     else:
         summary.show_choices(table, analysis)
         summary.show_clusters(table, analysis)
+
+
+def _refuse_repeats(flag: str, names: list[str]) -> None:
+    if repeated := [name for name in names if names.count(name) > 1]:
+        raise InputError(
+            "flags_column_repeated",
+            "{flag} is given more than once for {column!r}. Keep one.",
+            flag=flag,
+            column=repeated[0],
+        )
 
 
 def _named_weight(text: str) -> tuple[str, float]:

@@ -4,12 +4,14 @@ A public function passes whatever it was given to `dataset_of`, once. That copie
 already an array, and leaves the work of encoding until a Space is asked for.
 """
 
+import dataclasses
 from collections.abc import Collection, Hashable
 
 import numpy as np
 
 from dendria._distances.results import Distances, may_be_euclidean
 from dendria._errors import InputError
+from dendria._measures.catalogue import CATALOGUE
 from dendria._measures.cells import (
     Cells,
     PackedBits,
@@ -210,7 +212,11 @@ class StoredDistances(Dataset):
                 shell="These are distances already, so --metric, --scale and --missing do not "
                 "apply.",
             )
-        return stored_space(distances.condensed, self.ids, may_be_euclidean(distances))
+        space = stored_space(distances.condensed, self.ids, may_be_euclidean(distances))
+        if (measure := CATALOGUE.get(self.metric or "")) is None or not measure.gives_squares:
+            return space
+        comparison = dataclasses.replace(space.comparison, gives_squares=True)
+        return Space(space.rows, comparison, space.ids)
 
     def own_copy(self) -> Dataset:
         return StoredDistances(self.public)  # which is read-only

@@ -16,6 +16,7 @@ from dendria._errors import InputError
 from dendria._export.workbook_cells import Cell
 from dendria._messages import message
 from dendria._runtime.files import write_whole
+from dendria._runtime.interrupts import removed_on_termination
 
 _MOST_ROWS = 1_048_576
 _MOST_COLUMNS = 16_384
@@ -49,7 +50,7 @@ def write_workbook(headings: Sequence[str], columns: Sequence[Sequence[Cell]], o
     """Write one sheet, whole or not at all, with headings that stay in view and filter."""
     require_room(len(columns[0]), len(columns))
     content = io.BytesIO()
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory() as scratch, removed_on_termination(scratch):
         options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
         try:
             with xlsxwriter.Workbook(content, options) as book:
