@@ -9,6 +9,7 @@ from screens import JOBS, NOISE, SHAPES, assert_all_lists_are_safe, assert_lists
 
 import dendria as dn
 from dendria._runtime.resources import current_device
+from dendria._space.neighbours import refining
 from dendria._space.neighbours.centroids import CentroidRule
 from dendria._space.neighbours.search import NeighbourSearch
 
@@ -24,6 +25,12 @@ def screen_module(torch, monkeypatch):
     return torch_screen
 
 
+@pytest.fixture
+def unrefined(monkeypatch):
+    """Lists stay as the device made them."""
+    monkeypatch.setattr(refining, "refine", lambda *_: 0)
+
+
 def on_device(device, rows, **options):
     with dn.resources(device=device):
         tree = dn.agnes(dn.Table(rows), **options)
@@ -36,11 +43,13 @@ def on_cpu(rows, **options):
 
 
 @pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.usefixtures("unrefined")
 def test_no_other_cluster_lies_inside_a_radius(device, shape):
     assert_all_lists_are_safe(device, SHAPES[shape])
 
 
 @pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.usefixtures("unrefined")
 def test_nor_with_the_float16_codes_of_a_card(torch, device, screen_module, monkeypatch, shape):
     def multiply(queries, targets):
         assert queries.dtype == targets.dtype == torch.float16
@@ -56,6 +65,7 @@ def test_nor_with_the_float16_codes_of_a_card(torch, device, screen_module, monk
 
 
 @pytest.mark.parametrize("shape", ["noise", "groups", "huge offset", "tiny"])
+@pytest.mark.usefixtures("unrefined")
 def test_on_ordinary_rows_the_radii_prove_every_neighbour(device, monkeypatch, shape):
     """A radius of 0 would be safe, too."""
     unproven = []
@@ -71,6 +81,16 @@ def test_trees_have_the_bits_of_the_cpu(device, shape, options):
     assert_array_equal(
         on_device(device, SHAPES[shape], **options), on_cpu(SHAPES[shape], **options)
     )
+
+
+def test_float32_serves_where_the_codes_are_too_coarse(device, monkeypatch):
+    unproven, rows = [], NOISE + 70 * (np.arange(len(NOISE)) % 2)[:, None]
+    monkeypatch.setattr(NeighbourSearch, "list_exactly", lambda *given: unproven.extend(given[2]))
+    refined, refine = [], refining.refine
+    monkeypatch.setattr(refining, "refine", lambda *given: refined.append(refine(*given)))
+    assert_array_equal(on_device(device, rows, linkage="single"), on_cpu(rows, linkage="single"))
+    assert refined[0] > 100
+    assert unproven == []
 
 
 def test_weighted_rows(device):
@@ -90,6 +110,7 @@ def test_trees_up_to_a_height(device, linkage):
     assert_array_equal(found, on_cpu(rows, **options))
 
 
+@pytest.mark.usefixtures("unrefined")
 def test_products_disturbed_as_by_tf32_change_nothing(torch, device, screen_module, monkeypatch):
     def as_tf32(factors):
         return (factors.float().view(torch.int32) & -(2**13)).view(torch.float32)
@@ -107,6 +128,7 @@ def test_products_disturbed_as_by_tf32_change_nothing(torch, device, screen_modu
         assert_array_equal(on_device(device, rows, linkage="ward"), on_cpu(rows, linkage="ward"))
 
 
+@pytest.mark.usefixtures("unrefined")
 def test_a_users_settings_for_less_precision_change_nothing(torch, device):
     before = torch.get_float32_matmul_precision()
     torch.set_float32_matmul_precision("medium")

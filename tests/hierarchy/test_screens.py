@@ -9,7 +9,7 @@ import dendria as dn
 from dendria._hierarchy import routes
 from dendria._hierarchy.routes import Route
 from dendria._jit.byte_products import available_instructions
-from dendria._space.neighbours import byte_screen, dispatch
+from dendria._space.neighbours import dispatch, refining
 from dendria._space.neighbours.block_screen import FloatScreen
 from dendria._space.neighbours.byte_screen import ByteScreen
 
@@ -44,7 +44,7 @@ def test_no_other_cluster_lies_inside_a_radius_of_bytes(screens, monkeypatch, sh
     def never_too_coarse(rounded, places, lists, most):
         return np.full(len(places), most)
 
-    monkeypatch.setattr(byte_screen, "_useful_counts", never_too_coarse)
+    monkeypatch.setattr(refining, "useful_counts", never_too_coarse)
     assert_all_lists_are_safe("cpu", SHAPES[shape])
     assert [screen.pays for screen in screens] == [True] * 4
 

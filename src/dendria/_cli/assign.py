@@ -32,7 +32,9 @@ def assign(
     out: Annotated[
         Path | None,
         typer.Option(
-            help=message("help_assign_out", "Write the input and its clusters as .csv or .xlsx.")
+            help=message(
+                "help_assign_out", "Write the input and its clusters as .csv, .xlsx or .parquet."
+            )
         ),
     ] = None,
     as_json: Annotated[

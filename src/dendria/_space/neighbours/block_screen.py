@@ -175,7 +175,7 @@ class BlockScreen(abc.ABC):
         width, square_unit = rounded.places.points.shape[1], rounded.unit**2
         discount, slack = 1 - (width + 8) * 2.0**-23.9, width * _UNDERFLOW * square_unit
         terms = 2 * self.norms_of(rounded)[1] * square_unit, discount, slack
-        factors = run_tasks(lambda block: self.factors_of(rounded, block.where), queries)
+        factors = [self.factors_of(rounded, block.where) for block in queries]
 
         def search(pair: tuple[int, Block, bool]) -> None:
             number, targets, both_ways = pair

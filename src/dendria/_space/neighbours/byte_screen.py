@@ -3,9 +3,7 @@
 Each point x gets a scale of its own and whole numbers, whose products are exact. They stand for a
 code q(x) at a known distance e(x) from it, which gives a bound as in `rounded.offset_of`.
 
-Eight bits are too few where neighbours are much closer to each other than to the middle of the
-data. A few queries are tried first, and float32 takes over any list, or the whole job, that needs
-it.
+A few queries are tried first, and float32 takes over any list, or the whole job, that needs it.
 """
 
 import math
@@ -16,15 +14,12 @@ import numpy as np
 
 from dendria._jit import kernel
 from dendria._jit.byte_products import Instructions, multiplier
-from dendria._jit.lanes import LANES, first_lane, lane_sum, lowest, true_lanes, where
-from dendria._jit.memory import load, spread
-from dendria._jit.powers import add_square
 from dendria._measures.blocks import aligned_empty
 from dendria._runtime.resources import run_tasks, spans
+from dendria._space.neighbours import refining
 from dendria._space.neighbours.block_screen import BlockScreen, FloatScreen
 from dendria._space.neighbours.candidates import CandidateLists
-from dendria._space.neighbours.centroids import linkage_value
-from dendria._space.neighbours.rounded import Places, RoundedCentroids, offset_of
+from dendria._space.neighbours.rounded import RoundedCentroids, offset_of
 from dendria._space.neighbours.screen import Query
 from dendria._types import Array, Floats, Ints
 
@@ -92,39 +87,6 @@ def _as_queries(codes: _Codes, places: Ints, shift: int, queries: Array, scales:
             shifted[line, column] += shift
 
 
-@kernel
-def _count_useful(
-    places: Places,
-    place_of: Ints,
-    queries: Ints,
-    unit: float,
-    by_weight: bool,
-    lists: CandidateLists,
-    most: int,
-    counts: Ints,
-) -> None:
-    """For each query, how many candidates seem to lie within its radius, up to `most`."""
-    points, width = places.points, places.points.shape[1]
-    for number, place in enumerate(queries):
-        cluster, count = places.clusters[place], 0
-        bounds, passed = lists.bounds_of(cluster), -math.inf
-        while count < most:
-            passed = lowest(where(bounds > passed, bounds, math.inf))
-            if passed == math.inf:
-                count = most if lists.radii[cluster] == math.inf else count
-                break
-            other = place_of[lists.candidates[cluster, first_lane(true_lanes(bounds == passed))]]
-            squares, rest = spread(0.0), 0.0
-            for at in range(0, width - LANES + 1, LANES):
-                squares = add_square(squares, load(points, (place, at)) - load(points, (other, at)))
-            for at in range(width - width % LANES, width):
-                rest += np.float64(points[place, at] - points[other, at]) ** 2
-            terms = places.size_terms[place], places.size_terms[other]
-            value = linkage_value(by_weight, (lane_sum(squares) + rest) * unit**2, *terms)
-            count += value < lists.radii[cluster]
-        counts[number] = count
-
-
 class ByteScreen(BlockScreen):
     """A `Screen` for wide rows."""
 
@@ -149,12 +111,8 @@ class ByteScreen(BlockScreen):
             self.floats.fill_lists(rounded, query, lists)
             return
         super().fill_lists(rounded, query, lists)
-        places = rounded.filled_places() if query.places is None else query.places
-        coarse = places[_useful_counts(rounded, places, lists, 1) == 0]
-        if len(coarse):
-            lists.reset(rounded.places.clusters[coarse])
-            self.floats.fill_lists(rounded, Query(coarse, query.groups), lists)
-        if len(coarse) > max(_TRIALS, len(places) / 2):
+        n_queries = rounded.n_rows if query.places is None else len(query.places)
+        if refining.refine(self.floats, rounded, query, lists) > max(_TRIALS, n_queries / 2):
             self.pays = False
 
     def _passes_trial(self, rounded: RoundedCentroids) -> bool:
@@ -162,7 +120,7 @@ class ByteScreen(BlockScreen):
         places, lists = places[:: 1 + len(places) // _TRIALS], CandidateLists.empty(rounded.n_rows)
         lists.reset(rounded.places.clusters[places])
         super().fill_lists(rounded, Query(places), lists)
-        counts = _useful_counts(rounded, places, lists, _FEWEST_USEFUL)
+        counts = refining.useful_counts(rounded, places, lists, _FEWEST_USEFUL)
         return bool(np.mean(counts == _FEWEST_USEFUL) > 3 / 4)
 
     def _catch_up(self, rounded: RoundedCentroids) -> None:
@@ -212,16 +170,3 @@ class ByteScreen(BlockScreen):
         multiply_bytes = multiplier(self.instructions)
         multiply_bytes(*factors, panels, starts[targets.start :], scales[targets.start :], products)
         return products
-
-
-def _useful_counts(
-    rounded: RoundedCentroids, places: Ints, lists: CandidateLists, most: int
-) -> Ints:
-    counts = np.empty(len(places), np.int64)
-
-    def count(span: tuple[int, int]) -> None:
-        some, terms = slice(*span), (rounded.unit, rounded.by_weight, lists, most)
-        _count_useful(rounded.places, rounded.place_of, places[some], *terms, counts[some])
-
-    run_tasks(count, spans(0, len(places), _PLACES_PER_TASK))
-    return counts

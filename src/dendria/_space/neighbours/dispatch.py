@@ -28,7 +28,7 @@ _ROUND_OVERHEAD = 8  # a later search also has to send the centroids that moved
 _LONG_PART = 256  # each further part fills its lists afresh, and sends them
 _FEWEST_QUERIES = 32  # with fewer, a part takes as long, since it reads all centroids
 _BYTE_WIDTHS = range(48, 2**16)  # with fewer columns little is saved, and with more a sum overflows
-_FEWEST_BYTES = 2**19
+_FEWEST_BYTES = 2**20
 
 _screens: weakref.WeakKeyDictionary[RoundedCentroids, Screen] = weakref.WeakKeyDictionary()
 

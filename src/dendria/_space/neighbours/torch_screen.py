@@ -21,6 +21,7 @@ from torch import Tensor
 from dendria._messages import message
 from dendria._runtime.progress import COMPARING, stage
 from dendria._runtime.resources import spans
+from dendria._space.neighbours import refining
 from dendria._space.neighbours.block_screen import FloatScreen
 from dendria._space.neighbours.candidates import LIST_LENGTH, CandidateLists
 from dendria._space.neighbours.rounded import RoundedCentroids, offset_of
@@ -85,6 +86,7 @@ class _Targets(NamedTuple):
     """The present clusters in segments. Copies of the last one fill up the last segment."""
 
     codes: Tensor
+    """The first of every segment, then the second, and so on. A card finds minima faster so."""
     lightness: Tensor
     clusters: Tensor
     groups: Tensor
@@ -105,7 +107,7 @@ class TorchScreen:
         self.version = 0
         self.scale = 1.0
         """What the rounded centroids are multiplied by."""
-        self.stand_in: FloatScreen | None = None
+        self.floats, self.has_room = FloatScreen(), True
         self.lock = threading.Lock()
 
     def fill_lists(self, rounded: RoundedCentroids, query: Query, lists: CandidateLists) -> None:
@@ -121,10 +123,12 @@ class TorchScreen:
             for number, wave in enumerate(waves, start=1):
                 self._fill_wave(rounded, Query(wave, query.groups), lists)
                 report(number)
+        if self.has_room:
+            refining.refine(self.floats, rounded, query, lists)
 
     def _fill_wave(self, rounded: RoundedCentroids, query: Query, lists: CandidateLists) -> None:
         assert query.places is not None
-        while self.stand_in is None:
+        while self.has_room:
             try:
                 candidates, bounds = self._search(rounded, query.places, query.groups)
             except RuntimeError as error:
@@ -141,14 +145,14 @@ class TorchScreen:
             lists.candidates[clusters], lists.bounds[clusters] = candidates, bounds
             lists.radii[clusters] = bounds[:, -1]
             return
-        self.stand_in.fill_lists(rounded, query, lists)
+        self.floats.fill_lists(rounded, query, lists)
 
     def _shrink(self, n_places: int) -> None:
         """Make tiles smaller. If even one query's does not fit, leave the search to the threads."""
         if self.tile_cells > n_places:
             self.tile_cells = min(self.tile_cells, _MOST_QUERIES * n_places) // 4
             return
-        self.held, self.stand_in = None, FloatScreen()
+        self.held, self.has_room = None, False
         logging.getLogger("dendria").warning(
             message(
                 "device_too_small",
@@ -189,9 +193,9 @@ class TorchScreen:
         for piece, unit in enumerate(self.format.offset_units):
             factors[:, width + piece] = unit
         n_segments = len(targets.lightest)
-        products = multiply(factors, targets.codes).view(len(factors), n_segments, -1)
+        products = multiply(factors, targets.codes).view(len(factors), -1, n_segments)
 
-        floors = bounds_of(products.amin(2), targets.lightest)
+        floors = bounds_of(products.amin(1), targets.lightest)
         floors.masked_fill_(targets.sole_group == groups[:, None], math.inf)
         floors, segments = floors.topk(min(_SEGMENTS_KEPT, n_segments), largest=False, sorted=False)
 
@@ -199,7 +203,7 @@ class TorchScreen:
             return table[segments].flatten(1)
 
         lines = torch.arange(len(factors), device=self.device)[:, None]
-        bounds = bounds_of(products[lines, segments].flatten(1), in_segments(targets.lightness))
+        bounds = bounds_of(products[lines, :, segments].flatten(1), in_segments(targets.lightness))
         bounds += in_segments(targets.padding)
         bounds.masked_fill_(in_segments(targets.groups) == groups[:, None], math.inf)
         bounds, entries = bounds.topk(LIST_LENGTH, largest=False)
@@ -299,7 +303,7 @@ def _targets_of(held: _Side, groups: Tensor, by_weight: bool, by_group: bool) ->
         tensor[order].view(-1, length) for tensor in (held.lightness, held.clusters, groups)
     )
     return _Targets(
-        codes=held.codes[order],
+        codes=held.codes[order.view(-1, length).T.flatten()],
         lightness=lightness,
         clusters=clusters,
         groups=groups,
