@@ -96,7 +96,7 @@ def test_inside_a_users_function(job):
 def test_while_reading(monkeypatch, name, module):
     path = Path(__file__).parents[1] / "data" / "files" / name
     with monkeypatch.context() as patch:
-        patch.setattr(f"dendria._table.{module}.is_blank", press_ctrl_c)
+        patch.setattr(f"dendria._table.{module}.grid_of", press_ctrl_c)
         with pytest.raises(KeyboardInterrupt):
             dn.read_table(path)
     assert gc.isenabled()
