@@ -20,10 +20,12 @@ _STEP = 4 * LANES
 
 
 @inline
-def _first_key(outside: Ints, nearest_inside: Ints, lengths: Floats, least: float) -> int:
+def _first_key(
+    outside: Ints, nearest_inside: Ints, lengths: Floats, count: int, least: float
+) -> int:
     """Of the edges that have the least length, the first by the tie rule."""
     best = spread(NAMELESS)
-    for step in range(0, len(lengths), _STEP):
+    for step in range(0, count, _STEP):
         nearest = spread(math.inf)
         for at in range(step, step + _STEP, LANES):
             nearest = minimum(load(lengths, at), nearest)
@@ -54,7 +56,7 @@ def _grow(
             store(nearest_inside, at, where(is_better, newest, inside))
             store(lengths, at, minimum(new, old))
             least = minimum(minimum(new, old), least)
-        key = _first_key(outside, nearest_inside, lengths[:n_outside], lowest(least))
+        key = _first_key(outside, nearest_inside, lengths, n_outside, lowest(least))
         higher, lower, last = key >> NAME_BITS, key & NAME_MASK, n_outside - 1
         edges.record(last, higher, lower, lowest(least))
         place = max(place_of[higher], place_of[lower])
