@@ -270,3 +270,25 @@ class TestFramesOfNumbersAlone:
         frame = pd.DataFrame({"a": [1.0, 2], "b": [3.0, 4]})
         aligned = aligned_values(Table(frame[["b", "a"]]), Table(frame).columns, by_name=True)
         assert aligned.tolist() == [[1, 3], [2, 4]]
+
+
+def test_transposing_swaps_the_names_and_counts_yes_as_one():
+    frame = pd.DataFrame({"height": [1.5, nan], "member": ["yes", "no"]}, index=["Ann", "Bo"])
+    turned = Table(frame).transpose()
+    assert (turned.ids, turned.names) == (("height", "member"), ("Ann", "Bo"))
+    assert turned.kinds == ("numeric", "numeric")
+    assert_array_equal(turned.values, [[1.5, nan], [1, 0]])
+    back = turned.transpose()
+    assert (back.ids, back.names) == (("Ann", "Bo"), ("height", "member"))
+
+
+def test_columns_of_one_binary_kind_keep_it_when_transposed():
+    kinds = dict.fromkeys(range(2), "asymmetric_binary")
+    turned = Table([[1, 0], [0, 0], [1, 1]], types=kinds).transpose()
+    assert turned.kinds == ("asymmetric_binary",) * 3
+    assert (turned.ids, turned.has_names) == (range(2), False)
+
+
+def test_categories_cannot_be_transposed():
+    with pytest.raises(InputError, match="Column 'city' holds categories"):
+        Table(pd.DataFrame(MIXED)).transpose()

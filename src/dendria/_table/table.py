@@ -14,7 +14,7 @@ from dendria._errors import InputError
 from dendria._messages import Message, Wording, message
 from dendria._runtime.memory import require_available
 from dendria._table.arrays import NUMBER_DTYPES, as_matrix
-from dendria._table.column import EXCLUDING, IGNORED, Column, Declared, Kind, Types
+from dendria._table.column import BINARY_KINDS, EXCLUDING, IGNORED, Column, Declared, Kind, Types
 from dendria._table.frames import are_names, plain_frame, sheet_of_frame, sheet_of_matrix
 from dendria._table.interpret import Contents, encode_all, interpret, with_conventions
 from dendria._table.kinds import declaration_of
@@ -187,6 +187,47 @@ class Table:
             return sheet_of_matrix(self.values)
         fields = zip(self.columns, self.values.T, strict=True)
         return Sheet([_field_of(column, cells) for column, cells in fields], self.has_names)
+
+    def transpose(self) -> "Table":
+        """The table turned over, so that its columns can be clustered.
+
+        The names of the columns become the ids, and the ids become the names of the columns. Yes/no
+        columns stay yes/no if all are of one kind, and otherwise count as 1 and 0. Nothing is
+        scaled, so use a measure that ignores units, such as "correlation", where they differ.
+
+        Raises
+        ------
+        InputError
+            If a column is nominal or ordinal.
+
+        Examples
+        --------
+        >>> import dendria as dn
+        >>> turned = dn.Table([[1, 2, 3], [4, 5, 6]], ids=["a", "b"]).transpose()
+        >>> turned.ids, turned.names
+        (range(0, 3), ('a', 'b'))
+        >>> turned.values.tolist()
+        [[1, 4], [2, 5], [3, 6]]
+        """
+        if self.holds_distances:
+            return self
+        for name, kind in zip(self.names, self.kinds, strict=True):
+            if kind != "numeric" and kind not in BINARY_KINDS:
+                raise InputError(
+                    "categories_transposed",
+                    "Column {column!r} holds categories, and only columns of numbers or of yes/no "
+                    "can become rows. Leave it out ({option}), or write it as numbers.",
+                    column=name,
+                    option=EXCLUDING,
+                )
+        kind = self.kinds[0] if len(set(self.kinds)) == 1 else "numeric"
+        levels = () if kind == "numeric" else ("0", "1")
+        return table_of_columns(
+            self.values.T,
+            tuple(Column(name, kind, levels) for name in self.ids),
+            range(len(self.names)) if self.names == tuple(range(len(self.names))) else self.names,
+            has_names=self.ids != range(len(self)),
+        )
 
     def __len__(self) -> int:
         return len(self.ids)
