@@ -3,7 +3,7 @@
 A formula compares `x` with `y` along the last axis, so either may be one row or many.
 """
 
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 from scipy.special import rel_entr
@@ -46,9 +46,38 @@ def braycurtis(x, y):
 
 
 def jensenshannon(x, y):
-    p, q = x / x.sum(-1, keepdims=True), y / y.sum(-1, keepdims=True)
+    p, q = _shares(x), _shares(y)
     middle = (p + q) / 2
     return np.sqrt((rel_entr(p, middle) + rel_entr(q, middle)).sum(-1) / 2)
+
+
+def hellinger(x, y):
+    return np.sqrt(sqeuclidean(np.sqrt(_shares(x)), np.sqrt(_shares(y))))
+
+
+def chi_square(x, y, masses):
+    return np.sqrt(_ratio((_shares(x) - _shares(y)) ** 2, masses, undefined=0).sum(-1))
+
+
+def aitchison(x, y):
+    return np.log(x / y).std(-1) * np.sqrt(x.shape[-1])
+
+
+def haversine(x, y):
+    """The angle by Vincenty's formula for a sphere, times the Earth's mean radius."""
+    a, b, turn = np.radians(x[..., 0]), np.radians(y[..., 0]), np.radians(x[..., 1] - y[..., 1])
+    north = np.sin(b - a) + 2 * np.sin(a) * np.cos(b) * np.sin(turn / 2) ** 2
+    along = np.sin(a) * np.sin(b) + np.cos(a) * np.cos(b) * np.cos(turn)
+    return 6371.0088 * np.arctan2(np.hypot(np.cos(b) * np.sin(turn), north), along)
+
+
+@cache
+def levenshtein(x, y):
+    """Of two strings."""
+    if not x or not y:
+        return len(x) + len(y)
+    by_substituting = levenshtein(x[1:], y[1:]) + (x[0] != y[0])
+    return min(by_substituting, levenshtein(x[1:], y) + 1, levenshtein(x, y[1:]) + 1)
 
 
 # Similarities as (numerator, denominator), from the counts of 1-1, 1-0, 0-1 and 0-0.
@@ -85,7 +114,11 @@ FORMULAS = {
     "cosine": cosine,
     "chord": lambda x, y: np.sqrt(sqeuclidean(_unit(x), _unit(y))),
     "correlation": correlation,
+    "abs_correlation": lambda x, y: 1 - np.abs(1 - correlation(x, y)),
     "spearman": spearman,
+    "hellinger": hellinger,
+    "aitchison": aitchison,
+    "haversine": haversine,
     "mismatches": lambda x, y: (x != y).sum(-1),
     "hamming": lambda x, y: (x != y).mean(-1),
     **{name: partial(yes_no_distance, name=name) for name in COEFFICIENTS},
@@ -121,12 +154,16 @@ def balanced(rows, kinds, weights=1.0, reference=None):
 
 def cross(rows, reference, metric="euclidean"):
     """Distances of `rows` to `reference` under a catalogue name or one of the formulas above."""
+    if metric == "levenshtein":
+        return np.array([[levenshtein(x, y) for y in np.ravel(reference)] for x in np.ravel(rows)])
     rows, reference = np.asarray(rows, dtype=float), np.asarray(reference, dtype=float)
     if metric in ("gower", "balanced"):
         mixed = gower if metric == "gower" else balanced
         return mixed(rows, ["numeric"] * rows.shape[1], reference=reference)
     if metric == "mahalanobis":
         metric = partial(quadratic, matrix=np.linalg.inv(np.atleast_2d(np.cov(reference.T))))
+    if metric == "chi_square":
+        metric = partial(chi_square, masses=_shares(reference.sum(0)))
     formula = metric if callable(metric) else FORMULAS[metric]
     return np.array([formula(row, reference) for row in rows], dtype=float)
 
@@ -153,6 +190,10 @@ def over_shared_columns(rows, metric, power=0.0):
 def condense(matrix):
     """The entries above the diagonal, row by row."""
     return np.asarray(matrix)[np.triu_indices(len(matrix), 1)]
+
+
+def _shares(x):
+    return x / x.sum(-1, keepdims=True)
 
 
 def _unit(x):

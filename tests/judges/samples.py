@@ -20,6 +20,14 @@ def suited_to(takes, n, columns=7, *, seed=0):
     rng = np.random.default_rng(seed)
     if takes == "yes/no":
         return rng.random((n, columns)) < 0.4
+    if takes == "positive":
+        return rng.exponential(size=(n, columns))
+    if takes == "places":
+        return rng.uniform([-90, -180], [90, 180], (n, 2))
+    if takes == "text":
+        return np.array(
+            [["".join(rng.choice(list("abé字"), rng.integers(1, 6)))] for _ in range(n)]
+        )
     if takes == "amounts":
         present = rng.random((n, columns)) < 0.7
         present[:, :2] = True

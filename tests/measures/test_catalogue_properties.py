@@ -116,19 +116,19 @@ def test_input_is_left_as_it_was(name):
     assert rows.flags.writeable
 
 
-@measures(lambda measure: measure.takes != "mixed")
+@measures(lambda measure: measure.takes not in ("mixed", "text"))
 def test_a_missing_cell_is_refused_by_default(name):
     rows = rows_for(name).astype(float)
-    rows[17, 5] = np.nan
+    rows[17, 1] = np.nan
     with pytest.raises(dn.InputError, match="17"):
         dn.distances(rows, metric=name)
 
 
-@measures()
+@measures(lambda measure: measure.takes != "text")
 @pytest.mark.parametrize("missing", ["raise", "pairwise"])
 def test_infinity_is_always_refused(name, missing):
     rows = rows_for(name).astype(float)
-    rows[17, 5] = np.inf
+    rows[17, 1] = np.inf
     with pytest.raises(dn.InputError, match="17"):
         dn.distances(rows, metric=name, missing=missing)
 

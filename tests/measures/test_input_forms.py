@@ -48,7 +48,7 @@ def test_a_flat_list_is_one_column():
     assert dn.distances([0, 2, 7]).condensed.tolist() == [2, 7, 5]
 
 
-@pytest.mark.parametrize("name", CATALOGUE)
+@pytest.mark.parametrize("name", [name for name in CATALOGUE if CATALOGUE[name].takes != "text"])
 class TestFloat32:
     def test_input_is_measured_in_float64(self, name):
         rows = samples.suited_to(CATALOGUE[name].takes, 30).astype(np.float32)

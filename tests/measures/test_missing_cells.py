@@ -18,7 +18,7 @@ POWERS = {
     "canberra": 1,
     "mismatches": 1,
     **dict.fromkeys(["chebyshev", "cosine", "correlation", "spearman", "braycurtis"], 0),
-    **dict.fromkeys(["jensenshannon", "hamming", *formulas.COEFFICIENTS], 0),
+    **dict.fromkeys(["abs_correlation", "jensenshannon", "hamming", *formulas.COEFFICIENTS], 0),
 }
 
 

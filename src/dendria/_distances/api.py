@@ -85,7 +85,7 @@ def distances(
         raise InputError(
             "bad_dtype", "dtype must be 'float64' or 'float32', not {given!r}.", given=dtype
         )
-    dataset = dataset_of(data)
+    dataset = dataset_of(data, metric)
     n_rows = len(dataset.ids)
     n_pairs = math.comb(n_rows, 2)
     if out is None:
@@ -135,7 +135,7 @@ def cross_distances(
     array([[0.4, 0.6],
            [0.5, 0.5]])
     """
-    given, known = dataset_of(rows), dataset_of(reference)
+    given, known = dataset_of(rows, metric), dataset_of(reference, metric)
     require_matrix((len(given.ids), len(known.ids)), _CROSS_REMEDY)
     new, old = cross_spaces(given, known, Encoder(metric, scale, missing))
     tell_if_device_unused()
@@ -157,7 +157,7 @@ def similarities(
         As in `distances`.
     metric : str or Gower
         A measure with a similarity form: a yes/no coefficient, "cosine", "correlation",
-        "spearman", "braycurtis" or "gower". Unbounded distances have none, the default included.
+        "abs_correlation", "spearman", "braycurtis" or "gower". The default has none.
 
     Returns
     -------

@@ -10,8 +10,9 @@ from collections.abc import Collection, Hashable
 import numpy as np
 
 from dendria._distances.results import Distances, may_be_euclidean
+from dendria._distances.texts import table_of_strings, with_own_texts
 from dendria._errors import InputError
-from dendria._measures.catalogue import CATALOGUE
+from dendria._measures.catalogue import CATALOGUE, Metric, compares_texts
 from dendria._measures.cells import (
     Cells,
     PackedBits,
@@ -70,8 +71,14 @@ class Dataset:
 
     def space(self, encoder: Encoder) -> Space:
         """The Space of the rows under a measure, or of the distances."""
-        cells = self.cells()
+        cells = self.read_for(encoder.metric).cells()
         return Space(*encoder.encode(cells), cells.ids)
+
+    def read_for(self, metric: Metric) -> "Dataset":
+        """The data as a measure needs it: one of texts needs them as they were typed."""
+        if self.table is None or not compares_texts(metric):
+            return self
+        return TableRows(with_own_texts(self.table))
 
     def take(self, rows: Ints) -> "Dataset":
         """The listed rows. Of distances, take them from the Space."""
@@ -222,10 +229,12 @@ class StoredDistances(Dataset):
         return StoredDistances(self.public)  # which is read-only
 
 
-def dataset_of(data: Data) -> Dataset:
-    """Data in any form that a user may give."""
+def dataset_of(data: Data, metric: Metric = "euclidean") -> Dataset:
+    """Data in any form that a user may give. To a measure of texts, no string is a number."""
     if isinstance(data, Dataset):
         return data
+    if compares_texts(metric) and (strings := table_of_strings(data)) is not None:
+        return TableRows(strings)
     if isinstance(data, Distances):
         return StoredDistances(data)
     if not is_table_like(data):
@@ -234,9 +243,9 @@ def dataset_of(data: Data) -> Dataset:
     return StoredDistances(table) if table.holds_distances else TableRows(table)
 
 
-def unambiguous_dataset(data: Data) -> Dataset:
+def unambiguous_dataset(data: Data, metric: Metric = "euclidean") -> Dataset:
     """As `dataset_of`, but bare cells that look like a matrix of distances are refused."""
-    dataset = dataset_of(data)
+    dataset = dataset_of(data, metric)
     table = dataset.table
     is_bare = dataset is not data and table is not data
     if is_bare and table is not None and looks_like_distances(table.values):

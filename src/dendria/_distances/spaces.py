@@ -5,11 +5,13 @@ import dataclasses
 import numpy as np
 
 from dendria._distances.datasets import Dataset, dataset_of
+from dendria._distances.texts import with_new_texts
 from dendria._errors import InputError
-from dendria._measures.cells import Cells, stacked_cells
+from dendria._measures.catalogue import Metric, compares_texts
+from dendria._measures.cells import stacked_cells, table_cells
 from dendria._measures.encoder import Encoder
 from dendria._space.space import Space
-from dendria._table import aligned_values
+from dendria._table import Table, aligned_values, table_of_columns
 from dendria._types import Data, Ints
 
 
@@ -32,7 +34,7 @@ def checked_space(data: Dataset, encoder: Encoder, set_aside: tuple[int, ...] = 
         space = data.space(encoder)
         space.require_defined(space)
         return space
-    cells = data.cells()
+    cells = data.read_for(encoder.metric).cells()
     placed = placed_rows(set_aside, len(cells.ids))
     kept = cells.take(placed)
     space = Space(*encoder.encode(kept), kept.ids)
@@ -40,6 +42,13 @@ def checked_space(data: Dataset, encoder: Encoder, set_aside: tuple[int, ...] = 
     stand_ins = np.zeros(len(cells.ids), np.int64)
     stand_ins[placed] = range(len(placed))
     return dataclasses.replace(space.take(stand_ins), ids=cells.ids)
+
+
+def aligned_rows(rows: Table, known: Table, metric: Metric) -> Table:
+    """New rows in the columns of known ones. For a measure of texts, new texts are new levels."""
+    values = aligned_values(rows, known.columns, known.has_names)
+    aligned = table_of_columns(values, known.columns, rows.ids, has_names=known.has_names)
+    return with_new_texts(aligned, rows) if compares_texts(metric) else aligned
 
 
 def cross_spaces(
@@ -50,10 +59,10 @@ def cross_spaces(
         raise InputError(
             "rows_needed_to_compare", "This compares rows, which stored distances do not hold."
         )
+    reference = reference.read_for(encoder.metric)
     known = reference.cells()
     if rows.table is not None and reference.table is not None:
-        values = aligned_values(rows.table, reference.table.columns, reference.table.has_names)
-        new = Cells(values, rows.ids, known.names, known.kinds)
+        new = table_cells(aligned_rows(rows.table, reference.table, encoder.metric))
     else:
         new = rows.cells()
     both = stacked_cells(new, known)

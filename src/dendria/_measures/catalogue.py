@@ -9,6 +9,8 @@ from dendria._measures.families import (
     balanced,
     compositional,
     gower,
+    haversine,
+    levenshtein,
     minkowski,
     quadratic,
     yes_no,
@@ -28,17 +30,52 @@ Parametric: TypeAlias = (
 
 Metric: TypeAlias = str | Parametric | Callable[[Floats, Floats], Any] | Measure
 
+_FAMILIES = (
+    minkowski,
+    quadratic,
+    angles,
+    compositional,
+    haversine,
+    levenshtein,
+    gower,
+    balanced,
+    yes_no,
+)
+
 CATALOGUE: dict[str, Measure] = {
-    measure.name: measure
-    for family in (minkowski, quadratic, angles, compositional, gower, balanced, yes_no)
-    for measure in family.MEASURES
+    measure.name: measure for family in _FAMILIES for measure in family.MEASURES
 }
 
-_BY_ANY_NAME = {
-    name: measure
-    for measure in CATALOGUE.values()
-    for name in (measure.name, *measure.aliases, measure.term.lower())
+OTHER_TERMS = {
+    "euclidean": ("欧几里得", "欧式"),
+    "sqeuclidean": ("欧氏平方", "平方欧式"),
+    "manhattan": ("绝对值", "绝对", "街区", "城市街区"),
+    "mahalanobis": ("马哈拉诺比斯",),
+    "cosine": ("夹角余弦",),
+    "correlation": ("皮尔逊", "皮尔逊相关"),
+    "spearman": ("斯皮尔曼",),
+    "canberra": ("堪培拉",),
+    "jaccard": ("雅卡尔",),
+    "haversine": ("球面", "半正矢"),
+    "levenshtein": ("莱文斯坦",),
+    "minkowski": ("闵可夫斯基", "闵氏", "明氏", "明考斯基"),
+    "quadratic": ("统计",),
+    "seuclidean": ("标准化", "标准化欧氏"),
 }
+"""Chinese names beside the entries' own. The last three need parameters, and so get advice."""
+
+
+def _stem(name: object) -> str:
+    """A name in one spelling, and without the Chinese for "distance" or "coefficient"."""
+    spelled = str(name).strip().lower().replace("-", "_").replace(" ", "_")
+    return spelled.removesuffix("距离").removesuffix("系数").removesuffix("_")
+
+
+_MAIN_NAMES = {
+    _stem(name): measure.name
+    for measure in CATALOGUE.values()
+    for name in (measure.name, *measure.aliases, measure.term)
+} | {term: name for name, terms in OTHER_TERMS.items() for term in terms}
 _ADVICE = {
     "minkowski": message(
         "minkowski_advice",
@@ -79,16 +116,22 @@ def find_measure(metric: Metric) -> Measure:
         return metric
     if isinstance(metric, Parametric):
         return metric.measure()
-    name = str(metric).strip().lower().replace("-", "_").replace(" ", "_")
-    if name in _BY_ANY_NAME:
-        return _BY_ANY_NAME[name]
-    advice = _ADVICE.get(name) or suggestion(metric, CATALOGUE, _BY_ANY_NAME)
+    name = _MAIN_NAMES.get(stem := _stem(metric), stem)
+    if name in CATALOGUE:
+        return CATALOGUE[name]
+    advice = _ADVICE.get(name) or suggestion(metric, CATALOGUE, _MAIN_NAMES)
     raise InputError(
         "unknown_measure",
         "There is no measure named {given!r}. {advice}",
         given=metric,
         advice=advice,
     )
+
+
+def compares_texts(metric: Metric) -> bool:
+    """Whether this names a measure of texts. Any other name may be given, known or not."""
+    measure = CATALOGUE.get(_MAIN_NAMES.get(_stem(metric), "")) if isinstance(metric, str) else None
+    return measure is not None and measure.takes == "text"
 
 
 def measure_of(metric: Metric) -> Measure | None:

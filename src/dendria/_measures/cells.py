@@ -108,6 +108,8 @@ class Cells:
     names: Sequence[Hashable]
     kinds: Sequence[str] = ()
     """The kind of each column, where a table declared them."""
+    texts: Sequence[str] = ()
+    """What the numbers stand for, if the only column is one of categories."""
 
     @property
     def is_dense(self) -> bool:
@@ -170,7 +172,8 @@ def cells_of(data: Data) -> Cells:
 
 def table_cells(table: Table) -> Cells:
     """The cells of a table's measured columns."""
-    return Cells(table.values, table.ids, table.names, table.kinds)
+    texts = table.columns[0].levels if table.kinds == ("nominal",) else ()
+    return Cells(table.values, table.ids, table.names, table.kinds, texts)
 
 
 def bit_cells(bits: PackedBits) -> Cells:
@@ -215,7 +218,7 @@ def stacked_cells(new: Cells, known: Cells) -> Cells:
         sparse = sys.modules["scipy.sparse"]
         parts = [sparse.csr_array(part, dtype=np.float64) for part in (top, known.values)]
         both = sparse.vstack(parts, format="csr")
-    return Cells(both, (*new.ids, *known.ids), known.names, known.kinds)
+    return Cells(both, (*new.ids, *known.ids), known.names, known.kinds, new.texts)
 
 
 def is_table_like(data: Data) -> bool:

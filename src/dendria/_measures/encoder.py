@@ -21,6 +21,8 @@ from dendria._measures.cells import (
     survey,
 )
 from dendria._measures.families.gower import encode_mixed
+from dendria._measures.families.haversine import on_unit_sphere
+from dendria._measures.families.levenshtein import encode_texts
 from dendria._measures.function import encode_for_function
 from dendria._measures.measure import Comparison, Encoded, Measure
 from dendria._measures.scaling import Scale, Scaling
@@ -80,7 +82,7 @@ class Encoder:
             rows, _ = self._numbers(cells, reference, None)
             return encode_for_function(self.metric, rows, cells.ids)
         measure = find_measure(self.metric)
-        if measure.takes in ("yes/no", "mixed") and self.scale is not None:
+        if measure.takes in ("yes/no", "mixed", "places", "text") and self.scale is not None:
             raise InputError(
                 "scale_not_needed",
                 "{measure} does not depend on units. Leave the scale out.",
@@ -95,6 +97,13 @@ class Encoder:
             points = measure.to_points(cells, reference)
             comparison = _comparison(measure, points, survey(points))
             return Encoded(points, dataclasses.replace(comparison, serves_analyze=True))
+        if measure.takes == "text":
+            self._require_dense(cells, measure.name)
+            return encode_texts(cells, _every_cell(measure), all_pairs=reference is cells)
+        if measure.takes == "places":
+            self._require_dense(cells, measure.name)
+            points = on_unit_sphere(cells, _every_cell(measure))
+            return Encoded(points, _comparison(measure, points, survey(points)))
         if self.scale is not None:
             self._require_dense(cells, _SCALING_FIRST)
         if not measure.keeps_zeros or isinstance(cells.values, PackedBits):
@@ -103,8 +112,12 @@ class Encoder:
             return self._encode_sparse(cells, measure)
         rows, found = self._numbers(cells, reference, measure)
         if measure.prepare is not None:
+            known = rows[len(rows) - len(reference.ids) :]
+            factors = measure.column_factors(known) if measure.column_factors else None
             starts = np.arange(len(rows) + 1) * rows.shape[1]
             measure.prepare(rows.reshape(-1), starts, cells.ids)
+            if factors is not None:
+                rows *= factors
             found = survey(rows)
         if self.similarity and measure.compare_alike and not found.has_missing:
             alike = dataclasses.replace(measure, compare=measure.compare_alike, geometry=None)
@@ -155,11 +168,7 @@ class Encoder:
     def _missing_remedy(self, measure: Measure | None) -> Message | None:
         """What to say about a missing cell; None if it may stay."""
         if measure and not measure.allows_missing:
-            return message(
-                "measure_needs_every_cell",
-                "{measure} needs every cell: fill it in, or drop the row.",
-                measure=measure.name,
-            )
+            return _every_cell(measure)
         return MISSING_REMEDY if self.missing == "raise" else None
 
     def _encode_sparse(self, cells: Cells, measure: Measure) -> Encoded:
@@ -175,7 +184,24 @@ class Encoder:
         return encode_sparse(starts, columns, stored, _comparison(measure, stored, survey(stored)))
 
 
+def _every_cell(measure: Measure) -> Message:
+    return message(
+        "measure_needs_every_cell",
+        "{measure} needs every cell: fill it in, or drop the row.",
+        measure=measure.name,
+    )
+
+
 def _refuse_negative(cells: Cells, numbers: Floats, measure: Measure) -> None:
+    if measure.takes == "positive" and (too_small := numbers <= 0).any():
+        raise InputError(
+            "amount_not_positive",
+            "Row {row!r}, column {column!r} is not above 0, so it has no logarithm for {measure}. "
+            "To counts, add a pseudocount such as 0.5; or use {option}, which takes zeros.",
+            **cells.locate(too_small),
+            measure=measure.name,
+            option=Argument("metric", "hellinger"),
+        )
     if measure.takes == "amounts" and (negative := numbers < 0).any():
         raise InputError(
             "negative_amount",

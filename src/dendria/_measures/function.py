@@ -1,15 +1,17 @@
-"""A user's own function of two rows as a measure: the slow path.
+"""Measures that Python computes, such as a user's own function of two rows: the slow path.
 
 Compiled algorithms call back into Python for each block, so they need no stored matrix here either.
 """
 
+import contextlib
 import ctypes
+import dataclasses
 import functools
 import math
 import numbers
 import threading
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -21,6 +23,9 @@ from dendria._measures.blocks import BLOCK_ARGUMENTS, Comparer, compare, compile
 from dendria._measures.measure import Comparison, Encoded
 from dendria._measures.ordering import canonical_order
 from dendria._types import Floats, Ids, Ints
+
+CompareAll: TypeAlias = Callable[[Ints, Ints], Any]
+"""Gives the matrix of distances between two lists of numbered rows."""
 
 _BlockFunction = ctypes.CFUNCTYPE(None, *[ctypes.c_ssize_t] * BLOCK_ARGUMENTS)
 _CALL_COST = 50_000
@@ -48,31 +53,65 @@ def _guard() -> Any:
     return compile_block(_call_until_failure)
 
 
-def _floats_at(address: int, *shape: int) -> Floats:
-    return np.ctypeslib.as_array(ctypes.cast(address, ctypes.POINTER(ctypes.c_double)), shape)
+def _floats_at(address: int, count: int) -> Floats:
+    return np.frombuffer(memoryview((ctypes.c_double * count).from_address(address)))
 
 
 class _Caller:
-    """A block function that calls the user's, from one thread at a time."""
+    """A block function that calls Python. Each row is a number."""
 
-    def __init__(
-        self, function: Callable[[Floats, Floats], Any], rows: Floats, ids: Ids, state: Ints
-    ) -> None:
-        self.function, self.rows, self.ids, self.state = function, rows, ids, state
-        self.rows.flags.writeable = False
+    def __init__(self, compare_all: CompareAll, in_turn: bool, state: Ints) -> None:
+        self.compare_all, self.in_turn, self.state = compare_all, in_turn, state
         self.failures: list[BaseException] = []
-        self.lock = threading.Lock()
+        self.lock = threading.Lock() if in_turn else contextlib.nullcontext()
         self.callback, self.address = _BlockFunction(self.fill), _guard().address
         state[_CALLBACK] = ctypes.cast(self.callback, ctypes.c_void_p).value or 0
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _Caller, (self.function, self.rows, self.ids, self.state)
+        return _Caller, (self.compare_all, self.in_turn, self.state)
 
     def raise_failure(self) -> None:
         if self.failures:
             raise self.failures[0]
         if self.state[_FAILED]:  # ctypes swallows a Ctrl-C that strikes as `fill` is entered
             raise KeyboardInterrupt
+
+    def fill(self, _: int, queries: int, panels: int, out: int, *sizes: int) -> None:
+        n_queries, n_panels, _, stride = sizes
+        n_others = n_panels * LANES
+        try:
+            with self.lock:
+                if not self.failures and not self.state[_FAILED]:
+                    found = self.compare_all(
+                        _floats_at(queries, n_queries).astype(np.int64),
+                        _floats_at(panels, n_others).astype(np.int64),
+                    )
+                    _floats_at(out, n_queries * stride).reshape(-1, stride)[:, :n_others] = found
+        except BaseException as failure:
+            self.failures.append(failure)
+
+
+def calling_python(name: str, compare_all: CompareAll, cost: float, *, in_turn: bool) -> Comparison:
+    """The comparison of numbered rows by a Python function, which threads may call `in_turn`."""
+    caller = _Caller(compare_all, in_turn, np.zeros(2, np.int64))
+    return Comparison(name, caller, caller.state, cost, raise_failure=caller.raise_failure)
+
+
+@dataclasses.dataclass(frozen=True)
+class _PairByPair:
+    """A user's function, with the rows that the numbers stand for."""
+
+    function: Callable[[Floats, Floats], Any]
+    rows: Floats
+    ids: Ids
+
+    def __call__(self, queries: Ints, others: Ints) -> list[list[float]]:
+        self.rows.flags.writeable = False
+        lines, columns = [], others.tolist()
+        for query in queries.tolist():
+            found = {other: self.distance(query, other) for other in dict.fromkeys(columns)}
+            lines.append([found[other] for other in columns])
+        return lines
 
     def distance(self, first: int, second: int) -> float:
         if first == second:
@@ -90,30 +129,13 @@ class _Caller:
             )
         return float(value)
 
-    def fill(self, _: int, queries: int, panels: int, out: int, *sizes: int) -> None:
-        n_queries, n_panels, _, stride = sizes
-        n_others = n_panels * LANES
-        try:
-            with self.lock:
-                others = _floats_at(panels, n_others).astype(int).tolist()
-                for number, query in enumerate(_floats_at(queries, n_queries).astype(int).tolist()):
-                    if self.failures or self.state[_FAILED]:
-                        return
-                    found = {other: self.distance(query, other) for other in dict.fromkeys(others)}
-                    row = _floats_at(out + 8 * number * stride, n_others)
-                    row[:] = [found[other] for other in others]
-        except BaseException as failure:
-            self.failures.append(failure)
-
 
 def encode_for_function(
     function: Callable[[Floats, Floats], Any], rows: Floats, ids: Ids
 ) -> Encoded:
     """Encode each row as its place in the canonical order."""
     order, _ = canonical_order(rows)
-    caller = _Caller(function, rows[order], [ids[row] for row in order], np.zeros(2, np.int64))
+    compare_all = _PairByPair(function, rows[order], [ids[row] for row in order])
     name = getattr(function, "__name__", "function")
-    comparison = Comparison(
-        name, caller, caller.state, _CALL_COST, raise_failure=caller.raise_failure
-    )
+    comparison = calling_python(name, compare_all, _CALL_COST, in_turn=True)
     return Encoded(np.argsort(order).astype(float)[:, None], comparison)

@@ -18,6 +18,9 @@ EUCLIDEAN_AXIOMS = METRIC_AXIOMS | {"euclidean"}
 ONE_MINUS_DISTANCE = message("one_minus_distance", "1 - distance")
 """What a similarity is called if it has no name of its own."""
 
+Takes: TypeAlias = Literal["numbers", "amounts", "positive", "yes/no", "mixed", "places", "text"]
+"""Amounts are numbers that are not negative, and places have a latitude and a longitude."""
+
 Step: TypeAlias = Callable[[Floats], Floats]
 """A fitted change of columns. It may overwrite its argument."""
 
@@ -47,8 +50,7 @@ class Measure:
     cited: str = ""
     """What a paper calls it, as a `Message`. Every measure that users can choose has one."""
     aliases: tuple[str, ...] = ()
-    takes: Literal["numbers", "amounts", "yes/no", "mixed"] = "numbers"
-    """Amounts are numbers that are not negative."""
+    takes: Takes = "numbers"
     range: tuple[float, float] = (0.0, math.inf)
     axioms: frozenset[str] = frozenset({"identity"})
     """Beyond symmetry: equal rows are at 0; the triangle inequality; distances of points."""
@@ -59,6 +61,8 @@ class Measure:
     # How it is computed.
     fit: Callable[[Floats, Sequence[Hashable]], Step] | None = None
     prepare: RowStep | None = None
+    column_factors: Callable[[Floats], Floats] | None = None
+    """From the reference's rows as they came, what to multiply each prepared column by."""
     to_points: Callable[[Cells, Cells], Floats] | None = None
     """Turns mixed cells into points, given the reference's cells, which are the last of them."""
     constants: tuple[float, ...] = ()
@@ -85,6 +89,11 @@ class Measure:
     def gives_squares(self) -> bool:
         """Whether its distances are in proportion to the squared distances of points."""
         return self.geometry is not None and not self.geometry.rooted
+
+    @property
+    def adds_differences(self) -> bool:
+        """Whether it compares the columns as they stand, and not what it makes of a whole row."""
+        return self.prepare is None and self.takes not in ("places", "text")
 
 
 def _never_fails() -> None:

@@ -94,6 +94,18 @@ def to_unit_sum(cells: Floats, starts: Array, ids: Ids) -> None:
     _normalise_or_refuse(cells, starts, ids, _NO_SHARES, centred=False, by_squares=False)
 
 
+def to_root_shares(cells: Floats, starts: Array, ids: Ids) -> None:
+    """Replace amounts by the roots of their shares of the row."""
+    to_unit_sum(cells, starts, ids)
+    np.sqrt(cells, out=cells)
+
+
+def to_centred_logs(cells: Floats, starts: Array, ids: Ids) -> None:
+    """Replace the positive cells of dense rows by their logarithms, with mean 0 in each row."""
+    rows = np.log(cells, out=cells).reshape(len(ids), -1)
+    rows -= rows.mean(axis=1, keepdims=True)
+
+
 def to_centred_unit_length(cells: Floats, starts: Array, ids: Ids) -> None:
     """Give rows mean 0 and length 1."""
     _normalise_or_refuse(cells, starts, ids, _CONSTANT, centred=True, by_squares=True)

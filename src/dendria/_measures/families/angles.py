@@ -9,6 +9,7 @@ import functools
 
 from dendria._jit import inline
 from dendria._jit.lanes import Lanes, maximum, minimum, multiply_add, sqrt, true_lanes, where
+from dendria._jit.powers import add_square
 from dendria._measures.blocks import Pairs, fold, raw_cells
 from dendria._measures.families.minkowski import EUCLIDEAN, squared_euclidean
 from dendria._measures.measure import Geometry, Measure
@@ -17,6 +18,7 @@ from dendria._measures.rowwise import to_centred_ranks, to_centred_unit_length, 
 from dendria._messages import message
 
 _NEARLY_ONE = 1 - 2.0**-20
+_NEARLY_TWO = 2 - 2.0**-10
 
 
 @inline
@@ -43,6 +45,28 @@ def cosine_of(pairs: Pairs) -> Lanes:
     if true_lanes(cosine > _NEARLY_ONE):
         cosine = where(cosine > _NEARLY_ONE, 1.0 - half_squared_chord(pairs), cosine)
     return cosine
+
+
+@inline
+def _add_square_of_sum(pairs: Pairs, total: Lanes, x: Lanes, y: Lanes) -> Lanes:
+    return add_square(total, x + y)
+
+
+@inline
+def squared_chord_to_opposite(pairs: Pairs) -> Lanes:
+    """Σ(x+y)². For rows of length 1 that is 4 - Σ(x-y)², but accurate where it is small."""
+    return fold(pairs, _add_square_of_sum)
+
+
+@inline
+def unsigned_angle(pairs: Pairs) -> Lanes:
+    """1 - |cos| for rows of length 1."""
+    distance = half_squared_chord(pairs)
+    is_opposite = distance > _NEARLY_TWO
+    distance = minimum(distance, 2.0 - distance)
+    if true_lanes(is_opposite):
+        distance = where(is_opposite, 0.5 * squared_chord_to_opposite(pairs), distance)
+    return distance
 
 
 @inline
@@ -99,6 +123,13 @@ def shared_correlation(pairs: Pairs) -> Lanes:
         y_total += y
     count = shared_columns(pairs)
     return _angle_about(pairs, x_origin + x_total / count, y_origin + y_total / count)
+
+
+@inline
+def shared_abs_correlation(pairs: Pairs) -> Lanes:
+    """1 - |r| over the columns that both rows have."""
+    distance = shared_correlation(pairs)
+    return minimum(distance, 2.0 - distance)
 
 
 @inline
@@ -175,6 +206,22 @@ MEASURES = (
         compare_shared=shared_correlation,
         keeps_zeros=False,
         note=message("correlation_note", "A constant row is refused."),
+    ),
+    Measure(
+        "abs_correlation",
+        unsigned_angle,
+        formula="1 - |r|",
+        term="绝对相关距离",
+        cited=message("abs_correlation_cited", "absolute correlation distance"),
+        range=(0.0, 1.0),
+        similarity=message("abs_correlation_similarity", "the size of Pearson's r"),
+        prepare=to_centred_unit_length,
+        compare_shared=shared_abs_correlation,
+        keeps_zeros=False,
+        note=message(
+            "abs_correlation_note",
+            "Opposite rows are alike, as suits variables. A constant row is refused.",
+        ),
     ),
     _angle(
         "spearman",

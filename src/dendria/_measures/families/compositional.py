@@ -1,15 +1,25 @@
-"""Measures that relate each difference to the size of the amounts, for counts and compositions."""
+"""Measures that relate each difference to the size of the amounts, for counts and compositions.
 
+The last three are Euclidean distances between transformed rows, so Ward's linkage applies to them:
+Legendre and Gallagher (2001), Oecologia 129, 271-280; Aitchison (1982), JRSS B 44, 139-177.
+"""
+
+import dataclasses
+import functools
 import math
 
+import numpy as np
+
 from dendria._jit import inline
-from dendria._jit.lanes import Lanes, sqrt, where
+from dendria._jit.lanes import Lanes, minimum, sqrt, where
 from dendria._jit.powers import log2, polynomial
 from dendria._measures.blocks import Pairs
+from dendria._measures.families.minkowski import EUCLIDEAN, euclidean
 from dendria._measures.measure import METRIC_AXIOMS, ONE_MINUS_DISTANCE, Measure
 from dendria._measures.missing import for_all_columns, if_any_shared, usable_cells
-from dendria._measures.rowwise import to_unit_sum
+from dendria._measures.rowwise import to_centred_logs, to_root_shares, to_unit_sum
 from dendria._messages import message
+from dendria._types import Floats
 
 _SERIES_LIMIT = 1 / 32
 _DIVERGENCE_SERIES = tuple(1 / (k * (2 * k - 1)) for k in range(6, 0, -1))
@@ -66,6 +76,28 @@ def jensen_shannon(pairs: Pairs) -> Lanes:
     return sqrt(divergence * 0.25)
 
 
+@inline
+def hellinger(pairs: Pairs) -> Lanes:
+    """The straight line between the roots of two rows' shares."""
+    return minimum(math.sqrt(2), euclidean(pairs))
+
+
+def _inverse_root_masses(amounts: Floats) -> Floats:
+    """1/√(a column's share of the grand total); 0 for an empty column."""
+    totals = np.sort(amounts.T.copy()).sum(axis=1)  # sorted, so that row order changes no bit
+    masses = totals / totals.sum() if totals.any() else totals
+    return np.where(masses > 0, masses, np.inf) ** -0.5
+
+
+_transformed = functools.partial(
+    dataclasses.replace,
+    EUCLIDEAN,
+    aliases=(),
+    takes="amounts",
+    allows_missing=False,
+    keeps_zeros=False,
+)
+
 MEASURES = (
     Measure(
         "canberra",
@@ -105,5 +137,40 @@ MEASURES = (
             "jensenshannon_note",
             "Rows are scaled to add up to 1, and logarithms are natural. A zero row is refused.",
         ),
+    ),
+    _transformed(
+        name="hellinger",
+        compare=hellinger,
+        formula="√Σ(√p-√q)²",
+        term="海林格距离",
+        cited=message("hellinger_cited", "Hellinger distance"),
+        range=(0.0, math.sqrt(2)),
+        prepare=to_root_shares,
+        note=message(
+            "hellinger_note", "p and q are the rows' shares of their totals. A zero row is refused."
+        ),
+    ),
+    _transformed(
+        name="chi_square",
+        formula="√Σ(p-q)²/c",
+        term="卡方距离",
+        cited=message("chi_square_cited", "chi-square distance"),
+        aliases=("chisq",),
+        prepare=to_unit_sum,
+        column_factors=_inverse_root_masses,
+        note=message(
+            "chi_square_note",
+            "p and q are the rows' shares, and c is the column's share of the whole table. An "
+            "empty column adds nothing. A zero row is refused.",
+        ),
+    ),
+    _transformed(
+        name="aitchison",
+        formula="√Σ(ln(x/g(x)) - ln(y/g(y)))²",
+        term="艾奇逊距离",
+        cited=message("aitchison_cited", "Aitchison distance"),
+        takes="positive",
+        prepare=to_centred_logs,
+        note=message("aitchison_note", "g is a row's geometric mean. A cell of 0 is refused."),
     ),
 )

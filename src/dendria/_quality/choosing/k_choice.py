@@ -209,9 +209,8 @@ def shows_structure(tree: Tree, data: Dataset, space: Space) -> bool:
     table = measured_part(tree, data).table
     encoder = tree.recipe.encoder
     measure = None if encoder is None else measure_of(encoder.metric)
-    adds_differences = measure is not None and not measure.prepare
     with blas_threads(1):
-        if adds_differences and table is not None:
+        if measure is not None and measure.adds_differences and table is not None:
             return has_structure(evidence_of_table(table))
         size = _MOST_LAID_OUT if space.comparison.geometry is None else k_rule.SAMPLE
         return distances_have_structure(space.take(fair_sample(space.rows, size)))
