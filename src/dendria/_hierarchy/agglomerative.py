@@ -39,8 +39,10 @@ def agnes(
         The distance between two clusters: "single" (their closest pair), "complete" (their
         farthest pair), "average" (the mean over pairs), "weighted" (the mean of the two parts'
         distances), "centroid" (between their means), "median" (between midpoints of their parts)
-        or "ward" (from the rise in the sum of squares). The last three need a Euclidean measure.
-        "genie" is `Genie` with its usual threshold.
+        or "ward" (from the rise in the sum of squares). The last three need a Euclidean measure,
+        or its squares. "generalized_ward" applies Ward's formula to any measure, and "within" is
+        the mean over all pairs in the union. "genie" and "flexible" have their usual parameters.
+        R's, SPSS's and the Chinese names work too.
     metric, scale, missing
         As in `distances`.
     row_weights : sequence, optional

@@ -1,5 +1,6 @@
 """From rows and a recipe to a linkage matrix: all that `agnes` and `diana` share."""
 
+import dataclasses
 import functools
 import math
 import warnings
@@ -18,13 +19,16 @@ from dendria._hierarchy.mst.genie import genie_merges
 from dendria._hierarchy.routes import find_merges
 from dendria._hierarchy.splinter import split_by_splinters
 from dendria._hierarchy.threshold import merges_up_to
+from dendria._measures.catalogue import Metric, find_measure
 from dendria._measures.cells import as_numbers, require_same_order
 from dendria._measures.encoder import Encoder
+from dendria._measures.families.minkowski import SQUARED_EUCLIDEAN
 from dendria._measures.ordering import canonical_order
 from dendria._messages import Argument
 from dendria._runtime.resources import current_device
 from dendria._space.space import Space
-from dendria._tree.linkages import FLEXIBLE, Genie, Linkage, Rule, entry_of
+from dendria._space.squares import rooted, taken_as_euclidean
+from dendria._tree.linkages import FLEXIBLE, WARD, WITHIN, Entry, Genie, Linkage, Rule, entry_of
 from dendria._tree.recipe import Recipe
 from dendria._tree.set_aside import checked_rows, with_set_aside
 from dendria._tree.tree import Tree
@@ -61,11 +65,13 @@ def tree_of(
     set_aside: Sequence[int] = (),
 ) -> Tree:
     """Build the tree by a linkage or a split rule."""
-    if isinstance(rule, Genie) and (row_weights is not None or connectivity is not None):
+    entry = entry_of(rule)
+    if not entry.takes_weights_and_links and (row_weights is not None or connectivity is not None):
         raise InputError(
-            "genie_takes_no_weights",
-            "Genie takes neither row_weights nor connectivity. Leave them out, or use "
-            "linkage='single'.",
+            "linkage_takes_no_weights",
+            "{linkage} takes neither row_weights nor connectivity. Leave them out, or use another "
+            "linkage.",
+            linkage=entry.name.capitalize(),
         )
     aside = checked_rows(set_aside, len(data.ids)) if np.size(set_aside) else ()
     if aside and connectivity is not None:
@@ -73,11 +79,14 @@ def tree_of(
             "aside_with_links",
             "Setting rows aside would break their links. Leave one of the two out.",
         )
+    measure = data.metric
+    if _stands_for_euclidean(encoder.metric, entry) and not data.holds_distances:
+        measure, encoder = SQUARED_EUCLIDEAN.name, dataclasses.replace(encoder, metric="euclidean")
     space = checked_space(data, encoder, aside)
     ids = space.ids
     source = sorted_source(space.take(placed_rows(aside, len(ids))) if aside else space)
     del space  # its rows may be much of the memory
-    measure = data.metric or source.space.comparison.name
+    measure = measure or source.space.comparison.name
     weights = None if row_weights is None else _checked_weights(row_weights, ids)
     links = None if connectivity is None else links_of(connectivity, ids)
     recorded = None if data.holds_distances else encoder
@@ -118,16 +127,7 @@ def _merges_of(source: Source, recipe: Recipe, links: Ints | None) -> tuple[Merg
     else:
         rule = entry_of(recipe.rule).rule
         if rule.needs_squares() and not source.space.comparison.euclidean:
-            raise InputError(
-                "needs_euclidean",
-                "{linkage} linkage needs Euclidean distances between rows with no missing cell, "
-                "and these {measure} distances are not such. Use {metric} on complete rows, or "
-                "{other}.",
-                linkage=str(recipe.rule).capitalize(),
-                measure=recipe.measure,
-                metric=Argument("metric", "euclidean"),
-                other=Argument("linkage", "average"),
-            )
+            source = source._replace(space=_as_euclidean(source.space, recipe))
         top = math.inf if recipe.max_height is None else recipe.with_rounding(recipe.max_height)
         if isinstance(recipe.rule, Genie):
             edges, order = _agglomerate(source, rule, None, find_merges)
@@ -142,6 +142,41 @@ def _merges_of(source: Source, recipe: Recipe, links: Ints | None) -> tuple[Merg
     return merges, order
 
 
+def _stands_for_euclidean(metric: Metric, entry: Entry) -> bool:
+    """As in SPSS, the linkages of points take squared Euclidean distances as their own squares."""
+    takes_points = entry.rule.needs_squares() and not entry.takes_any_measure
+    is_name = isinstance(metric, str) and metric != "euclidean"
+    return takes_points and is_name and find_measure(metric) is SQUARED_EUCLIDEAN
+
+
+def _as_euclidean(space: Space, recipe: Recipe) -> Space:
+    """For a linkage that squares them, distances which are not known to be those of points."""
+    entry = entry_of(recipe.rule)
+    if entry.takes_any_measure:
+        return taken_as_euclidean(space)
+    if recipe.measure == SQUARED_EUCLIDEAN.name and recipe.encoder is None:
+        return rooted(space)
+    fields = {"measure": recipe.measure, "metric": Argument("metric", "euclidean")}
+    if entry.rule.kind == WARD:
+        raise InputError(
+            "ward_needs_euclidean",
+            "Ward linkage needs Euclidean distances between rows with no missing cell, and these "
+            "{measure} distances are not such. Use {metric} on complete rows, or {other}. To apply "
+            "Ward's formula all the same, as R's ward.D2 does, use {generalized}.",
+            other=Argument("linkage", "average"),
+            generalized=Argument("linkage", "generalized_ward"),
+            **fields,
+        )
+    raise InputError(
+        "needs_euclidean",
+        "{linkage} linkage needs Euclidean distances between rows with no missing cell, and these "
+        "{measure} distances are not such. Use {metric} on complete rows, or {other}.",
+        linkage=entry.name.capitalize(),
+        other=Argument("linkage", "average"),
+        **fields,
+    )
+
+
 def _agglomerate(
     source: Source, rule: Rule, weights: Floats | None, find: _Finder
 ) -> tuple[Merges, Ints]:
@@ -150,8 +185,8 @@ def _agglomerate(
     if weights is not None:  # equal rows go by weight, so that their order does not matter either
         order = order[np.lexsort((weights[order], np.cumsum(~repeats)))]
     weights = np.ones(len(order)) if weights is None else weights[order]
-    # A flexible linkage moves even a union of equal rows away from the others.
-    if not repeats.any() or rule.kind == FLEXIBLE or not space.comparison.zero_on_equal_rows:
+    is_like_one_row = rule.kind not in (FLEXIBLE, WITHIN) and space.comparison.zero_on_equal_rows
+    if not (is_like_one_row and repeats.any()):
         return find(space, rule, weights), order
     distinct, copies = np.flatnonzero(~repeats), np.flatnonzero(repeats)
     merges = find(space.take(distinct), rule, np.add.reduceat(weights, distinct))

@@ -8,7 +8,7 @@ from dendria._jit import compiled_methods, inline, kernel
 from dendria._jit.memory import prefetch, signed
 from dendria._measures.ordering import canonical_order
 from dendria._runtime.resources import run_tasks
-from dendria._space.ties import NAME_BITS, NAME_MASK, pair_key
+from dendria._space.ties import names_in, pair_key
 from dendria._types import Array, Flags, Floats, Ints
 
 NONE = -1
@@ -141,10 +141,7 @@ def _sort_short_runs(merges: Merges, keys: Ints, long_runs: Ints) -> int:
 @kernel
 def _unpack(keys: Ints, merges: Merges) -> None:
     for number, key in enumerate(keys):
-        merges.kept[number], merges.absorbed[number] = (
-            key >> (NAME_BITS + 1),
-            (key >> 1) & NAME_MASK,
-        )
+        merges.kept[number], merges.absorbed[number] = names_in(key >> 1)
         merges.tied[number] = key & 1
 
 

@@ -10,6 +10,7 @@ from dendria._hierarchy.agglomeration.heap import merge_in_order
 from dendria._hierarchy.agglomeration.nn_chain import merge_along_chain
 from dendria._hierarchy.agglomeration.reciprocal_nn import merge_in_rounds
 from dendria._hierarchy.agglomeration.two_stage import merge_in_two_stages
+from dendria._hierarchy.agglomeration.within_groups import WithinGroupsManager
 from dendria._hierarchy.matrix_cache.row_manager import RowCacheManager
 from dendria._hierarchy.merges import Merges, by_height
 from dendria._hierarchy.mst.boruvka import spanning_tree_by_boruvka
@@ -26,7 +27,7 @@ from dendria._hierarchy.values import (
 from dendria._runtime.resources import current_device
 from dendria._space.neighbours.kdtree import leaves_per_search
 from dendria._space.space import Space
-from dendria._tree.linkages import CENTRE, COMPLETE, MEAN, SINGLE, Rule
+from dendria._tree.linkages import CENTRE, COMPLETE, MEAN, SINGLE, WITHIN, Rule
 from dendria._types import Floats
 
 FEWEST_DEVICE_ROWS = 256
@@ -118,6 +119,8 @@ def find_merges(space: Space, rule: Rule, weights: Floats, route: Route | None =
     elif route == Route.CENTROID_TREE:
         manager = CentroidTreeManager(working.rows, rule.of_centroids(), weights)
         merges = merge_in_order(manager, len(space))
+    elif rule.kind == WITHIN:
+        merges = merge_in_order(WithinGroupsManager(working, rule), len(space))
     else:
         merges = merge_in_order(RowCacheManager(working, rule, weights), len(space))
     return as_heights(merges, rule, to_heights)

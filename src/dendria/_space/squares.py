@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from dendria._jit import inline
-from dendria._jit.lanes import LANES
+from dendria._jit.lanes import LANES, sqrt
 from dendria._jit.memory import array_at, load, store
 from dendria._measures.blocks import Comparer, block_function, block_maker, compare, compile_block
 from dendria._measures.families.minkowski import squared_euclidean
+from dendria._measures.measure import Comparison
 from dendria._space.space import Space
 from dendria._types import Floats
 
@@ -22,20 +23,51 @@ SMALLEST_SQUARE = 2.0**-980
 """Below this, a square of distinct rows may have lost digits to underflow."""
 
 
+_ROOTS = 0.0  # in place of a factor
+
+
 @inline
-def _square_results(header_at: int, queries: Floats, panels: Floats, out: Floats) -> None:
+def _change_results(header_at: int, queries: Floats, panels: Floats, out: Floats) -> None:
+    """Square another block function's results, times a factor; or else take their roots."""
     header = array_at(header_at, (3,), np.int64)
     compare(Comparer(header[0], header[1]), queries, panels, out)
     factor = array_at(header_at, (3,), np.float64)[2]
     for query in range(len(queries)):
         for at in range(0, len(panels) * LANES, LANES):
-            scaled = load(out, (query, at)) * factor
-            store(out, (query, at), scaled * scaled)
+            results = load(out, (query, at))
+            if factor == _ROOTS:
+                store(out, (query, at), sqrt(results))
+            else:
+                store(out, (query, at), (results * factor) * (results * factor))
 
 
 @block_maker
-def _squaring_block() -> Any:
-    return compile_block(_square_results)
+def _changing_block() -> Any:
+    return compile_block(_change_results)
+
+
+def _changed(comparison: Comparison, factor: float) -> Comparison:
+    return comparison.within(_changing_block(), [], [np.float64(factor).view(np.int64)])
+
+
+def taken_as_euclidean(space: Space) -> Space:
+    """The same distances, to be treated as those between unknown points."""
+    # No distance is far above the greatest from any one row, and the unit leaves much room.
+    farthest = float(space.against(space.take(np.arange(1)), (0, len(space))).max())
+    trusted = dataclasses.replace(
+        space.comparison,
+        euclidean=True,
+        geometry=None,
+        gives_squares=False,
+        extreme=False,
+        magnitude=lambda: farthest or 1.0,
+    )
+    return Space(space.rows, trusted, space.ids)
+
+
+def rooted(space: Space) -> Space:
+    """The Euclidean distances of which these are the squares."""
+    return taken_as_euclidean(Space(space.rows, _changed(space.comparison, _ROOTS), space.ids))
 
 
 def squared(space: Space) -> tuple[Space, float]:
@@ -43,8 +75,7 @@ def squared(space: Space) -> tuple[Space, float]:
     rows, comparison = space.rows, space.comparison
     shift = min(_TOP_EXPONENT - math.frexp(comparison.magnitude())[1], _LARGEST_SHIFT)
     if comparison.geometry is None:
-        factor_bits = np.float64(2.0**shift).view(np.int64)
-        comparison = comparison.within(_squaring_block(), [], [factor_bits])
+        comparison = _changed(comparison, 2.0**shift)
     else:  # the rows are points, so the root need not be taken at all
         shift = shift if comparison.extreme else 0
         rows = np.ldexp(rows, shift) if shift else rows

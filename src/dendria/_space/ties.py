@@ -10,6 +10,7 @@ rounding count as tied.
 """
 
 import math
+import sys
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,9 @@ from dendria._types import Floats
 
 TIE_RTOL = 2.0**-41
 """Values that agree to this relative tolerance are tied."""
+
+FARTHEST = sys.float_info.max
+"""The reach of a search that has no limit. Empty places, which are at infinity, lie beyond it."""
 
 NAME_BITS = 32
 NAME_MASK = 2**NAME_BITS - 1
@@ -43,8 +47,14 @@ def pair_key(name: int, other: int) -> int:
 
 @inline
 def pair_keys(names: Any, others: Any) -> Any:
-    """Do as `pair_key`, on lanes."""
+    """Do as `pair_key`, on lanes or on arrays."""
     return (maximum(names, others) << NAME_BITS) | minimum(names, others)
+
+
+@inline
+def names_in(key: Any) -> tuple[Any, Any]:
+    """The higher and the lower name of a `pair_key`, or of an array of them."""
+    return key >> NAME_BITS, key & NAME_MASK
 
 
 @kernel

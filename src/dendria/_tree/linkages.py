@@ -9,13 +9,13 @@ import numbers
 from typing import Literal, NamedTuple, TypeAlias
 
 from dendria._errors import InputError
-from dendria._jit import compiled_methods
+from dendria._jit import compiled_methods, inline
 from dendria._jit.lanes import Lanes, maximum, minimum
-from dendria._messages import Listing, Message, message
+from dendria._messages import Argument, Listing, Message, message
 from dendria._space.neighbours.centroids import CentroidRule
 from dendria._space.ties import TIE_RTOL
 
-SINGLE, COMPLETE, MEAN, WARD, CENTRE, FLEXIBLE = range(6)
+SINGLE, COMPLETE, MEAN, WARD, CENTRE, FLEXIBLE, WITHIN = range(7)
 
 CEILING = 1e305
 """Where a flexible linkage's ever-growing values stop, short of overflow."""
@@ -101,7 +101,7 @@ class Rule(NamedTuple):
 
     def is_reducible(self) -> bool:
         """Whether a union is never nearer than its parts, whatever the order of merges."""
-        return self.kind not in (CENTRE, FLEXIBLE)
+        return self.kind not in (CENTRE, FLEXIBLE, WITHIN)
 
     def pull(self, weight: float, other_weight: float) -> float:
         """One part's say in a union."""
@@ -118,7 +118,10 @@ class Rule(NamedTuple):
     def to_union(
         self, a: Lanes, b: Lanes, between: float, a_weight: float, b_weight: float, weights: Lanes
     ) -> Lanes:
-        """The values from clusters of these weights to a union, given those to its two parts."""
+        """The values from clusters of these weights to a union, given those to its two parts.
+
+        Under `WITHIN` they are the means between clusters, from which `mean_within` follows.
+        """
         if self.kind == COMPLETE:
             return maximum(a, b)
         if self.kind == WARD:
@@ -126,11 +129,18 @@ class Rule(NamedTuple):
             return maximum(total / (a_weight + b_weight + weights), minimum(a, b))
         a_pull, b_pull = self.pull(a_weight, b_weight), self.pull(b_weight, a_weight)
         mean = a_pull * a + b_pull * b
-        if self.kind == MEAN:  # rounding must not take a mean outside its parts
+        if self.kind == MEAN or self.kind == WITHIN:  # rounding must not take it outside its parts
             return minimum(maximum(mean, minimum(a, b)), maximum(a, b))
         if self.kind == CENTRE:
             return mean - a_pull * b_pull * between
         return minimum((1.0 - self.beta) * mean + self.beta * between, CEILING)
+
+
+@inline
+def mean_within(between: Lanes, size: float, other_size: Lanes, inner_sums: Lanes) -> Lanes:
+    """The mean distance in a union, from that between its parts and the sum of those in them."""
+    total = size + other_size
+    return (between * (size * other_size) + inner_sums) / (0.5 * total * (total - 1.0))
 
 
 Reach: TypeAlias = Literal["nearest", "farthest", "mean", "centre", "ward"]
@@ -156,6 +166,11 @@ class Entry(NamedTuple):
     """A union's distance to a third cluster, from those of its parts, `a` and `b`. The parts have
     `m` and `n` rows, `mn` together, and are `h` apart. The third cluster has `q` rows."""
     in_r: str = ""
+    aliases: tuple[str, ...] = ()
+    """Other names, as `_loosely` spells them: R's, SPSS's and the textbooks'."""
+    takes_any_measure: bool = False
+    """Whether a rule for points is applied to distances of any kind."""
+    takes_weights_and_links: bool = True
 
 
 def _flexible(linkage: Flexible) -> Entry:
@@ -212,12 +227,15 @@ def _genie(linkage: Genie) -> Entry:
             "smallest cluster merges first while the sizes are uneven.",
         ),
         in_r="`gclust`, in genieclust",
+        takes_weights_and_links=False,
     )
 
 
 def _by_name(*entries: Entry) -> dict[str, Entry]:
     return {entry.name: entry for entry in entries}
 
+
+_WARD_UPDATE = "√((({m}+{q})×{a}² + ({n}+{q})×{b}² - {q}×{h}²)/({mn}+{q}))"
 
 LINKAGES = _by_name(
     Entry(
@@ -233,6 +251,7 @@ LINKAGES = _by_name(
         ),
         update="min({a}, {b})",
         in_r="`single`",
+        aliases=("nearest_neighbour", "nearest_neighbor", "最短距离", "最近邻", "最近邻元素"),
     ),
     Entry(
         name="complete",
@@ -247,6 +266,10 @@ LINKAGES = _by_name(
         ),
         update="max({a}, {b})",
         in_r="`complete`",
+        aliases=(
+            *("farthest_neighbour", "farthest_neighbor", "furthest_neighbour", "furthest_neighbor"),
+            *("最长距离", "最远邻", "最远邻元素"),
+        ),
     ),
     Entry(
         name="average",
@@ -260,6 +283,21 @@ LINKAGES = _by_name(
         ),
         update="({m}×{a} + {n}×{b})/{mn}",
         in_r="`average`",
+        aliases=("upgma", "between_groups", "baverage", "类平均", "组间联接", "组间连接"),
+    ),
+    Entry(
+        name="within",
+        term="组内联接",
+        rule=Rule(WITHIN),
+        reach="mean",
+        title=message("within_title", "within-groups linkage"),
+        cited=message("within_cited", "within-groups average linkage"),
+        idea=message(
+            "within_idea",
+            "The distance between two clusters is the mean over all pairs of rows in their union.",
+        ),
+        aliases=("within_groups", "waverage", "组内连接", "簇内平均距离"),
+        takes_weights_and_links=False,
     ),
     Entry(
         name="weighted",
@@ -274,6 +312,7 @@ LINKAGES = _by_name(
         ),
         update="({a} + {b})/2",
         in_r="`mcquitty`",
+        aliases=("mcquitty", "wpgma", "简单平均"),
     ),
     Entry(
         name="centroid",
@@ -285,6 +324,7 @@ LINKAGES = _by_name(
         idea=message("centroid_idea", "The distance between two clusters is that of their means."),
         update="√(({m}×{a}² + {n}×{b}²)/{mn} - {m}×{n}×{h}²/{mn}²)",
         in_r="`centroid`, on squares",
+        aliases=("upgmc", "重心", "质心", "质心聚类"),
     ),
     Entry(
         name="median",
@@ -300,6 +340,7 @@ LINKAGES = _by_name(
         ),
         update="√(({a}² + {b}²)/2 - {h}²/4)",
         in_r="`median`, on squares",
+        aliases=("wpgmc", "中位数", "中位数聚类"),
     ),
     Entry(
         name="ward",
@@ -313,13 +354,33 @@ LINKAGES = _by_name(
             "The distance between two clusters is √(2 × the rise in the within-cluster sum of "
             "squares that merging them would bring).",
         ),
-        update="√((({m}+{q})×{a}² + ({n}+{q})×{b}² - {q}×{h}²)/({mn}+{q}))",
+        update=_WARD_UPDATE,
         in_r="`ward.D2`",
+        aliases=("ward.d2", "瓦尔德", "沃德"),
+    ),
+    Entry(
+        name="generalized_ward",
+        term="广义离差平方和",
+        rule=Rule(WARD),
+        reach="mean",
+        title=message("generalized_ward_title", "generalized ward linkage"),
+        cited=message("generalized_ward_cited", "the generalized Ward linkage (Batagelj, 1988)"),
+        idea=message(
+            "generalized_ward_idea",
+            "Ward's formula is applied to the squares of any distances, as if they were those of "
+            "points.",
+        ),
+        update=_WARD_UPDATE,
+        in_r="`ward.D2`",
+        aliases=("generalised_ward",),
+        takes_any_measure=True,
     ),
 )
 """The linkages that a name alone stands for."""
 
-WITH_PARAMETERS = _by_name(_flexible(Flexible(-0.25)), _genie(Genie()))
+_USUAL_FLEXIBLE = Flexible(-0.25)
+
+WITH_PARAMETERS = _by_name(_flexible(_USUAL_FLEXIBLE), _genie(Genie()))
 """The other linkages, with their usual parameters."""
 
 SPLIT_RULES = _by_name(
@@ -354,7 +415,13 @@ SPLIT_RULES = _by_name(
     ),
 )
 
-_NAME_OF_TERM = {entry.term: name for name, entry in LINKAGES.items()}
+_BY_ANY_NAME: dict[str, Linkage] = {
+    **{alias: name for name, entry in LINKAGES.items() for alias in (entry.term, *entry.aliases)},
+    "genie": Genie(),
+    "flexible": _USUAL_FLEXIBLE,
+    "可变": _USUAL_FLEXIBLE,
+    "可变类平均": dataclasses.replace(_USUAL_FLEXIBLE, by_size=True),
+}
 
 
 def entry_of(linkage: Linkage) -> Entry:
@@ -371,23 +438,34 @@ def joins_nearest_rows(linkage: Linkage) -> bool:
     return entry_of(linkage).reach == "nearest"
 
 
+def _loosely(name: str) -> str:
+    """A name without its letter case, its kind of separator, or a last 法 ("method")."""
+    return "_".join(name.lower().replace("-", " ").split()).removesuffix("法").removesuffix("_")
+
+
 def checked_linkage(given: object) -> Linkage:
-    """A linkage as a tree records it. A name may be in any letter case, or in Chinese."""
+    """A linkage as a tree records it, from any of its names."""
     if isinstance(given, Flexible | Genie):
         return given
-    typed = str(given).strip().lower()
-    if (name := _NAME_OF_TERM.get(typed, typed)) == "genie":
-        return Genie()
-    if name not in LINKAGES:
+    if (name := _loosely(str(given))) in LINKAGES:
+        return name
+    if name in _BY_ANY_NAME:
+        return _BY_ANY_NAME[name]
+    if name == "ward.d":
         raise InputError(
-            "unknown_linkage",
-            "There is no linkage named {name!r}. "
-            "Choose from {names}, or pass dendria.Flexible(beta).",
-            shell="There is no linkage named {name!r}. Choose from {names}, or flexible.",
-            name=name,
-            names=Listing((*LINKAGES, "genie")),
+            "ward_d",
+            "R's ward.D applies Ward's formula without squaring the distances. If R was given "
+            "squared Euclidean distances, use {ward}. Otherwise give {generalized} the square "
+            "roots of the distances. Either way, R's heights are the squares of dendria's.",
+            ward=Argument("linkage", "ward"),
+            generalized=Argument("linkage", "generalized_ward"),
         )
-    return name
+    raise InputError(
+        "unknown_linkage",
+        "There is no linkage named {name!r}. Choose from {names}.",
+        name=str(given).strip().lower(),
+        names=Listing((*LINKAGES, *WITH_PARAMETERS)),
+    )
 
 
 def require_split_rule(split: str) -> None:

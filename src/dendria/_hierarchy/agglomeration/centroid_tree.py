@@ -8,7 +8,6 @@ The centroids lie in panels here, not in the lines of `Centroids`: a search meas
 """
 
 import math
-import sys
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -39,7 +38,7 @@ from dendria._space.neighbours.kdtree import (
     parent_of,
     walk,
 )
-from dendria._space.ties import TIE_RTOL, highest_tie
+from dendria._space.ties import FARTHEST, TIE_RTOL, highest_tie
 from dendria._space.tiles import Neighbours
 from dendria._types import Floats, Ints
 
@@ -48,7 +47,6 @@ VISIT_COST = 16
 
 _WORK_PER_CALL = 2**24
 _SEARCHES_PER_TASK = 2**11
-_FARTHEST = sys.float_info.max  # short of infinity, where the empty boxes are
 
 # Rounded centroids are off by at most δ = 2^-51·|x|, and (d-δ)² ≥ (1-ε)d² - δ²/ε for any ε.
 _DISCOUNT = 1 - 2.0**-20
@@ -249,7 +247,7 @@ def _exact_values(store: CentroidTree, query: Query, panel: int) -> Lanes:
 @inline
 def _search(store: CentroidTree, place: int, limit: float) -> tuple[Nearest, int]:
     """The nearest cluster, and the number of boxes taken up."""
-    nothing = min(highest_tie(limit, TIE_RTOL), _FARTHEST), limit, signed(NONE), False
+    nothing = min(highest_tie(limit, TIE_RTOL), FARTHEST), limit, signed(NONE), False
     own_leaf = store.tree.first_leaf + place // LEAF_SIZE
     best, n_visits = walk(store.tree, store, query_at(store, place), own_leaf, nothing)
     _, value, nearest, is_tied = best

@@ -19,7 +19,7 @@ from dendria._hierarchy.merges import NONE, Merges
 from dendria._jit import compiled_methods, inline, kernel
 from dendria._jit.memory import unsigned
 from dendria._runtime.progress import MERGING, stage
-from dendria._space.ties import NAME_BITS, NAME_MASK, TIE_RTOL, pair_key
+from dendria._space.ties import TIE_RTOL, names_in, pair_key
 from dendria._types import Flags, Floats, Ints
 
 _HINTS = 24
@@ -71,7 +71,7 @@ def _key_of(owner: int, neighbour: int) -> int:
 
 @inline
 def _owner_and_neighbour(key: int) -> tuple[int, int]:
-    higher, lower = key >> (NAME_BITS + 1), (key >> 1) & NAME_MASK
+    higher, lower = names_in(key >> 1)
     return (higher, lower) if key & 1 else (lower, higher)
 
 

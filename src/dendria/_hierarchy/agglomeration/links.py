@@ -12,6 +12,7 @@ from dendria._measures.cells import is_table_like, require_same_order
 from dendria._messages import message
 from dendria._runtime.resources import require_memory, run_tasks, spans
 from dendria._space.space import Space
+from dendria._space.ties import names_in, pair_keys
 from dendria._space.tiles import TASK_COST
 from dendria._types import Floats, Ids, Ints
 
@@ -63,11 +64,9 @@ def links_of(connectivity: Any, ids: Ids) -> Ints:
 
 
 def ordered_links(pairs: Ints) -> Ints:
-    """Each pair of row numbers once, with the lower first, in ascending order."""
-    first, second = pairs.astype(np.int64).T
-    keys = np.sort(np.minimum(first, second) << 32 | np.maximum(first, second))
-    keys = keys[np.diff(keys, prepend=-1) != 0]
-    return np.column_stack([keys >> 32, keys & (2**32 - 1)])
+    """Each pair of row numbers once, with the higher first, in the order of the tie rule."""
+    keys = np.sort(pair_keys(*pairs.astype(np.int64).T))
+    return np.column_stack(names_in(keys[np.diff(keys, prepend=-1) != 0]))
 
 
 @kernel

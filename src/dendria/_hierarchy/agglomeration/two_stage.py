@@ -9,7 +9,6 @@ The bound is that of Yu, Wang, Gu, Dhulipala and Shun (2021), "ParChain", arXiv:
 """
 
 import math
-import sys
 from typing import NamedTuple
 
 import numpy as np
@@ -41,14 +40,13 @@ from dendria._space.neighbours.centroids import CentroidRule
 from dendria._space.neighbours.kdtree import LEAF_SIZE, walk
 from dendria._space.space import Space
 from dendria._space.stored import stored_space
-from dendria._space.ties import TIE_RTOL, highest_tie
+from dendria._space.ties import FARTHEST, TIE_RTOL, highest_tie
 from dendria._tree.linkages import COMPLETE, Rule
 from dendria._types import Flags, Floats, Ints
 
 _LARGEST_START = 16
 _FULL_MICRO_CLUSTER = LARGEST_MICRO_CLUSTER // 2
 _MARGIN = 1 + 2.0**-20
-_FARTHEST = sys.float_info.max  # short of infinity, where the empty boxes are
 _LARGEST_MATRIX = 2**28  # bytes
 
 
@@ -168,7 +166,7 @@ def _reach(micro: _MicroClusters) -> float:
     """The bound from the centroids beyond which no cluster can even tie with the best so far."""
     least = micro.state.least
     square = least / micro.factor if micro.rule.kind == COMPLETE else least**2
-    return min(_MARGIN * square, _FARTHEST)
+    return min(_MARGIN * square, FARTHEST)
 
 
 @inline

@@ -10,7 +10,6 @@ row copies those that it has missed when it is next read.
 """
 
 import math
-import sys
 from typing import NamedTuple
 
 import numpy as np
@@ -24,7 +23,7 @@ from dendria._jit.memory import array_at, load, signed, spread, store, unsigned
 from dendria._jit.state import State
 from dendria._measures.blocks import UNKNOWN_LENGTH, Comparer, compare, fill_panels, panels_for
 from dendria._space.neighbours.centroids import linkage_value
-from dendria._space.ties import TIE_RTOL, highest_tie
+from dendria._space.ties import FARTHEST, TIE_RTOL, highest_tie
 from dendria._tree.linkages import Rule
 from dendria._types import Array, Floats, Ints
 
@@ -34,7 +33,6 @@ SPARE = 0
 """The column that holds no cluster, and takes writes that nobody wants."""
 
 START, _COLUMN, _MADE_AT = range(3)  # the lines of `RowCache.unions`
-_LARGEST = sys.float_info.max
 _WORK_PER_CALL = 2**26
 _COMPACT_BELOW = 0.7  # the share of columns that are still in use
 
@@ -156,13 +154,17 @@ class RowCache(NamedTuple):
 
     def nearest_within(self, cluster: int, limit: float) -> Nearest:
         """See `ClusterStore`."""
-        _catch_up(self, cluster)
-        state, row = self.state, self.matrix[self.slot_of[cluster]]
+        catch_up(self, cluster)
+        return self.nearest_in(self.matrix[self.slot_of[cluster]], limit)
+
+    def nearest_in(self, row: Floats, limit: float) -> Nearest:
+        """Search a value for each column, as `nearest_within` does."""
+        state = self.state
         state.work += state.width
         state.n_searches += 1
         rtol = self.rule.rtol()
         best_step, best, is_tied = NONE, math.inf, False
-        bar = min(highest_tie(limit, 2 * TIE_RTOL), _LARGEST)
+        bar = min(highest_tie(limit, 2 * TIE_RTOL), FARTHEST)
         for step in range(0, state.width, SEARCH_STEP):
             least = spread(math.inf)
             for at in range(step, step + SEARCH_STEP, LANES):
@@ -190,7 +192,7 @@ class RowCache(NamedTuple):
         """See `ClusterStore`."""
         state, weights = self.state, self.weight_at
         for part in (kept, absorbed):
-            _catch_up(self, part)
+            catch_up(self, part)
         row, other_row = self.matrix[self.slot_of[kept]], self.matrix[self.slot_of[absorbed]]
         column, other_column = self.column_of[kept], self.column_of[absorbed]
         between, weight, other_weight = row[other_column], weights[column], weights[other_column]
@@ -237,7 +239,7 @@ def _least_alive(cache: RowCache, row: Floats, step: int) -> float:
 def _finish_row(cache: RowCache, cluster: int) -> None:
     """Complete a new matrix row, which has the values to all clusters but the listed unions."""
     cache.matrix[cache.slot_of[cluster], cache.column_of[cluster]] = math.inf
-    _catch_up(cache, cluster)
+    catch_up(cache, cluster)
 
 
 @kernel
@@ -266,7 +268,7 @@ def _copy_column(cache: RowCache, cluster: int, starts: Ints, columns: Ints) -> 
 
 
 @inline
-def _catch_up(cache: RowCache, cluster: int) -> None:
+def catch_up(cache: RowCache, cluster: int) -> None:
     """Copy into a cluster's matrix row its values to the unions made since it was last read."""
     slot, stop = cache.slot_of[cluster], cache.state.n_unions
     first = stop if cache.caught_up[slot] else 0
@@ -299,7 +301,7 @@ def drop_rows(cache: RowCache, clusters: Ints) -> None:
     """Free some clusters' slots. A union first hands its values to the rows that lack them."""
     for cluster in clusters:
         if _is_union(cache, cluster):
-            _catch_up(cache, cluster)
+            catch_up(cache, cluster)
             row, column = cache.matrix[cache.slot_of[cluster]], cache.column_of[cluster]
             made_at = _strike_union(cache, column)
             for slot, holder in enumerate(cache.holders):

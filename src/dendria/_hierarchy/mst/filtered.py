@@ -22,7 +22,7 @@ from dendria._jit.memory import load, spread
 from dendria._measures.blocks import Comparer, make_panels
 from dendria._measures.ordering import scattered
 from dendria._space.space import Space
-from dendria._space.ties import NAME_BITS, NAMELESS, pair_key, pair_keys
+from dendria._space.ties import NAMELESS, pair_key, pair_keys
 from dendria._space.tiles import ALL_ROWS, reduce_tiles, stripes_of
 from dendria._tree.walks import leaf_places
 from dendria._types import Array, Floats, Ints
@@ -67,9 +67,7 @@ def _bottlenecks(tree: Merges, n_rows: int) -> _Bottlenecks:
     for level in range(1, len(latest)):
         half, below = 1 << (level - 1), latest[level - 1]
         np.maximum(below[:-half], below[half:], out=latest[level, :-half])
-    ends = tree.kept, tree.absorbed
-    keys = np.maximum(*ends) << NAME_BITS | np.minimum(*ends)
-    return _Bottlenecks(places, latest, levels, tree.heights, keys)
+    return _Bottlenecks(places, latest, levels, tree.heights, pair_keys(tree.kept, tree.absorbed))
 
 
 @compiled_methods
@@ -154,9 +152,8 @@ def _edge_filter(
             edge_filter = _EdgeFilter(rows, first, others, bottlenecks, passed, counter)
             count = _filter_edges(comparer, space.rows[rows], panels, n_others, edge_filter)
             if count <= room:
-                return joined(
-                    leading(passed, count)
-                )  # a copy, or all the room would stay allocated
+                # A copy, or all the room would stay allocated.
+                return joined(leading(passed, count))
             room = count
 
     return filter_stripe

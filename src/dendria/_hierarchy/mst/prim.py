@@ -13,7 +13,7 @@ from dendria._jit.lanes import LANES, lowest, minimum, true_lanes, where
 from dendria._jit.memory import load, spread, store
 from dendria._measures.blocks import Comparer, compare, panels_for, put_row
 from dendria._space.space import Space
-from dendria._space.ties import NAME_BITS, NAME_MASK, NAMELESS, pair_keys
+from dendria._space.ties import NAMELESS, names_in, pair_keys
 from dendria._types import Floats, Ints
 
 _STEP = 4 * LANES
@@ -57,7 +57,8 @@ def _grow(
             store(lengths, at, minimum(new, old))
             least = minimum(minimum(new, old), least)
         key = _first_key(outside, nearest_inside, lengths, n_outside, lowest(least))
-        higher, lower, last = key >> NAME_BITS, key & NAME_MASK, n_outside - 1
+        higher, lower = names_in(key)
+        last = n_outside - 1
         edges.record(last, higher, lower, lowest(least))
         place = max(place_of[higher], place_of[lower])
         newest = outside[place]

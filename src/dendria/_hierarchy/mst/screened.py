@@ -19,6 +19,7 @@ from dendria._jit.powers import add_square
 from dendria._runtime.progress import JOINING, stage
 from dendria._space.neighbours.candidates import LIST_LENGTH
 from dendria._space.neighbours.search import INELIGIBLE, UNKNOWN, NeighbourSearch
+from dendria._space.ties import pair_keys
 from dendria._types import Floats, Ints
 
 _MOST_EXACT = 1 / 16  # of the rows; beyond that, one pass over all pairs is quicker
@@ -76,8 +77,8 @@ class _Round:
     def shortest_edges(self) -> Merges:
         """Each component's first edge by the tie rule, once no place is open."""
         tied = np.flatnonzero((self.nearest != UNKNOWN) & (self.squares == self.ceilings()))
-        ends = self.rows[tied], self.nearest[tied]
-        tied = tied[np.lexsort((np.minimum(*ends), np.maximum(*ends), self.labels[tied]))]
+        keys = pair_keys(self.rows[tied], self.nearest[tied])
+        tied = tied[np.lexsort((keys, self.labels[tied]))]
         firsts = tied[np.diff(self.labels[tied], prepend=-1) != 0]
         return Merges.of(self.rows[firsts], self.nearest[firsts], self.squares[firsts])
 

@@ -39,6 +39,7 @@ from dendria._jit.memory import (
 from dendria._jit.powers import add_square
 from dendria._measures.blocks import aligned_empty, put_row
 from dendria._runtime.resources import run_tasks
+from dendria._space.ties import NAME_MASK
 from dendria._types import Floats, Ints
 
 LEAF_PANELS = 2
@@ -48,8 +49,6 @@ ROOT = -1
 
 _STACK_DEPTH = 128  # enough for a depth-first walk of any tree that fits in memory
 _TRIALS = 16
-_NUMBER_BITS = 32
-_NUMBER_MASK = 2**_NUMBER_BITS - 1
 _SAMPLE = 12
 _POINTS_PER_TASK = 2**13
 
@@ -189,9 +188,9 @@ def _widest_column(rows: Floats, keys: Ints) -> tuple[int, float]:
     """The column in which a sample of the rows varies most, and its mean there."""
     step, best, widest, centre = unsigned(max(1, len(keys) // _SAMPLE)), 0, -1.0, 0.0
     for column in range(rows.shape[1]):
-        origin, total, squares = rows[keys[0] & _NUMBER_MASK, column], 0.0, 0.0
+        origin, total, squares = rows[keys[0] & NAME_MASK, column], 0.0, 0.0
         for sample in range(_SAMPLE):
-            cell = rows[keys[unsigned(sample) * step] & _NUMBER_MASK, column] - origin
+            cell = rows[keys[unsigned(sample) * step] & NAME_MASK, column] - origin
             total, squares = total + cell, squares + cell * cell
         width = squares - total * total / _SAMPLE
         if width > widest:
@@ -229,9 +228,9 @@ def _halve(rows: Floats, keys: Ints) -> int:
     column, centre = _widest_column(rows, keys)
     for place in range(len(keys)):
         # The leading bits of the coordinate and the row's number make one integer to move about.
-        row = keys[place] & _NUMBER_MASK
+        row = keys[place] & NAME_MASK
         bits = np.float64(rows[row, column] - centre).view(np.int64)
-        keys[place] = ((bits ^ ((bits >> 63) & (2**63 - 1))) & ~_NUMBER_MASK) | row
+        keys[place] = ((bits ^ ((bits >> 63) & (2**63 - 1))) & ~NAME_MASK) | row
     count = LEAF_SIZE
     while 2 * count < len(keys):
         count *= 2
@@ -260,7 +259,7 @@ def _sort_leaf(keys: Ints) -> None:
     """Replace a leaf's keys by their row numbers, in rising order."""
     numbers = stack_array(LEAF_SIZE, np.int64)
     for lane in range(LEAF_SIZE):
-        numbers[lane] = keys[lane] & _NUMBER_MASK if lane < len(keys) else _NUMBER_MASK
+        numbers[lane] = keys[lane] & NAME_MASK if lane < len(keys) else NAME_MASK
     all_numbers = join(load(numbers, 0), load(numbers, LANES))
     for lane in range(len(keys)):
         keys[count_ones(true_lanes(all_numbers < numbers[lane]))] = numbers[lane]

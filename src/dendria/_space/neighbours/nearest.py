@@ -17,6 +17,7 @@ from dendria._space.neighbours.kdtree import (
     walk,
 )
 from dendria._space.space import Space
+from dendria._space.ties import FARTHEST
 from dendria._types import Floats, Ints
 
 _MOST_COLUMNS = 8
@@ -61,7 +62,7 @@ class _LabelSearch(NamedTuple):
 @kernel
 def _search(known: _LabelSearch, first: int, found: Ints, distances: Floats) -> None:
     """Search from the points at the places from `first` on."""
-    nothing = (1e308, signed(0))  # short of infinity, where the empty boxes are
+    nothing = FARTHEST, signed(0)
     for query in range(len(found)):
         distances[query], found[query] = walk(
             known.tree, known, first + query, signed(ROOT), nothing
