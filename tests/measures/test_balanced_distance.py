@@ -5,6 +5,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import dendria as dn
+from dendria._measures.coordinates import fit_coding
 
 
 def mixed(n=60):
@@ -26,6 +27,29 @@ def test_mixed_columns_follow_the_formula():
     table, weights = dn.Table(mixed()), np.array([2, 1, 0.5, 3, 1, 0, 1])
     actual = dn.distances(table, metric=dn.Balanced(weights)).square()
     assert_allclose(actual, judges.balanced(table.values, table.kinds, weights), atol=1e-14)
+
+
+@pytest.mark.parametrize(
+    ("n_levels", "error"), [(25, 1e-14), (56, 1e-14), (57, 0.14), (1000, 0.14)]
+)
+def test_rare_categories_are_as_far_apart_as_any(n_levels, error):
+    table = dn.Table(np.arange(n_levels).repeat(2), types={0: "nominal"})
+    square = dn.distances(table, metric="balanced").square()[::2, 1::2]
+    assert_allclose(3 * square, 1 - np.eye(n_levels), rtol=error)
+    assert_allclose(3 * square[:24], 1 - np.eye(24, n_levels))
+
+
+def test_no_two_of_very_many_categories_share_a_place():
+    points = fit_coding(cells := np.arange(40_000.0), "nominal", takes_log=False)(cells)
+    assert len({point.tobytes() for point in points}) == len(cells)
+    assert points.shape[1] == 56
+    assert_allclose(3 * np.linalg.norm(points[31:32_000] - points[30], axis=1), 1, atol=0.3)
+
+
+def test_axes_may_leave_out_the_rare_categories():
+    table = dn.Table(np.arange(30), types={0: "nominal"})
+    short, whole = (dn.Balanced(axes={0: np.eye(n, 2)}) for n in (24, 30))
+    assert_array_equal(*(dn.distances(table, metric=each).condensed for each in (short, whole)))
 
 
 def test_a_logarithm_is_shifted_by_a_small_cell_and_takes_any_sign():

@@ -4,6 +4,7 @@ Missing coordinates are filled in from the rows that are most alike in the other
 and others (2001), Bioinformatics 17, 520-525.
 """
 
+import itertools
 import math
 from typing import NamedTuple, TypeAlias
 
@@ -12,7 +13,7 @@ import numpy as np
 from dendria._jit import inline, kernel
 from dendria._measures.scaling import without_wild_cells
 from dendria._runtime.resources import run_tasks, spans
-from dendria._types import Floats
+from dendria._types import Floats, Ints
 
 _MISMATCH = 1 / 3
 """How far apart two categories are, where a column of many numbers spans 1.
@@ -20,7 +21,11 @@ _MISMATCH = 1 / 3
 That is about the mean difference between two numbers of a column.
 """
 
-_MOST_LEVELS = 24
+COMMON_LEVELS = 24
+_CODE_LENGTH = 32
+_M_SEQUENCE = 0x5763E690  # one period of the shift register of x^5 + x^2 + 1
+_DECIMATIONS = 1, 3, 5, 7, 11, 15
+
 _KNEE_QUANTILE = 0.1
 _FARTHEST = 1e100  # squares of it stay finite
 
@@ -51,26 +56,46 @@ class Amount(NamedTuple):
 
 
 class Category(NamedTuple):
-    """A nominal column, as the corners of a simplex."""
+    """A nominal column, as the corners of a simplex. Where those run out, rare levels get codes."""
 
     levels: Floats
-    """The commonest. All others lie at one place that is as far from each of those."""
-    known: Floats
-    """All that were seen. Any other says as little as a missing cell."""
+    """The commonest, each with a coordinate of its own, and then the others from common to rare.
+
+    One that is not among them says as little as a missing cell.
+    """
 
     @property
     def width(self) -> int:
         """The number of coordinates."""
-        return len(self.levels) if len(self.levels) > 2 else 1
+        return min(len(self.levels), COMMON_LEVELS + _CODE_LENGTH) if len(self.levels) > 2 else 1
 
     def __call__(self, cells: Floats) -> Floats:
         """A line of coordinates for each cell."""
-        corners = np.where(
-            np.isin(cells, self.known)[:, None], cells[:, None] == self.levels, np.nan
-        )
+        order = np.argsort(self.levels)
+        ranks = order[np.searchsorted(self.levels[order], cells).clip(max=len(order) - 1)]
         if self.width == 1:
-            return np.asarray((corners[:, 1:] - corners[:, :1]) * (_MISMATCH / 2))
-        return np.asarray(corners * (_MISMATCH / np.sqrt(2)))
+            corners = (ranks[:, None] - 0.5) * _MISMATCH
+        else:
+            corners = (ranks[:, None] == np.arange(self.width)).astype(float)
+            if len(self.levels) > self.width:
+                rare = ranks >= COMMON_LEVELS
+                corners[rare, COMMON_LEVELS:] = _codes(ranks[rare] - COMMON_LEVELS)
+            corners *= _MISMATCH / np.sqrt(2)
+        corners[self.levels[ranks] != cells] = np.nan
+        return np.asarray(corners)
+
+
+def _codes(numbers: Ints) -> Floats:
+    """A line of length 1 for each number. No two are equal, and all are nearly at right angles.
+
+    They are the words of nested duals of BCH codes, as signs. Two of the first 32 differ in 16 of
+    the 32 places, of the first 1,024 in 12 to 20, and of the first 32,768 in 8 to 24.
+    """
+    words = np.zeros(len(numbers), np.int64)
+    for bit, (step, shift) in enumerate(itertools.product(_DECIMATIONS, range(5))):
+        word = sum((_M_SEQUENCE >> (step * place + shift) % 31 & 1) << place for place in range(31))
+        words ^= (numbers >> bit & 1) * word
+    return np.where(words[:, None] >> np.arange(_CODE_LENGTH) & 1, -1, 1) / math.sqrt(_CODE_LENGTH)
 
 
 Coding: TypeAlias = Amount | Category
@@ -110,7 +135,8 @@ def fit_coding(cells: Floats, kind: str, takes_log: bool) -> Coding | None:
         return None
     if kind == "nominal":
         levels, counts = np.unique(ascending, return_counts=True)
-        return Category(np.sort(levels[np.argsort(-counts, kind="stable")[:_MOST_LEVELS]]), levels)
+        common, rare = np.split(levels[np.argsort(-counts, kind="stable")], [COMMON_LEVELS])
+        return Category(np.append(np.sort(common), rare))
     knee = knee_of(ascending) if takes_log else None
     tame = tame_cells(signed_log(ascending, knee))
     n_steps = np.count_nonzero(np.diff(tame))

@@ -11,7 +11,7 @@ import numpy as np
 
 from dendria._errors import InputError
 from dendria._measures.cells import Cells, as_numbers, checked_numbers
-from dendria._measures.coordinates import MOST_DONORS, Coding, fill_in, fit_coding
+from dendria._measures.coordinates import COMMON_LEVELS, MOST_DONORS, Coding, fill_in, fit_coding
 from dendria._measures.families.minkowski import EUCLIDEAN
 from dendria._measures.measure import Measure
 from dendria._measures.ordering import fair_sample
@@ -42,7 +42,7 @@ class Balanced:
     axes : mapping, optional
         Further coordinates, each a weighted sum of the others, which stretch the distance along
         some directions. For each column, its factor in each axis; for a nominal column of three
-        levels or more, a list of those for each level.
+        levels or more, a list of those for each of its coordinates, which up to 56 are its levels.
 
     Examples
     --------
@@ -89,6 +89,8 @@ class Balanced:
         for column, coding in codings.items():
             name, shape = cells.names[column], (coding.width, n_axes)
             block = np.atleast_2d(as_numbers(self.axes.get(name, np.zeros(shape)), _AXES))
+            if len(block) == COMMON_LEVELS < coding.width:  # the rare levels may be left out
+                block = np.pad(block, ((0, coding.width - len(block)), (0, 0)))
             if block.shape != shape or not np.isfinite(block).all():
                 raise InputError(
                     "bad_axes",
