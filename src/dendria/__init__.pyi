@@ -42,4 +42,6 @@ from ._table import read_table as read_table
 from ._tree.clusters import Clusters as Clusters
 from ._tree.linkages import Flexible as Flexible
 from ._tree.linkages import Genie as Genie
+from ._tree.nodes import Node as Node
+from ._tree.schedule import Schedule as Schedule
 from ._tree.tree import Tree as Tree

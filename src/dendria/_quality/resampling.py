@@ -12,7 +12,7 @@ from dendria._errors import InputError, require_count
 from dendria._hierarchy.building import build, sorted_source
 from dendria._messages import message
 from dendria._quality.evaluation import CLUSTER_HEADING
-from dendria._quality.tree_data import placed_tree_and_space, require_whole
+from dendria._quality.tree_data import placed_tree_and_space, require_recipe
 from dendria._runtime.progress import stage
 from dendria._text.display import counted, excerpt_of_columns, first_few, html_of, summary_of
 from dendria._text.results import ReadOnlyArrays
@@ -94,7 +94,7 @@ def stability(
     array([1., 1.])
     """
     n_set_aside = len(tree.recipe.set_aside) if isinstance(tree, Tree) else 0
-    require_whole(tree, "stability")
+    require_recipe(tree, "stability")
     tree, space = placed_tree_and_space(tree, dataset_of(data))
     require_count("seed", seed, 0)
     require_count("resamples", resamples, 1)

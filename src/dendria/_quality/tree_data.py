@@ -21,6 +21,18 @@ def require_whole(tree: Tree, user: str) -> None:
     whole_linkage(tree, user)
 
 
+def require_recipe(tree: Tree, user: str) -> None:
+    """Refuse anything but a whole tree that can be built again."""
+    require_whole(tree, user)
+    if tree.recipe.is_imported:
+        raise InputError(
+            "imported_tree_has_no_recipe",
+            "{user} builds further trees in the same way, but this one was imported, so that way "
+            "is unknown. Build the tree with agnes or diana.",
+            user=user,
+        )
+
+
 def placed_tree_and_space(tree: Tree, data: Dataset) -> tuple[Tree, Space]:
     """The tree and its `measured_like`, both without the rows that were set aside."""
     space = measured_like(tree, data)
@@ -36,6 +48,12 @@ def measured_part(tree: Tree, data: Dataset) -> Dataset:
 def measured_like(tree: Tree, data: Dataset) -> Space:
     """The tree's rows under the tree's own measure, or their distances."""
     encoder = Encoder() if data.holds_distances else tree.recipe.encoder
+    if encoder is None and tree.recipe.is_imported:
+        raise InputError(
+            "imported_tree_needs_distances",
+            "This tree was imported, so its measure is unknown. "
+            "Pass dendria.distances(rows, metric=...) as the data.",
+        )
     if encoder is None:
         raise InputError(
             "tree_needs_its_distances",

@@ -11,11 +11,11 @@ from dendria._measures.catalogue import Metric, Parametric
 from dendria._measures.encoder import Encoder
 from dendria._saving.archive import require
 from dendria._table.names import restored_name, stored_name
+from dendria._tree.importing import linkage_fault
 from dendria._tree.linkages import Flexible, Genie, Linkage, entry_of
-from dendria._tree.recipe import Recipe
+from dendria._tree.recipe import IMPORTED, Recipe
 from dendria._tree.set_aside import checked_rows
 from dendria._tree.tree import Tree
-from dendria._tree.walks import SIZE
 from dendria._types import Floats
 
 _WITH_PARAMETERS: dict[str, type[Parametric]] = {
@@ -75,7 +75,7 @@ def _restored_metric(stored: Any) -> Metric:
 
 def _restored_rule(stored: Any) -> Linkage:
     if not isinstance(stored, dict):
-        return entry_of(stored).name
+        return IMPORTED.rule if stored == IMPORTED.rule else entry_of(stored).name
     require(isinstance(stored.get("by_size", True), bool))
     return Genie(**stored) if "threshold" in stored else Flexible(**stored)
 
@@ -112,18 +112,13 @@ def restored_tree(stored: dict[str, Any]) -> Tree:
     n_rows = stored.get("n_rows", n_merges + 1)
     require(linkage.dtype == np.float64 and linkage.shape == (n_merges, 4))
     require(n_merges < n_rows <= _MOST_ROWS and (max_height is None or max_height >= 0))
-    require(np.isfinite(linkage).all() and (linkage >= 0).all())
-    children = linkage[:, :2].astype(np.int64)
-    require(np.array_equal(children, linkage[:, :2]) and len(np.unique(children)) == children.size)
-    require((children.max(axis=1) < n_rows + np.arange(n_merges)).all())
-    sizes = np.concatenate([np.ones(n_rows), linkage[:, SIZE]])
-    require(np.array_equal(sizes[children].sum(axis=1), linkage[:, SIZE]))
+    require(linkage_fault(linkage, n_rows) is None)
 
     ids = range(n_rows) if stored["ids"] is None else tuple(map(restored_name, stored["ids"]))
     require(len(ids) == n_rows)
     require(weights is None or (weights.shape == (n_rows,) and weights.dtype == np.float64))
     set_aside = checked_rows(stored.get("set_aside", ()), n_rows)
-    require(not np.isin(children[: n_rows - len(set_aside) - 1], set_aside).any())
+    require(not np.isin(linkage[: n_rows - len(set_aside) - 1, :2], set_aside).any())
     if encoder is not None:
         encoder = Encoder(_restored_metric(encoder["metric"]), encoder["scale"], encoder["missing"])
     recipe = Recipe(

@@ -35,6 +35,16 @@ class Recipe:
         """Whether this is for `diana`."""
         return self.rule in SPLIT_RULES
 
+    @property
+    def is_imported(self) -> bool:
+        """Whether the tree was built elsewhere, so that its rule and its measure are unknown."""
+        return self.rule == IMPORTED.rule
+
+    @property
+    def likely_rule(self) -> Linkage:
+        """The rule; for an imported tree, the usual one."""
+        return "average" if self.is_imported else self.rule
+
     def for_rows(self, rows: Ints) -> Self:
         """The recipe for a tree of just these rows, none of which is set aside."""
         weights = None if self.row_weights is None else self.row_weights[rows]
@@ -49,9 +59,15 @@ class Recipe:
         return height * (1 + TIE_RTOL) if is_mean else height
 
     def __str__(self) -> str:
+        if self.is_imported:
+            return message("imported_recipe", "imported")
         names = {"rule": entry_of(self.rule).title, "measure": self.measure}
         if self.is_linked:
             return message(
                 "linked_recipe", "{rule} on {measure} distances with connectivity", **names
             )
         return message("recipe", "{rule} on {measure} distances", **names)
+
+
+IMPORTED = Recipe("imported", "unknown", None)
+"""The recipe of a tree from a linkage matrix or from Newick text."""

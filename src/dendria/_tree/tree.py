@@ -1,9 +1,10 @@
 """The hierarchy of clusters."""
 
 import dataclasses
+import functools
 import math
 import sys
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -16,8 +17,12 @@ from dendria._text.display import MOST_SHOWN, excerpt_of_columns, html_of, summa
 from dendria._text.results import ReadOnlyArrays, describe_rows
 from dendria._tree import walks
 from dendria._tree.clusters import Clusters
+from dendria._tree.importing import checked_ids, checked_matrix
 from dendria._tree.newick import newick, support_values
-from dendria._tree.recipe import Recipe
+from dendria._tree.newick_reading import read_newick
+from dendria._tree.nodes import Branches, Node
+from dendria._tree.recipe import IMPORTED, Recipe
+from dendria._tree.schedule import Schedule, schedule_of
 from dendria._tree.set_aside import without_set_aside
 from dendria._tree.uniqueness import is_unique
 from dendria._types import FilePath, Floats, Ids, Ints
@@ -25,7 +30,7 @@ from dendria._types import FilePath, Floats, Ids, Ints
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
 class Tree(ReadOnlyArrays):
-    """A hierarchy of clusters. Get one from `agnes` or `diana`.
+    """A hierarchy of clusters. Get one from `agnes`, `diana` or the ``from_`` methods.
 
     Attributes
     ----------
@@ -55,6 +60,57 @@ class Tree(ReadOnlyArrays):
     ids: Ids
     recipe: Recipe
     first_tie: float | None = None
+
+    @classmethod
+    def from_linkage(cls, matrix: Any, ids: Ids | None = None) -> Self:
+        """Take a tree that another library built.
+
+        Parameters
+        ----------
+        matrix : array
+            A linkage matrix in SciPy's form. It is copied.
+        ids : sequence, optional
+            The row names.
+
+        Examples
+        --------
+        >>> import dendria as dn
+        >>> dn.Tree.from_linkage([[0, 1, 2, 2], [2, 3, 5, 3]], ids=["a", "b", "c"])
+        <Tree: imported, 3 rows (a, b, c), height 5>
+        """
+        linkage = checked_matrix(matrix)
+        return cls(linkage, checked_ids(ids, len(linkage) + 1), IMPORTED)
+
+    @classmethod
+    def from_newick(cls, text: str, ids: Ids | None = None) -> Self:
+        """Read one tree from Newick text. This undoes `to_newick`.
+
+        A height is twice the longest path down to a leaf, and a warning says if the paths differ.
+        A missing length is 0, but if all are missing, each level of brackets is 1 higher. A branch
+        of several parts becomes merges at one height. Comments and inner labels are skipped.
+
+        Parameters
+        ----------
+        text : str
+        ids : sequence, optional
+            The leaves' names, in the order that the rows are to have. By default it is the text's.
+
+        Examples
+        --------
+        >>> import dendria as dn
+        >>> dn.Tree.from_newick("(d:3,(a:1,'b c':1)95:2);").cut(k=2).to_frame()
+             cluster
+        d          0
+        a          1
+        b c        1
+        """
+        return cls(*read_newick(text, ids), IMPORTED)
+
+    @functools.cached_property
+    def root(self) -> Node:
+        """The `Node` that holds all rows, from which to walk down the tree."""
+        linkage = whole_linkage(self, "root")
+        return Node(Branches(linkage, self.ids), len(linkage) - 1)
 
     @property
     def is_partial(self) -> bool:
@@ -127,6 +183,19 @@ class Tree(ReadOnlyArrays):
             made = walks.merges_within(linkage, self._highest_kept(float(height)))
         unique = is_unique(linkage, made, height, self.recipe, self.first_tie)
         return Clusters(walks.labels_after(linkage, made, int(min_size)), self.ids, unique)
+
+    def schedule(self) -> Schedule:
+        """The agglomeration schedule, with SPSS's coefficient. Rows set aside take no step.
+
+        Examples
+        --------
+        >>> import dendria as dn
+        >>> dn.agnes([0, 2, 7], linkage="ward").schedule().to_frame()
+           step  first  second    height  coefficient  size  next_step
+        0     1      0       1  2.000000          2.0     2          2
+        1     2      0       2  6.928203         26.0     3          0
+        """
+        return schedule_of(self.linkage_matrix, self.ids, self.recipe)
 
     def cophenetic(self) -> Distances:
         """The height at which each two rows are first in one cluster.

@@ -27,6 +27,27 @@ def node_sizes(linkage: Floats, n_rows: int | None = None) -> Ints:
     return np.concatenate([leaves, linkage[:, SIZE].astype(np.int64)])
 
 
+def parents(linkage: Floats, n_rows: int) -> Ints:
+    """The node that each node is a part of, or -1."""
+    found = np.full(n_rows + len(linkage), -1)
+    found[linkage[:, :2].astype(np.int64)] = np.arange(n_rows, len(found))[:, None]
+    return found
+
+
+@kernel
+def _pass_up_firsts(linkage: Floats, firsts: Ints) -> None:
+    n_rows = len(firsts) - len(linkage)
+    for merge in range(len(linkage)):
+        firsts[n_rows + merge] = min(firsts[int(linkage[merge, 0])], firsts[int(linkage[merge, 1])])
+
+
+def first_rows(linkage: Floats, n_rows: int) -> Ints:
+    """The lowest row number under each node."""
+    firsts = np.arange(n_rows + len(linkage))
+    _pass_up_firsts(linkage, firsts)
+    return firsts
+
+
 def closed(linkage: Floats, n_rows: int) -> Floats:
     """A partial tree's matrix, with its clusters joined one by one at an infinite height."""
     if len(linkage) == n_rows - 1:

@@ -270,4 +270,4 @@ def _without_axes(tree: Tree, space: Space) -> Space:
 def _gap_statistics(tree: Tree, space: Space, cuts: list[Ints]) -> tuple[Floats, Floats]:
     rows = fair_sample(space.rows, gap.MOST_ROWS)
     points = points_of(space.take(rows))
-    return gap.gap_statistic(points, [labels[rows] for labels in cuts], tree.recipe.rule)
+    return gap.gap_statistic(points, [labels[rows] for labels in cuts], tree.recipe.likely_rule)

@@ -109,7 +109,8 @@ def pick_k(
     tree: Tree, space: Space, ks: list[int], labels_at: Callable[[int], Ints], has_structure: bool
 ) -> Pick:
     """The best of `ks`; or, where all silhouettes are near 0, any number up to the largest."""
-    seeks_shapes = joins_nearest_rows(tree.recipe.rule) and len(tree) >= bottlenecks.FEWEST_ROWS
+    rule = tree.recipe.likely_rule
+    seeks_shapes = joins_nearest_rows(rule) and len(tree) >= bottlenecks.FEWEST_ROWS
     if seeks_shapes and (pick := _at_bottleneck(space, ks, labels_at)) is not None:
         return pick
     cuts = [labels_at(k) for k in ks]
@@ -123,7 +124,7 @@ def pick_k(
     is_sound = (shares >= 1 - MOST_LEFT_OUT) & (np.array(ks) <= len(tree) // _ROWS_PER_CLUSTER)
     is_sound[0] |= not is_sound.any()
 
-    if are_points and tree.recipe.rule == "ward" and silhouettes.max() < NEAR_ZERO:
+    if are_points and rule == "ward" and silhouettes.max() < NEAR_ZERO:
         return Pick(min(_by_variance(tree, space.rows.shape[1]), ks[-1]), "variance")
     best = _by_silhouette(cuts, silhouettes, is_sound, has_structure)
     if are_points and has_structure:
