@@ -288,6 +288,18 @@ class TestFormats:
         assert (table.names, table.columns[1].levels) == (("a b", "城"), ("北",))
         assert_array_equal(table.values, [[nan, 0], [2, nan]])
 
+    def test_arff_with_strings_dates_and_sparse_rows(self, read):
+        head = (
+            "@relation r\n@attribute name string\n@attribute x numeric\n@attribute c{p,'q r'}\n"
+            '@attribute day date "dd/MM/yyyy"\n@data\n'
+        )
+        rows = "'O\\'Neil, A', 1.5, 'q r', 02/01/1970 % remark\n\n{0 \"Bo\", 3 ?}\n"
+        table = read(head + rows)
+        assert (table.ids, table.columns[1].levels) == (("O'Neil, A", "Bo"), ("p", "q r"))
+        assert_array_equal(table.values, [[1.5, 1, 1], [0, 0, nan]])
+        with pytest.raises(dn.InputError, match="Row 7 has 3 cells"):
+            read(head + "a,1,p\n")
+
     def test_spss_and_stata(self, tmp_path):
         frame = pd.DataFrame({"age": [30.0, 999, 41], "size": [2.0, 1, 9], "town": [1.0, 2, 1]})
         labels = {"size": {1: "small", 2: "large", 9: "refused"}, "town": {1: "Oslo", 2: "Bern"}}

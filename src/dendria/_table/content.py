@@ -53,8 +53,8 @@ def content_of(source: Source) -> bytes:
 
 def _bytes_of(source: Source) -> bytes:
     if (path := file_named(source)) is not None:
-        require_file_size(path.stat().st_size)
-        return interruptibly(path.read_bytes)
+        require_file_size(size := path.stat().st_size)
+        return interruptibly(path.read_bytes, size)
     if source == "-":
         return _drained(sys.stdin.buffer)
     if isinstance(source, str | os.PathLike):

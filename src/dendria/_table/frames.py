@@ -217,7 +217,7 @@ def _arrow_texts(series: Any) -> Texts | None:
     kind = column.type.value_type if pyarrow.types.is_dictionary(column.type) else column.type
     if kind not in (pyarrow.string(), pyarrow.large_string()):
         return None
-    return ArrowTexts(column.cast(pyarrow.large_string()).fill_null("").combine_chunks())
+    return ArrowTexts(column.cast(pyarrow.large_string()).fill_null(""))
 
 
 def _values_of(series: Any) -> list[object]:

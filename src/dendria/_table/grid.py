@@ -45,6 +45,7 @@ class Grid:
         return len(self.numbers)
 
     def __getitem__(self, rows: Rows) -> "Grid":
+        rows = _as_slice(rows)
         return dataclasses.replace(
             self,
             columns=[cells[rows] for cells in self.columns],
@@ -54,20 +55,26 @@ class Grid:
 
     def rows(self, rows: Rows) -> list[Row]:
         """Some of the rows, in their order, as text."""
-        if not isinstance(rows, slice) and len(rows) and rows[-1] - rows[0] + 1 == len(rows):
-            rows = slice(rows[0], rows[-1] + 1)  # which is quicker
+        rows = _as_slice(rows)
         cells = zip(*(cells[rows].tolist() for cells in self.columns), strict=True)
         about = zip(self.numbers[rows].tolist(), self.widths[rows].tolist(), cells, strict=True)
         return [Row(number, list(row[:width])) for number, width, row in about]
 
     def blank_rows(self) -> Flags:
         """Which rows hold nothing but spaces."""
-        found = np.ones(len(self), bool)
-        for cells in self.columns:
-            if not len(rows := np.flatnonzero(found)):
+        found = self.columns[0].blanks() if self.columns else np.ones(len(self), bool)
+        for cells in self.columns[1:]:
+            if not len(rows := np.flatnonzero(found & (self.widths > 1))):
                 break
-            found[rows] = (cells if len(rows) == len(self) else cells[rows]).blanks()
+            found[rows] = cells[_as_slice(rows)].blanks()
         return found
+
+
+def _as_slice(rows: Rows) -> Rows:
+    """Rising places as a slice where one will do, since that copies nothing."""
+    if isinstance(rows, slice) or not len(rows) or rows[-1] - rows[0] + 1 != len(rows):
+        return rows
+    return slice(int(rows[0]), int(rows[-1]) + 1)
 
 
 def grid_of(rows: Sequence[Sequence[Any]], numbers: Ints, holder: type[Texts] = Texts) -> Grid:

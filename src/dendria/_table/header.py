@@ -4,8 +4,9 @@ The evidence is the numeric columns: a heading is a word where the rows below ha
 """
 
 import re
+import statistics
 from collections.abc import Sequence
-from itertools import chain, filterfalse, pairwise
+from itertools import chain, filterfalse, pairwise, repeat
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -13,17 +14,18 @@ import numpy as np
 from dendria._errors import InputError
 from dendria._messages import Argument, Message
 from dendria._table.cells import lacks_number, plain_numbers, tidy, trim, trim_all
-from dendria._table.grid import Row
+from dendria._table.grid import Grid
 from dendria._table.notes import NO_HEADER_ROW, TITLES_LEFT_OUT, UNITS_LEFT_OUT
 from dendria._table.numerals import UNIT_OR_CURRENCY, parse_numeral
 from dendria._table.quantities import SIMPLE_NUMBER, is_quantity
 from dendria._table.roles import may_head_ids
-from dendria._types import Flags
+from dendria._types import Ints
 
 HeaderRow: TypeAlias = int | Literal[False] | None
 """The row of column names counted from 1, False if there is none, or None to find it."""
 
-TOP_ROWS = 100
+_NUMBER, _WORD, _MARK, _BLANK = range(4)
+_TOP_ROWS = 100
 _FEWEST_TOP_ROWS, _TOP_CELLS = 16, 10_000  # fewer rows will do when they are wide
 _BRACKETED = re.compile(r"[(\[].*[)\]]")
 _UNIT_LABEL = re.compile(r"(?i)-?|units?|单位")
@@ -44,31 +46,28 @@ class Header(NamedTuple):
 class _Top:
     """The first rows of a file, with each cell classed as a number, a word or neither."""
 
-    def __init__(self, rows: Sequence[Row]) -> None:
-        self.width = max(len(row.cells) for row in rows[:TOP_ROWS])
-        self.rows = rows[: min(TOP_ROWS, max(_FEWEST_TOP_ROWS, _TOP_CELLS // self.width))]
+    def __init__(self, grid: Grid, filled: Ints) -> None:
+        self.width = int(grid.widths[filled[:_TOP_ROWS]].max())
+        n_rows = min(_TOP_ROWS, max(_FEWEST_TOP_ROWS, _TOP_CELLS // self.width))
+        self.rows = grid.rows(filled[:n_rows])
         padded = ([*row.cells, *[""] * (self.width - len(row.cells))] for row in self.rows)
         flat = trim_all(list(chain.from_iterable(padded)))
         self.cells = [list(flat[at : at + self.width]) for at in range(0, len(flat), self.width)]
-        texts = set(chain.from_iterable(self.cells))
-        others = set(filterfalse(is_quantity, filterfalse(SIMPLE_NUMBER.fullmatch, texts)))
-        self.filled = ~self._holds({""})
-        self.numbers = ~self._holds(others)
-        self.words = self._holds(set(filterfalse(lacks_number, others)))
+        others = filterfalse(is_quantity, filterfalse(SIMPLE_NUMBER.fullmatch, set(flat)))
+        sort_of = {text: _MARK if lacks_number(text) else _WORD for text in others} | {"": _BLANK}
+        sorts = np.frombuffer(bytes(map(sort_of.get, flat, repeat(_NUMBER))), np.uint8)
+        sorts = sorts.reshape(-1, self.width)
+        self.filled, self.numbers, self.words = sorts != _BLANK, sorts == _NUMBER, sorts == _WORD
         # The lower half is data, however many titles there are.
         lower = slice(len(self.rows) // 2, None)
         self.numeric = self.numbers[lower].any(axis=0) & (
             (self.numbers[lower].sum(axis=0) >= self.words[lower].sum(axis=0))
             | (self.numbers.sum(axis=0) >= self.words.sum(axis=0))
         )
-        self.usual_count = float(np.median(self.filled[lower].sum(axis=1)))
+        self.usual_count = statistics.median(self.filled[lower].sum(axis=1).tolist())
         # The rows that have words, and no numbers, where the data has numbers.
         words, numbers = self.words[:, self.numeric], self.numbers[:, self.numeric]
         self.wordy = np.any(words, axis=1) & ~np.any(numbers, axis=1)
-
-    def _holds(self, texts: set[str]) -> Flags:
-        found = map(texts.__contains__, chain.from_iterable(self.cells))
-        return np.fromiter(found, bool).reshape(-1, self.width)
 
     def is_full(self, place: int) -> bool:
         """Whether a row has about as many cells as the data has."""
@@ -84,12 +83,12 @@ class _Top:
         return place > 0 and self.rows[place].number > self.rows[place - 1].number + 1
 
 
-def find_header(rows: Sequence[Row], header_row: HeaderRow, notes: list[Message]) -> Header:
-    """Find the names and the first data row, or follow `header_row`."""
+def find_header(grid: Grid, filled: Ints, header_row: HeaderRow, notes: list[Message]) -> Header:
+    """Find the names and the first data row among the `filled` rows, or follow `header_row`."""
     if header_row is False:
         return Header(None, 0)
     if header_row is not None:
-        numbers = [row.number for row in rows]
+        numbers = grid.numbers[filled[:header_row]].tolist()
         if header_row not in numbers:
             raise InputError(
                 "no_such_header_row",
@@ -97,9 +96,11 @@ def find_header(rows: Sequence[Row], header_row: HeaderRow, notes: list[Message]
                 row=header_row,
             )
         place = numbers.index(header_row)
-        return Header([*map(trim, rows[place].cells)], place + 1)
+        (row,) = grid.rows(filled[place : place + 1])
+        return Header([*map(trim, row.cells)], place + 1)
 
-    top = _Top(rows)
+    top = _Top(grid, filled)
+    rows = top.rows
     found = _row_of_words(top)
     place = _first_full_row(top) if found is None else found
     if place > 0:

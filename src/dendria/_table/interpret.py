@@ -9,7 +9,7 @@ import numpy as np
 from dendria._errors import InputError
 from dendria._messages import Argument, Message
 from dendria._table.cells import trim_all
-from dendria._table.column import DECLARING, EXCLUDING, IGNORED, Column, Types
+from dendria._table.column import DECLARING, EXCLUDING, IGNORED, Column, Declared, Types
 from dendria._table.kinds import describe, encode
 from dendria._table.limits import require_values
 from dendria._table.notes import (
@@ -50,13 +50,13 @@ _WHY_LEFT_OUT = {
 }
 
 
-class Contents(NamedTuple):
-    """What a source means."""
+class Choice(NamedTuple):
+    """What becomes of a source's columns, by name."""
 
-    values: Array
-    ids: Ids
-    columns: tuple[Column, ...]
-    id_name: Hashable | None = None
+    measured: list[Hashable]
+    naming: list[Hashable]
+    """The column that names the rows, if any, or the several of an index."""
+    declared: dict[Hashable, Declared]
 
 
 def with_conventions(sheet: Sheet, stated: Conventions) -> Sheet:
@@ -71,20 +71,20 @@ def _separator_of(sheet: Sheet) -> str | None:
     """Text beside typed fractions, or in a typed source, is read as in a file with commas."""
     for field in sheet.fields if sheet.untyped else ():
         typed = field.cells.typed if isinstance(field.cells, Texts) else None
-        if typed is not None and (np.modf(field.numbers[typed])[0] != 0).any():
+        if typed is not None and typed.any() and (np.modf(field.numbers[typed])[0] != 0).any():
             return ","
     return None if sheet.untyped else ","
 
 
-def interpret(
+def choose_columns(
     sheet: Sheet,
     notes: list[Message],
     *,
     types: Types | None = None,
     id_column: IdColumn = None,
     columns: Sequence[Hashable] | None = None,
-) -> Contents:
-    """Choose the ids and the measured columns of `sheet`, and read them."""
+) -> Choice:
+    """Choose the columns that are measured, and the one that names the rows."""
     declared = {sheet.find(name).name: kind for name, kind in (types or {}).items()}
     ignored = {name for name, kind in declared.items() if isinstance(kind, str) and kind == IGNORED}
     id_field = None if id_column is None or id_column is False else sheet.find(id_column)
@@ -113,7 +113,55 @@ def interpret(
             measured.append(field)
     if chosen is not None:
         measured = [sheet.find(name) for name in wanted]
-    if not measured and ignored:
+    _check_measured(measured, sheet, any_ignored=bool(ignored))
+
+    if id_column is None and not _index_names_rows(sheet):
+        id_field = best_ids(others)
+    if id_field is not None:
+        notes.append(COLUMN_NAMES_ROWS(column=id_field.name))
+    elif (
+        id_column is None
+        and chosen is None
+        and not embedding
+        and may_number_rows(measured[0], sheet)
+    ):
+        notes.append(COLUMN_COUNTS_ROWS(column=measured[0].name, option=Argument("id_column")))
+    if embedding is not None and len(measured) == 1:
+        notes.append(EMBEDDING_MEASURED(column=embedding.name, width=len(embedding.parts)))
+    elif chosen is None:
+        notes += _why_left_out([(field, role) for field, role in others if field is not id_field])
+
+    naming = [] if id_field is None else [id_field]
+    if id_field is not None and id_field.is_index:
+        naming = [field for field in sheet.fields if field.is_index]
+    return Choice([field.name for field in measured], [field.name for field in naming], declared)
+
+
+def read_columns(
+    sheet: Sheet, choice: Choice, notes: list[Message]
+) -> tuple[Array, tuple[Column, ...]]:
+    """The values of the measured columns, and what each column is."""
+    measured = [*map(sheet.find, choice.measured)]
+    fields = [part for field in measured for part in field.parts or [field]]
+    if len(measured) == 1 and measured[0].is_embedding:
+        return np.array(measured[0].cells), tuple(Column(part.name, "numeric") for part in fields)
+    columns = tuple(
+        describe(field, choice.declared.get(field.name, field.declared), sheet.conventions, notes)
+        for field in fields
+    )
+    return encode_all(fields, columns, sheet, notes), columns
+
+
+def row_names(sheet: Sheet, naming: Sequence[Hashable]) -> Ids:
+    """The texts of the columns that name the rows; failing those, an index or the places."""
+    levels = [trim_all(sheet.find(name).texts()) for name in naming]
+    if not levels:
+        return sheet.index or range(len(sheet))
+    return levels[0] if len(levels) == 1 else tuple(zip(*levels, strict=True))
+
+
+def _check_measured(measured: Sequence[Field], sheet: Sheet, any_ignored: bool) -> None:
+    if not measured and any_ignored:
         raise InputError(
             "every_column_left_out",
             "No column is left to measure. Leave out fewer ({option}).",
@@ -135,40 +183,6 @@ def interpret(
             column=nested[0].name,
             option=EXCLUDING,
         )
-
-    if id_column is None and not _index_names_rows(sheet):
-        id_field = best_ids(others)
-    if id_field is not None:
-        notes.append(COLUMN_NAMES_ROWS(column=id_field.name))
-    elif (
-        id_column is None
-        and chosen is None
-        and not embedding
-        and may_number_rows(measured[0], sheet)
-    ):
-        notes.append(COLUMN_COUNTS_ROWS(column=measured[0].name, option=Argument("id_column")))
-    if embedding is not None and len(measured) == 1:
-        notes.append(EMBEDDING_MEASURED(column=embedding.name, width=len(embedding.parts)))
-    elif chosen is None:
-        notes += _why_left_out([(field, role) for field, role in others if field is not id_field])
-
-    fields = [part for field in measured for part in field.parts or [field]]
-    if len(measured) == 1 and measured[0].is_embedding:
-        described = tuple(Column(part.name, "numeric") for part in fields)
-        values = np.array(measured[0].cells)
-    else:
-        described = tuple(
-            describe(field, declared.get(field.name, field.declared), sheet.conventions, notes)
-            for field in fields
-        )
-        values = encode_all(fields, described, sheet, notes)
-    if id_field is None:
-        ids = None if id_column is False else sheet.index
-        return Contents(values, ids or range(len(sheet)), described)
-    ids = trim_all(id_field.texts())
-    if id_field.is_index and len(levels := [f for f in sheet.fields if f.is_index]) > 1:
-        ids = tuple(zip(*(trim_all(level.texts()) for level in levels), strict=True))
-    return Contents(values, ids, described, id_field.name)
 
 
 def _embedding_of(sheet: Sheet, ignored: Collection[Hashable]) -> Field | None:

@@ -80,12 +80,14 @@ def _tick_of(field: Field, conventions: Conventions) -> str | None:
     if len(texts) > 4:
         return None
     counts = count_categories(field, conventions)
-    is_blank = np.array([not spelling(text) for text in texts])[which]
-    if len({*map(loosely, counts)}) != 1 or counts.total() + is_blank.sum() < len(which):
+    if len({*map(loosely, counts)}) != 1:
+        return None
+    n_blank = np.count_nonzero(np.array([not spelling(text) for text in texts])[which])
+    if counts.total() + n_blank < len(which):
         return None
     word = _commonest_first(counts)[0]
     is_named = loosely(word) in loosely(str(field.name)) or (is_tick(word) and word != "1")
-    is_enough = is_blank.sum() >= (2 if is_named else max(2, _MANY_BLANKS * len(which)))
+    is_enough = n_blank >= (2 if is_named else max(2, _MANY_BLANKS * len(which)))
     return word if is_enough and yes_or_no(word) != 0 else None
 
 

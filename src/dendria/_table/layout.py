@@ -8,24 +8,22 @@ from dendria._errors import InputError
 from dendria._messages import Message
 from dendria._table.cells import trim
 from dendria._table.grid import Grid, Row
-from dendria._table.header import TOP_ROWS, HeaderRow, find_header
+from dendria._table.header import HeaderRow, find_header
 from dendria._table.notes import EMPTY_ROWS_LEFT_OUT, FOOTNOTES_LEFT_OUT, REPEATED_HEADERS_LEFT_OUT
 from dendria._table.quantities import is_quantity
 from dendria._table.sheet import Field, Sheet, quoted
-from dendria._table.texts import Rows
 from dendria._types import Ints
 
 
 def sheet_of_grid(grid: Grid, filled: Ints, header_row: HeaderRow, notes: list[Message]) -> Sheet:
     """The named columns of the data. `filled` lists the places of the rows that are not blank."""
-    top = grid.rows(filled[: TOP_ROWS + (header_row or 0)])
-    header = find_header(top, header_row, notes)
+    header = find_header(grid, filled, header_row, notes)
     places = _without_footnotes(grid, filled[header.first_data :], notes)
     if header.headings is not None and len(places):
         places = _without_repeats(grid, places, header.headings, notes)
     if not len(places):
         raise InputError("no_data_rows", "The file has column names but no rows of data.")
-    body = grid[_as_rows(places)]
+    body = grid[places]
     headings = _with_corner(header.headings, body)
     width = _checked_width(body, headings)
     if len(empty := _empty_records(grid, filled, places, body, width, notes)):
@@ -49,18 +47,12 @@ def sheet_of_grid(grid: Grid, filled: Ints, header_row: HeaderRow, notes: list[M
     )
 
 
-def _as_rows(places: Ints) -> Rows:
-    """A slice where one will do, since that copies nothing."""
-    first, last = int(places[0]), int(places[-1])
-    return slice(first, last + 1) if last - first + 1 == len(places) else places
-
-
 def _without_footnotes(grid: Grid, places: Ints, notes: list[Message]) -> Ints:
     if len(grid.columns) == 1:
         return places
     first_note = None
     for end in range(len(places), 0, -1):
-        (row,) = grid.rows(_as_rows(places[end - 1 : end]))
+        (row,) = grid.rows(places[end - 1 : end])
         if end == 1 or not _may_be_footnote(row):
             if first_note is None or not _stands_apart(first_note, row):
                 break
@@ -72,16 +64,15 @@ def _without_footnotes(grid: Grid, places: Ints, notes: list[Message]) -> Ints:
 
 def _without_repeats(grid: Grid, places: Ints, headings: list[str], notes: list[Message]) -> Ints:
     """Without the rows that say the column names again, as in files that were joined."""
-    body = grid[_as_rows(places)]
-    last = body.rows(slice(-1, None))[0].cells
-    telling = [at for at, cell in enumerate(last[: len(headings)]) if is_quantity(cell)]
-    if not telling or not body.columns[telling[0]].contains(headings[telling[0]]):
+    (last,) = grid.rows(places[-1:])
+    quantities = (at for at, cell in enumerate(last.cells[: len(headings)]) if is_quantity(cell))
+    at = next(quantities, None)
+    if at is None or not (cells := grid.columns[at][places[0] :]).contains(headings[at]):
         return places
-    texts, which = body.columns[telling[0]].distinct
-    suspects = np.flatnonzero(
-        np.array([trim(text) == headings[telling[0]] for text in texts])[which]
-    )
-    repeats = [[*map(trim, row.cells)] == headings for row in body.rows(suspects)]
+    texts, which = cells.distinct
+    is_heading = np.array([trim(text) == headings[at] for text in texts])[which]
+    suspects = np.flatnonzero(is_heading[places - places[0]])
+    repeats = [[*map(trim, row.cells)] == headings for row in grid.rows(places[suspects])]
     if any(repeats):
         notes.append(REPEATED_HEADERS_LEFT_OUT())
     kept: Ints = np.delete(places, suspects[np.array(repeats, bool)])
@@ -96,6 +87,8 @@ def _empty_records(
     They are in a file of one column, and if every column has missing cells. Where some column is
     always filled, a row without it is only a spacer.
     """
+    if len(filled) == len(grid):
+        return places[:0]
     is_empty = grid.widths > (1 if width > 1 else -1)
     is_empty[filled] = False
     among = places[0] + np.flatnonzero(is_empty[places[0] : places[-1]])

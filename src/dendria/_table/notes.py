@@ -60,8 +60,23 @@ TOTALS_LEFT_OUT = lasting(
     "Row {rows} sums up the others and is left out.",
     plural="Rows {rows} sum up the others and are left out.",
 )
+ROW_MAY_BE_WHOLE = lasting(
+    "row_may_be_whole",
+    "Row {name!r} may stand for all the others together, and is read as one of them. If it does, "
+    "leave it out ({option}).",
+)
+ROWS_DROPPED = lasting(
+    "rows_dropped",
+    "Row {names} is left out, as asked.",
+    plural="Rows {names} are left out, as asked.",
+)
 
 # What columns are for.
+COLUMN_IS_SUM = lasting(
+    "column_is_sum",
+    "Column {column!r} is the sum of {parts}, so those count twice. To count them once, leave it "
+    "out ({option}).",
+)
 COLUMN_NAMES_ROWS = lasting(
     "column_names_rows", "Column {column!r} names the rows and is not measured."
 )

@@ -116,7 +116,7 @@ def _numerals_with_marks(field: Field, shown: set[str]) -> Iterator[Numeral]:
     cells = field.cells
     if not isinstance(cells, Texts):
         return
-    has_commas = cells.contains(",")
+    has_commas = field.rest.cells.contains(",")
     if not has_commas and ("." in shown or not cells.contains(".")):
         return
     if cells.typed is not None:

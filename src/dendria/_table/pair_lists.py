@@ -11,7 +11,7 @@ from dendria._table.cells import trim_all
 from dendria._table.pair_file import most_rows_for
 from dendria._table.quantities import holds_quantities, read_quantities
 from dendria._table.sheet import Field, Sheet
-from dendria._table.triangles import AS_ROWS, Square
+from dendria._table.square import AS_ROWS, Square
 from dendria._types import Ints
 
 _MOST_COLUMNS = 6

@@ -21,7 +21,7 @@ from dendria._table.notes import (
 )
 from dendria._table.numerals import MAY_BE_QUANTITY, Numeral, parse_numeral, settle_numerals
 from dendria._table.sheet import Conventions, Field, Part, days_of, quoted
-from dendria._table.texts import Texts
+from dendria._table.texts import Rows, Texts
 from dendria._types import Floats, Ints
 
 _EXACT_DIGITS = 15  # a float64 holds this many
@@ -36,7 +36,7 @@ _MARKING = Argument("missing_marks", flag="--missing-mark")
 class _Written(NamedTuple):
     """Some cells of a column, and what their different texts can be read as."""
 
-    rows: Ints
+    rows: Rows
     texts: Sequence[str]
     which: Ints
     numerals: dict[str, Numeral]
@@ -58,8 +58,7 @@ class _Written(NamedTuple):
 def _written(part: Part) -> _Written:
     rows, (texts, which) = part.rows, part.cells.distinct
     found = _Written(rows, texts, which, {}, {}, {})
-    candidates = list(filter(MAY_BE_QUANTITY.match, texts))
-    if not candidates:
+    if not (candidates := list(filter(MAY_BE_QUANTITY.match, texts))):
         return found
     with suppress(ValueError):  # a day that no month has; it is then a word
         standard = list(filter(_ISO_DATE.fullmatch, candidates))
@@ -115,14 +114,13 @@ def holds_quantities(field: Field, conventions: Conventions) -> bool:
 
 
 def _mostly_quantities(field: Field, cells: Texts, conventions: Conventions) -> bool:
-    if not len(field.rest.rows):
+    if not len(field.rest.cells):
         return True
     rest = _rest(field)
-    n_plain = len(cells) - len(rest.rows)
+    n_plain = len(cells) - len(rest.which)
     if not (n_plain or rest.numerals or rest.dates or rest.days):
         return False
-    others = rest.words()
-    words = [text for text in others if not lacks_number(text, conventions.missing_marks)]
+    words = [text for text in rest.words() if not lacks_number(text, conventions.missing_marks)]
     if not words:
         return True
     plain = np.unique(cells.numbers[~np.isnan(cells.numbers)])
@@ -178,7 +176,7 @@ def _with_written(
         # Then a plain 1.234 has a say in the decimal mark, and may be thousands.
         typed = np.zeros(len(cells), bool) if cells.typed is None else cells.typed
         written = _written(Part(rows := np.flatnonzero(~typed), cells[rows]))
-    if not len(written.rows):
+    if not written.texts:
         return values
     marks = [text for text in written.words() if lacks_number(text, stated)]
     if stated:

@@ -8,35 +8,51 @@ from collections.abc import Collection, Hashable, Iterator, Sequence
 import numpy as np
 
 from dendria._errors import InputError
-from dendria._messages import Argument, Message, message
+from dendria._messages import Argument, Message
 from dendria._runtime.progress import job
 from dendria._table.cells import cell_text, spelling
 from dendria._table.column import IGNORED, Types
 from dendria._table.content import Source, content_of, file_behind, file_named, folder_named
 from dendria._table.grid import Grid
 from dendria._table.header import HeaderRow
-from dendria._table.interpret import IdColumn, interpret, with_conventions
+from dendria._table.interpret import (
+    Choice,
+    IdColumn,
+    choose_columns,
+    read_columns,
+    row_names,
+    with_conventions,
+)
 from dendria._table.layout import sheet_of_grid
 from dendria._table.limits import require_cells
 from dendria._table.notes import (
     FILE_LISTS_PAIRS,
     MAY_BE_CONDENSED,
-    MAY_BE_SIMILARITIES,
-    SIMILARITIES_TURNED,
 )
 from dendria._table.pair_file import open_pairs, square_of
 from dendria._table.pair_lists import find_pairs
 from dendria._table.sheet import Conventions, Sheet
-from dendria._table.square import looks_like_distances, looks_like_similarities
+from dendria._table.square import (
+    AS_ROWS,
+    AS_SIMILARITIES,
+    Square,
+    distances_in,
+    looks_like_distances,
+    looks_like_similarities,
+)
 from dendria._table.table import Table, table_of_distances, table_of_sheet
 from dendria._table.text import text_grid
-from dendria._table.totals import without_totals
-from dendria._table.triangles import AS_ROWS, Square, find_distances
+from dendria._table.texts import READING
+from dendria._table.totals import (
+    DROPPING,
+    columns_of_sums,
+    rows_for_the_whole,
+    rows_named,
+    without_totals,
+)
+from dendria._table.triangles import find_distances
 from dendria._table.typed import typed_sheet
 from dendria._table.workbook import WORKBOOK_STARTS, workbook_grid
-from dendria._types import Floats
-
-_AS_SIMILARITIES = Argument("similarities", True, "--similarities")
 
 
 @contextlib.contextmanager
@@ -51,7 +67,7 @@ def _collection_paused() -> Iterator[None]:
             gc.enable()
 
 
-@job(message("reading_table", "Reading"))
+@job(READING)
 @_collection_paused()
 def read_table(
     path: Source,
@@ -67,6 +83,7 @@ def read_table(
     day_first: bool | None = None,
     missing_marks: Collection[str | float] | float | None = None,
     keep_totals: bool = False,
+    drop_rows: Collection[Hashable] = (),
     distances: bool | None = None,
     similarities: bool = False,
     strict: bool = True,
@@ -105,6 +122,9 @@ def read_table(
         What means "missing" besides an empty cell, in place of NA, N/A, ? and the like.
     keep_totals
         Keep rows that look like totals.
+    drop_rows
+        The names of rows to leave out, whatever their letter case and spaces. A row without a name
+        goes by the number that messages give it.
     distances
         Whether the file is a distance matrix (True) or ordinary rows (False). Condensed distances
         in a .npy file stay on disk.
@@ -143,7 +163,7 @@ def read_table(
         raise InputError(
             "similarities_and_distances",
             "With {option}, the file is neither distances nor ordinary rows. Give only one.",
-            option=_AS_SIMILARITIES,
+            option=AS_SIMILARITIES,
         )
     distances = similarities or distances
     kinds = {kind if isinstance(kind, str) else "ordinal" for kind in (types or {}).values()}
@@ -151,14 +171,30 @@ def read_table(
         distances = False
     notes: list[Message] = []
 
+    unwanted = [drop_rows] if isinstance(drop_rows, str | int) else list(drop_rows)
+
     def of_square(square: Square) -> Table:
-        return _from_file(_square_table(square, kinds, distances, similarities, notes), path)
+        if IGNORED in kinds:
+            raise InputError(
+                "distances_have_no_columns",
+                "The file holds distances, so it has no column to leave out. Leave out the row of "
+                "that name ({dropping}), or read the file as ordinary rows ({option}).",
+                dropping=DROPPING,
+                option=AS_ROWS,
+            )
+        values, ids = distances_in(square, distances, similarities, notes), square.ids
+        if unwanted:
+            kept = np.delete(np.arange(len(ids)), rows_named(unwanted, ids, notes))
+            values, ids = values[np.ix_(kept, kept)], tuple(ids[row] for row in kept.tolist())
+        return _from_file(table_of_distances(values, ids, notes), path)
 
     file, folder = file_named(path), folder_named(path)
     content = b"" if file or folder else content_of(path)  # distances may not fit in memory
     if distances is not False and (pairs := open_pairs(file or content)):
         if similarities:
             return of_square(Square(square_of(pairs), pairs.ids, has_diagonal=False))
+        if (distances or pairs.is_marked) and unwanted:
+            return of_square(Square(square_of(pairs), pairs.ids))
         if distances or pairs.is_marked:
             return _from_file(table_of_distances(pairs, pairs.ids, notes), path)
         option = Argument("distances", True, "--distances")
@@ -185,82 +221,46 @@ def read_table(
         notes.append(FILE_LISTS_PAIRS())
         return of_square(listed)
     names = [columns] if isinstance(columns, str) else columns
-    contents = interpret(source, notes, types=types, id_column=id_column, columns=names)
-    values = contents.values
-    if not source.untyped and distances is not False and len(values) == values.shape[1]:
-        is_matrix = looks_like_distances(values) or looks_like_similarities(values)
-        if is_matrix or distances:
-            is_named_above = source.has_names and isinstance(contents.ids, range)
-            ids = tuple(c.name for c in contents.columns) if is_named_above else contents.ids
-            return of_square(Square(values, ids))
+    choice = choose_columns(source, notes, types=types, id_column=id_column, columns=names)
+    if distances is not False and (square := _typed_square(source, choice, bool(distances))):
+        return of_square(square)
     if distances:
         raise InputError(
             "not_a_distance_file",
             "The file does not hold a square or triangular matrix of numbers. "
             "Give each row its distance to every other, or read it as ordinary rows.",
         )
+    if unwanted:
+        has_lines = source.untyped and not choice.naming
+        ids = source.fields[0].row_numbers if has_lines else row_names(source, choice.naming)
+        source = source.without_rows(rows_named(unwanted, ids, notes))
+    if not keep_totals:
+        notes += rows_for_the_whole(source, choice.naming)
     marks = None if stated.missing_marks is None else sorted(stated.missing_marks)
     given = {"decimal": decimal, "day_first": day_first, "missing_marks": marks}
     given["keep_totals"] = keep_totals or None
     cell_options = {name: value for name, value in given.items() if value is not None}
-    return _from_file(table_of_sheet(contents, source, notes, cell_options), path)
+    table = table_of_sheet(source, choice, notes, cell_options)
+    table.notes += tuple(columns_of_sums(table.values, table.columns))
+    return _from_file(table, path)
+
+
+def _typed_square(sheet: Sheet, choice: Choice, forced: bool) -> Square | None:
+    """The matrix in a file that knows its columns, if it holds one."""
+    width = sum(len(sheet.find(name).parts) or 1 for name in choice.measured)
+    if sheet.untyped or width != len(sheet):
+        return None
+    values, columns = read_columns(sheet, choice, [])
+    if not (forced or looks_like_distances(values) or looks_like_similarities(values)):
+        return None
+    if sheet.has_names and not choice.naming:
+        return Square(values, tuple(column.name for column in columns))
+    return Square(values, row_names(sheet, choice.naming))
 
 
 def _from_file(table: Table, source: Source) -> Table:
     table.file = file_behind(source)
     return table
-
-
-def _square_table(
-    square: Square,
-    kinds: Collection[str],
-    distances: bool | None,
-    similarities: bool,
-    notes: list[Message],
-) -> Table:
-    if IGNORED in kinds:
-        raise InputError(
-            "distances_have_no_columns",
-            "The file holds distances, so it has no column to leave out. Delete both the row and "
-            "the column, or read it as ordinary rows ({option}).",
-            option=AS_ROWS,
-        )
-    values = square.values
-    if similarities or (square.says_similarities and not distances):
-        values = _turned(square, notes)
-    elif not distances and looks_like_similarities(values):
-        raise InputError(
-            "file_holds_similarities",
-            "The file holds a symmetric matrix whose diagonal is not zero, so these may be "
-            "similarities or correlations. Say that they are ({option}), or read the file as "
-            "ordinary rows ({other}).",
-            option=_AS_SIMILARITIES,
-            other=AS_ROWS,
-        )
-    elif not (distances or square.has_diagonal):
-        notes.append(MAY_BE_SIMILARITIES(option=_AS_SIMILARITIES))
-    if looks_like_distances(values):  # so whatever is amiss is rounding
-        values = np.maximum(np.triu(values, 1), 0)
-        values = values + values.T
-    return table_of_distances(values, square.ids, notes)
-
-
-def _turned(square: Square, notes: list[Message]) -> Floats:
-    """Similarities as distances. Without a diagonal, full likeness is taken to be 1 or 100."""
-    values = square.values
-    if square.has_diagonal and not values.diagonal().any():
-        raise InputError(
-            "similarities_with_zero_diagonal",
-            "The diagonal is zero, so these are distances. Leave out {option}.",
-            option=_AS_SIMILARITIES,
-        )
-    top = float(np.nanmax(values))
-    if not square.has_diagonal:
-        top = next((full for full in (1.0, 100.0) if top <= full * (1 + 1e-6)), top)
-    notes.append(SIMILARITIES_TURNED(top=top))
-    turned = np.maximum(top - values, 0)
-    np.fill_diagonal(turned, 0)
-    return turned
 
 
 def _marks(marks: Collection[str | float] | float | None) -> set[str] | None:

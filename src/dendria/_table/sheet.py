@@ -13,7 +13,7 @@ from dendria._messages import Listing
 from dendria._table.cells import spelling
 from dendria._table.column import Declared
 from dendria._table.grid import Worksheet
-from dendria._table.texts import Cells, Texts, texts_of
+from dendria._table.texts import Cells, Rows, Texts, texts_of
 from dendria._types import Floats, Ids, Ints
 
 _MICROSECONDS_A_DAY = 86_400_000_000
@@ -22,7 +22,7 @@ _MICROSECONDS_A_DAY = 86_400_000_000
 class Part(NamedTuple):
     """Some of a column's cells, and their places in it."""
 
-    rows: Ints
+    rows: Rows
     cells: Texts
 
 
@@ -40,7 +40,6 @@ class Field:
     """Whether the source says that it names the rows."""
     place: int = 0
     """Its column in a text file or a workbook, from 0."""
-
     is_nested: bool = False
     """Whether its cells are lists or records, which are kept only as text."""
     memo: dict[str, Any] = dataclasses.field(default_factory=dict, init=False)
@@ -86,10 +85,10 @@ class Field:
     def rest(self) -> "Part":
         """The cells of a column of text that are not among `numbers`."""
         assert isinstance(self.cells, Texts)
-        rows = np.flatnonzero(np.isnan(self.cells.numbers))
-        if not len(rows):
-            return Part(rows, Texts([]))
-        return Part(rows, self.cells if len(rows) == len(self.cells) else self.cells[rows])
+        if (is_other := np.isnan(self.cells.numbers)).all():
+            return Part(slice(None), self.cells)
+        rows = np.flatnonzero(is_other)
+        return Part(rows, self.cells[rows] if len(rows) else Texts([]))
 
     def locate(self, text: str) -> dict[str, Any]:
         """The `row`, `column` and `cell` for an error about the first cell that holds `text`."""
@@ -156,6 +155,20 @@ class Sheet:
         for field in self.fields:
             found.setdefault(loose_name(field.name), []).append(field)
         return found
+
+    def without_rows(self, places: Collection[int]) -> "Sheet":
+        """The sheet without some rows. The others keep their numbers."""
+        kept = np.delete(np.arange(len(self)), list(places))
+        numbers = np.asarray(self.fields[0].row_numbers)[kept]
+        return dataclasses.replace(
+            self,
+            fields=[
+                dataclasses.replace(field, cells=field.cells[kept], row_numbers=numbers)
+                for field in self.fields
+            ],
+            index=None if self.untyped else tuple(numbers.tolist()),
+            arrow=None if self.arrow is None else self.arrow.take(kept),
+        )
 
     def rows(self) -> Iterator[tuple[str, ...]]:
         """The text of each row."""

@@ -1,10 +1,30 @@
-"""Recognising a matrix of distances or of similarities."""
+"""Recognising a matrix of distances or of similarities, and making distances of it."""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from dendria._types import Array
+from dendria._errors import InputError
+from dendria._messages import Argument, Message
+from dendria._table.notes import MAY_BE_SIMILARITIES, SIMILARITIES_TURNED
+from dendria._types import Array, Floats, Ids
+
+AS_ROWS = Argument("distances", False, "--rows")
+"""The option that keeps a file from being read as distances."""
+
+AS_SIMILARITIES = Argument("similarities", True, "--similarities")
 
 _ROUNDING = 4e-6  # what float32 arithmetic leaves, even after it is saved as text
+
+
+class Square(NamedTuple):
+    """A full matrix of distances or similarities."""
+
+    values: Floats
+    ids: Ids
+    has_diagonal: bool = True
+    """Whether the file shows, by its diagonal or a heading, which of the two they are."""
+    says_similarities: bool = False
 
 
 def looks_like_distances(values: Array) -> bool:
@@ -53,3 +73,45 @@ def looks_like_mistyped_distances(square: Array) -> bool:
         return False
     agreeing = np.count_nonzero((square == square.T) & (square > 0))
     return bool(2 * agreeing > len(square) * (len(square) - 1))
+
+
+def distances_in(
+    square: Square, distances: bool | None, similarities: bool, notes: list[Message]
+) -> Floats:
+    """The distances that a matrix stands for, given what the user has said that it is."""
+    values = square.values
+    if similarities or (square.says_similarities and not distances):
+        values = _turned(square, notes)
+    elif not distances and looks_like_similarities(values):
+        raise InputError(
+            "file_holds_similarities",
+            "The file holds a symmetric matrix whose diagonal is not zero, so these may be "
+            "similarities or correlations. Say that they are ({option}), or read the file as "
+            "ordinary rows ({other}).",
+            option=AS_SIMILARITIES,
+            other=AS_ROWS,
+        )
+    elif not (distances or square.has_diagonal):
+        notes.append(MAY_BE_SIMILARITIES(option=AS_SIMILARITIES))
+    if looks_like_distances(values):  # so whatever is amiss is rounding
+        values = np.maximum(np.triu(values, 1), 0)
+        values = values + values.T
+    return values
+
+
+def _turned(square: Square, notes: list[Message]) -> Floats:
+    """Similarities as distances. Without a diagonal, full likeness is taken to be 1 or 100."""
+    values = square.values
+    if square.has_diagonal and not values.diagonal().any():
+        raise InputError(
+            "similarities_with_zero_diagonal",
+            "The diagonal is zero, so these are distances. Leave out {option}.",
+            option=AS_SIMILARITIES,
+        )
+    top = float(np.nanmax(values))
+    if not square.has_diagonal:
+        top = next((full for full in (1.0, 100.0) if top <= full * (1 + 1e-6)), top)
+    notes.append(SIMILARITIES_TURNED(top=top))
+    turned = np.maximum(top - values, 0)
+    np.fill_diagonal(turned, 0)
+    return turned

@@ -1,8 +1,7 @@
 """The typed table that every computation starts from."""
 
-import copy
 from collections import Counter
-from collections.abc import Collection, Hashable, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from types import MappingProxyType
@@ -11,36 +10,25 @@ from typing import Any
 import numpy as np
 
 from dendria._errors import InputError
-from dendria._messages import Message, Wording, message
-from dendria._runtime.memory import require_available
-from dendria._table.arrays import NUMBER_DTYPES, as_matrix
+from dendria._messages import Message
+from dendria._table.arrays import NUMBER_DTYPES, as_matrix, on_host
 from dendria._table.column import BINARY_KINDS, EXCLUDING, IGNORED, Column, Declared, Kind, Types
 from dendria._table.frames import are_names, plain_frame, sheet_of_frame, sheet_of_matrix
-from dendria._table.interpret import Contents, encode_all, interpret, with_conventions
+from dendria._table.interpret import (
+    Choice,
+    choose_columns,
+    read_columns,
+    row_names,
+    with_conventions,
+)
 from dendria._table.kinds import declaration_of
-from dendria._table.limits import FEWER_CELLS, require_cells
+from dendria._table.limits import require_cells
 from dendria._table.notes import FILE_HOLDS_DISTANCES, one_of_each_kind
-from dendria._table.numerals import parse_numeral
 from dendria._table.pair_file import Pairs, square_of
-from dendria._table.quantities import holds_dates
-from dendria._table.sheet import Conventions, Field, Sheet, quoted
-from dendria._table.tensors import on_host
+from dendria._table.sheet import Conventions, Field, Sheet
 from dendria._table.texts import Texts
-from dendria._table.totals import names_a_total
 from dendria._text.display import excerpt, html_of, summary_of
-from dendria._types import Array, Data, Ids, Ints
-
-_COPYING = message("copy_of_cells", "A copy of the cells")
-_NUMBERS_FOR_DATES = Wording(
-    "numbers_for_dates",
-    "The new rows have numbers in column {column!r}, where the reference has dates. "
-    "Write them alike, and dates as in 2024-01-31.",
-)
-_DATES_FOR_NUMBERS = Wording(
-    "dates_for_numbers",
-    "The new rows have dates in column {column!r}, where the reference has numbers. "
-    "Write them alike, and dates as in 2024-01-31.",
-)
+from dendria._types import Array, Data, Ids
 
 
 class Table:
@@ -94,7 +82,6 @@ class Table:
            [4. , 1. , 0. ]])
     """
 
-    ids: Ids
     has_names = False
     holds_distances = False
     notes: tuple[str, ...] = ()
@@ -102,7 +89,8 @@ class Table:
     lines: Sequence[int] | None = None
     _cell_options: Mapping[str, Any] = MappingProxyType({})
     """The options of `read_table` that were given to say what cells mean."""
-    _id_name: Hashable | None = None
+    _naming: Sequence[Hashable] = ()
+    """The columns that the ids come from."""
     _pairs: Pairs | None = None
     """Distances that stay in their file."""
 
@@ -113,10 +101,10 @@ class Table:
             ids = data.ids if ids is None else ids
             kept: dict[Hashable, Declared] = {field.name: IGNORED for field in sheet.fields}
             kept |= {column.name: declaration_of(column) for column in data.columns}
-            contents = interpret(
-                sheet, [], types={**kept, **(types or {})}, id_column=data._id_name
-            )
-            self._hold(contents, sheet, data.notes)
+            types = {**kept, **(types or {})}
+            choice = choose_columns(sheet, [], types=types, id_column=id_name_of(data))
+            self._hold(sheet, choice, [])
+            self.notes = data.notes
             self.holds_distances = data.holds_distances
             self.file = data.file
             self.lines = data.lines
@@ -134,7 +122,7 @@ class Table:
                 self.values, self.ids = _read_only(matrix), range(len(matrix))
         if ids is not None:
             self.ids = _checked_ids(ids, len(self))
-        if self.ids != range(len(self)):
+        if self.lines is not None and self.ids != range(len(self)):
             self.lines = None
 
     def _name_columns(self, columns: tuple[Column, ...]) -> None:
@@ -145,13 +133,18 @@ class Table:
     def _read(self, sheet: Sheet, types: Types | None, strict: bool = True) -> None:
         notes: list[Message] = []
         sheet = with_conventions(sheet, Conventions(strict=strict))
-        self._hold(interpret(sheet, notes, types=types), sheet, one_of_each_kind(notes))
+        self._hold(sheet, choose_columns(sheet, notes, types=types), notes)
 
-    def _hold(self, contents: Contents, sheet: Sheet, notes: Sequence[str]) -> None:
-        self.values, self.ids = _read_only(contents.values), contents.ids
-        self._id_name = contents.id_name
-        self._name_columns(contents.columns)
-        self._sheet, self.has_names, self.notes = sheet, sheet.has_names, tuple(notes)
+    def _hold(self, sheet: Sheet, choice: Choice, notes: list[Message]) -> None:
+        values, columns = read_columns(sheet, choice, notes)
+        self.values, self.notes = _read_only(values), tuple(one_of_each_kind(notes))
+        self._name_columns(columns)
+        self._sheet, self._naming, self.has_names = sheet, choice.naming, sheet.has_names
+
+    @cached_property
+    def ids(self) -> Ids:
+        """The row names. A column of them becomes Python's strings only when asked for."""
+        return row_names(self._sheet, self._naming)
 
     @cached_property
     def values(self) -> Array:
@@ -230,7 +223,7 @@ class Table:
         )
 
     def __len__(self) -> int:
-        return len(self.ids)
+        return len(self.values if self._pairs is None else self.ids)
 
     def _repr_html_(self) -> str:
         def cell(row: int, place: int) -> object:
@@ -261,23 +254,13 @@ def lenient_table(data: Data) -> Table | None:
     return table
 
 
-def named_by_line(table: Table) -> Table:
-    """The same table for people to read of: rows without names go by their line in the file."""
-    if table.lines is None:
-        return table
-    named = copy.copy(table)
-    named.ids = table.lines
-    named.lines = None
-    return named
-
-
 def table_of_sheet(
-    contents: Contents, sheet: Sheet, notes: Sequence[Message], cell_options: Mapping[str, Any]
+    sheet: Sheet, choice: Choice, notes: list[Message], cell_options: Mapping[str, Any]
 ) -> Table:
-    """The table that was read from a sheet, with the options that said what its cells mean."""
+    """The chosen columns of a file, with the options that said what its cells mean."""
     table = Table.__new__(Table)
-    table._hold(contents, sheet, one_of_each_kind(notes))
-    if sheet.untyped and isinstance(contents.ids, range):
+    table._hold(sheet, choice, notes)
+    if sheet.untyped and not choice.naming:
         lines = np.asarray(sheet.fields[0].row_numbers)
         span = range(int(lines[0]), int(lines[-1]) + 1)
         table.lines = span if len(span) == len(lines) else tuple(lines.tolist())
@@ -326,7 +309,7 @@ def sheet_of(table: Table) -> Sheet:
 
 def id_name_of(table: Table) -> Hashable | None:
     """The column that the ids came from, if any."""
-    return table._id_name
+    return next(iter(table._naming), None)
 
 
 def cell_options_of(table: Table) -> dict[str, Any]:
@@ -337,110 +320,6 @@ def cell_options_of(table: Table) -> dict[str, Any]:
 def pairs_of(table: Table) -> Pairs | None:
     """The distances, if the table leaves them in their file."""
     return table._pairs
-
-
-def detached(table: Table) -> Table:
-    """A copy of the measured columns and the notes, without the rest of the source."""
-    require_available(table.values.nbytes, _COPYING, FEWER_CELLS)
-    kept = table_of_columns(
-        np.array(table.values),
-        table.columns,
-        table.ids,
-        has_names=table.has_names,
-        cell_options=table._cell_options,
-    )
-    kept.notes = table.notes
-    kept.file = table.file
-    kept.lines = table.lines
-    return kept
-
-
-def options_for_more_rows(table: Table) -> dict[str, Any]:
-    """What to tell `read_table`, so that it reads a file of more such rows like these."""
-    options = {"distances": False, **table._cell_options}
-    if any(names_a_total(level) for column in table.columns for level in column.levels):
-        options["keep_totals"] = True
-    if table.has_names:
-        # New rows may hold any category. `aligned_values` then reads them as the known kind.
-        kinds = {c.name: "numeric" if c.kind == "numeric" else "nominal" for c in table.columns}
-        options |= {"columns": list(kinds), "types": kinds}
-    return options
-
-
-def aligned_values(table: Table, columns: Sequence[Column], by_name: bool) -> Array:
-    """A table's rows, as values in the columns of another.
-
-    The source's cells are read afresh, so nothing that was guessed from this batch of rows has a
-    say. A category that the other table lacks gets a number that none of its own has. Columns are
-    matched by position unless both sides have names; `by_name` says whether the other has.
-
-    Examples
-    --------
-    >>> known = Table([[1, "blue"], [2, "red"], [3, "red"]])
-    >>> aligned_values(Table([[5, "Red"], [6, "green"]]), known.columns, known.has_names)
-    array([[5., 1.],
-           [6., 2.]])
-    """
-    if table.columns == tuple(columns):
-        return table.values
-    find_fields = _fields_named if by_name and table.has_names else _fields_in_order
-    fields = find_fields(table, columns)
-    for field, column in zip(fields, columns, strict=True):
-        _check_not_level_numbers(field, column)
-        _check_dates(field, column, table._sheet)
-    return encode_all(fields, columns, table._sheet, [])
-
-
-def without_columns(table: Table, names: Collection[Hashable]) -> Table:
-    """The table without those of the named columns that it has."""
-    if not names:
-        return table
-    kept = [place for place, name in enumerate(table.names) if name not in names]
-    columns = tuple(table.columns[place] for place in kept)
-    narrower = table_of_columns(
-        table.values[:, kept],
-        columns,
-        table.ids,
-        has_names=table.has_names,
-        cell_options=table._cell_options,
-    )
-    narrower.lines = table.lines
-    return narrower
-
-
-def with_rows(table: Table, rows: Ints) -> Table:
-    """The listed rows of the table."""
-    ids = tuple(table.ids[row] for row in rows.tolist())
-    return table_of_columns(table.values[rows], table.columns, ids, has_names=table.has_names)
-
-
-def _fields_named(table: Table, columns: Sequence[Column]) -> list[Field]:
-    try:
-        return [table._sheet.find(column.name) for column in columns]
-    except InputError as error:
-        raise InputError(
-            "new_rows_lack_column",
-            "The new rows need every column of the reference. {fault}",
-            fault=error.args[0],
-        ) from None
-
-
-def _fields_in_order(table: Table, columns: Sequence[Column]) -> Sequence[Field]:
-    if len(table._sheet.fields) == len(columns):
-        return table._sheet.fields
-    if len(table.names) == len(columns):
-        return [table._sheet.find(name) for name in table.names]
-    raise InputError(
-        "new_rows_of_other_width",
-        "The new rows have {n_new} columns but the reference has {n_known}. Give the same "
-        "columns in the same order, leave out any others ({option}), and write a single row as "
-        "[[1, 2, 3]].",
-        shell="The new rows have {n_new} columns but the reference has {n_known}. Give the "
-        "same columns in the same order, and leave out any others ({option}).",
-        n_new=len(table.names),
-        n_known=len(columns),
-        option=EXCLUDING,
-    )
 
 
 def _read_only(values: Array) -> Array:
@@ -474,29 +353,3 @@ def _field_of(column: Column, cells: Array) -> Field:
 
     texts = [text(cell) if cell == cell else "" for cell in cells.tolist()]
     return Field(column.name, Texts(texts), rows)
-
-
-def _check_dates(field: Field, column: Column, sheet: Sheet) -> None:
-    """Dates are measured in days, so a plain number would pass for one, and the reverse."""
-    if column.kind != "numeric" or holds_dates(field) == column.is_date:
-        return
-    if not np.isnan(encode_all([field], [column], sheet, [])).all():
-        fault = _NUMBERS_FOR_DATES if column.is_date else _DATES_FOR_NUMBERS
-        raise InputError(fault(column=column.name))
-
-
-def _check_not_level_numbers(field: Field, column: Column) -> None:
-    """Numbers given for a column of words would all pass as new categories."""
-    if (
-        column.kind == "nominal"
-        and isinstance(field.cells, np.ndarray)
-        and not np.isnan(field.numbers).all()
-        and not any(map(parse_numeral, column.levels))
-    ):
-        raise InputError(
-            "numbers_for_categories",
-            "The new rows have numbers in column {column!r}, where the reference has categories "
-            "such as {levels}. Give the categories by name.",
-            column=field.name,
-            levels=quoted(column.levels[:3]),
-        )

@@ -14,6 +14,7 @@ import numpy as np
 from dendria._errors import InputError
 from dendria._messages import Argument, Message, message
 from dendria._runtime.memory import require_available
+from dendria._runtime.resources import thread_count
 from dendria._table.grid import Grid, grid_of, require_room_for_cells
 from dendria._table.limits import READING_REMEDY, is_address_space_capped
 from dendria._table.notes import COMMENTS_LEFT_OUT, READ_IN_ENCODING
@@ -21,6 +22,7 @@ from dendria._table.numerals import parse_numeral
 from dendria._table.quantities import is_quantity
 from dendria._table.sheet import quoted
 from dendria._table.texts import ArrowTexts
+from dendria._types import Ints
 
 # With more candidates, short files in GBK and Windows-1252 are taken for the others.
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_32", "gb18030", "cp1252"]
@@ -33,6 +35,8 @@ _COMMENT = re.compile(r"#[ #]")
 _BYTES_A_LISTED_CELL, _BYTES_A_PACKED_CELL = 64, 24
 _ARROW_BYTES = 2**17  # a shorter file is split before Arrow has loaded
 _END_BYTES = 2**11
+_BLOCK_BYTES_A_COLUMN = 2**18
+_MANY_ROWS = 100_000
 
 
 def text_grid(
@@ -48,8 +52,9 @@ def text_grid(
     if encoding != "utf-8" or not content.isascii():
         content = decode(content, encoding).encode()
     separator, content = _split_separator(content, separator)
-    padded = separator == " " or (b'"' in content and f'{separator} "'.encode() in content)
-    grid = None if padded else _packed_grid(content, separator)
+    has_quotes = b'"' in content
+    padded = separator == " " or (has_quotes and f'{separator} "'.encode() in content)
+    grid = None if padded else _packed_grid(content, separator, has_quotes)
     if grid is None:
         n_cells = content.count(separator.encode()) + content.count(b"\n")
         require_room_for_cells(n_cells, _BYTES_A_LISTED_CELL)
@@ -60,7 +65,7 @@ def text_grid(
             numbers = np.delete(numbers, comments)
             rows = [rows[number - 1] for number in numbers.tolist()]
         grid = grid_of(_without_runs(rows) if separator == "\t" else rows, numbers)
-    if b'"' in content:
+    if has_quotes:
         _check_quoted_lines(grid, separator)
     return dataclasses.replace(grid, separator=separator)
 
@@ -197,28 +202,28 @@ def _rows_of(content: bytes, separator: str, padded: bool = False) -> list[list[
     return rows
 
 
-def _packed_grid(content: bytes, separator: str) -> Grid | None:
+def _packed_grid(content: bytes, separator: str, has_quotes: bool) -> Grid | None:
     """The same cells as `_rows_of` gives, split by Arrow; None unless the rows are regular.
 
     Titles and footnotes are short rows, so those near either end are first filled up.
     """
     if len(content) < _ARROW_BYTES or not separator.isascii() or is_address_space_capped():
         return None
-    has_quotes = b'"' in content
     if b"#" in content and (content.startswith(b"#") or b"\n#" in content):
         return None
-    if has_quotes and not _is_well_quoted(content, separator):
+    quotes = np.flatnonzero(np.frombuffer(content if has_quotes else b"", np.uint8) == ord('"'))
+    if has_quotes and not _is_well_quoted(content, quotes, separator):
         return None
-    start, stop = (_row_start(content, at) for at in (_END_BYTES, len(content) - _END_BYTES))
+    start = _row_start(content, quotes, _END_BYTES)
+    stop = _row_start(content, quotes, len(content) - _END_BYTES)
     if not 0 < start < stop:
         return None
-    try:
-        above, below = _rows_of(content[:start], separator), _rows_of(content[stop:], separator)
-    except InputError:
+    above, below = _rows_of(content[:start], separator), _rows_of(content[stop:], separator)
+    if (width := max(map(len, [*above, *below]))) < 2:
         return None
-    width = max(map(len, [*above, *below]))
-    if width < 2:
-        return None
+    pieces = np.array_split(np.frombuffer(content, np.uint8), 1 + len(content) // 2**20)
+    n_lines = sum(np.count_nonzero(piece == ord("\n")) for piece in pieces)  # count() is slower
+    require_room_for_cells(width * int(n_lines), _BYTES_A_PACKED_CELL)
 
     def filled_up(rows: list[list[str]]) -> bytes:
         text = io.StringIO(newline="")
@@ -226,12 +231,12 @@ def _packed_grid(content: bytes, separator: str) -> Grid | None:
         writer.writerows([*row, *[""] * (width - len(row))] for row in rows)
         return text.getvalue().encode()
 
-    n_breaks = np.count_nonzero(np.frombuffer(content, np.uint8) == ord("\n"))
-    require_room_for_cells(width * int(n_breaks), _BYTES_A_PACKED_CELL)
-    regular = content
+    parts: list[bytes | memoryview] = [content]
     if any(len(row) < width for row in (*above, *below)):
-        regular = b"".join([filled_up(above), memoryview(content)[start:stop], filled_up(below)])
-    if (columns := _packed_columns(regular, separator, width, has_quotes)) is None:
+        parts = [filled_up(above), memoryview(content)[start:stop], filled_up(below)]
+    try:
+        columns = _packed_columns(parts, separator, width, has_quotes)
+    except ValueError:
         return None
     widths = np.full(len(columns[0]), width)
     widths[: len(above)] = [*map(len, above)]
@@ -242,52 +247,46 @@ def _packed_grid(content: bytes, separator: str) -> Grid | None:
     return None if may_have_blank_lines else grid
 
 
-def _row_start(content: bytes, near: int) -> int:
+def _is_well_quoted(content: bytes, quotes: Ints, separator: str) -> bool:
+    """Whether each quotation mark opens a cell, closes one or is doubled. Arrow does not check."""
+    beside = np.concatenate([quotes[::2] - 1, quotes[1::2] + 1])
+    outside = np.frombuffer(content, np.uint8)[beside[(beside >= 0) & (beside < len(content))]]
+    return len(quotes) % 2 == 0 and bool(np.isin(outside, [*f'{separator}\r\n"'.encode()]).all())
+
+
+def _row_start(content: bytes, quotes: Ints, near: int) -> int:
     """The first place from here on that follows a line break outside quotation marks."""
     place = content.find(b"\n", max(near, 0)) + 1
-    if b'"' not in content:
-        return place or len(content)
-    n_quotes = content.count(b'"', 0, place)
-    while place and n_quotes % 2:
-        after = content.find(b"\n", place) + 1
-        n_quotes += content.count(b'"', place, after)
-        place = after
+    while place and quotes.searchsorted(place) % 2:
+        place = content.find(b"\n", place) + 1
     return place or len(content)
 
 
 def _packed_columns(
-    content: bytes, separator: str, width: int, has_quotes: bool
-) -> list[ArrowTexts] | None:
+    parts: Sequence[bytes | memoryview], separator: str, width: int, has_quotes: bool
+) -> list[ArrowTexts]:
     import pyarrow as pa
     from pyarrow import csv as arrow_csv
 
     types = dict.fromkeys(map(str, range(width)), pa.large_string())
+    parsing = arrow_csv.ParseOptions(
+        delimiter=separator, newlines_in_values=has_quotes, ignore_empty_lines=False
+    )
+    converting = arrow_csv.ConvertOptions(column_types=types, check_utf8=False)
     # Each column of a block has a cost of its own, and each thread needs some blocks.
-    block_size = max(2**20, min(2**14 * width, len(content) // 4, 2**28))
-    try:
-        table = arrow_csv.read_csv(
-            pa.py_buffer(content),
-            arrow_csv.ReadOptions(
-                column_names=list(types),
-                block_size=block_size,
-                use_threads=len(content) > block_size,
-            ),
-            arrow_csv.ParseOptions(
-                delimiter=separator, newlines_in_values=has_quotes, ignore_empty_lines=False
-            ),
-            arrow_csv.ConvertOptions(column_types=types, check_utf8=False),
-        )
-    except ValueError:
-        return None
-    return [ArrowTexts(column.chunk(0)) for column in table.combine_chunks().columns]
-
-
-def _is_well_quoted(content: bytes, separator: str) -> bool:
-    """Whether each quotation mark opens a cell, closes one or is doubled. Arrow does not check."""
-    data = np.frombuffer(b"\n" + content + b"\n", np.uint8)
-    marks = np.flatnonzero(data == ord('"'))
-    outside = np.concatenate([data[marks[::2] - 1], data[marks[1::2] + 1]])
-    return len(marks) % 2 == 0 and bool(np.isin(outside, [*f'{separator}\r\n"'.encode()]).all())
+    size = sum(map(len, parts))
+    block_size = max(2**19, min(_BLOCK_BYTES_A_COLUMN * width, size // 4, 2**28))
+    reading = arrow_csv.ReadOptions(
+        column_names=list(types),
+        block_size=block_size,
+        use_threads=size > block_size and thread_count() > 1,
+    )
+    table = pa.concat_tables(
+        arrow_csv.read_csv(pa.py_buffer(part), reading, parsing, converting)
+        for part in filter(len, parts)
+    )
+    is_short = len(table) < _MANY_ROWS  # then one chunk is quicker to work on than several
+    return [*map(ArrowTexts, (table.combine_chunks() if is_short else table).columns)]
 
 
 def _comments(rows: Sequence[list[str]], separator: str, header_row: int | None) -> list[int]:

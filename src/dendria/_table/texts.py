@@ -6,14 +6,19 @@ import re
 from collections.abc import Iterator, Sequence, Set
 from functools import cached_property
 from itertools import compress
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from dendria._messages import message
+from dendria._runtime.progress import stage
+from dendria._runtime.resources import run_tasks
 from dendria._table.cells import cell_text, plain_numbers
 from dendria._types import Array, Flags, Floats, Ints
 
 Rows: TypeAlias = slice | Ints
+
+READING = message("reading_table", "Reading")
 
 _PLAIN_NUMBER = re.compile(r" *[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)? *")
 _PROBE, _LONG = 32, 4000  # cells
@@ -120,9 +125,10 @@ class MixedCells(Texts):
 
 
 class ArrowTexts(Texts):
-    """Cells in an Arrow array of large strings, without nulls.
+    """Cells in a chunked Arrow array of large strings, without nulls.
 
-    Arrow's own conversions to and from NumPy import pandas, so the buffers are used instead.
+    Arrow's own conversions to and from NumPy import pandas, so the buffers are used instead. A
+    cell's last byte settles most questions, and is far quicker to look at than the cell.
     """
 
     def __getitem__(self, rows: Rows) -> Texts:
@@ -141,74 +147,97 @@ class ArrowTexts(Texts):
         return cells
 
     @cached_property
-    def _parts(self) -> tuple[Ints, Array]:
-        """Where each cell starts and the last ends, and the bytes."""
-        _, offsets, data = self._cells.buffers()
-        starts = np.frombuffer(offsets, np.int64, len(self) + 1, 8 * self._cells.offset)
-        return starts, np.frombuffer(data if data and data.size else b"\0", np.uint8)
+    def _chunks(self) -> list["_Chunk"]:
+        chunks, row = [], 0
+        for array in filter(len, self._cells.chunks):
+            _, offsets, data = array.buffers()
+            starts = np.frombuffer(offsets, np.int64, len(array) + 1, 8 * array.offset)
+            text = np.frombuffer(data if data and data.size else b"\0", np.uint8)
+            chunks.append(_Chunk(slice(row, row := row + len(array)), starts, text))
+        return chunks
 
     @cached_property
     def _last_bytes(self) -> Array:
-        starts, data = self._parts
-        last: Array = data.take(starts[1:] - 1)
-        last[starts[1:] == starts[:-1]] = 0
+        """Zero for an empty cell."""
+        last = np.empty(len(self), np.uint8)
+        for rows, starts, text in self._chunks:
+            np.multiply(text.take(starts[1:] - 1), starts[1:] != starts[:-1], out=last[rows])
         return last
 
     def contains(self, mark: str) -> bool:
         """See `Texts`."""
-        starts, data = self._parts
-        joined, wanted = data[starts[0] : starts[-1]].tobytes(), mark.encode()
-        return wanted[:1] in joined and wanted in joined  # one byte is found far more quickly
+        wanted = mark.encode()
+        pieces = (text[starts[0] : starts[-1]].tobytes() for _, starts, text in self._chunks)
+        # One byte is found far more quickly than several.
+        return any(wanted[:1] in piece and wanted in piece for piece in pieces)
 
     def rows_holding(self, words: Set[str]) -> list[int]:
         """See `Texts`."""
         endings = bytes({word.encode()[-1] for word in words})
         if not any(map(self._last_bytes.tobytes().__contains__, endings)):
             return []
-        rows = np.flatnonzero(np.isin(self._last_bytes, list(endings)))
-        texts, which = self[rows].distinct
-        return list(rows[np.isin(which, Texts(texts).rows_holding(words))].tolist())
+        texts, which = self.distinct
+        found = Texts(texts).rows_holding(words)
+        return list(np.flatnonzero(np.isin(which, found)).tolist()) if found else []
 
     def blanks(self) -> Flags:
         """See `Texts`."""
-        starts, last = self._parts[0], self._last_bytes
-        found: Flags = starts[1:] == starts[:-1]
-        if len(rows := np.flatnonzero(((last <= ord(" ")) | (last > 127)) & ~found)):
-            texts, which = self[rows].distinct
+        found: Flags = self._last_bytes.view(np.int8) <= ord(" ")  # beyond ASCII is negative
+        if found.any():
+            texts, which = self[rows := np.flatnonzero(found)].distinct
             found[rows] = Texts(texts).blanks()[which]
         return found
 
     @cached_property
     def distinct(self) -> tuple[list[str], Ints]:
         """See `Texts`."""
-        coded = self._cells.dictionary_encode()
-        return coded.dictionary.to_pylist(), np.from_dlpack(coded.indices).astype(np.int64)
+        if not len(self):
+            return [], np.arange(0)
+        coded = self._cells.dictionary_encode().chunks  # which share one dictionary
+        which = np.concatenate([np.from_dlpack(chunk.indices) for chunk in coded], dtype=np.int64)
+        return coded[-1].dictionary.to_pylist(), which
 
     @cached_property
     def numbers(self) -> Floats:
         """See `Texts`."""
-        last = self._last_bytes
-        wanted = (last >= ord("0")) & (last <= ord("9"))
+        wanted = self._last_bytes - ord("0") < 10
         if not wanted.any():
             return _numbers_among(self)
+        values = np.empty(len(self))
+
+        def cast(chunk: _Chunk) -> None:
+            values[chunk.rows] = chunk.floats(wanted[chunk.rows])
+
         try:
             if len(self) > _LONG:  # a long cast that fails is slow, so fail early
-                ArrowTexts(self._cells[:_PROBE])._cast(wanted[:_PROBE])
-            values = self._cast(wanted)
+                self._chunks[0].floats(wanted[: min(_PROBE, self._chunks[0].rows.stop)])
+            with stage(READING, 1):  # so that the tasks show no progress of their own
+                run_tasks(cast, self._chunks)
         except ValueError:
-            return _numbers_among(self)
-        if len(others := np.flatnonzero(~wanted)):
+            firsts = (text.take(starts[:-1], mode="clip") for _, starts, text in self._chunks)
+            are_words = all((first > ord("9")).all() for first in firsts)
+            return _no_numbers(len(self)) if are_words else _numbers_among(self)
+        if not wanted.all():
+            others = np.flatnonzero(~wanted)
             values[others] = _numbers_among(self[others])
         return values
 
-    def _cast(self, wanted: Flags) -> Floats:
+
+class _Chunk(NamedTuple):
+    """Some consecutive cells of `ArrowTexts`."""
+
+    rows: slice
+    starts: Ints
+    """Where each cell starts in `text`, and where the last ends."""
+    text: Array
+
+    def floats(self, wanted: Flags) -> Floats:
+        """A number for each flag, or ValueError. It is arbitrary where the flag is false."""
         import pyarrow as pa
 
-        valid = pa.py_buffer(np.packbits(wanted, bitorder="little"))
-        buffers = [valid, *map(pa.py_buffer, self._parts)]
-        cast = pa.Array.from_buffers(pa.large_string(), len(self), buffers).cast(pa.float64())
-        values = np.frombuffer(cast.buffers()[1], np.float64, len(self))
-        return values if wanted.all() else values.copy()
+        buffers = (np.packbits(wanted, bitorder="little"), self.starts, self.text)
+        cells = pa.Array.from_buffers(pa.large_string(), len(wanted), [*map(pa.py_buffer, buffers)])
+        return np.frombuffer(cells.cast(pa.float64()).buffers()[1], np.float64, len(wanted))
 
 
 Cells: TypeAlias = Array | Texts
@@ -248,5 +277,9 @@ def _numbers_among(cells: Texts) -> Floats:
     texts, which = cells.distinct
     value_of = {text: float(text) for text in filter(_PLAIN_NUMBER.fullmatch, texts)}
     if not value_of:
-        return np.full(len(cells), np.nan)
+        return _no_numbers(len(cells))
     return np.array([value_of.get(text, np.nan) for text in texts])[which]
+
+
+def _no_numbers(n_cells: int) -> Floats:
+    return np.broadcast_to(np.nan, n_cells)  # which takes no memory

@@ -1,24 +1,38 @@
-"""Rows that add up the others, and so are not observations."""
+"""Rows and columns that add up the others, and rows that the user leaves out."""
 
-import dataclasses
 import re
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 
 import numpy as np
 
 from dendria._errors import InputError
-from dendria._messages import Message
+from dendria._messages import Argument, Message
 from dendria._table.cells import tidy
-from dendria._table.notes import TOTAL_KEPT, TOTALS_LEFT_OUT
+from dendria._table.column import EXCLUDING, Column
+from dendria._table.notes import (
+    COLUMN_IS_SUM,
+    ROW_MAY_BE_WHOLE,
+    ROWS_DROPPED,
+    TOTAL_KEPT,
+    TOTALS_LEFT_OUT,
+)
 from dendria._table.quantities import holds_quantities, is_quantity, read_quantities
-from dendria._table.sheet import Field, Sheet, quoted
-from dendria._table.texts import Texts
-from dendria._types import Floats
+from dendria._table.sheet import Field, Sheet, loose_name, quoted
+from dendria._table.texts import Texts, texts_of
+from dendria._types import Array, Floats
+
+DROPPING = Argument("drop_rows", flag="--drop-row")
+"""The option that leaves a row out."""
 
 _TOTAL = re.compile(r"(?i)((grand )?totals?|sum|summe|gesamt|合 ?计|总 ?计|总和|汇总):?")
 _MEAN = re.compile(r"(?i)(mean|average|平均值?|均值):?")
+_WHOLE = re.compile(
+    r"全(国|省|市|区|县|球)(合计|总计|平均)?|世界|world|nationwide|overall|wholecountry"
+    r"|national(total|average)?|all(regions|countries|states|provinces)"
+)
 _SUBTOTALS = {"Subtotal", "subtotal", "SUBTOTAL", "小计"}
 _FEWEST_ADDENDS = 4  # different ones; fewer may add up by chance
+_MOST_COMPARED, _SAMPLED_ROWS = 100, 32
 _CLOSE, _ROUGH = 0.002, 0.05  # relative; published figures are rounded
 
 
@@ -50,16 +64,75 @@ def without_totals(sheet: Sheet, notes: list[Message]) -> Sheet:
 
     rows = quoted(numbers[sorted(dropped)].tolist())
     notes.append(TOTALS_LEFT_OUT(rows=rows, count=len(dropped)))
-    kept = np.delete(np.arange(len(sheet)), list(dropped))
-    fields = [
-        dataclasses.replace(field, cells=field.cells[kept], row_numbers=numbers[kept])
-        for field in sheet.fields
-    ]
-    return dataclasses.replace(sheet, fields=fields)
+    return sheet.without_rows(dropped)
+
+
+def rows_for_the_whole(sheet: Sheet, naming: Sequence[Hashable]) -> Iterator[Message]:
+    """A note on a first or last row such as the nation among provinces, which may be wanted."""
+    for field in map(sheet.find, naming[:1] if len(sheet) > 2 else ()):
+        for row in (0, len(sheet) - 1):
+            if _WHOLE.fullmatch(_compact(name := _label(field, row))):
+                yield ROW_MAY_BE_WHOLE(name=name, option=DROPPING)
+
+
+def rows_named(
+    names: Sequence[Hashable], ids: Iterable[Hashable], notes: list[Message]
+) -> list[int]:
+    """The places of the rows to leave out. Case and spaces count only if a name is exact."""
+    texts = [str(name) for name in ids]
+    found: set[int] = set()
+    for name in map(str, names):
+        alike = str if name in texts else _compact
+        wanted = alike(name)
+        if not (rows := [row for row, text in enumerate(texts) if alike(text) == wanted]):
+            raise InputError(
+                "no_such_row",
+                "There is no row {name!r} to leave out. The rows are {names}. Correct the name "
+                "({option}).",
+                name=name,
+                names=quoted(texts),
+                option=DROPPING,
+            )
+        found.update(rows)
+    if len(found) == len(texts):
+        raise InputError(
+            "every_row_left_out", "No row is left. Leave out fewer ({option}).", option=DROPPING
+        )
+    rows = sorted(found)
+    notes.append(ROWS_DROPPED(names=quoted(texts[row] for row in rows), count=len(rows)))
+    return rows
+
+
+def columns_of_sums(values: Array, columns: Sequence[Column]) -> Iterator[Message]:
+    """A note on each column that is the sum of those just before or just after it."""
+    numeric = [at for at, column in enumerate(columns) if column.kind == "numeric"]
+    if not 2 < len(numeric) <= _MOST_COMPARED:
+        return
+    sample = values[:: 1 + len(values) // _SAMPLED_ROWS, numeric].astype(np.float64)
+    sample = sample[~np.isnan(sample).any(axis=1)]
+    # Rows by columns by edges: the sum of the cells between a column and an edge of another.
+    edges, at = np.arange(len(numeric) + 1), np.arange(len(numeric))[:, np.newaxis]
+    with np.errstate(all="ignore"):
+        running = np.hstack([np.zeros((len(sample), 1)), sample.cumsum(axis=1)])[:, np.newaxis]
+        cells, before = sample[:, :, np.newaxis], running.swapaxes(1, 2)
+        sums = np.where(edges <= at, before[:, :-1] - running, running - before[:, 1:])
+        is_sum = (np.abs(sums - cells) <= _CLOSE * np.abs(cells)).sum(axis=0) > 0.8 * len(sample)
+    for total in np.flatnonzero(is_sum.any(axis=1)).tolist():
+        edge = min(np.flatnonzero(is_sum[total]).tolist(), key=lambda edge: abs(edge - total))
+        parts = range(edge, total) if edge <= total else range(total + 1, edge)
+        is_copy = np.isclose(sample[:, parts], sample[:, [total]], rtol=_ROUGH).all(axis=0).any()
+        if not is_copy and len(np.unique(sample[:, total])) > _FEWEST_ADDENDS:
+            names = quoted(columns[numeric[part]].name for part in parts)
+            yield COLUMN_IS_SUM(column=columns[numeric[total]].name, parts=names, option=EXCLUDING)
+
+
+def _compact(name: str) -> str:
+    """Yearbooks pad short names with spaces, as in 北  京."""
+    return loose_name(name).replace(" ", "")
 
 
 def _label(field: Field, row: int) -> str:
-    return tidy("".join(field.cells[row : row + 1]))
+    return tidy(texts_of(field.cells[row : row + 1])[0])
 
 
 def _subtotal_rows(sheet: Sheet) -> Iterator[int]:

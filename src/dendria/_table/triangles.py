@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dendria._errors import InputError
-from dendria._messages import Argument, Message, Wording, message
+from dendria._messages import Message, Wording, message
 from dendria._table.cells import lacks_number, trim
 from dendria._table.grid import Grid, Row
 from dendria._table.interpret import with_conventions
@@ -16,15 +16,14 @@ from dendria._table.numerals import parse_numeral
 from dendria._table.quantities import read_quantities
 from dendria._table.sheet import Conventions, Field, Sheet
 from dendria._table.square import (
+    AS_ROWS,
+    Square,
     looks_like_distances,
     looks_like_mistyped_distances,
     looks_like_similarities,
 )
 from dendria._table.texts import Texts
 from dendria._types import Flags, Floats, Ids, Ints
-
-AS_ROWS = Argument("distances", False, "--rows")
-"""The option that keeps a file from being read as distances."""
 
 _MOST_TITLES = 10
 
@@ -38,16 +37,6 @@ _FAULTY_SQUARE = Wording(
     "This looks like a matrix of distances, but {fault}. "
     "Correct the distances, or read the file as ordinary rows ({option}).",
 )
-
-
-class Square(NamedTuple):
-    """A full matrix of distances or similarities."""
-
-    values: Floats
-    ids: Ids
-    has_diagonal: bool = True
-    """Whether the file shows, by its diagonal or a heading, which of the two they are."""
-    says_similarities: bool = False
 
 
 class _Parts(NamedTuple):

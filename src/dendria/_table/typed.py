@@ -14,15 +14,14 @@ from dendria._errors import DendriaError, InputError
 from dendria._messages import Message, message
 from dendria._runtime.interrupts import interruptibly
 from dendria._runtime.memory import require_available
+from dendria._table.arff import arff_sheet
 from dendria._table.arrays import as_matrix
-from dendria._table.cells import cell_text
-from dendria._table.column import Declared
 from dendria._table.frames import sheet_of_frame, sheet_of_matrix
 from dendria._table.limits import FEWER_CELLS, is_address_space_capped, require_cells, unreadable
 from dendria._table.pair_file import NUMPY_START
 from dendria._table.sheet import Field, Sheet
 from dendria._table.text import decode, detect_encoding
-from dendria._table.texts import Texts, cells_of
+from dendria._table.texts import cells_of
 
 _STATA_START = re.compile(rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01\x00")
 _ARFF_START = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s|%[^\n]*)*+@relation\s", re.IGNORECASE)
@@ -50,23 +49,12 @@ def _by_first_bytes(content: bytes, encoding: str | None, notes: list[Message]) 
     if content.startswith((b"ARROW1\0", b"\xff\xff\xff\xff")):
         return _feather(content)
     if content.startswith((b"$FL2", b"$FL3")):
-        return _labelled(_library("pyreadstat").read_sav, content, encoding)
+        return _labelled("read_sav", content, encoding)
     if _STATA_START.match(content):
-        return _labelled(_library("pyreadstat").read_dta, content, encoding)
+        return _labelled("read_dta", content, encoding)
     if _ARFF_START.match(content):
-        return _arff(decode(content, encoding or detect_encoding(content, notes)))
+        return arff_sheet(decode(content, encoding or detect_encoding(content, notes)))
     return None
-
-
-def _library(name: str) -> Any:
-    try:
-        return importlib.import_module(name)
-    except ImportError:
-        raise InputError(
-            "format_needs_extra",
-            "SPSS, Stata and ARFF files need another package: pip install 'dendria[formats]'. Or "
-            "save the table as CSV.",
-        ) from None
 
 
 def _npy(content: bytes) -> Sheet:
@@ -150,8 +138,16 @@ def _require_room(files: list[Any]) -> None:
     require_available(max(n_rows * per_row, stored), purpose, FEWER_CELLS)
 
 
-def _labelled(read: Any, content: bytes, encoding: str | None) -> Sheet:
+def _labelled(reader: str, content: bytes, encoding: str | None) -> Sheet:
     """An SPSS or Stata file. The codes that it declares as missing arrive as missing cells."""
+    try:
+        read = getattr(importlib.import_module("pyreadstat"), reader)
+    except ImportError:
+        raise InputError(
+            "format_needs_extra",
+            "SPSS and Stata files need another package: pip install 'dendria[formats]'. Or save "
+            "the table as CSV.",
+        ) from None
     columns, about = read(io.BytesIO(content), output_format="dict", encoding=encoding)
     # Asked in this way, it also tells which codes those are.
     _, codes = read(io.BytesIO(content), output_format="dict", user_missing=True, row_limit=1)
@@ -171,32 +167,4 @@ def _labelled(read: Any, content: bytes, encoding: str | None) -> Sheet:
                 ]
                 declared = list(dict.fromkeys(labels[value] for value in valid))
         fields.append(Field(name, cells_of(values), range(len(values)), declared))
-    return Sheet(fields, has_names=True)
-
-
-def _arff(text: str) -> Sheet:
-    # SciPy holds categories as ASCII, so other letters travel as escapes.
-    escaped = re.sub(r"[^\0-\x7f]", lambda found: f"~{ord(found[0]):06x}~", text)
-    try:
-        records, about = _library("scipy.io.arff").loadarff(io.StringIO(escaped))
-    except NotImplementedError:
-        raise InputError(
-            "arff_with_strings",
-            "An ARFF file is read only if its attributes are numeric, nominal or dates. Remove its "
-            "string attributes, or save it as CSV.",
-        ) from None
-    require_cells(len(records), len(about.names()))
-
-    def restored(cell: object) -> str:
-        written = cell_text(cell).strip("'\"")
-        return re.sub("~([0-9a-f]{6})~", lambda found: chr(int(found[1], 16)), written)
-
-    fields = []
-    for name, kind in zip(about.names(), about.types(), strict=True):
-        cells = records[name]
-        declared: Declared | None = None
-        if kind == "nominal":
-            cells = Texts(["" if cell == b"?" else restored(cell) for cell in cells.tolist()])
-            declared = None if np.isnan(cells.numbers).all() else "nominal"
-        fields.append(Field(restored(name), cells, range(len(records)), declared))
     return Sheet(fields, has_names=True)
