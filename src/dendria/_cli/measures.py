@@ -37,6 +37,9 @@ _CELLS = {
     "amounts": message("takes_amounts", "amounts"),
     "yes/no": message("takes_yes_no", "yes/no"),
     "mixed": message("takes_mixed", "mixed"),
+    "positive": message("takes_positive", "positive amounts"),
+    "places": message("takes_places", "places"),
+    "text": message("takes_text", "text"),
 }
 
 

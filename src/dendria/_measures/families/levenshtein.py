@@ -25,8 +25,8 @@ from dendria._types import Array, Floats, Ints
 _NUMBER, _LINE = range(2)  # a row is its text's number, and where that line of the table starts
 _LOOKUP_COST = 16
 _LETTER_COST = 16
-_MOST_IN_STRIPE = 256
-_LETTERS_PER_TASK = 2**25
+_STRIPE = 64  # texts, which RapidFuzz compares side by side
+_STEPS_PER_TASK = 2**26
 
 LEVENSHTEIN = Measure(
     "levenshtein",
@@ -98,12 +98,13 @@ def _table_of(texts: Array, dtype: np.dtype[Any]) -> Array:
     table = np.empty((len(texts), len(texts)), dtype)
 
     def fill(span: tuple[int, int]) -> None:
-        stripe, later = slice(*span), slice(span[0], None)
-        block = _between(texts[stripe], texts[later], dtype.type)
-        table[stripe, later], table[later, stripe] = block, block.T
+        stripe, earlier = slice(*span), slice(span[1])
+        block = _between(texts[stripe], texts[earlier], dtype.type)
+        table[stripe, earlier], table[earlier, stripe] = block, block.T
 
-    height = min(1 + _LETTERS_PER_TASK // sum(map(len, texts)), _MOST_IN_STRIPE)
-    run_tasks(fill, spans(0, len(texts), height))
+    # A long text takes a step for each 64 of its letters and each letter of the other.
+    steps = (1 + len(texts[-1]) // 64) * (1 + sum(map(len, texts)))
+    run_tasks(fill, spans(0, len(texts), min(1 + _STEPS_PER_TASK // steps, _STRIPE))[::-1])
     return table
 
 
