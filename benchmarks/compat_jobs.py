@@ -14,7 +14,7 @@ import dendria as dn
 from dendria.compat import scipy as like_scipy
 from dendria.compat import sklearn as like_sklearn
 
-from . import checks, datasets
+from . import checks, datasets, measure_jobs
 from .job import Contender, Job, Target
 
 AS_NATIVE = Target(within=1.1)
@@ -71,6 +71,30 @@ def _linkage_job(method, n, stored):
     )
 
 
+def _hierarchy_jobs(n):
+    """The other functions of `scipy.cluster.hierarchy` that are dendria's own."""
+
+    def make(n):
+        rows = datasets.blobs(n, 10)
+        return rows, distance.pdist(rows), like_scipy.average(rows)
+
+    calls = {
+        "ward": (lambda api, rows, y, z: api.ward(rows), checks.tree_digest),
+        "cophenet": (lambda api, rows, y, z: api.cophenet(z), checks.condensed_digest),
+        "cophenet-correlation": (lambda api, rows, y, z: api.cophenet(z, y)[0], np.ravel),
+        "cut_tree": (lambda api, rows, y, z: api.cut_tree(z, range(2, 11)), np.ravel),
+        "fclusterdata": (lambda api, rows, y, z: api.fclusterdata(rows, 9, "maxclust"), np.ravel),
+        "leaf-order": (lambda api, rows, y, z: api.optimal_leaf_ordering(z, y), checks.tree_digest),
+    }
+    for name, (call, digest) in calls.items():
+        ours, peer = (
+            Contender(library, lambda data, call=call, api=api: call(api, *data), digest)
+            for library, api in [("dendria", like_scipy), ("SciPy", hierarchy)]
+        )
+        rows = n // 4 if name == "leaf-order" else n  # its time is cubic
+        yield Job(f"hierarchy-{name}/{rows}", rows, make, ours, (peer,), Target(2))
+
+
 def _estimator_job(name, estimator, build, n):
     return _adapter_job(
         f"{name}/{n}x10",
@@ -116,9 +140,11 @@ def jobs():
         yield _linkage_job("ward", n, stored=False)
         yield _linkage_job("single", n, stored=True)
         yield _linkage_job("average", n, stored=True)
+        yield from _hierarchy_jobs(n)
         ward = partial(dn.agnes, linkage="ward")
         yield _estimator_job("agglomerative", like_sklearn.AgglomerativeClustering, ward, n)
         yield _estimator_job("divisive", like_sklearn.DivisiveClustering, dn.diana, n)
     for linkage in ("ward", "average", "complete", "single"):
         yield _connectivity_job(linkage, "neighbours", _neighbours, 20_000)
         yield _connectivity_job(linkage, "grid", _image, 90_000)
+    yield from measure_jobs.jobs()

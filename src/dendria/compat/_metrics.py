@@ -43,6 +43,7 @@ _ALIASES = {
 NAMES = {alias: name for name, aliases in _ALIASES.items() for alias in (name, *aliases)}
 """The main name for each of SciPy's names."""
 
+_IN_PYTHON = "test_"  # before a name, it makes SciPy call its own function for each pair
 _KEYWORDS = {name: {"w"} for name in _ALIASES} | {
     "jensenshannon": set(),
     "mahalanobis": {"VI"},
@@ -79,7 +80,7 @@ def name_of(metric: Any, keywords: Mapping[str, Any]) -> str | None:
                 given=metric,
             )
         )
-    if (name := NAMES.get(metric.lower())) is None:
+    if (name := NAMES.get(metric.lower().removeprefix(_IN_PYTHON))) is None:
         raise InputError(
             "scipy_unknown_metric",
             "SciPy has no metric named {given!r}. {remedy}",
@@ -96,6 +97,11 @@ def name_of(metric: Any, keywords: Mapping[str, Any]) -> str | None:
             )
         )
     return name
+
+
+def means_function(metric: Any) -> bool:
+    """Whether SciPy would call a Python function for each pair, and not its compiled loop."""
+    return callable(metric) or metric.lower().startswith(_IN_PYTHON)
 
 
 def translate(

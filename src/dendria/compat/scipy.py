@@ -1,4 +1,6 @@
-"""SciPy's `pdist`, `cdist` and `linkage`, computed by dendria. SciPy itself is not needed.
+"""Every public name of `scipy.cluster.hierarchy` and `scipy.spatial.distance`, in one import.
+
+The functions in this file are computed by dendria. Any other name is SciPy's own, and needs SciPy.
 
 Examples
 --------
@@ -10,9 +12,11 @@ array([[0., 1., 2., 2.],
 
 # ruff: noqa: N803  (the arguments have SciPy's names)
 
+import importlib
 import itertools
 import math
 from collections.abc import Callable, Iterable, Mapping
+from types import ModuleType
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -26,16 +30,30 @@ from dendria._measures.cells import is_table_like
 from dendria._measures.encoder import Encoder
 from dendria._messages import Listing, message
 from dendria._quality.leaf_order import order_leaves
-from dendria._runtime.resources import require_memory
-from dendria._space.space import LARGEST_DISTANCE, require_matrix
+from dendria._runtime.resources import require_memory, spans
+from dendria._space.space import require_matrix
 from dendria._table import looks_like_distances, on_host
-from dendria._table.arrays import NUMBER_DTYPES, as_matrix
-from dendria._table.pair_file import most_rows_for
+from dendria._tree import walks
+from dendria._tree.importing import checked_matrix
 from dendria._tree.linkages import LINKAGES
-from dendria._types import Array, Data, Floats
-from dendria.compat._metrics import Rows, given, name_of, translate
+from dendria._tree.recipe import Recipe
+from dendria._tree.tree import Tree
+from dendria._types import Array, Data, Floats, Ints
+from dendria.compat._arrays import are_numbers, as_distances, as_reals, as_rows, check_out
+from dendria.compat._metrics import Rows, given, means_function, name_of, translate
 
-__all__ = ["cdist", "linkage", "pdist"]
+_SCIPY_MODULES = ("scipy.cluster.hierarchy", "scipy.spatial.distance")
+_METHODS = ("single", "complete", "average", "weighted", "centroid", "median", "ward")
+_OWN = (
+    "pdist",
+    "cdist",
+    "linkage",
+    "cophenet",
+    "optimal_leaf_ordering",
+    "fclusterdata",
+    "cut_tree",
+)
+_PAIRS_AT_ONCE = 2**13  # they stay in the cache, and BLAS starts no threads for them
 
 _Metric: TypeAlias = str | Callable[..., Any]
 
@@ -71,8 +89,8 @@ def pdist(
     >>> pdist([[0, 0], [3, 4], [6, 0]], "cityblock", w=[1, 10])
     array([43.,  6., 43.])
     """
-    name, rows = name_of(metric, kwargs), _as_matrix(X, "X")
-    _check_out(out, shape := (math.comb(rows.shape[0], 2),))
+    name, rows = name_of(metric, kwargs), as_rows(X, "X")
+    check_out(out, shape := (math.comb(rows.shape[0], 2),))
     if name is None or 0 in shape:
         return _call_on(itertools.combinations(rows, 2), metric, given(kwargs), shape, out)
     encoder, (rows,) = _translated(name, metric, kwargs, rows)
@@ -102,7 +120,7 @@ def cdist(
     >>> cdist([[1, 2, 3, 4]], [[1, 2, 3, 9], [4, 3, 2, 1]], "hamming")
     array([[0.25, 1.  ]])
     """
-    name, rows, others = name_of(metric, kwargs), _as_matrix(XA, "XA"), _as_matrix(XB, "XB")
+    name, rows, others = name_of(metric, kwargs), as_rows(XA, "XA"), as_rows(XB, "XB")
     if rows.shape[1] != others.shape[1]:
         raise InputError(
             "scipy_unequal_widths",
@@ -110,7 +128,7 @@ def cdist(
             first=rows.shape[1],
             second=others.shape[1],
         )
-    _check_out(out, shape := (rows.shape[0], others.shape[0]))
+    check_out(out, shape := (rows.shape[0], others.shape[0]))
     if name is None or 0 in shape:
         return _call_on(itertools.product(rows, others), metric, kwargs, shape, out)
     if out is None:
@@ -149,19 +167,14 @@ def linkage(
     array([[0., 1., 2., 2.],
            [2., 3., 7., 3.]])
     """
-    if method not in LINKAGES:
+    if method not in _METHODS:
         raise InputError(
             "scipy_unknown_method",
             "There is no method named {given!r}. Choose from {names}.",
             given=method,
-            names=Listing(tuple(LINKAGES)),
+            names=Listing(_METHODS),
         )
-    y = np.asanyarray(on_host(y)) if is_table_like(y) else y
-    data: Rows | Distances
-    if y.ndim == 1:
-        encoder, data = Encoder(), _as_distances(y)
-    else:
-        encoder, data = _rows_or_distances(_as_matrix(y, "y"), method, metric)
+    encoder, data = _rows_or_distances(y, method, metric)
     tree = tree_of(unambiguous_dataset(data), method, encoder)
     if len(tree) < 2:
         raise InputError(
@@ -170,96 +183,264 @@ def linkage(
     return (order_leaves(tree, data) if optimal_ordering else tree).linkage_matrix.copy()
 
 
-def _rows_or_distances(
-    rows: Rows, method: str, metric: _Metric
-) -> tuple[Encoder, Rows | Distances]:
-    name = name_of(metric, {})
-    if LINKAGES[method].rule.needs_squares() and name != "euclidean":
+def _by_method(method: str) -> Callable[[Data], Floats]:
+    def link(y: Data) -> Floats:
+        return linkage(y, method)
+
+    link.__name__ = link.__qualname__ = method
+    link.__doc__ = f"""Do as ``linkage(y, "{method}")``, on Euclidean rows or condensed distances.
+
+    Examples
+    --------
+    >>> from dendria.compat.scipy import {method}
+    >>> {method}([[0], [2]])
+    array([[0., 1., 2., 2.]])
+    """
+    return link
+
+
+single = _by_method("single")
+complete = _by_method("complete")
+average = _by_method("average")
+weighted = _by_method("weighted")
+centroid = _by_method("centroid")
+median = _by_method("median")
+ward = _by_method("ward")
+
+
+def optimal_leaf_ordering(Z: Floats, y: Data, metric: _Metric = "euclidean") -> Floats:
+    """Flip branches so that neighbouring leaves are as close as they can be.
+
+    Parameters
+    ----------
+    Z : numpy.ndarray
+        A linkage matrix.
+    y, metric
+        What it was built from, as in `linkage`.
+
+    Returns
+    -------
+    numpy.ndarray
+        The same merges, some with their two nodes swapped.
+
+    Examples
+    --------
+    >>> from dendria.compat.scipy import leaves_list, linkage, optimal_leaf_ordering
+    >>> rows = [[2], [10], [0], [11]]
+    >>> leaves_list(optimal_leaf_ordering(linkage(rows), rows)).tolist()
+    [3, 1, 0, 2]
+    """
+    encoder, data = _rows_or_distances(y, "single", metric)
+    return order_leaves(_tree_from(Z, encoder), data).linkage_matrix.copy()
+
+
+def cophenet(Z: Floats, Y: Data | None = None) -> Floats | tuple[np.float64, Floats]:
+    """Find the height at which each two rows are first in one cluster.
+
+    Parameters
+    ----------
+    Z : numpy.ndarray
+        A linkage matrix.
+    Y : numpy.ndarray, optional
+        Condensed distances, as from `pdist`.
+
+    Returns
+    -------
+    numpy.ndarray, or float and numpy.ndarray
+        The heights in condensed form; before them, if `Y` is given, their correlation with it.
+
+    Examples
+    --------
+    >>> from dendria.compat.scipy import cophenet, single
+    >>> cophenet(single([[0], [2], [7]]))
+    array([2., 5., 5.])
+    """
+    heights = _tree_from(Z, Encoder()).cophenetic().condensed
+    heights.flags.writeable = True
+    if Y is None:
+        return heights
+    if (distances := np.asarray(on_host(Y))).shape != heights.shape:
+        raise InputError(
+            "scipy_distances_unlike_tree",
+            "Y must be the {count:,} condensed distances of the tree's rows, but its shape is "
+            "{shape}. Pass pdist(rows).",
+            count=len(heights),
+            shape=distances.shape,
+        )
+    return _correlation(as_reals(distances), heights), heights
+
+
+def fclusterdata(
+    X: Data,
+    t: float,
+    criterion: str = "inconsistent",
+    metric: _Metric = "euclidean",
+    depth: int = 2,
+    method: str = "single",
+    R: Floats | None = None,
+) -> Array:
+    """Cluster rows by `linkage`, and cut the tree by SciPy's `fcluster`.
+
+    Parameters
+    ----------
+    X : two-dimensional array
+        The rows.
+    t, criterion, depth, R
+        As in `scipy.cluster.hierarchy.fcluster`.
+    metric, method
+        As in `linkage`; but as in SciPy, every method takes every metric.
+
+    Returns
+    -------
+    numpy.ndarray
+        Each row's cluster, from 1.
+
+    Examples
+    --------
+    >>> from dendria.compat.scipy import fclusterdata
+    >>> fclusterdata([[0], [2], [7]], 3, "distance").tolist()
+    [1, 1, 2]
+    """
+    rows = as_rows(X, "X")
+    if method in _METHODS and not _takes_rows(method, metric):
+        rows = pdist(rows, metric)
+    labels: Array = _from_scipy("fcluster")(linkage(rows, method, metric), t, criterion, depth, R)
+    return labels
+
+
+def cut_tree(Z: Floats, n_clusters: Any = None, height: Any = None) -> Ints:
+    """Cut a tree into several numbers of clusters, or at several heights.
+
+    Parameters
+    ----------
+    Z : numpy.ndarray
+        A linkage matrix.
+    n_clusters, height : number or sequence, optional
+        Give one of the two, or neither for every cut from n clusters down to 1. A merge at the
+        very height is not made.
+
+    Returns
+    -------
+    numpy.ndarray
+        A column of labels for each cut, from 0 and by first appearance.
+
+    Examples
+    --------
+    >>> from dendria.compat.scipy import cut_tree, single
+    >>> cut_tree(single([[0], [2], [7]]), [2, 1]).T
+    array([[0, 0, 1],
+           [0, 0, 0]])
+    """
+    if n_clusters is not None and height is not None:
+        raise InputError("scipy_count_and_height", "Give n_clusters or height, but not both.")
+    matrix = checked_matrix(Z)
+    heights, merges = matrix[:, walks.HEIGHT], np.arange(len(matrix))
+    if not (np.diff(heights) > 0).all():  # SciPy has an order of its own for such merges
+        labels: Ints = _from_scipy("cut_tree")(Z, n_clusters, height)
+        return labels
+    if height is not None:
+        counts = np.searchsorted(heights, height)
+    elif n_clusters is not None:
+        counts = len(matrix) + 1 - np.asarray(n_clusters)
+    else:
+        counts = np.arange(len(matrix) + 1)
+    shape = (np.size(counts), len(matrix) + 1)
+    require_matrix(shape, message("scipy_fewer_cuts", "Give n_clusters or height, for fewer cuts."))
+    cuts = np.empty(shape, np.int64)
+    for cut, count in zip(cuts, np.ravel(counts).tolist(), strict=True):
+        cut[:] = walks.labels_after(matrix, merges < count, 1)
+    return cuts.T
+
+
+def __getattr__(name: str) -> Any:
+    if name == "__all__":
+        theirs = (name for module in _scipy_modules() for name in module.__all__)
+        return sorted({*_OWN, *_METHODS, *theirs})
+    if name.startswith("_"):
+        raise AttributeError(name)
+    return _from_scipy(name)
+
+
+def __dir__() -> list[str]:
+    return list(__getattr__("__all__"))
+
+
+def _scipy_modules() -> list[ModuleType]:
+    try:
+        return [importlib.import_module(name) for name in _SCIPY_MODULES]
+    except ImportError:
+        return []
+
+
+def _from_scipy(name: str) -> Any:
+    modules = _scipy_modules()
+    for module in modules:
+        if name in (*module.__all__, "ClusterWarning") and hasattr(module, name):
+            return getattr(module, name)
+    if modules:
+        raise AttributeError(
+            message("scipy_unknown_name", "Neither dendria nor SciPy has {name!r} here.", name=name)
+        )
+    raise ImportError(
+        message(
+            "scipy_needed",
+            "{name} would be SciPy's own. Run: pip install 'dendria[scipy]'",
+            name=name,
+        )
+    )
+
+
+def _tree_from(matrix: Floats, encoder: Encoder) -> Tree:
+    matrix = checked_matrix(matrix)
+    return Tree(matrix, range(len(matrix) + 1), Recipe("single", "", encoder))
+
+
+def _correlation(x: Floats, y: Floats) -> np.float64:
+    """Pearson's r, without a copy of either."""
+    x_mean, y_mean, sums = x.mean(), y.mean(), np.zeros(3)
+    for start, stop in spans(0, len(x), _PAIRS_AT_ONCE):
+        u, v = x[start:stop] - x_mean, y[start:stop] - y_mean
+        sums += u @ v, u @ u, v @ v
+    return np.float64(sums[0] / np.sqrt(sums[1:]).prod())
+
+
+def _takes_rows(method: str, metric: _Metric) -> bool:
+    return not LINKAGES[method].rule.needs_squares() or name_of(metric, {}) == "euclidean"
+
+
+def _rows_or_distances(y: Data, method: str, metric: _Metric) -> tuple[Encoder, Rows | Distances]:
+    y = np.asanyarray(on_host(y)) if is_table_like(y) else y
+    if y.ndim == 1:
+        return Encoder(), as_distances(y)
+    rows, name = as_rows(y, "y"), name_of(metric, {})
+    if not _takes_rows(method, metric):
         raise InputError(
             "scipy_needs_euclidean",
             "The method {method!r} needs metric='euclidean'. Or use 'average'.",
             method=method,
         )
-    if name is None and not _are_numbers(rows):  # a function may take any cells
-        return Encoder(), _as_distances(pdist(rows, metric))
-    if isinstance(rows, np.ndarray) and rows.size and looks_like_distances(_as_numbers(rows)):
+    if name is None and not are_numbers(rows):  # a function may take any cells
+        return Encoder(), as_distances(pdist(rows, metric))
+    if isinstance(rows, np.ndarray) and rows.size and looks_like_distances(as_reals(rows)):
         raise InputError(
             "scipy_given_distances",
             "This looks like a matrix of distances, not like rows. If it is, pass squareform(y); "
             "if they are rows, pass pdist(y).",
         )
     if name is None:
-        return Encoder(), _as_distances(pdist(rows, metric))
+        return Encoder(), as_distances(pdist(rows, metric))
     encoder, (rows,) = _translated(name, metric, {}, rows)
     return encoder, rows
-
-
-def _as_distances(values: Array) -> Distances:
-    """Distances that need no mending are used where they lie."""
-    values, n_rows = _as_numbers(as_matrix(values)[:, 0]), most_rows_for(len(values))
-    if values.dtype == np.float64 and values.flags.c_contiguous and values.flags.aligned:
-        # As unsigned integers, negative numbers and NaN are above every valid distance.
-        limit = np.float64(LARGEST_DISTANCE).view(np.uint64)
-        if len(values) == math.comb(n_rows, 2) and values.view(np.uint64).max(initial=0) <= limit:
-            return Distances(values, range(n_rows))
-    return Distances.from_condensed(values)
-
-
-def _as_matrix(data: Data, name: str) -> Rows:
-    """Columns go by position, so a frame loses its names."""
-    data = np.asanyarray(on_host(data)) if is_table_like(data) else data.tocsr()
-    if data.ndim != 2:
-        raise InputError(
-            "scipy_not_a_matrix",
-            "{name} must have rows and columns, but its shape is {shape}. "
-            "Give one row as [[1, 2, 3]], or one column as [[1], [2], [3]].",
-            name=name,
-            shape=data.shape,
-        )
-    return as_matrix(data) if isinstance(data, np.ma.MaskedArray | np.matrix) else data
-
-
-def _are_numbers(rows: Rows) -> bool:
-    try:
-        _as_numbers(rows)
-    except InputError:
-        return False
-    return True
-
-
-def _as_numbers(rows: Array) -> Array:
-    if rows.dtype.kind in NUMBER_DTYPES:
-        return rows
-    try:
-        return as_matrix(rows).astype(np.float64).reshape(rows.shape)
-    except (TypeError, ValueError) as error:
-        raise InputError(
-            "scipy_not_numbers", "Every cell must be a real number: {reason}", reason=str(error)
-        ) from None
 
 
 def _translated(
     name: str, metric: _Metric, keywords: Mapping[str, Any], *sets: Rows
 ) -> tuple[Encoder, Any]:
-    sets = tuple(map(_as_numbers, sets))
-    if name == "dice" and callable(metric):
+    sets = tuple(map(as_reals, sets))
+    if name == "dice" and means_function(metric):
         # SciPy hands its own function the rows as booleans, but not its compiled loop.
         _, sets = translate("jaccard", {}, *sets)
     return translate(name, keywords, *sets)
-
-
-def _check_out(out: Any, shape: tuple[int, ...]) -> None:
-    if out is None:
-        return
-    if not (isinstance(out, np.ndarray) and out.flags.carray and out.dtype == np.float64):
-        raise InputError("scipy_out_type", "out must be a writable, C-contiguous array of float64.")
-    if out.shape != shape:
-        raise InputError(
-            "scipy_out_shape",
-            "out must have the shape {shape}, not {given}.",
-            shape=shape,
-            given=out.shape,
-        )
 
 
 def _call_on(
