@@ -9,7 +9,7 @@ from sklearn.metrics import adjusted_rand_score, silhouette_score
 
 import dendria as dn
 
-from . import datasets
+from . import branch_jobs, datasets
 from .job import Contender, Job, Target
 
 KS = range(2, 21)
@@ -89,3 +89,5 @@ def jobs():
             partial(_finds_the_blobs, n_numeric=6),
         )
         yield Job(f"analyze-mixed/{n}x12", n, _mixed_frame, ours, (), target, None, verify)
+
+    yield from branch_jobs.jobs()

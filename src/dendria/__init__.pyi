@@ -27,9 +27,17 @@ from ._measures.families.quadratic import Quadratic as Quadratic
 from ._measures.scaling import standardize as standardize
 from ._projection.api import Projection as Projection
 from ._projection.api import project as project
+from ._quality.bootstrap.api import Bootstrap as Bootstrap
+from ._quality.bootstrap.api import bootstrap as bootstrap
 from ._quality.choosing.k_choice import KChoice as KChoice
 from ._quality.choosing.k_choice import choose_k as choose_k
+from ._quality.comparing import LabelComparison as LabelComparison
+from ._quality.comparing import TreeComparison as TreeComparison
+from ._quality.comparing import compare as compare
 from ._quality.cophenetic import cophenetic_correlation as cophenetic_correlation
+from ._quality.duplicates import NearDuplicates as NearDuplicates
+from ._quality.duplicates import near_duplicates as near_duplicates
+from ._quality.dynamic_cut import dynamic_cut as dynamic_cut
 from ._quality.evaluation import Quality as Quality
 from ._quality.evaluation import evaluate as evaluate
 from ._quality.leaf_order import order_leaves as order_leaves

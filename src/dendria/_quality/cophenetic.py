@@ -7,13 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dendria._distances.datasets import dataset_of
 from dendria._errors import InputError
 from dendria._jit import compiled_methods, kernel
 from dendria._jit.memory import unsigned
 from dendria._measures.blocks import Comparer
 from dendria._messages import Wording
-from dendria._quality.tree_data import placed_tree_and_space, require_whole
+from dendria._quality.tree_data import dataset_for, placed_tree_and_space, require_whole
 from dendria._space.space import Space
 from dendria._space.tiles import reduce_tiles, stripes_of
 from dendria._tree.tree import Tree
@@ -105,7 +104,7 @@ def cophenetic_correlation(tree: Tree, data: Data) -> float:
     0.982
     """
     require_whole(tree, "cophenetic_correlation")
-    tree, space = placed_tree_and_space(tree, dataset_of(data))
+    tree, space = placed_tree_and_space(tree, dataset_for(tree, data))
     space = space.take(tree.order)
     linkage = tree.linkage_matrix
     heights, n_pairs = linkage[:, HEIGHT], math.comb(len(tree), 2)

@@ -186,7 +186,7 @@ def evaluate(
     >>> quality.diameter
     array([1., 2.])
     """
-    space = checked_space(dataset_of(data), Encoder(metric, scale, missing))
+    space = checked_space(dataset_of(data, metric), Encoder(metric, scale, missing))
     return quality_of(space, *numbered_labels(labels, space.ids))
 
 

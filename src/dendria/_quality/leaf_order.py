@@ -13,12 +13,11 @@ from typing import TypeAlias
 
 import numpy as np
 
-from dendria._distances.datasets import dataset_of
 from dendria._jit import inline, kernel
 from dendria._jit.lanes import LANES, minimum
 from dendria._jit.memory import load, store, unsigned
 from dendria._messages import message
-from dendria._quality.tree_data import measured_like, require_whole
+from dendria._quality.tree_data import dataset_for, measured_like, require_whole
 from dendria._runtime.progress import stage
 from dendria._runtime.resources import require_memory, run_tasks, spans
 from dendria._tree import walks
@@ -156,7 +155,7 @@ def order_leaves(tree: Tree, data: Data) -> Tree:
     [11, 10, 2, 1, 0]
     """
     require_whole(tree, "order_leaves")
-    space = measured_like(tree, dataset_of(data))
+    space = measured_like(tree, dataset_for(tree, data))
     if len(tree) < 3:
         return tree
     purpose = message("ordering_so_many_leaves", "Ordering {n_rows:,} leaves", n_rows=len(tree))

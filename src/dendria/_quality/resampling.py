@@ -7,16 +7,16 @@ import dataclasses
 
 import numpy as np
 
-from dendria._distances.datasets import dataset_of
 from dendria._errors import InputError, require_count
 from dendria._hierarchy.building import build, sorted_source
 from dendria._messages import message
 from dendria._quality.evaluation import CLUSTER_HEADING
-from dendria._quality.tree_data import placed_tree_and_space, require_recipe
+from dendria._quality.tree_data import dataset_for, placed_tree_and_space, require_recipe
 from dendria._runtime.progress import stage
 from dendria._text.display import counted, excerpt_of_columns, first_few, html_of, summary_of
 from dendria._text.results import ReadOnlyArrays
 from dendria._tree import walks
+from dendria._tree.support import NoSupport
 from dendria._tree.tree import Tree
 from dendria._types import Array, Data, Floats, Ints
 
@@ -38,7 +38,8 @@ class Stability(ReadOnlyArrays):
     support : numpy.ndarray
         For each line of the linkage matrix, the share of resamples in which exactly that branch's
         rows formed a branch, of those resamples that held at least two of them. It is no
-        bootstrap value: leaving out rows changes no distance, so it can be 1 on pure noise.
+        bootstrap value: leaving out rows changes no distance, so it can be 1 on pure noise. Plots
+        and Newick text refuse it as labels; they take the result of `bootstrap`.
     resamples : int
 
     Examples
@@ -95,7 +96,7 @@ def stability(
     """
     n_set_aside = len(tree.recipe.set_aside) if isinstance(tree, Tree) else 0
     require_recipe(tree, "stability")
-    tree, space = placed_tree_and_space(tree, dataset_of(data))
+    tree, space = placed_tree_and_space(tree, dataset_for(tree, data))
     require_count("seed", seed, 0)
     require_count("resamples", resamples, 1)
     if len(tree) < _FEWEST_ROWS:
@@ -107,8 +108,7 @@ def stability(
         )
     labels = tree.cut(k=k, min_size=min_size).labels
     random = np.random.default_rng(seed)
-    # A set of rows is known by the sum of their random tokens.
-    tokens = random.integers(2**64, size=len(tree), dtype=np.uint64)
+    tokens = walks.row_tokens(len(tree), random)
     overlaps, found = np.zeros((2, k)), np.zeros((2, len(tree) - 1))
     with stage(message("resampling", "Resampling"), resamples) as report:
         for done in range(resamples):
@@ -118,9 +118,9 @@ def stability(
             recipe = dataclasses.replace(tree.recipe.for_rows(rows), max_height=None)
             linkage = build(sorted_source(space.take(rows)), recipe)
 
-            counted = _branch_sums(tree.linkage_matrix, kept.astype(np.uint64)) >= 2
-            branches = _branch_sums(tree.linkage_matrix, tokens * kept)
-            found += counted & np.isin(branches, _branch_sums(linkage, tokens[rows])), counted
+            counted = walks.branch_sums(tree.linkage_matrix, kept.astype(np.uint64)) >= 2
+            branches = walks.branch_sums(tree.linkage_matrix, tokens * kept)
+            found += counted & np.isin(branches, walks.branch_sums(linkage, tokens[rows])), counted
 
             least = max(1, int(_SHARE_KEPT * min_size))
             most = int(walks.large_cluster_counts(linkage, least).max())
@@ -128,16 +128,8 @@ def stability(
             overlaps += _best_overlaps(labels[rows], again.labels, k)
             report(done + 1)
     clusters, support = (total / np.maximum(tries, 1) for total, tries in (overlaps, found))
-    return Stability(clusters, np.append(support, np.zeros(n_set_aside)), resamples)
-
-
-def _branch_sums(linkage: Floats, values: Array) -> Array:
-    """The sum of the rows' values under each merge. A branch is a run of the drawn order."""
-    starts = walks.node_starts(linkage)
-    running = np.zeros(len(values) + 1, values.dtype)
-    running[starts[: len(values)] + 1] = values
-    running, starts = running.cumsum(), starts[len(values) :]
-    return running[starts + linkage[:, walks.SIZE].astype(np.int64)] - running[starts]
+    shares = np.append(support, np.zeros(n_set_aside)).view(NoSupport)
+    return Stability(clusters, shares, resamples)
 
 
 def _best_overlaps(labels: Ints, again: Ints, k: int) -> tuple[Floats, Array]:

@@ -1,6 +1,6 @@
 """Pairing a tree with the data that it was built from."""
 
-from dendria._distances.datasets import Dataset
+from dendria._distances.datasets import Dataset, dataset_of
 from dendria._distances.spaces import checked_space
 from dendria._errors import InputError
 from dendria._measures.cells import require_same_order
@@ -8,6 +8,7 @@ from dendria._measures.encoder import Encoder
 from dendria._messages import message
 from dendria._space.space import Space
 from dendria._tree.tree import Tree, placed_part, whole_linkage
+from dendria._types import Data
 
 
 def require_whole(tree: Tree, user: str) -> None:
@@ -31,6 +32,12 @@ def require_recipe(tree: Tree, user: str) -> None:
             "is unknown. Build the tree with agnes or diana.",
             user=user,
         )
+
+
+def dataset_for(tree: Tree, data: Data) -> Dataset:
+    """Data in any form, read as the tree's measure reads it."""
+    encoder = tree.recipe.encoder
+    return dataset_of(data) if encoder is None else dataset_of(data, encoder.metric)
 
 
 def placed_tree_and_space(tree: Tree, data: Dataset) -> tuple[Tree, Space]:

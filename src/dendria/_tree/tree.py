@@ -18,12 +18,13 @@ from dendria._text.results import ReadOnlyArrays, describe_rows
 from dendria._tree import walks
 from dendria._tree.clusters import Clusters
 from dendria._tree.importing import checked_ids, checked_matrix
-from dendria._tree.newick import newick, support_values
+from dendria._tree.newick import newick
 from dendria._tree.newick_reading import read_newick
 from dendria._tree.nodes import Branches, Node
 from dendria._tree.recipe import IMPORTED, Recipe
 from dendria._tree.schedule import Schedule, schedule_of
 from dendria._tree.set_aside import without_set_aside
+from dendria._tree.support import support_values
 from dendria._tree.uniqueness import is_unique
 from dendria._types import FilePath, Floats, Ids, Ints
 
@@ -219,9 +220,9 @@ class Tree(ReadOnlyArrays):
 
         Parameters
         ----------
-        support : sequence, optional
-            A bootstrap value for each line of the linkage matrix, to label the branches with. A
-            `Stability` holds none, and gives a warning and no labels.
+        support : Bootstrap or sequence, optional
+            The AU values of a `Bootstrap`, or a value for each line of the linkage matrix, label
+            the branches. The shares of a `Stability` give a warning and no labels.
 
         Examples
         --------

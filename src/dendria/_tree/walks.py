@@ -8,7 +8,7 @@ import numpy as np
 from dendria._jit import inline, kernel
 from dendria._runtime.resources import run_tasks
 from dendria._space.tiles import row_offset, stripes_of
-from dendria._types import Flags, Floats, Ints
+from dendria._types import Array, Flags, Floats, Ints
 
 HEIGHT, SIZE = 2, 3
 """Columns of the linkage matrix, after the two children."""
@@ -17,7 +17,8 @@ _PAIR_COST = 32
 
 
 @inline
-def _size(linkage: Floats, node: int) -> int:
+def size_of(linkage: Floats, node: int) -> int:
+    """The number of rows under a node of a whole tree."""
     return 1 if node <= len(linkage) else int(linkage[node - len(linkage) - 1, SIZE])
 
 
@@ -83,7 +84,7 @@ def _label(linkage: Floats, made: Flags, min_size: int, tops: Ints, numbers: Int
     count = 0
     for row in range(n_rows):
         top = tops[row]
-        if numbers[top] < 0 and _size(linkage, top) >= min_size:
+        if numbers[top] < 0 and size_of(linkage, top) >= min_size:
             numbers[top] = count
             count += 1
         tops[row] = numbers[top]
@@ -111,7 +112,7 @@ def _place_leaves(linkage: Floats, starts: Ints, separators: Ints) -> None:
     for merge in range(len(linkage) - 1, -1, -1):
         left, right = int(linkage[merge, 0]), int(linkage[merge, 1])
         starts[left] = starts[len(linkage) + 1 + merge]
-        starts[right] = starts[left] + _size(linkage, left)
+        starts[right] = starts[left] + size_of(linkage, left)
         separators[starts[right] - 1] = merge
 
 
@@ -132,18 +133,37 @@ def leaf_places(linkage: Floats) -> tuple[Ints, Ints]:
     return starts[: len(linkage) + 1], separators
 
 
+def row_tokens(n_rows: int, random: np.random.Generator) -> Array:
+    """A random number for each row, so that a set of rows is known by the sum of theirs."""
+    return random.integers(2**64, size=n_rows, dtype=np.uint64)
+
+
+def branch_sums(linkage: Floats, values: Array) -> Array:
+    """The sum of the rows' values under each merge. A branch is a run of the drawn order."""
+    starts = node_starts(linkage)
+    running = np.zeros(len(values) + 1, values.dtype)
+    running[starts[: len(values)] + 1] = values
+    running, starts = running.cumsum(), starts[len(values) :]
+    return running[starts + linkage[:, SIZE].astype(np.int64)] - running[starts]
+
+
+@inline
+def fill_joins(separators: Ints, own: int, joins: Ints) -> None:
+    """For each place, the merge that joins it to one's own: the latest of those between them."""
+    latest = 0
+    for place in range(own, len(separators)):
+        latest = joins[place + 1] = max(latest, separators[place])
+    latest = 0
+    for place in range(own - 1, -1, -1):
+        latest = joins[place] = max(latest, separators[place])
+
+
 @kernel
 def _write_cophenetic(
     heights: Floats, places: Ints, separators: Ints, span: tuple[int, int], joins: Ints, out: Floats
 ) -> None:
     for row in range(span[0], span[1]):
-        # Two leaves are joined by the latest of the merges between their places.
-        latest = 0
-        for place in range(places[row], len(separators)):
-            latest = joins[place + 1] = max(latest, separators[place])
-        latest = 0
-        for place in range(places[row] - 1, -1, -1):
-            latest = joins[place] = max(latest, separators[place])
+        fill_joins(separators, places[row], joins)
         offset = row_offset(row, len(places))
         for other in range(row + 1, len(places)):
             out[offset + other] = heights[joins[places[other]]]

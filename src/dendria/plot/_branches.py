@@ -11,7 +11,7 @@ from matplotlib.lines import Line2D
 
 from dendria._text.palette import cluster_colour
 from dendria._tree.layout import MIXED, Layout
-from dendria._tree.newick import support_values
+from dendria._tree.support import support_values
 from dendria._tree.tree import Tree
 from dendria._types import Floats, Ints
 from dendria.plot import _canvas as canvas

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from dendria._distances.datasets import Dataset, dataset_of
+from dendria._distances.datasets import Dataset
 from dendria._errors import require_count
 from dendria._measures.catalogue import measure_of
 from dendria._measures.families.balanced import count_axes
@@ -18,7 +18,12 @@ from dendria._quality.cuts import each_cut_scored, sample_of
 from dendria._quality.points import points_of
 from dendria._quality.structure.evidence import evidence_of_table
 from dendria._quality.structure.verdict import distances_have_structure, has_structure
-from dendria._quality.tree_data import measured_part, placed_tree_and_space, require_whole
+from dendria._quality.tree_data import (
+    dataset_for,
+    measured_part,
+    placed_tree_and_space,
+    require_whole,
+)
 from dendria._runtime.blas import blas_threads
 from dendria._space.space import Space
 from dendria._text.display import excerpt_of_columns, html_of
@@ -197,7 +202,7 @@ def choose_k(
     if sample_size is not None:
         require_count("sample_size", sample_size, 2)
     require_whole(tree, "choose_k")
-    dataset = dataset_of(data)
+    dataset = dataset_for(tree, data)
     tree, space = placed_tree_and_space(tree, dataset)
     require_count("min_size", min_size, 1, len(tree))
     is_clustered = shows_structure(tree, dataset, space)

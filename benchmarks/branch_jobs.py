@@ -1,0 +1,174 @@
+"""Jobs that list, walk, read, cut, test and compare trees. Their names start with "branches/"."""
+
+import io
+import shutil
+import subprocess
+import tempfile
+from functools import cache, partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+from scipy.cluster import hierarchy
+from sklearn.metrics import adjusted_rand_score, pairwise_distances
+
+import dendria as dn
+
+from . import datasets
+from .job import Contender, Job, Outcome, Target
+
+R_SCRIPT = Path(__file__).with_name("branches.R")
+PACKAGES = {"cutreeDynamic": "dynamicTreeCut", "pvclust": "pvclust"}
+
+
+@cache
+def _r_has(package):
+    command = ["Rscript", "-e", f"library({package})"]
+    return shutil.which("Rscript") and not subprocess.run(command, capture_output=True).returncode
+
+
+def _r(function, digest, *arguments, error=0):
+    """A tuple of one contender, or of none where the package is not installed."""
+
+    def run(data):
+        with tempfile.TemporaryDirectory() as folder:
+            data[0].tofile(Path(folder, "rows"))
+            numbers = map(str, (*data[0].shape, *arguments))
+            subprocess.run(["Rscript", R_SCRIPT, function, *numbers], cwd=folder, check=True)
+            reply = np.fromfile(Path(folder, "reply"))
+        return Outcome(reply[1:], seconds=float(reply[0]))
+
+    peer = Contender(f"R {function}", run, digest, error=error, is_other_program=True)
+    return (peer,) if _r_has(PACKAGES[function]) else ()
+
+
+def _expression(n, columns):
+    """Rows that follow one of eight profiles more or less closely, and their tree."""
+    random = np.random.default_rng(0)
+    profiles = random.normal(size=(8, columns))[random.integers(8, size=n)]
+    rows = profiles * random.uniform(0, 2, (n, 1)) + random.normal(size=(n, columns))
+    return rows, dn.agnes(rows, metric="correlation")
+
+
+def _by_appearance(labels):
+    return pd.factorize(labels)[0]
+
+
+def _tree(n):
+    return dn.agnes(datasets.uniform(n, 2), linkage="ward")
+
+
+def _two_trees(n):
+    rows = datasets.blobs(n, 10)
+    return dn.agnes(rows, linkage="ward"), dn.agnes(rows, linkage="average")
+
+
+def _compare(trees):
+    found = dn.compare(*trees)
+    return found.cophenetic, found.bakers_gamma
+
+
+def _compare_by_scipy(trees):
+    heights = [hierarchy.cophenet(tree.linkage_matrix) for tree in trees]
+    return stats.pearsonr(*heights)[0], stats.spearmanr(*heights)[0]
+
+
+def _branches_of_at_most(size, root, children_of, size_of):
+    waiting, sizes = [root], []
+    while waiting:
+        node = waiting.pop()
+        if size_of(node) > size:
+            waiting += children_of(node)
+        else:
+            sizes.append(size_of(node))
+    return sizes
+
+
+def _walk(matrix):
+    root = dn.Tree.from_linkage(matrix).root
+    return _branches_of_at_most(20, root, lambda node: node.children, lambda node: node.size)
+
+
+def _walk_by_scipy(matrix):
+    root = hierarchy.to_tree(matrix)
+    return _branches_of_at_most(20, root, lambda at: (at.left, at.right), lambda at: at.count)
+
+
+def _read_by_biopython(text):
+    from Bio import Phylo
+
+    return Phylo.read(io.StringIO(text), "newick")
+
+
+def _copies(n):
+    """Groups of about five rows, and the labels that say so."""
+    random = np.random.default_rng(0)
+    sources = random.integers(n // 5, size=n)
+    rows = random.normal(size=(n // 5, 32))[sources] + random.normal(size=(n, 32)) / 100
+    return rows, dn.Clusters(_by_appearance(sources), range(n))
+
+
+def _medoids_by_scikit_learn(data):
+    rows, clusters = data
+    groups = pd.Series(clusters.labels).groupby(clusters.labels).indices.values()
+    sums = (pairwise_distances(rows[group]).sum(axis=1).round(9) for group in groups)
+    return np.sort([group[found.argmin()] for group, found in zip(groups, sums, strict=True)])
+
+
+def _beside(name, sizes, make, ours, peer_name, peer, digest=np.ravel):
+    for n in sizes:
+        contenders = Contender("dendria", ours, digest), (Contender(peer_name, peer, digest),)
+        yield Job(f"branches/{name}/{n}", n, make, *contenders, Target(2))
+
+
+def jobs():
+    ours = Contender("dendria", lambda data: dn.dynamic_cut(*data[::-1]).labels, _by_appearance)
+    make, peers = partial(_expression, columns=40), _r("cutreeDynamic", _by_appearance)
+    for n in (200, 5000):
+        yield Job(f"branches/dynamic-cut/{n}x40", n, make, ours, peers, Target(10))
+
+    for n, columns, resamples in ((14, 500, 1000), (70, 900, 250)):
+        ours = Contender(
+            "dendria",
+            lambda data, count=resamples: dn.bootstrap(*data[::-1], seed=1, resamples=count).bp,
+            np.ravel,
+        )
+        peers = _r("pvclust", np.ravel, resamples, error=resamples**-0.5)
+        make = partial(_expression, columns=columns)
+        yield Job(f"branches/bootstrap/{n}x{columns}", n, make, ours, peers, Target(50))
+
+    yield from _beside(
+        "compare-trees", (100, 3000), _two_trees, _compare, "SciPy", _compare_by_scipy
+    )
+    yield from _beside(
+        "compare-labels",
+        (100, 1_000_000),
+        lambda n: np.random.default_rng(0).integers(20, size=(2, n)),
+        lambda labels: dn.compare(*labels).adjusted_rand,
+        "scikit-learn",
+        lambda labels: adjusted_rand_score(*labels),
+    )
+    yield from _beside(
+        "walk", (100, 200_000), lambda n: _tree(n).linkage_matrix, _walk, "SciPy", _walk_by_scipy
+    )
+    yield from _beside(
+        "newick",
+        (100, 100_000),
+        lambda n: _tree(n).to_newick(),
+        dn.Tree.from_newick,
+        "Biopython",
+        _read_by_biopython,
+        digest=None,
+    )
+    yield from _beside(
+        "near-duplicates",
+        (200, 100_000),
+        _copies,
+        lambda data: np.flatnonzero(dn.near_duplicates(*data[::-1]).keep),
+        "scikit-learn",
+        _medoids_by_scikit_learn,
+    )
+    for n in (100, 200_000):  # no Python library lists a schedule
+        ours = Contender("dendria", dn.Tree.schedule, None)
+        yield Job(f"branches/schedule/{n}", n, _tree, ours, (), Target(seconds=0.1))

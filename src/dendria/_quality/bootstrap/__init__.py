@@ -1,0 +1,1 @@
+"""The multiscale bootstrap of a tree's branches."""

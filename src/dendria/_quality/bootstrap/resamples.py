@@ -1,0 +1,98 @@
+"""The branches of the trees of resampled columns, in batches or one tree at a time."""
+
+import dataclasses
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from dendria._errors import InputError
+from dendria._hierarchy.building import build, sorted_source
+from dendria._measures.catalogue import find_measure
+from dendria._measures.cells import Cells
+from dendria._measures.encoder import Encoder
+from dendria._measures.families.balanced import Balanced
+from dendria._measures.families.gower import Gower
+from dendria._measures.families.minkowski import Minkowski
+from dendria._measures.ordering import canonical_order
+from dendria._measures.weights import weights_for
+from dendria._quality.bootstrap.small_trees import branches_of_each
+from dendria._quality.bootstrap.weighted_sums import SUMMED, resampled_distances
+from dendria._space.space import Space
+from dendria._tree import walks
+from dendria._tree.linkages import WARD, WITHIN, Genie, entry_of
+from dendria._tree.recipe import Recipe
+from dendria._types import Array, Floats
+
+_BATCH_PRODUCTS, _BATCH_CELLS = 2**31, 2**22
+_SMALLEST_BATCH, _LARGEST_BATCH = 4, 250
+
+
+class Builder(NamedTuple):
+    """A way to build the trees."""
+
+    branches: Callable[[Floats], Array]
+    """Given how often each column (down) is in each resample, the token sums of all their merges.
+
+    A resample in which some pair has no distance gives none.
+    """
+    batch: int | None
+    """How many resamples make a task. None if each tree is a job for all threads."""
+
+
+def builder_for(cells: Cells, recipe: Recipe, encoder: Encoder, tokens: Array) -> Builder:
+    """The quickest way for these rows, of which none is set aside."""
+    return _in_batches(cells, recipe, encoder, tokens) or Builder(
+        lambda counts: _branches_of_one(cells, recipe, encoder, tokens, counts[:, 0]), None
+    )
+
+
+def _in_batches(cells: Cells, recipe: Recipe, encoder: Encoder, tokens: Array) -> Builder | None:
+    rule = entry_of(recipe.rule).rule
+    is_lance_williams = not (
+        recipe.is_divisive or isinstance(recipe.rule, Genie) or rule.kind == WITHIN
+    )
+    measure = find_measure(encoder.metric).name if isinstance(encoder.metric, str) else ""
+    n_pairs, n_columns = math.comb(len(tokens), 2), len(cells.names)
+    batch = min(_BATCH_PRODUCTS // (n_pairs * n_columns), _BATCH_CELLS // max(n_pairs, n_columns))
+    if not is_lance_williams or measure not in SUMMED or batch < _SMALLEST_BATCH:
+        return None
+    rows, comparison = dataclasses.replace(encoder, metric="euclidean").encode(cells)
+    if comparison.extreme:
+        return None
+    order = canonical_order(rows)[0]  # so that no tie depends on the order of the rows
+    weights = np.ones(len(rows)) if recipe.row_weights is None else recipe.row_weights[order]
+    rows, tokens = rows[order], tokens[order]
+    # Ward's value for two rows grows with the harmonic mean of their weights.
+    factors = 2 / (1 / weights[np.array(np.triu_indices(len(rows), 1))]).sum(axis=0)
+
+    def branches(counts: Floats) -> Array:
+        distances = resampled_distances(measure, rows, counts)
+        if rule.needs_squares():
+            distances **= 2
+        if rule.kind == WARD:
+            distances *= factors
+        if not (is_defined := np.isfinite(distances.sum(axis=1))).all():
+            distances = distances[is_defined]
+        return branches_of_each(distances, rule, weights, tokens)
+
+    return Builder(branches, min(batch, _LARGEST_BATCH))
+
+
+def _branches_of_one(
+    cells: Cells, recipe: Recipe, encoder: Encoder, tokens: Array, counts: Floats
+) -> Array:
+    if isinstance(metric := encoder.metric, Minkowski | Gower | Balanced):  # these may name columns
+        weights = weights_for(metric.weights, cells.names) * counts
+        encoder = dataclasses.replace(encoder, metric=dataclasses.replace(metric, weights=weights))
+    else:
+        drawn = np.repeat(np.arange(len(counts)), counts.astype(np.int64)).tolist()
+        names, kinds = [cells.names[at] for at in drawn], [cells.kinds[at] for at in drawn]
+        cells = dataclasses.replace(cells, values=cells.values[:, drawn], names=names, kinds=kinds)
+    try:
+        space = Space(*encoder.encode(cells), cells.ids)
+        space.require_defined(space)
+    except InputError:  # the whole rows passed, so the fault lies in the columns that were drawn
+        return np.empty((0, len(tokens) - 1), tokens.dtype)
+    return walks.branch_sums(build(sorted_source(space), recipe), tokens)[None]

@@ -1,0 +1,91 @@
+"""The distances under many resamples at once, for measures that are sums over the columns.
+
+A resample only says how often each column counts. So a sum over the columns, for all pairs and a
+batch of resamples, is one matrix product.
+"""
+
+import functools
+from collections.abc import Callable
+from typing import TypeAlias
+
+import numpy as np
+
+from dendria._runtime.resources import spans
+from dendria._types import Flags, Floats, Ints
+
+_CACHED_CELLS = 2**16
+_FEWEST_PAIRS = 64
+_VANISHING = 1e-12  # of a row's sum of squares; what is less than that is left over from rounding
+
+_Part: TypeAlias = Callable[[Ints, Ints], Floats]
+"""Given the two rows of some pairs, a line of values for each pair, with one for each resample."""
+
+
+def _over_shared(
+    values: Floats, counts: Floats, present: Flags, digest: Callable[[Floats], Floats]
+) -> Floats:
+    """Entry (i, j) is a digest of the sums of row j's values over the columns that row i has."""
+    whole = values @ counts
+    complete = digest(whole)
+    if present.all():
+        return np.broadcast_to(complete, (len(present), *complete.shape))
+    found = np.empty((len(present), *complete.shape))
+    for row, gaps in enumerate(~present):
+        found[row] = digest(whole - values[..., gaps] @ counts[gaps]) if gaps.any() else complete
+    return found
+
+
+def _differences(term: Callable[[Floats], Floats], rows: Floats, counts: Floats) -> _Part:
+    """The sum of a term of the differences, scaled up for columns that either row lacks."""
+    present, total = rows == rows, counts[:, 0].sum()
+    if present.all():
+        return lambda first, second: term(rows[first] - rows[second]) @ counts
+    factors = _over_shared(present.astype(float), counts, present, lambda shared: total / shared)
+    return lambda first, second: (
+        np.fmax(term(rows[first] - rows[second]), 0) @ counts * factors[first, second]
+    )
+
+
+def _cosines(is_centred: bool, rows: Floats, counts: Floats) -> _Part:
+    """The cosine, or Pearson's r, over the columns that both rows have."""
+    present = rows == rows
+    cells = np.nan_to_num(rows - np.nanmean(rows, axis=1, keepdims=True) if is_centred else rows)
+    noise = _VANISHING * (cells**2).sum(axis=1, keepdims=True)
+
+    def centre_and_length(sums: Floats) -> Floats:
+        centre = is_centred * sums[1] / np.sqrt(sums[0])  # the mean, times the root of the count
+        squares = sums[2] - centre**2
+        return np.stack([centre, np.sqrt(np.where(squares > noise, squares, np.nan))], axis=1)
+
+    moments = _over_shared(np.stack([present, cells, cells**2]), counts, present, centre_and_length)
+
+    def part(first: Ints, second: Ints) -> Floats:
+        both = moments[first, second] * moments[second, first]
+        return np.asarray(((cells[first] * cells[second]) @ counts - both[:, 0]) / both[:, 1])
+
+    return part
+
+
+_squares = functools.partial(_differences, np.square)
+
+SUMMED: dict[str, tuple[Callable[[Floats, Floats], _Part], Callable[[Floats], Floats]]] = {
+    "euclidean": (_squares, np.sqrt),
+    "sqeuclidean": (_squares, np.asarray),
+    "manhattan": (functools.partial(_differences, np.abs), np.asarray),
+    "cosine": (functools.partial(_cosines, False), lambda cosine: 1 - cosine),
+    "correlation": (functools.partial(_cosines, True), lambda r: 1 - r),
+    "abs_correlation": (functools.partial(_cosines, True), lambda r: 1 - np.abs(r)),
+}
+"""For each such measure, its sums, and the distance that follows from them."""
+
+
+def resampled_distances(measure: str, rows: Floats, counts: Floats) -> Floats:
+    """A line of condensed distances for each column of counts; NaN for a pair that has none."""
+    sums_of, to_distance = SUMMED[measure]
+    first, second = np.triu_indices(len(rows), 1)
+    distances = np.empty((counts.shape[1], len(first)))
+    with np.errstate(invalid="ignore", divide="ignore"):
+        part = sums_of(rows, counts)
+        for start, stop in spans(0, len(first), _FEWEST_PAIRS + _CACHED_CELLS // max(counts.shape)):
+            distances[:, start:stop] = to_distance(part(first[start:stop], second[start:stop])).T
+    return distances

@@ -1,0 +1,134 @@
+"""The multiscale bootstrap, against pvclust and against trees that are built one by one."""
+
+from statistics import NormalDist
+
+import numpy as np
+import pandas as pd
+import pytest
+from judges import reference
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
+
+import dendria as dn
+from dendria._distances.datasets import dataset_of
+from dendria._quality.bootstrap.multiscale import fitted_values
+from dendria._quality.bootstrap.resamples import builder_for
+from dendria._tree.walks import branch_sums
+
+PVCLUST = pd.read_csv(reference.FOLDER.parent / "branches" / "pvclust.csv")
+RANDOM = np.random.default_rng(0)
+ROWS = RANDOM.normal(size=(19, 40)) + RANDOM.normal(size=(3, 40))[np.arange(19) % 3] / 2
+GAPPED = np.where(RANDOM.random(ROWS.shape) < 0.05, np.nan, ROWS)
+COUNTS = RANDOM.multinomial(50, np.full(40, 1 / 40), size=3)
+WEIGHTS = RANDOM.uniform(1, 5, 40)
+
+
+@pytest.mark.parametrize("case", ["cars", "votes"])
+def test_the_values_are_pvclusts_within_sampling_error(case):
+    if case == "cars":
+        rows, metric = reference.frame("mtcars").to_numpy(float).T, "correlation"
+    else:
+        rows = reference.frame("votes_repub").drop(["Alaska", "Hawaii"]).to_numpy(float)[:25]
+        metric = "euclidean"
+    tree, theirs = dn.agnes(rows, metric=metric, missing="pairwise"), PVCLUST[PVCLUST.case == case]
+    found = dn.bootstrap(tree, rows, seed=0, resamples=2000)
+    assert_allclose(tree.linkage_matrix[:, 2], theirs.height)
+    assert (abs(found.bp - theirs.bp) <= 4 * 2**0.5 * theirs["se.bp"] + 0.002).all()
+    assert (abs(found.au - theirs.au) <= 4 * np.hypot(found.au_error, theirs["se.au"])).all()
+    assert np.median(found.au_error[:-1] / theirs["se.au"][:-1]) == pytest.approx(1, abs=0.1)
+
+
+def test_the_fit_recovers_a_distance_and_a_curvature():
+    normal, ratios, tries = NormalDist(), np.arange(5, 15) / 10, np.full(10, 10**9)
+    shares = [[normal.cdf(0.8 * r**0.5 - 0.5 / r**0.5), 0, 1] for r in ratios]
+    bp, au, _ = fitted_values(np.multiply(shares, 10**9).round(), tries, ratios)
+    assert_allclose([bp, au], [[normal.cdf(0.3), 0, 1], [normal.cdf(1.3), 0, 1]])
+
+
+@pytest.mark.parametrize(
+    ("rows", "options", "in_batches"),
+    [
+        *[
+            (ROWS, {"linkage": linkage, "row_weights": WEIGHTS[:19]}, True)
+            for linkage in ("single", "complete", "weighted", "centroid", "median", "ward")
+        ],
+        (ROWS, {"linkage": dn.Flexible(-0.25), "scale": "zscore"}, True),
+        (ROWS, {"linkage": "generalized_ward", "metric": "correlation"}, True),
+        (ROWS + 1e6, {"metric": "correlation"}, True),
+        *[(ROWS, {"metric": name}, True) for name in ("sqeuclidean", "cosine", "abs_correlation")],
+        *[
+            (GAPPED, {"metric": name, "missing": "pairwise"}, True)
+            for name in ("euclidean", "manhattan", "cosine", "correlation")
+        ],
+        (ROWS, {"linkage": "within"}, False),
+        (ROWS, {"metric": "spearman"}, False),
+        (ROWS * 1e200, {}, False),
+    ],
+)
+def test_a_resample_gives_the_tree_of_its_columns(rows, options, in_batches):
+    recipe, tokens = dn.agnes(rows, **options).recipe, 2 ** np.arange(19, dtype=np.uint64)
+    builder = builder_for(dataset_of(rows).cells(), recipe, recipe.encoder, tokens)
+    assert (builder.batch is not None) == in_batches
+    batches = [COUNTS.T] if in_batches else COUNTS[:, :, None]
+    found = np.concatenate([builder.branches(counts.astype(float)) for counts in batches])
+    for branches, counts in zip(found, COUNTS, strict=True):
+        tree = dn.agnes(np.repeat(rows, counts, axis=1), **options)
+        assert set(branches) == set(branch_sums(tree.linkage_matrix, tokens))
+
+
+def test_weights_follow_their_columns():
+    def support(rows, p):
+        return dn.bootstrap(dn.diana(rows, metric=p), rows, seed=0, resamples=3).bp
+
+    assert_array_equal(
+        support(ROWS, dn.Minkowski(1, WEIGHTS)), support(ROWS * WEIGHTS, "manhattan")
+    )
+
+
+def test_only_the_seed_changes_the_result():
+    def support(data, seed=1, threads=2, **options):
+        with dn.resources(threads=threads):
+            return dn.bootstrap(dn.agnes(data, **options), data, seed=seed, resamples=300).au
+
+    expected = support(ROWS)
+    assert_array_equal(support(ROWS, threads=1), expected)
+    assert_array_equal(support(ROWS[::-1]), expected)
+    assert_array_equal(support(sparse.csr_array(ROWS)), expected)
+    padded = np.vstack([np.full(40, np.nan), ROWS])
+    assert_array_equal(support(padded, set_aside=[0]), [*expected, np.nan])
+    assert (support(ROWS, seed=2) != expected).any()
+
+
+@pytest.mark.parametrize("metric", ["correlation", "spearman"])
+def test_resamples_without_distances_are_counted_and_left_out(metric):
+    rows = np.vstack([ROWS[:4], np.eye(40)[0]])
+    with pytest.warns(dn.DendriaWarning, match="of 200 resamples some rows had no distance"):
+        found = dn.bootstrap(dn.agnes(rows, metric=metric), rows, seed=0, resamples=20)
+    assert found.bp[-1] == 1
+    assert ((found.au >= 0) & (found.au <= 1)).all()
+
+
+def test_only_bootstrap_values_label_branches():
+    tree = dn.agnes(ROWS)
+    found = dn.bootstrap(tree, ROWS, seed=0, resamples=50)
+    assert tree.to_newick(found) == tree.to_newick(found.au) != tree.to_newick(found.bp)
+    shares = dn.stability(tree, ROWS, k=2, seed=0, resamples=2).support
+    for support in (shares, (100 * shares).round()):
+        with pytest.warns(dn.DendriaWarning, match="dn.bootstrap"):
+            assert tree.to_newick(support) == tree.to_newick()
+    assert type(shares.mean()) is np.float64
+
+
+@pytest.mark.parametrize(
+    ("data", "options", "fault"),
+    [
+        (dn.Distances.from_condensed([1, 2, 3]), {}, "Pass the rows"),
+        (ROWS, {"connectivity": np.ones((19, 19))}, "connectivity"),
+        (ROWS.T, {"metric": "mahalanobis"}, "takes the columns as a whole"),
+        (ROWS[:, :2], {}, "not 19 and 2"),
+        (ROWS[:2], {}, "not 2 and 40"),
+    ],
+)
+def test_what_cannot_be_resampled_is_refused(data, options, fault):
+    with pytest.raises(dn.InputError, match=fault):
+        dn.bootstrap(dn.agnes(data, **options), data, seed=0)
