@@ -26,13 +26,14 @@ _MOST_CELLS = 100_000_000  # Calamine itself refuses more
 _MANY_CELLS, _SPARSEST = 2_000_000, 50  # a sheet that spans so many, and so many for each filled
 _CELL_BYTES = 32
 _BYTES_A_CELL_TAG = 50  # roughly
-_PIECE_BYTES = 2**20
+_PIECE_BYTES, _TAIL_BYTES = 2**18, 2**11
 
 _FILLED_XLSX_CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,3})(\d+)"[^<>/]*>')
 _FAR_XLSX_CELL = re.compile(rb'r="[A-Z](?:[A-Z]|\d{6})')
 _ODS_TAG = re.compile(rb"<table:(?:covered-)?table(|-row|-cell)(?=[\s/>])([^<>]*)")
 _ODS_REPEATS = re.compile(rb'-repeated="(\d+)"')
 _ODS_SPANS = re.compile(rb'(rows|columns)-spanned="(\d+)"')
+_MERGED = re.compile(rb"""mergeCell\s+ref=["']([A-Z]+)(\d+):([A-Z]+)(\d+)""")
 _HIDDEN = re.compile(rb'<(?:\w+:)?(?:row|col) [^<>]*\bhidden="(?:1|true)"')
 
 
@@ -121,16 +122,16 @@ def _pieces_of(archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> Iterator[byte
     with archive.open(part) as stream:
         unfinished = b""
         while piece := stream.read(_PIECE_BYTES):
-            whole, _, rest = (unfinished + piece).rpartition(b">")
-            unfinished = rest[-_PIECE_BYTES:]
-            yield whole + b">"
+            end = piece.rfind(b">") + 1
+            yield unfinished + memoryview(piece)[:end]
+            unfinished = piece[end:]
 
 
 def _xlsx_extent(pieces: Iterable[bytes]) -> Extent:
     extent = Extent()
     for piece in pieces:
         # Near the corner, the last rows of a piece tell enough.
-        start = 0 if _FAR_XLSX_CELL.search(piece) else max(0, len(piece) - _PIECE_BYTES // 16)
+        start = 0 if _FAR_XLSX_CELL.search(piece) else max(0, len(piece) - _TAIL_BYTES)
         extent.n_filled += start // _BYTES_A_CELL_TAG
         if found := _FILLED_XLSX_CELL.findall(piece, start):
             columns, rows = zip(*found, strict=True)
@@ -139,6 +140,10 @@ def _xlsx_extent(pieces: Iterable[bytes]) -> Extent:
             extent.n_filled += len(found)
         if b'hidden="' in piece and _HIDDEN.search(piece):
             extent.has_hidden = True
+        if b"mergeCell" in piece:  # asked for these, Calamine would parse the sheet twice
+            for left, top, right, bottom in _MERGED.findall(piece):
+                first = (int(top) - 1, _column_number(left) - 1)
+                extent.merged.append((first, (int(bottom) - 1, _column_number(right) - 1)))
     return extent
 
 

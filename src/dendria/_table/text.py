@@ -35,8 +35,7 @@ _COMMENT = re.compile(r"#[ #]")
 _BYTES_A_LISTED_CELL, _BYTES_A_PACKED_CELL = 64, 24
 _ARROW_BYTES = 2**17  # a shorter file is split before Arrow has loaded
 _END_BYTES = 2**11
-_BLOCK_BYTES_A_COLUMN = 2**18
-_MANY_ROWS = 100_000
+_ROWS_A_BLOCK = 2**14
 
 
 def text_grid(
@@ -222,8 +221,8 @@ def _packed_grid(content: bytes, separator: str, has_quotes: bool) -> Grid | Non
     if (width := max(map(len, [*above, *below]))) < 2:
         return None
     pieces = np.array_split(np.frombuffer(content, np.uint8), 1 + len(content) // 2**20)
-    n_lines = sum(np.count_nonzero(piece == ord("\n")) for piece in pieces)  # count() is slower
-    require_room_for_cells(width * int(n_lines), _BYTES_A_PACKED_CELL)
+    n_lines = sum(int(np.count_nonzero(piece == ord("\n"))) for piece in pieces)  # beats count()
+    require_room_for_cells(width * n_lines, _BYTES_A_PACKED_CELL)
 
     def filled_up(rows: list[list[str]]) -> bytes:
         text = io.StringIO(newline="")
@@ -234,8 +233,10 @@ def _packed_grid(content: bytes, separator: str, has_quotes: bool) -> Grid | Non
     parts: list[bytes | memoryview] = [content]
     if any(len(row) < width for row in (*above, *below)):
         parts = [filled_up(above), memoryview(content)[start:stop], filled_up(below)]
+    # Each column of a block has a cost of its own, so a block is so many rows and not bytes.
+    block_size = min(len(content) * _ROWS_A_BLOCK // n_lines + 2**20, 2**27)
     try:
-        columns = _packed_columns(parts, separator, width, has_quotes)
+        columns = _packed_columns(parts, separator, width, has_quotes, block_size)
     except ValueError:
         return None
     widths = np.full(len(columns[0]), width)
@@ -263,7 +264,11 @@ def _row_start(content: bytes, quotes: Ints, near: int) -> int:
 
 
 def _packed_columns(
-    parts: Sequence[bytes | memoryview], separator: str, width: int, has_quotes: bool
+    parts: Sequence[bytes | memoryview],
+    separator: str,
+    width: int,
+    has_quotes: bool,
+    block_size: int,
 ) -> list[ArrowTexts]:
     import pyarrow as pa
     from pyarrow import csv as arrow_csv
@@ -273,20 +278,15 @@ def _packed_columns(
         delimiter=separator, newlines_in_values=has_quotes, ignore_empty_lines=False
     )
     converting = arrow_csv.ConvertOptions(column_types=types, check_utf8=False)
-    # Each column of a block has a cost of its own, and each thread needs some blocks.
-    size = sum(map(len, parts))
-    block_size = max(2**19, min(_BLOCK_BYTES_A_COLUMN * width, size // 4, 2**28))
+    is_long = sum(map(len, parts)) > block_size
     reading = arrow_csv.ReadOptions(
-        column_names=list(types),
-        block_size=block_size,
-        use_threads=size > block_size and thread_count() > 1,
+        column_names=list(types), block_size=block_size, use_threads=is_long and thread_count() > 1
     )
     table = pa.concat_tables(
         arrow_csv.read_csv(pa.py_buffer(part), reading, parsing, converting)
-        for part in filter(len, parts)
+        for part in (filter(len, parts) if is_long else [b"".join(parts)])
     )
-    is_short = len(table) < _MANY_ROWS  # then one chunk is quicker to work on than several
-    return [*map(ArrowTexts, (table.combine_chunks() if is_short else table).columns)]
+    return [*map(ArrowTexts, table.columns)]
 
 
 def _comments(rows: Sequence[list[str]], separator: str, header_row: int | None) -> list[int]:

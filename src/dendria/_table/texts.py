@@ -17,6 +17,7 @@ from dendria._table.cells import cell_text, plain_numbers
 from dendria._types import Array, Flags, Floats, Ints
 
 Rows: TypeAlias = slice | Ints
+"""Some of the rows, in their order and each once."""
 
 READING = message("reading_table", "Reading")
 
@@ -136,10 +137,11 @@ class ArrowTexts(Texts):
             return ArrowTexts(self._cells[rows])
         import pyarrow as pa
 
-        places = pa.py_buffer(np.ascontiguousarray(rows, np.int64))
-        return ArrowTexts(
-            self._cells.take(pa.Array.from_buffers(pa.int64(), len(rows), [None, places]))
-        )
+        is_wanted = np.zeros(len(self), bool)
+        is_wanted[rows] = True
+        # Unlike `take`, a filter does not join the chunks first.
+        mask = pa.Array.from_buffers(pa.bool_(), len(self), [None, _bits(is_wanted)])
+        return ArrowTexts(self._cells.filter(mask))
 
     def tolist(self) -> Sequence[str]:
         """See `Texts`."""
@@ -235,9 +237,15 @@ class _Chunk(NamedTuple):
         """A number for each flag, or ValueError. It is arbitrary where the flag is false."""
         import pyarrow as pa
 
-        buffers = (np.packbits(wanted, bitorder="little"), self.starts, self.text)
-        cells = pa.Array.from_buffers(pa.large_string(), len(wanted), [*map(pa.py_buffer, buffers)])
+        buffers = [_bits(wanted), pa.py_buffer(self.starts), pa.py_buffer(self.text)]
+        cells = pa.Array.from_buffers(pa.large_string(), len(wanted), buffers)
         return np.frombuffer(cells.cast(pa.float64()).buffers()[1], np.float64, len(wanted))
+
+
+def _bits(flags: Flags) -> Any:
+    import pyarrow as pa
+
+    return pa.py_buffer(np.packbits(flags, bitorder="little"))
 
 
 Cells: TypeAlias = Array | Texts

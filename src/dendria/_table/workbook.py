@@ -3,7 +3,6 @@
 import dataclasses
 import io
 from collections.abc import Iterable
-from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -19,7 +18,7 @@ from dendria._table.sheet import quoted
 from dendria._table.texts import MixedCells
 
 if TYPE_CHECKING:
-    from python_calamine import CalamineSheet, CalamineWorkbook
+    from python_calamine import CalamineWorkbook
 
 WORKBOOK_STARTS = (ZIP_START, b"\xd0\xcf\x11\xe0")
 
@@ -36,9 +35,7 @@ def workbook_grid(content: bytes, sheet: str | int | None, notes: list[Message])
         extents = dict(zip(book.sheet_names, found, strict=False))
         grids = {}
         for name in _sheet_names(book, sheet):
-            extent = extents.setdefault(name, Extent())
-            extent.require_room()
-            grids[name] = _sheet_grid(_load(book, name), extent)
+            grids[name] = _sheet_grid(book, name, extents.get(name))
     except (DendriaError, MemoryError, KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # damage can surface as any error; Rust's are not Exceptions
@@ -57,7 +54,7 @@ def workbook_grid(content: bytes, sheet: str | int | None, notes: list[Message])
         return grid_of([], np.arange(0))
     if others := [name for name, size in sizes.items() if size and name != chosen]:
         notes.append(LARGEST_SHEET_READ(sheet=chosen, others=quoted(others)))
-    if extents[chosen].has_hidden:
+    if chosen in extents and extents[chosen].has_hidden:
         notes.append(HIDDEN_CELLS_READ())
     return dataclasses.replace(grids[chosen], worksheet=Worksheet(content, chosen))
 
@@ -82,18 +79,11 @@ def _sheet_names(book: "CalamineWorkbook", sheet: str | int | None) -> list[str]
     )
 
 
-def _load(book: "CalamineWorkbook", name: str) -> "CalamineSheet":
-    from python_calamine import MergedCellsNotSupported
-
-    try:
-        return interruptibly(lambda: book.get_sheet_by_name(name, load_merged_cells=True))
-    except MergedCellsNotSupported:  # OpenDocument
-        return book.get_sheet_by_name(name, load_merged_cells=False)
-
-
-def _sheet_grid(sheet: "CalamineSheet", extent: Extent) -> Grid:
-    from python_calamine import MergedCellsNotLoaded, MergedCellsNotSupported
-
+def _sheet_grid(book: "CalamineWorkbook", name: str, extent: Extent | None) -> Grid:
+    """Of xls and xlsb, the extent is not known beforehand."""
+    if extent is not None:
+        extent.require_room()
+    sheet = interruptibly(lambda: book.get_sheet_by_name(name, load_merged_cells=extent is None))
     height, width = (last + 1 for last in sheet.end or (0, 0))
     purpose = message(
         "sheet_of_size",
@@ -104,10 +94,7 @@ def _sheet_grid(sheet: "CalamineSheet", extent: Extent) -> Grid:
     )
     require_available(_BYTES_A_CELL * height * width, purpose, STRAY_REMEDY)
     values = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-    merged = extent.merged
-    with suppress(MergedCellsNotLoaded, MergedCellsNotSupported):
-        merged = sheet.merged_cell_ranges or merged
-    _fill_down(values, merged)
+    _fill_down(values, sheet.merged_cell_ranges if extent is None else extent.merged)
     return grid_of(values, np.arange(1, len(values) + 1), MixedCells)
 
 
