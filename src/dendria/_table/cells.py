@@ -4,7 +4,7 @@ import datetime
 import decimal
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
@@ -38,21 +38,8 @@ _SPREADSHEET_ERRORS = {
 }
 _NEVER_A_CATEGORY = _SPREADSHEET_ERRORS | {
     *("", "N/A", "n/a", "N/a", "n.a.", "N.A.", "NaN", "nan", "NULL", "null", "<NA>", r"\N"),
-    *(
-        "?",
-        ".",
-        "/",
-        "--",
-        "–",
-        "—",
-        "——",
-        "缺失",
-        "-nan",
-        "-NaN",
-        "-nan(ind)",
-        "1.#QNAN",
-        "-1.#IND",
-    ),
+    *("?", ".", "/", "--", "–", "—", "——", "缺失"),
+    *("-nan", "-NaN", "-nan(ind)", "1.#QNAN", "-1.#IND"),
 }
 _NO_NUMBER = {mark.casefold() for mark in _NEVER_A_CATEGORY} | {
     *("na", "-", "..", "...", "…", "none", "nil", "missing", "unknown", "nat"),
@@ -177,7 +164,7 @@ def lacks_number(text: str, marks: Collection[str] | None = None) -> bool:
     return text.casefold() in _NO_NUMBER if marks is None else not text or text in marks
 
 
-def category_marks(spellings: Iterable[str], marks: Collection[str] | None = None) -> set[str]:
+def category_marks(spellings: Collection[str], marks: Collection[str] | None = None) -> set[str]:
     """What says "missing" in a column of these categories.
 
     Far less does than among numbers: "None" and "unknown" are answers, NA beside EU is a region,
@@ -185,13 +172,14 @@ def category_marks(spellings: Iterable[str], marks: Collection[str] | None = Non
     """
     if marks is not None:
         return {"", *marks}
-    others = set(spellings) - _NEVER_A_CATEGORY - {"NA", "-"}
-    among_codes = bool(others) and all(
-        1 < len(other) <= 5 and other.isupper() and yes_or_no(other) is None for other in others
+    found = _NEVER_A_CATEGORY | {"NA", "-"}
+    is_code = (
+        1 < len(other) <= 5 and other.isupper() and yes_or_no(other) is None
+        for other in spellings
+        if other not in found
     )
-    found = set(_NEVER_A_CATEGORY)
-    if not among_codes:
-        found.add("NA")
-    if "+" not in others:
-        found.add("-")
+    if next(is_code, False) and all(is_code):
+        found.remove("NA")
+    if "+" in spellings:
+        found.remove("-")
     return found

@@ -28,7 +28,7 @@ _NUMERAL = re.compile(
     re.ASCII,
 )
 _INFINITY = re.compile(r"[-+]?(inf|infinity|∞)", re.IGNORECASE)
-_CLEAR_POINT = re.compile(r"-?[0-9]+\.(?:[0-9]{4,}|[0-9][0-9]?)")  # cannot be parting thousands
+_CLEAR_MARK = re.compile(r"-?[0-9]+([.,])(?:[0-9]{4,}|[0-9][0-9]?)")  # cannot part thousands
 _CLOCK = re.compile(r"([0-9]{1,3}):([0-5][0-9])(?::([0-5][0-9](?:\.[0-9]+)?))?")
 _LAP = re.compile(r"([0-9]{1,3}):([0-5][0-9]\.[0-9]+)")
 MAY_BE_QUANTITY = re.compile(
@@ -36,7 +36,7 @@ MAY_BE_QUANTITY = re.compile(
     r"|nov|dec)[a-z.]* +\d"
 )
 """Matches the start of every number and date, and turns down most words at once."""
-_CELLS_AT_ONCE = 256
+_CELLS_AT_ONCE = 64
 _FRACTIONS = {"%": 100, "‰": 1000}
 _UNGROUP = str.maketrans("", "", ".,'’ ")
 
@@ -66,8 +66,8 @@ class Numeral(NamedTuple):
 
 def parse_numeral(text: str) -> Numeral | None:
     """The number in a cell, or None if it holds something else."""
-    if _CLEAR_POINT.fullmatch(text):
-        return Numeral({".": float(text)})
+    if clear := _CLEAR_MARK.fullmatch(text):
+        return Numeral({clear[1]: float(text.replace(",", "."))})
     text = tidy(text)
     if clock := _CLOCK.fullmatch(text):
         seconds = 3600 * int(clock[1]) + 60 * int(clock[2]) + float(clock[3] or 0)
@@ -99,10 +99,13 @@ def likely_decimal(fields: Iterable[Field], separator: str | None) -> str | None
     """The decimal mark that the text of all the columns points to, if it points to one."""
     shown: set[str] = set()
     doubtful = False
-    for numeral in (numeral for field in fields for numeral in _numerals_with_marks(field, shown)):
-        if len(numeral.readings) == 1:
-            shown.update(numeral.readings)
-        doubtful = doubtful or (numeral.ambiguous and abs(numeral.readings["."]) >= 1000)
+    for text in (text for field in fields for text in _texts_with_marks(field, shown)):
+        if clear := _CLEAR_MARK.fullmatch(text):
+            shown.add(clear[1])
+        elif MAY_BE_QUANTITY.match(text) and (numeral := parse_numeral(text)):
+            if len(numeral.readings) == 1:
+                shown.update(numeral.readings)
+            doubtful = doubtful or (numeral.ambiguous and abs(numeral.readings["."]) >= 1000)
     if shown:
         return shown.pop() if len(shown) == 1 else None
     if separator == ",":
@@ -111,23 +114,20 @@ def likely_decimal(fields: Iterable[Field], separator: str | None) -> str | None
     return None if doubtful or separator == ";" else "."
 
 
-def _numerals_with_marks(field: Field, shown: set[str]) -> Iterator[Numeral]:
+def _texts_with_marks(field: Field, shown: set[str]) -> Iterator[str]:
     """Those of a column's texts that can still add to the marks which are `shown` so far."""
-    cells = field.cells
-    if not isinstance(cells, Texts):
+    if not isinstance(cells := field.cells, Texts):
         return
-    has_commas = field.rest.cells.contains(",")
-    if not has_commas and ("." in shown or not cells.contains(".")):
+    if field.rest.cells.contains(","):
+        yield from (text for text in field.rest.cells.distinct[0] if "," in text)
+    if "." in shown or not cells.contains("."):
         return
     if cells.typed is not None:
         cells = cells[np.flatnonzero(~cells.typed)]
     for start in range(0, len(cells), _CELLS_AT_ONCE):
-        for text in cells[start : start + _CELLS_AT_ONCE]:
-            if ("," in text or "." in text) and MAY_BE_QUANTITY.match(text):
-                if numeral := parse_numeral(text):
-                    yield numeral
-                if len(shown) == 2 or ("." in shown and not has_commas):
-                    return
+        yield from (text for text in cells[start : start + _CELLS_AT_ONCE] if "." in text)
+        if "." in shown:
+            return
 
 
 def settle_numerals(

@@ -10,7 +10,7 @@ import numpy as np
 
 from dendria._errors import InputError
 from dendria._messages import Argument, Message
-from dendria._table.cells import lacks_number, spelling, yes_or_no
+from dendria._table.cells import lacks_number, spelling, spellings, yes_or_no
 from dendria._table.column import DECLARING
 from dendria._table.dates import DateReadings, parse_date, settle_dates
 from dendria._table.notes import (
@@ -43,11 +43,8 @@ class _Written(NamedTuple):
     dates: dict[str, DateReadings]
     days: dict[str, float]
     """The dates that begin with the year, and so have one reading."""
-
-    def words(self) -> list[str]:
-        """The texts that are no quantity."""
-        found = self.numerals.keys() | self.dates.keys() | self.days.keys()
-        return list(filterfalse(found.__contains__, self.texts))
+    words: list[str]
+    """The texts that are no quantity."""
 
     def count(self, texts: Iterable[str]) -> int:
         """How many cells hold one of these."""
@@ -56,18 +53,22 @@ class _Written(NamedTuple):
 
 
 def _written(part: Part) -> _Written:
-    rows, (texts, which) = part.rows, part.cells.distinct
-    found = _Written(rows, texts, which, {}, {}, {})
-    if not (candidates := list(filter(MAY_BE_QUANTITY.match, texts))):
-        return found
-    with suppress(ValueError):  # a day that no month has; it is then a word
-        standard = list(filter(_ISO_DATE.fullmatch, candidates))
-        found.days.update(zip(standard, days_of(standard).tolist(), strict=True))
-    for text in filterfalse(found.days.__contains__, candidates):
-        if numeral := parse_numeral(text):
+    texts, which = part.cells.distinct
+    found = _Written(part.rows, texts, which, {}, {}, {}, [])
+    if not any(map(MAY_BE_QUANTITY.match, texts)):
+        return found._replace(words=list(texts))
+    if standard := list(filter(_ISO_DATE.fullmatch, texts)):
+        with suppress(ValueError):  # a day that no month has; it is then a word
+            found.days.update(zip(standard, days_of(standard).tolist(), strict=True))
+    for text in filterfalse(found.days.__contains__, texts):
+        if not MAY_BE_QUANTITY.match(text):
+            found.words.append(text)
+        elif numeral := parse_numeral(text):
             found.numerals[text] = numeral
         elif date := parse_date(text):
             found.dates[text] = date
+        else:
+            found.words.append(text)
     return found
 
 
@@ -95,12 +96,11 @@ def _are_codes(cells: Texts) -> bool:
         text = spelling(text)
         if not text.isdigit() or not (len(text) > _EXACT_DIGITS or text.startswith("0", 0, -1)):
             return False
-    width, padded = 0, False
-    for text in filterfalse(lacks_number, map(spelling, cells.distinct[0])):
-        if not text.isdigit() or width not in (0, len(text)):
-            return False
-        width, padded = len(text), padded or text.startswith("0")
-    return width > _EXACT_DIGITS or (width > 1 and padded)
+    codes = list(filterfalse(lacks_number, spellings(cells.distinct[0])))
+    if len(widths := {*map(len, codes)}) != 1 or not "".join(codes).isdigit():
+        return False
+    (width,) = widths
+    return width > _EXACT_DIGITS or (width > 1 and min(codes).startswith("0"))
 
 
 def holds_quantities(field: Field, conventions: Conventions) -> bool:
@@ -120,7 +120,7 @@ def _mostly_quantities(field: Field, cells: Texts, conventions: Conventions) -> 
     n_plain = len(cells) - len(rest.which)
     if not (n_plain or rest.numerals or rest.dates or rest.days):
         return False
-    words = [text for text in rest.words() if not lacks_number(text, conventions.missing_marks)]
+    words = [text for text in rest.words if not lacks_number(text, conventions.missing_marks)]
     if not words:
         return True
     plain = np.unique(cells.numbers[~np.isnan(cells.numbers)])
@@ -178,12 +178,12 @@ def _with_written(
         written = _written(Part(rows := np.flatnonzero(~typed), cells[rows]))
     if not written.texts:
         return values
-    marks = [text for text in written.words() if lacks_number(text, stated)]
+    marks = [text for text in written.words if lacks_number(text, stated)]
     if stated:
         marks += [text for text in written.texts if spelling(text) in stated]
     missing = set(marks)
     numerals = {text: found for text, found in written.numerals.items() if text not in missing}
-    if strays := [text for text in written.words() if text not in missing]:
+    if strays := [text for text in written.words if text not in missing]:
         _pass_over(field, strays, written.count(strays), conventions, notes)
     values = values.copy()
     values[written.rows] = np.nan

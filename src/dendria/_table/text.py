@@ -1,5 +1,6 @@
 """Delimited text: its encoding, its separator and its rows."""
 
+import codecs
 import contextlib
 import csv
 import dataclasses
@@ -47,9 +48,7 @@ def text_grid(
 ) -> Grid:
     """The cells of a text file, as they are written."""
     require_available(3 * len(content), message("reading_text", "Reading the text"), READING_REMEDY)
-    encoding = encoding or detect_encoding(content, notes)
-    if encoding != "utf-8" or not content.isascii():
-        content = decode(content, encoding).encode()
+    content = as_utf8(content, encoding, notes)
     separator, content = _split_separator(content, separator)
     has_quotes = b'"' in content
     padded = separator == " " or (has_quotes and f'{separator} "'.encode() in content)
@@ -69,8 +68,22 @@ def text_grid(
     return dataclasses.replace(grid, separator=separator)
 
 
-def detect_encoding(content: bytes, notes: list[Message]) -> str:
-    """The encoding of a text file."""
+def as_utf8(content: bytes, encoding: str | None, notes: list[Message]) -> bytes:
+    """The text of a file in UTF-8, without a byte-order mark."""
+    if not encoding and (encoding := _detect_encoding(content, notes)) == "utf_8":
+        return content.removeprefix(codecs.BOM_UTF8)
+    try:
+        return content.decode(encoding).removeprefix("\ufeff").encode()
+    except (LookupError, UnicodeError) as error:
+        raise InputError(
+            "wrong_encoding",
+            "The file cannot be read as {encoding!r}: {detail}.",
+            encoding=encoding,
+            detail=str(error),
+        ) from None
+
+
+def _detect_encoding(content: bytes, notes: list[Message]) -> str:
     import charset_normalizer
 
     # Left to itself, it would obey a cell that reads "charset=windows-1252", and turn down a short
@@ -79,7 +92,8 @@ def detect_encoding(content: bytes, notes: list[Message]) -> str:
         content, cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False
     )
     # Text is never valid UTF-8 by chance, however much it may also resemble Chinese.
-    is_utf8 = any("utf_8" in match.could_be_from_charset for match in matches)
+    if any("utf_8" in match.could_be_from_charset for match in matches):
+        return "utf_8"
     if (match := matches.best()) is None:
         raise InputError(
             "unknown_encoding",
@@ -87,22 +101,9 @@ def detect_encoding(content: bytes, notes: list[Message]) -> str:
             "Name its encoding ({option}).",
             option=Argument("encoding"),
         )
-    if not is_utf8 and not match.encoding.startswith("utf"):
+    if not match.encoding.startswith("utf"):
         notes.append(READ_IN_ENCODING(encoding=match.encoding))
-    return "utf-8" if is_utf8 else match.encoding
-
-
-def decode(content: bytes, encoding: str) -> str:
-    """The text of a file, without its byte-order mark."""
-    try:
-        return content.decode(encoding).removeprefix("\ufeff")
-    except (LookupError, UnicodeDecodeError) as error:
-        raise InputError(
-            "wrong_encoding",
-            "The file cannot be read as {encoding!r}: {detail}.",
-            encoding=encoding,
-            detail=str(error),
-        ) from None
+    return match.encoding
 
 
 def _split_separator(content: bytes, separator: str | None) -> tuple[str, bytes]:
@@ -250,9 +251,11 @@ def _packed_grid(content: bytes, separator: str, has_quotes: bool) -> Grid | Non
 
 def _is_well_quoted(content: bytes, quotes: Ints, separator: str) -> bool:
     """Whether each quotation mark opens a cell, closes one or is doubled. Arrow does not check."""
-    beside = np.concatenate([quotes[::2] - 1, quotes[1::2] + 1])
-    outside = np.frombuffer(content, np.uint8)[beside[(beside >= 0) & (beside < len(content))]]
-    return len(quotes) % 2 == 0 and bool(np.isin(outside, [*f'{separator}\r\n"'.encode()]).all())
+    data = np.frombuffer(content, np.uint8)
+    # At either end of the file, the clipped place is that of the mark itself.
+    beside = (data.take(at, mode="clip").tobytes() for at in (quotes[::2] - 1, quotes[1::2] + 1))
+    allowed = f'{separator}\r\n"'.encode()
+    return len(quotes) % 2 == 0 and not b"".join(beside).translate(None, allowed)
 
 
 def _row_start(content: bytes, quotes: Ints, near: int) -> int:

@@ -20,7 +20,7 @@ from dendria._table.frames import sheet_of_frame, sheet_of_matrix
 from dendria._table.limits import FEWER_CELLS, is_address_space_capped, require_cells, unreadable
 from dendria._table.pair_file import NUMPY_START
 from dendria._table.sheet import Field, Sheet
-from dendria._table.text import decode, detect_encoding
+from dendria._table.text import as_utf8
 from dendria._table.texts import cells_of
 
 _STATA_START = re.compile(rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01\x00")
@@ -53,7 +53,7 @@ def _by_first_bytes(content: bytes, encoding: str | None, notes: list[Message]) 
     if _STATA_START.match(content):
         return _labelled("read_dta", content, encoding)
     if _ARFF_START.match(content):
-        return arff_sheet(decode(content, encoding or detect_encoding(content, notes)))
+        return arff_sheet(as_utf8(content, encoding, notes).decode())
     return None
 
 
