@@ -49,7 +49,7 @@ class Case(NamedTuple):
         return self.analysis.clusters.labels
 
 
-_folder = cache(tempfile.TemporaryDirectory)  # lasts until the process ends
+scratch_folder = cache(tempfile.TemporaryDirectory)  # lasts until the process ends
 
 
 def _named(cells):
@@ -64,7 +64,7 @@ def _case(kind, n):
 
 
 def with_file(suffix, kind, n):
-    case, path = _case(kind, n), Path(_folder().name, f"{kind}-{n}{suffix}")
+    case, path = _case(kind, n), Path(scratch_folder().name, f"{kind}-{n}{suffix}")
     frame = pd.DataFrame(case.rows).add_prefix("x")
     if suffix == ".dendria":
         case.analysis.save(path)

@@ -209,6 +209,16 @@ class TestLayouts:
         with pytest.raises(dn.InputError, match="in row 2 is closed only in row 22"):
             read("\n".join(rows))
 
+    @pytest.mark.parametrize("ending", ["\r", "\r\n"])
+    def test_comments_and_spaces_with_any_line_ending(self, read, ending):
+        table = read(ending.join(["# sizes, in cm", "name x y", "cat 1 2", "dog 3 5", ""]))
+        assert (table.ids, table.values.tolist()) == (("cat", "dog"), [[1, 2], [3, 5]])
+
+    def test_a_matrix_with_its_names_on_the_right(self, read):
+        table = read("c,b,a,\n3,2,0,a\n4,0,2,b\n0,4,3,c\n")
+        assert (table.holds_distances, table.ids) == (True, ("a", "b", "c"))
+        assert table.values.tolist() == [[0, 2, 3], [2, 0, 4], [3, 4, 0]]
+
     def test_blanks_in_one_column(self, read):
         assert_array_equal(read("x\n4\n\n7\n9\n\n").values[:, 0], [4, nan, 7, 9])
 

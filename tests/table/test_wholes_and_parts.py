@@ -45,6 +45,12 @@ def test_a_near_copy_of_a_column_is_no_sum(read):
     assert not notes_of(read(frame.to_csv(index=False)), "column_is_sum")
 
 
+def test_a_column_that_is_mostly_zero_is_no_sum(read):
+    rare = np.r_[np.zeros(26), 1:6]
+    frame = pd.DataFrame({"a": np.zeros(31), "b": np.zeros(31), "c": rare})
+    assert not notes_of(read(frame.to_csv(index=False)), "column_is_sum")
+
+
 @pytest.mark.parametrize("writer", ["to_csv", "to_excel", "to_parquet"])
 def test_rows_are_left_out_by_name(writer):
     getattr(YEARBOOK, writer)(file := io.BytesIO())

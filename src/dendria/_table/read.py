@@ -1,7 +1,6 @@
 """Reading a table from a file."""
 
 import contextlib
-import dataclasses
 import gc
 from collections.abc import Collection, Hashable, Iterator, Sequence
 
@@ -134,7 +133,7 @@ def read_table(
     strict
         If False, a few words in a column of numbers are read as missing cells, with a note.
     verbatim
-        Keep a workbook itself, so that `write_clusters` can copy its number formats.
+        Has no effect: a table always keeps its workbook, and so its number formats.
 
     Raises
     ------
@@ -206,7 +205,6 @@ def read_table(
     if source is None:
         if content.startswith(WORKBOOK_STARTS):
             grid = workbook_grid(content, sheet, notes)
-            grid = grid if verbatim else dataclasses.replace(grid, worksheet=None)
         else:
             grid = text_grid(content, encoding, separator, header_row or None, notes)
         source = _read_grid(grid, header_row, stated, distances, notes)

@@ -70,8 +70,10 @@ def text_grid(
 
 def as_utf8(content: bytes, encoding: str | None, notes: list[Message]) -> bytes:
     """The text of a file in UTF-8, without a byte-order mark."""
-    if not encoding and (encoding := _detect_encoding(content, notes)) == "utf_8":
-        return content.removeprefix(codecs.BOM_UTF8)
+    if not encoding:
+        encoding = _detect_encoding(content, notes)
+        if encoding == "utf_8":
+            return content.removeprefix(codecs.BOM_UTF8)
     try:
         return content.decode(encoding).removeprefix("\ufeff").encode()
     except (LookupError, UnicodeError) as error:
@@ -118,11 +120,11 @@ def _split_separator(content: bytes, separator: str | None) -> tuple[str, bytes]
 
 
 def _detect_separator(start: bytes) -> str:
-    sample = start.decode(errors="ignore")
+    sample = start.decode(errors="ignore").replace("\r\n", "\n").replace("\r", "\n")
     if len(start) == _SAMPLE_CHARACTERS:
         sample = _whole_rows(sample) or sample
     if "#" in sample:
-        sample = re.sub(r"(?m)^#[^\r\n]*[\r\n]*", "", sample) or sample
+        sample = re.sub(r"(?m)^#.*\n*", "", sample) or sample
     present = [separator for separator in _SEPARATORS if separator in sample]
     if not present:
         return _unusual_separator(sample)
@@ -153,7 +155,7 @@ def _unusual_separator(sample: str) -> str:
     parting = [mark for mark in "；，" if sum(mark in line for line in rest) > 0.7 * len(rest)]
     if in_header := [mark for mark in parting if mark in first]:
         return in_header[0]
-    if re.search(r"(?m)\S +[-+]?[\d.]+([eE][-+]?\d+)? *\r?$", sample):
+    if re.search(r"(?m)\S +[-+]?[\d.]+([eE][-+]?\d+)? *$", sample):
         return " "
     if parting and not any(map(parse_numeral, rest)):
         raise InputError(
@@ -304,7 +306,8 @@ def _comments(rows: Sequence[list[str]], separator: str, header_row: int | None)
     for place in marked:
         row = rows[place]
         if place + 1 == (header_row or first_data):
-            if separator == " " and row[0] == "#" and len(row) == usual + 1:  # as NumPy writes
+            is_numpys = (separator, row[0], len(row)) == (" ", "#", usual + 1)
+            if is_numpys and any(map(is_quantity, rows[first_data])):
                 del row[0]
             if header_row or (len(row) == usual > 1 and (separator, row[0]) != (" ", "#")):
                 continue

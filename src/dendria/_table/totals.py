@@ -116,7 +116,7 @@ def columns_of_sums(values: Array, columns: Sequence[Column]) -> Iterator[Messag
         running = np.hstack([np.zeros((len(sample), 1)), sample.cumsum(axis=1)])[:, np.newaxis]
         cells, before = sample[:, :, np.newaxis], running.swapaxes(1, 2)
         sums = np.where(edges <= at, before[:, :-1] - running, running - before[:, 1:])
-        is_sum = (np.abs(sums - cells) <= _CLOSE * np.abs(cells)).sum(axis=0) > 0.8 * len(sample)
+        is_sum = (np.abs(sums - cells) < _CLOSE * np.abs(cells)).sum(axis=0) > 0.8 * len(sample)
     for total in np.flatnonzero(is_sum.any(axis=1)).tolist():
         edge = min(np.flatnonzero(is_sum[total]).tolist(), key=lambda edge: abs(edge - total))
         parts = range(edge, total) if edge <= total else range(total + 1, edge)

@@ -70,6 +70,9 @@ def find_distances(grid: Grid, filled: Ints, stated: Conventions, forced: bool) 
     ):
         del rows[0]  # PHYLIP begins with the number of rows
     rows = _without_margin(rows)
+    on_the_right = {row.cells[-1] for row in rows[1:]}
+    if on_the_right == set(rows[0].cells[:-1]) and all(map(_is_name, on_the_right)):
+        rows = [Row(row.number, [row.cells[-1], *row.cells[:-1]]) for row in rows]
     titles = next((place for place, row in enumerate(rows) if any(row.cells[1:])), 0)
     # A lone cell at the top is a title, or else the tip of a lower triangle.
     for start in sorted({titles, max(titles - 1, 0)}):
