@@ -42,3 +42,10 @@ def test_a_function_of_text(form):
     model = AgglomerativeClustering(metric=length_apart, linkage="average").fit(form(WORDS))
     assert_array_equal(model.distances_, expected[:, 2])
     assert_array_equal(model.predict(form([["alligator"], ["fly"]])), [1, 0])
+
+
+def test_edit_distances():
+    words = [["Marble"], ["marble"], ["window"], ["widow"]]
+    model = AgglomerativeClustering(metric="levenshtein", linkage="single").fit(words)
+    assert_array_equal(model.distances_, [1, 1, 6])
+    assert_array_equal(model.predict([["windows"], ["marbel"]]), [1, 0])

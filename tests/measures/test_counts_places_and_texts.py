@@ -14,6 +14,7 @@ from dendria._measures.catalogue import CATALOGUE, OTHER_TERMS, find_measure
 
 VEGAN = Path(__file__).parents[1] / "data" / "vegan"
 FIJI = np.array([[-17, 179.9], [-17, -179.9], [-17.1, 179.8], [-17, 170], [-17.1, 170.1]])
+PLOTS = [[9, 1, 2], [40, 6, 11], [8, 1, 3], [1, 9, 4], [7, 50, 18], [2, 11, 3]]
 WORDS = ["marble", "marbel", "marbles", "window", "windwo", "widow"]
 
 
@@ -145,3 +146,21 @@ def test_every_chinese_name():
         ("标准化", "zscore"),
     ]:
         assert advice in refusal([1, 2], term)
+
+
+@pytest.mark.parametrize(
+    ("name", "rows", "new"),
+    [
+        *[
+            (name, PLOTS, [[18, 2, 5], [3, 20, 8]])
+            for name in ("hellinger", "chi_square", "aitchison")
+        ],
+        ("haversine", FIJI, [[-17.05, -179.95], [-17.05, 170.05]]),
+        ("levenshtein", WORDS, ["Marble", "windows"]),
+    ],
+)
+def test_a_saved_analysis_assigns_new_rows(name, rows, new, tmp_path):
+    analysis = dn.analyze(rows, metric=name, linkage="average", k=2)
+    assert analysis.clusters.labels.tolist() == [0, 0, 0, 1, 1, 1][: len(rows)]
+    analysis.save(tmp_path / "model.dendria")
+    assert dn.load(tmp_path / "model.dendria").assign(new).tolist() == [0, 1]

@@ -17,9 +17,10 @@ import numpy as np
 from dendria._analysis.assigning.nearest import assign_by_distances, nearest_clusters
 from dendria._distances.datasets import Dataset, dataset_of
 from dendria._distances.results import Distances
+from dendria._distances.texts import with_own_texts
 from dendria._errors import InputError, require_count, require_height
 from dendria._hierarchy.building import tree_of
-from dendria._measures.catalogue import find_measure
+from dendria._measures.catalogue import compares_texts, find_measure
 from dendria._measures.cells import is_table_like
 from dendria._measures.encoder import Encoder
 from dendria._messages import message
@@ -132,7 +133,8 @@ class _Hierarchy(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             X = on_host(X)
             if not isinstance(X, Table):  # this checks the shape and notes the columns' names
                 validate_data(self, X, dtype=object, ensure_all_finite=False, **checks)
-            return X if isinstance(X, Table) else Table(X)
+            table = X if isinstance(X, Table) else Table(X)
+            return with_own_texts(table) if compares_texts(metric) else table
         if is_table_like(X) and callable(metric) and _holds_text(X):
             checks |= {"dtype": None, "ensure_all_finite": False}
         sparse = "csr" if self.__sklearn_tags__().input_tags.sparse else False
@@ -156,8 +158,8 @@ class AgglomerativeClustering(_Hierarchy):
         The number of clusters. It must be None if `distance_threshold` is given.
     metric : str, measure or function
         "precomputed", a name of scikit-learn's or SciPy's, whatever `dendria.distances` takes, or
-        a function that gives the square matrix of all rows. "gower", "balanced" and functions
-        also take text, and the first two take missing cells.
+        a function that gives the square matrix of all rows. "gower", "balanced", "levenshtein"
+        and functions also take text, and the first two take missing cells.
     memory : str or joblib.Memory, optional
         Where to keep trees, so that a search over the cut builds each only once.
     connectivity : square array, sparse matrix or function of the rows, optional
@@ -286,7 +288,7 @@ def _is_plain(X: Any) -> bool:
 def _takes_mixed_cells(metric: Any) -> bool:
     if callable(metric) or metric in ("precomputed", "haversine", *NAMES):
         return False
-    return find_measure(metric).takes == "mixed"
+    return find_measure(metric).takes in ("mixed", "text")
 
 
 def _holds_text(X: Any) -> bool:
