@@ -109,7 +109,9 @@ def ward(rows):
 def test_distances_under_every_kind_of_measure(agrees, monkeypatch):
     rows, holed = samples.scattered(70, 7), samples.with_missing_cells(samples.scattered(70, 7))
     amounts = scipy.sparse.csr_array(samples.suited_to("amounts", 70))
-    jobs = [(samples.suited_to(m.takes, 70), {"metric": name}) for name, m in CATALOGUE.items()]
+    texts = samples.suited_to("text", 70)
+    measures = [measure for measure in CATALOGUE.values() if measure.takes != "text"]
+    jobs = [(samples.suited_to(m.takes, 70), {"metric": m.name}) for m in measures]
     jobs += [
         (rows, {"metric": dn.Minkowski(3), "dtype": "float32"}),
         (rows * 1e200, {}),
@@ -125,6 +127,7 @@ def test_distances_under_every_kind_of_measure(agrees, monkeypatch):
 
     monkeypatch.setattr(parcels, "_PIECE_BYTES", 100)
     agrees(lambda: dn.cross_distances(amounts[:33], amounts).values)
+    agrees(lambda: dn.cross_distances(texts[:33], texts, metric="levenshtein").values)
     agrees(lambda: list(stripes(rows)))
     space = space_of(rows, Encoder())
     agrees(lambda: [space.condensed(span=span) for span in [(0, 9), (9, 69), (69, 70)]])

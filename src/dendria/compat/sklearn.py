@@ -30,8 +30,8 @@ from dendria._tree.recipe import Recipe
 from dendria._tree.tree import Tree
 from dendria._tree.walks import HEIGHT
 from dendria._types import Data, Floats, Ints
+from dendria.compat._distance import cdist, pdist
 from dendria.compat._metrics import NAMES, Rows, translate
-from dendria.compat.scipy import cdist, pdist
 
 try:
     from sklearn.base import BaseEstimator, ClusterMixin
