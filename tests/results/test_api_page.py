@@ -17,7 +17,9 @@ def public_names(package):
     """The names that a package and its public modules export, as seen from dendria."""
     prefix = f"{package.__name__}.".removeprefix("dendria.")
     for name in getattr(package, "__all__", ()):
-        if not inspect.ismodule(getattr(package, name)):
+        value = getattr(package, name)
+        is_scipys = getattr(value, "__module__", "").startswith("scipy.")
+        if not inspect.ismodule(value) and not is_scipys:
             yield prefix + name
     for module in pkgutil.iter_modules(getattr(package, "__path__", [])):
         if not module.name.startswith("_"):

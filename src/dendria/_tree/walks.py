@@ -6,6 +6,7 @@ Node i is row i for i < n, and otherwise the cluster that merge i - n makes.
 import numpy as np
 
 from dendria._jit import inline, kernel
+from dendria._jit.memory import unsigned
 from dendria._runtime.resources import run_tasks
 from dendria._space.tiles import row_offset, stripes_of
 from dendria._types import Array, Flags, Floats, Ints
@@ -14,6 +15,7 @@ HEIGHT, SIZE = 2, 3
 """Columns of the linkage matrix, after the two children."""
 
 _PAIR_COST = 32
+_ANY_MERGE = 2**62
 
 
 @inline
@@ -148,25 +150,32 @@ def branch_sums(linkage: Floats, values: Array) -> Array:
 
 
 @inline
-def fill_joins(separators: Ints, own: int, joins: Ints) -> None:
-    """For each place, the merge that joins it to one's own: the latest of those between them."""
-    latest = 0
-    for place in range(own, len(separators)):
+def fill_joins(separators: Ints, own: int, joins: Ints, top: int = _ANY_MERGE) -> None:
+    """For each place, the merge that joins it to one's own: the latest of those between them.
+
+    Places outside the merge `top` are left as they are.
+    """
+    latest, place = 0, own
+    while place < len(separators) and separators[place] <= top:
         latest = joins[place + 1] = max(latest, separators[place])
-    latest = 0
-    for place in range(own - 1, -1, -1):
+        place += 1
+    latest, place = 0, own - 1
+    while place >= 0 and separators[place] <= top:
         latest = joins[place] = max(latest, separators[place])
+        place -= 1
 
 
 @kernel
 def _write_cophenetic(
-    heights: Floats, places: Ints, separators: Ints, span: tuple[int, int], joins: Ints, out: Floats
+    heights: Floats, places: Ints, separators: Ints, rows: Ints, joins: Ints, out: Floats
 ) -> None:
-    for row in range(span[0], span[1]):
-        fill_joins(separators, places[row], joins)
-        offset = row_offset(row, len(places))
-        for other in range(row + 1, len(places)):
-            out[offset + other] = heights[joins[places[other]]]
+    """The rows are neighbours, so each has the last one's joins outside the merge between them."""
+    for row in rows:
+        top = _ANY_MERGE if row == rows[0] else separators[places[row] - 1]
+        fill_joins(separators, places[row], joins, top)
+        line = out[row_offset(row, len(places)) + row + 1 :]
+        for at, place in enumerate(places[row + 1 :]):
+            line[unsigned(at)] = heights[unsigned(joins[unsigned(place)])]
 
 
 def cophenetic_distances(linkage: Floats) -> Floats:
@@ -174,8 +183,9 @@ def cophenetic_distances(linkage: Floats) -> Floats:
     places, separators = leaf_places(linkage)
     heights, n_rows = linkage[:, HEIGHT].copy(), len(places)
     out = np.empty(n_rows * (n_rows - 1) // 2)
+    order = np.argsort(places)
     run_tasks(
-        lambda span: _write_cophenetic(heights, places, separators, span, places.copy(), out),
-        stripes_of(n_rows, n_rows * _PAIR_COST),
+        lambda rows: _write_cophenetic(heights, places, separators, rows, places.copy(), out),
+        [order[slice(*span)] for span in stripes_of(n_rows, n_rows * _PAIR_COST)],
     )
     return out
