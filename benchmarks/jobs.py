@@ -16,6 +16,7 @@ from . import (
     plot_jobs,
     programs,
     quality_jobs,
+    table_jobs,
     width,
 )
 from .job import Contender, Job, Target, unchanged
@@ -193,6 +194,7 @@ def groups():
         "small": list(_small_jobs()),
         "quality": list(quality_jobs.jobs()),
         "plots": list(plot_jobs.jobs()),
+        "course": list(table_jobs.jobs()),
         "startup": list(_startup_jobs()),
         "other-data": list(_other_data_jobs()),
         "linear-memory": list(_linear_memory_jobs()),

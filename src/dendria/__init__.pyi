@@ -16,6 +16,7 @@ from ._errors import ResourceError as ResourceError
 from ._explain.explaining import explain as explain
 from ._explain.explanation import Explanation as Explanation
 from ._export.api import write_clusters as write_clusters
+from ._export.course import write_tables as write_tables
 from ._hierarchy.agglomerative import agnes as agnes
 from ._hierarchy.divisive import diana as diana
 from ._measures.cells import PackedBits as PackedBits

@@ -98,7 +98,7 @@ def rewritten(tmp_path, name, change):
 
 def test_a_newer_file_asks_for_an_upgrade(tmp_path):
     newer = rewritten(
-        tmp_path, "manifest.json", lambda text: json.dumps(json.loads(text) | {"version": 4})
+        tmp_path, "manifest.json", lambda text: json.dumps(json.loads(text) | {"version": 5})
     )
     with pytest.raises(dn.InputError, match="Upgrade"):
         dn.load(newer)

@@ -150,7 +150,7 @@ def test_earlier_versions_keep_all_their_text(tmp_path, version):
     choices = stored["choices"]
     texts = [*choices["reasons"].values(), *choices["advice"], *stored["data"]["notes"]]
     dn.load(path).save(tmp_path / "again")
-    assert manifest_of(tmp_path / "again")["version"] == 3
+    assert manifest_of(tmp_path / "again")["version"] == 4
     for analysis in (dn.load(path), dn.load(tmp_path / "again")):
         assert records(said_by(analysis)) == records(map(verbatim, texts))
 

@@ -221,7 +221,7 @@ def test_chinese_names_of_measures_and_linkages(dendria):
 
 @pytest.mark.parametrize(
     ("linkage", "remedy"),
-    [("diana", "Write --method diana."), ("upgma2", "ward, genie, or flexible.")],
+    [("diana", "Write --method diana."), ("upgma2", "generalized_ward, flexible, genie.")],
 )
 def test_the_remedy_for_an_unknown_linkage_is_a_flag(dendria, linkage, remedy):
     assert remedy in dendria("cluster", "-", "--linkage", linkage, stdin=MIXED, status=2).stderr

@@ -89,8 +89,9 @@ def test_the_command_takes_a_distance_matrix():
     assert "a+b and c merge at 6" in command("-", stdin=matrix).stdout
 
 
-def test_the_command_refuses_large_data_but_explains_a_pair_of_it():
-    assert "--pair" in command("--example", "usarrests", status=2).stderr
+def test_the_command_explains_a_pair_and_the_outer_steps_of_large_data():
+    assert "--pair" in command("--example", "usarrests", "--ranking", status=2).stderr
+    assert "Steps 2 to 48 are left out" in command("--example", "usarrests", "--steps", "1").stdout
     assert "= 37.1770" in command("--example", "usarrests", "--pair", "Alabama", "Alaska").stdout
 
 

@@ -1,6 +1,7 @@
 """One pair's distance and the ranking of pairs, against values worked on paper."""
 
 import math
+import re
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from dendria._measures.catalogue import CATALOGUE
 TWO_ROWS = [[0, 0, 0], [10, 3, 1]]
 ANSWERS = [[1, 0, 0, 1, 1], [1, 1, 0, 1, 0]]
 NUMBERS = np.random.default_rng(0).uniform(1, 9, (8, 4))
+NEED_EVERY_CELL = [name for name, measure in CATALOGUE.items() if not measure.allows_missing]
 YES_NO = [name for name, measure in CATALOGUE.items() if measure.takes == "yes/no"]
 
 
@@ -27,6 +29,7 @@ def equation(steps, name):
 def value_of(formula):
     for sign, python in {"√": "sqrt", "×": "*", "^": "**"}.items():
         formula = formula.replace(sign, python)
+    formula = re.sub(r"\|(.*)\|", r"abs(\1)", formula)
     return eval(formula, {"sqrt": math.sqrt})
 
 
@@ -119,7 +122,7 @@ def assert_adds_up(data, **options):
 @pytest.mark.parametrize(
     "metric",
     [
-        *(name for name in CATALOGUE if name not in (*YES_NO, "mahalanobis")),
+        *(name for name in CATALOGUE if name not in (*YES_NO, *NEED_EVERY_CELL)),
         dn.Minkowski(1.5, weights=[2, 0, 1, 3]),
         dn.Gower([2, 0, 1, 3]),
     ],
@@ -129,6 +132,16 @@ def test_every_measures_shares_add_up_to_its_distance(metric, with_gap):
     rows = NUMBERS.copy()
     rows[0, 2] = np.nan if with_gap else 0
     assert_adds_up(rows, metric=metric, missing="pairwise")
+
+
+@pytest.mark.parametrize("metric", ["hellinger", "aitchison", "chi_square"])
+def test_the_squares_of_transformed_rows_add_up(metric):
+    assert_adds_up(NUMBERS, metric=metric)
+
+
+def test_places_and_texts_show_their_cells():
+    assert "distance = 3" in str(dn.explain(["kitten", "sitting"], metric="levenshtein"))
+    assert "distance = 111.19" in str(dn.explain([[0, 10], [0, 11]], metric="haversine"))
 
 
 def test_standardising_is_a_quadratic_distance():

@@ -15,7 +15,7 @@ POINTS = dn.Table([[10, 5], [20, 20], [30, 10], [30, 15], [5, 10]], ids=list("12
 SCATTERED = np.random.default_rng(1).normal(size=(9, 3))
 TIED = np.random.default_rng(2).integers(0, 3, (12, 2))
 LINKAGES = [
-    *("single", "complete", "average", "weighted", "centroid", "median", "ward"),
+    *("single", "complete", "average", "within", "weighted", "centroid", "median", "ward"),
     *(dn.Flexible(-0.25), dn.Flexible(0.2, by_size=True)),
 ]
 
@@ -114,3 +114,33 @@ def test_a_cut_shows_the_distances_within_and_between(stop):
 @pytest.mark.parametrize(("k", "title"), [(1, "with 1 cluster\n"), (5, "with 5 clusters\n")])
 def test_the_extreme_cuts(k, title):
     assert title in str(dn.explain(POINTS, k=k))
+
+
+def test_a_large_table_shows_its_first_and_last_merges():
+    rows = np.random.default_rng(3).normal(size=(60, 2))
+    steps = dn.explain(rows, linkage="ward", k=3)
+    assert re.findall(r"Step (\d+):", str(steps)) == ["1", "2", "3", "57", "58", "59"]
+    assert "Steps 4 to 56 are left out" in str(steps)
+    marked = [grid.rows[row][column] for grid in steps.tables for row, column in grid.marked]
+    assert marked == pytest.approx(
+        dn.agnes(rows, linkage="ward").linkage_matrix[[0, 1, 2, -3, -2, -1], 2]
+    )
+    assert str(steps).count("── at ") == 18
+    assert len(str(steps).splitlines()) < 250
+
+
+def test_a_large_table_shows_its_first_and_last_splits():
+    text = str(dn.explain(np.random.default_rng(3).normal(size=(60, 2)), method="diana", steps=2))
+    assert re.findall(r"Step (\d+):", text) == ["1", "2", "58", "59"]
+    assert "In the same way, {" in text
+    assert len(text.splitlines()) < 250
+
+
+def test_ward_on_squares_is_worked_on_their_roots():
+    plain = dn.explain(POINTS, linkage="ward")
+    for data, options in [
+        (POINTS, {"metric": "sqeuclidean"}),
+        (dn.distances(POINTS, metric="sqeuclidean"), {}),
+    ]:
+        steps = dn.explain(data, linkage="ward", **options)
+        assert re.findall(r"D\(.*", str(steps)) == re.findall(r"D\(.*", str(plain))

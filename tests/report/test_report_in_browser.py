@@ -223,3 +223,13 @@ def test_100_000_rows(opened, tmp_path):
     page.fill("#search", names[-1])
     assert texts(page, "#row-table .chip") == [str(labels[-1])]
     assert downloaded_labels(page) == labels.tolist()
+
+
+def test_names_are_shown_as_text_in_their_own_cut(opened):
+    page = opened(dn.analyze(blobs(30), k=3, names=[SCRIPT, "=B1", 'a "b"']))
+    assert texts(page, ".card h3") == [SCRIPT, "=B1", 'a "b"']
+    assert texts(page, "#only")[0].count(SCRIPT) == 1
+    lines = list(csv.reader(io.StringIO(downloaded(page).decode("utf-8-sig"), newline="")))
+    assert [line[2] for line in lines[:4]] == ["cluster_name", SCRIPT, "'=B1", 'a "b"']
+    page.click("#fewer")
+    assert texts(page, ".card h3") == ["Cluster 0", "Cluster 1"]

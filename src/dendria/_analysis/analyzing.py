@@ -1,7 +1,6 @@
 """The one function that makes choices for the user."""
 
 import dataclasses
-import math
 import os
 from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, Literal
@@ -9,22 +8,25 @@ from typing import Any, Literal
 from dendria._analysis import reasons
 from dendria._analysis.advice import advice_for, advice_on_height
 from dendria._analysis.choices import TREE_ARGUMENTS, Choices
-from dendria._analysis.cutting import min_size_choice, min_sizes
-from dendria._analysis.planning.defaults import AUTO, Choice, asked
+from dendria._analysis.cutting import clusters_of
+from dendria._analysis.naming import checked_names, require_name_for_each
+from dendria._analysis.planning.cut import CutRequest, plan_cut
+from dendria._analysis.planning.defaults import AUTO, Choice
 from dendria._analysis.planning.plan import Plan, Request, plan_for
-from dendria._analysis.result import Analysis, scored_cuts, tried_cut
+from dendria._analysis.planning.turning import Turned, advice_on_turning, turned
+from dendria._analysis.result import Analysis, restore_cut, tried_cut
+from dendria._analysis.terms import Units, units_of
 from dendria._distances.datasets import Dataset, unambiguous_dataset
-from dendria._errors import InputError, require_count, require_height
+from dendria._errors import InputError
 from dendria._hierarchy.agglomerative import agnes
 from dendria._hierarchy.divisive import diana
 from dendria._measures.catalogue import Metric
-from dendria._messages import Argument, Message, Wording, message
-from dendria._quality.choosing.k_choice import finding_of
+from dendria._messages import Wording, message
 from dendria._runtime.progress import announce, job
 from dendria._runtime.resources import beside, current_cluster, current_device
 from dendria._table import lenient_table, looks_like_similarities, read_table
 from dendria._tree.linkages import Linkage, checked_linkage, entry_of
-from dendria._tree.tree import Tree, placed_part
+from dendria._tree.tree import Tree
 from dendria._types import Data
 
 _LONG_JOB = 30_000  # rows
@@ -39,7 +41,7 @@ _BUILDING_AND_CHOOSING = Wording(
 def analyze(
     source: Data,
     *,
-    k: int | None = None,
+    k: int | range | None = None,
     height: float | None = None,
     metric: Metric = AUTO,
     scale: str | None = AUTO,
@@ -52,6 +54,10 @@ def analyze(
     describe: Iterable[Hashable] | None = None,
     weights: Mapping[Any, float] | None = None,
     logs: Mapping[Any, bool] | None = None,
+    transpose: bool = False,
+    names: Iterable[str] | None = None,
+    dynamic: bool = False,
+    depth: int | None = None,
 ) -> Analysis:
     """Find the clusters in a table, choosing whatever you leave open and saying why.
 
@@ -60,7 +66,8 @@ def analyze(
     source : path, rows in any form, or Distances
         A path is read by `read_table` with ``strict=False``; call that yourself to give options.
     k, height : optional
-        Where to cut the tree. By default, at the k that `choose_k` picks.
+        Where to cut the tree. By default, at the k that `choose_k` picks. Of a range, such as
+        ``range(2, 6)``, the k with the best silhouette is taken, and the files list them all.
     metric, scale, missing
         As in `distances`. By default a table takes the `Balanced` distance, with weights,
         logarithms and axes that are learned from its rows. Embeddings and sparse rows are compared
@@ -82,6 +89,13 @@ def analyze(
         A weight for some columns, in place of the learned one. A typical column weighs 1.
     logs : mapping, optional
         For some columns, whether to take the logarithm, in place of the learned choice.
+    transpose : bool
+        Cluster the columns (R型聚类), by default by their correlation. They are scaled first, and
+        then become the rows. Nominal columns are left out.
+    names : list of str, optional
+        One for each cluster, in order. The views and files show them; labels stay numbers.
+    dynamic, depth : optional
+        Cut each branch at a height of its own, by `dynamic_cut` with this depth and `min_size`.
 
     Returns
     -------
@@ -97,34 +111,27 @@ def analyze(
     >>> print(analysis.choices.call)
     dn.agnes(data, linkage='ward', metric='balanced').cut(k=2)
     """
-    if height == math.inf:
-        raise InputError(
-            "infinite_cut_height",
-            "The height must be finite. For a single cluster, give {option}.",
-            option=Argument("k", 1),
-        )
-    if height is not None:
-        require_height(message("height_of_analysis", "The height"), height)
-    if k is not None and height is not None:
-        raise InputError(
-            "both_k_and_height", "Give either k or the height to cut at, or neither, but not both."
-        )
-    data = _dataset_of(source).own_copy()  # a file's text may be much of the memory
-    if k is not None:
-        require_count("k", k, 1, len(data))
+    cut, names = CutRequest(k, height, min_size, dynamic, depth), checked_names(names)
     rule = {"method": method, "linkage": linkage, "split": split}
     rule = {name: value for name, value in rule.items() if value not in (AUTO, None)}
     request = Request(metric, scale, missing, rule, height, describe, weights, logs)
+    data = _dataset_of(source, metric)
+    units = {} if transpose else units_of(data.table)
+    data = data.read_for(metric).own_copy()  # a file's text may be much of the memory
+    start = (
+        turned(data, request) if transpose else Turned(data, request, {}, advice_on_turning(data))
+    )
+    cut.check(len(start.data))
     with beside(source):
-        return _analysis_of(data, request, k, min_size, whole_tree)
+        return _analysis_of(start, cut, whole_tree, names, units)
 
 
-def _dataset_of(source: Data) -> Dataset:
+def _dataset_of(source: Data, metric: Metric) -> Dataset:
     """A few words among numbers are missing cells here. A bare matrix is not taken for rows."""
     if isinstance(source, str | os.PathLike):
-        source = read_table(source, strict=False)
+        source = read_table(source, strict=False, verbatim=True)
     try:
-        data = unambiguous_dataset(source)
+        data = unambiguous_dataset(source, metric)
     except InputError as error:
         if error.code != "not_a_quantity" or (table := lenient_table(source)) is None:
             raise
@@ -141,48 +148,29 @@ def _dataset_of(source: Data) -> Dataset:
 
 
 def _analysis_of(
-    data: Dataset,
-    request: Request,
-    k: int | None,
-    min_size: int | Literal["auto"],
-    whole_tree: bool,
+    start: Turned, cut: CutRequest, whole_tree: bool, names: tuple[str, ...] | None, units: Units
 ) -> Analysis:
-    height = request.height
-    plan = plan_for(data, request)
-    chosen = plan.chosen
-    if not whole_tree and height is not None and chosen["method"].value == "agnes":
-        chosen["max_height"] = Choice(float(height), reasons.STOPS_AT_CUT())
-    tree = _tree_for(plan, chooses_k=k is None and height is None)
+    plan, height = plan_for(start.data, start.request), cut.height
+    if not whole_tree and height is not None and plan.chosen["method"].value == "agnes":
+        plan.chosen["max_height"] = Choice(float(height), reasons.STOPS_AT_CUT())
+    tree = _tree_for(plan, cut.chooses_k)
+    where, fixed_min_size, k_choice = plan_cut(tree, plan, cut, bool(start.request.rule))
+    chosen = {**start.chosen, **plan.chosen, **where} | start.chosen
+    settings = {name: choice.value for name, choice in chosen.items()}
+    clusters = clusters_of(settings, tree, plan.data)  # a cut that cannot be made is refused here
+    require_name_for_each(names, clusters.k)
 
-    fixed_size = 1 if request.rule or height is not None else None
-    if min_size != "auto":
-        require_count("min_size", min_size, 1, len(tree))
-        fixed_size = min_size
-    k_choice = None
-    if height is not None:
-        chosen["height"] = asked(height)
-    elif k is not None:
-        chosen["k"] = asked(k)
-    else:
-        k_choice = scored_cuts(tree, plan.data, fixed_size, plan.has_structure)
-        k = k_choice.k
-        chosen["k"] = Choice(k, finding_of(k_choice))
-    least = min_sizes(placed_part(tree)[0], fixed_size)(k or 1)
-    chosen["min_size"] = asked(least) if min_size != AUTO else min_size_choice(least)
-
-    labels = tree.cut(k, height, least).labels  # a cut that cannot be made is refused here
-    advice: tuple[Message, ...] = ()
-    if plan.measured.table is not None and tree.recipe.encoder is not None:
-        advice = advice_for(plan.measured.table, tree.recipe.encoder, labels)
+    advice = start.advice
+    table, encoder = plan.measured.table, tree.recipe.encoder
+    if table is not None and encoder is not None and "transpose" not in settings:
+        advice += advice_for(table, encoder, clusters.labels)
     if height is not None:
         advice += advice_on_height(tree, height)
-    choices = Choices(
-        settings={name: choice.value for name, choice in chosen.items()},
-        reasons={name: choice.reason for name, choice in chosen.items()},
-        advice=advice,
-        fixed_min_size=fixed_size,
-    )
-    analysis = Analysis(choices, tree, plan.data.public, tuple(plan.set_aside.values()))
+    why: dict[str, str] = {name: choice.reason for name, choice in chosen.items()}
+    choices = Choices(settings, why, advice, fixed_min_size)
+    set_aside = tuple(plan.set_aside.values())
+    analysis = Analysis(choices, tree, plan.data.public, set_aside, names, units)
+    restore_cut(analysis, clusters)
     if k_choice is not None:
         vars(analysis)["k_choice"] = k_choice  # fills the cached property
     if current_device() is not None or current_cluster() is not None:

@@ -13,9 +13,24 @@ from dendria._messages import Listing, Message, message
 from dendria._table.column import IGNORED
 from dendria._text.display import Block, Grid, html_of
 
-TREE_ARGUMENTS = ("linkage", "split", "metric", "scale", "missing", "max_height", "set_aside")
+TREE_ARGUMENTS: tuple[str, ...] = (
+    "linkage",
+    "split",
+    "metric",
+    "scale",
+    "missing",
+    "max_height",
+    "set_aside",
+)
 """The settings that `agnes` and `diana` take."""
 
+SETTING_HEADINGS = (
+    message("choices_setting_heading", "setting"),
+    message("choices_value_heading", "value"),
+    message("choices_reason_heading", "why"),
+)
+
+_UNMEASURED = ("describe", "constant", "left_out")
 _MOST_LISTED = 20
 _DRIVERS = 3
 
@@ -56,12 +71,21 @@ class Choices(Mapping[str, Any]):
             given = {name: self[name] for name in names if name in settings_in_effect(self)}
             return [f"{n}={_source(v)}" for n, v in given.items() if v != defaults.get(n, ...)]
 
-        data = "data"
-        if unmeasured := [*self.get("describe", ()), *self.get("constant", ())]:
+        data, built_with = "data", TREE_ARGUMENTS
+        unmeasured = [name for part in _UNMEASURED for name in self.get(part, ())]
+        if unmeasured:
             data = f"dn.Table(data, types={dict.fromkeys(unmeasured, IGNORED)!r})"
-        build = [data, *arguments(*TREE_ARGUMENTS)]
-        cut = arguments("k", "height", "min_size")
-        return f"dn.{self['method']}({', '.join(build)}).cut({', '.join(cut)})"
+        if "transpose" in self:
+            data = f"{data if unmeasured else 'dn.Table(data)'}.values"
+            if self["scale"] is not None:
+                data = f"dn.standardize({data}, scale={self['scale']!r})"
+            data = f"dn.Table({data}.T)"
+            built_with = tuple(name for name in built_with if name != "scale")
+        tree = f"dn.{self['method']}({', '.join([data, *arguments(*built_with)])})"
+        if "depth" in self:
+            cut = f"min_size={self['min_size']}, depth={self['depth']}"
+            return f"dn.dynamic_cut({tree}, {data}, {cut})"
+        return f"{tree}.cut({', '.join(arguments('k', 'height', 'min_size'))})"
 
     def __getitem__(self, name: str) -> Any:
         return self.settings[name]
@@ -76,12 +100,7 @@ class Choices(Mapping[str, Any]):
         rows = [
             (name, shown(self[name], name), self.reasons[name]) for name in settings_in_effect(self)
         ]
-        headings = (
-            message("choices_setting_heading", "setting"),
-            message("choices_value_heading", "value"),
-            message("choices_reason_heading", "why"),
-        )
-        return [Grid(headings, rows), *self.advice]
+        return [Grid(SETTING_HEADINGS, rows), *self.advice]
 
     def _repr_html_(self) -> str:
         return html_of(self._blocks())

@@ -1,20 +1,31 @@
 """Where an analysis cuts its tree, and which small clusters it takes for outliers."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from typing import Any
 
 import numpy as np
 
 from dendria._analysis import reasons
 from dendria._analysis.planning.defaults import Choice
+from dendria._distances.datasets import Dataset
 from dendria._quality.choosing.k_rule import ALL_TRIED_UP_TO, MOST_LEFT_OUT
+from dendria._quality.dynamic_cut import dynamic_cut
 from dendria._tree import walks
+from dendria._tree.clusters import Clusters
 from dendria._tree.tree import Tree
 
 _FEWEST_ROWS_WITH_OUTLIERS = 20
 _SMALL = 0.2  # of the mean size of 20 clusters, or of more where there are more
 _SMALLEST_GROUP = 5
 _TIGHT = 0.2  # a group's own height, as a share of that at which it joins the rest
+
+
+def clusters_of(settings: Mapping[str, Any], tree: Tree, data: Dataset) -> Clusters:
+    """The cut that the settings of an analysis describe."""
+    if "depth" in settings:
+        return dynamic_cut(tree, data, min_size=settings["min_size"], depth=settings["depth"])
+    return tree.cut(settings.get("k"), settings.get("height"), settings["min_size"])
 
 
 def min_sizes(tree: Tree, fixed: int | None) -> Callable[[int], int]:

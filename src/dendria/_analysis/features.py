@@ -4,15 +4,18 @@ A feature's strength is the correlation of a column, or of having one category, 
 cluster. That follows from sums over the clusters, which are taken for a block of columns at a time.
 """
 
+import functools
 from collections.abc import Hashable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from dendria._analysis.terms import Terms, Units
 from dendria._distances.datasets import BitRows, Dataset
 from dendria._messages import Message, Wording, message
 from dendria._runtime.resources import spans
 from dendria._table import Column
+from dendria._text.display import percent
 from dendria._types import Array, Floats, Ints
 
 _NEGLIGIBLE = 0.25  # of the strength of a cluster's first feature
@@ -21,6 +24,8 @@ _CELLS_AT_ONCE = 2**19
 
 _HIGH = Wording("feature_high", "high, mean {mean} (overall {overall})")
 _LOW = Wording("feature_low", "low, mean {mean} (overall {overall})")
+_LATE = Wording("feature_late", "later, mean {mean} (overall {overall})")
+_EARLY = Wording("feature_early", "earlier, mean {mean} (overall {overall})")
 _FEATURE = Wording("feature", "{column}: {detail}")
 
 _STRENGTH, _VALUE, _OVERALL, _LEVEL, _PLACE = range(5)
@@ -58,7 +63,9 @@ class Feature(NamedTuple):
         return detail
 
 
-def features_of(data: Dataset, labels: Ints, n_features: int) -> list[tuple[Feature, ...]]:
+def features_of(
+    data: Dataset, labels: Ints, n_features: int, units: Units
+) -> list[tuple[Feature, ...]]:
     """Each cluster's strongest features. Stored distances have no columns, and so give none."""
     k = int(labels.max()) + 1
     if k == 0 or n_features == 0 or data.holds_distances:
@@ -66,13 +73,11 @@ def features_of(data: Dataset, labels: Ints, n_features: int) -> list[tuple[Feat
     best = np.empty((5, k, 0))
     for block in _contrasts(data, labels + 1, k + 1):
         best = _strongest(np.concatenate([best, block], axis=2), n_features)
-    features = []
+    features, terms_at = [], functools.cache(functools.partial(_terms, data, units))
     for found in best.transpose(1, 2, 0):
         strengths = np.abs(found[:, _STRENGTH])
         telling = found[strengths > max(_NEGLIGIBLE * strengths[0], _ROUNDING)].tolist()
-        features.append(
-            tuple(_feature(_column(data, int(place)), *facts) for *facts, place in telling)
-        )
+        features.append(tuple(_feature(terms_at(int(place)), *facts) for *facts, place in telling))
     return features
 
 
@@ -174,28 +179,37 @@ def _as_shares(block: Floats) -> Floats:
     return block
 
 
-def _column(data: Dataset, place: int) -> Column:
+def _terms(data: Dataset, units: Units, place: int) -> Terms:
+    if data.table is not None:
+        return Terms.of(data.table, place, units)
     if isinstance(data, BitRows):
-        return Column(place, "asymmetric_binary", ("0", "1"))
-    return Column(place, "numeric") if data.table is None else data.table.columns[place]
+        return Terms(Column(place, "asymmetric_binary", ("0", "1")))
+    return Terms(Column(place, "numeric"))
 
 
-def _feature(
-    column: Column, strength: float, value: float, overall: float, level_number: float
-) -> Feature:
-    if column.kind == "numeric":
-        level, difference = None, value - overall
-        detail = (_HIGH if strength > 0 else _LOW)(
-            mean=column.format(value, difference), overall=column.format(overall, difference)
+def _feature(terms: Terms, strength: float, value: float, overall: float, place: float) -> Feature:
+    level = 1 if terms.is_flag else int(place)
+    if terms.is_amount:
+        low, high = (_EARLY, _LATE) if terms.column.is_date else (_LOW, _HIGH)
+        difference = value - overall
+        detail = (high if strength > 0 else low)(
+            mean=terms.amount(value, difference), overall=terms.amount(overall, difference)
         )
     else:
-        level = column.levels[int(level_number)]
         detail = message(
             "feature_level",
-            "{level} in {share:.0%} (overall {overall:.0%})",
-            level=level or message("feature_not_ticked", "not ticked"),
-            share=value,
-            overall=overall,
+            "{level} in {share} (overall {overall})",
+            level=terms.level(level),
+            share=percent(value),
+            overall=percent(overall),
         )
-    text = _FEATURE(column=column.name, detail=detail)
-    return Feature(column.name, level, value, overall, strength, text)
+    return worded(terms, level, value, overall, strength, detail)
+
+
+def worded(
+    terms: Terms, level: int, value: float, overall: float, strength: float, detail: Message
+) -> Feature:
+    """The feature that says this of a column. A numeric one has no `level`, whatever is given."""
+    name, levels = terms.column.name, terms.column.levels
+    text = _FEATURE(column=name, detail=detail)
+    return Feature(name, levels[level] if levels else None, value, overall, strength, text)

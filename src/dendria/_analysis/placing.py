@@ -63,6 +63,11 @@ def telling_weights(table: Table, metric: Metric, *, constants_too: bool = False
     return telling if telling.any() else weights
 
 
+def needs_every_cell(measure: Measure) -> bool:
+    """Whether a row with a missing cell is better set aside than compared on the rest."""
+    return measure.name == "chord" or (not measure.allows_missing and measure.fit is None)
+
+
 def unplaceable(
     rows: Dataset, known: Dataset, encoder: Encoder, *, constants_too: bool = False
 ) -> dict[int, Reason]:
@@ -83,7 +88,7 @@ def unplaceable(
                 totals = (old.values == old.values) @ weights
                 least = _TOO_FEW * np.quantile(totals, 0.5, method="higher") * (1 - 1e-9)
             faults["too_few_cells"] = present @ weights <= least
-            if measure and measure.name == "chord" and encoder.missing == "raise":
+            if measure and needs_every_cell(measure) and encoder.missing == "raise":
                 faults["incomplete"] = ~present.all(axis=1)
     if measure and measure.prepare is not None and not isinstance(rows, BitRows):
         faults["no_direction"] = _lacks_direction(rows.cells(), measure)

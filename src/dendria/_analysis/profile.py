@@ -7,12 +7,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dendria._analysis.features import Feature, features_of
+from dendria._analysis.siblings import MOST_TOLD_APART, with_siblings_told_apart
+from dendria._analysis.terms import Units
 from dendria._distances.datasets import Dataset
-from dendria._messages import message
+from dendria._messages import Wording, message
 from dendria._quality.evaluation import CLUSTER_HEADING
 from dendria._text.display import Block, counted, excerpt, html_of
+from dendria._text.remarks import cluster_title
 from dendria._text.results import data_frame
-from dendria._types import Ints
+from dendria._tree.clusters import Clusters
+
+_NUMBERED = Wording("cluster_by_number", "cluster {label}")
 
 
 class ClusterProfile(NamedTuple):
@@ -33,6 +38,11 @@ class ClusterProfile(NamedTuple):
 class Profile(Sequence[ClusterProfile]):
     """A `ClusterProfile` for each cluster. Get one from `Analysis.profile`.
 
+    Attributes
+    ----------
+    names : tuple of str or None
+        The name of each cluster, by its number, if they were given names.
+
     Examples
     --------
     >>> import dendria as dn
@@ -42,6 +52,7 @@ class Profile(Sequence[ClusterProfile]):
     """
 
     clusters: tuple[ClusterProfile, ...]
+    names: tuple[str, ...] | None = None
 
     def to_frame(self) -> Any:
         """A pandas frame with a line for each feature of each cluster.
@@ -55,7 +66,10 @@ class Profile(Sequence[ClusterProfile]):
         1        1   21.0     11.5
         """
         lines = [(*cluster[:3], *feature) for cluster in self for feature in cluster.features]
-        return data_frame(lines, range(len(lines)), ClusterProfile._fields[:3] + Feature._fields)
+        frame = data_frame(lines, range(len(lines)), ClusterProfile._fields[:3] + Feature._fields)
+        if self.names is not None:
+            frame.insert(1, "name", [self.names[line[0]] for line in lines])
+        return frame
 
     def __getitem__(self, cluster: Any) -> Any:
         return self.clusters[cluster]
@@ -76,25 +90,39 @@ class Profile(Sequence[ClusterProfile]):
             message("profile_typical_heading", "typical row"),
             message("profile_features_heading", "set apart by"),
         )
-        return excerpt(CLUSTER_HEADING(), [each.cluster for each in self], headings, cell)
+        names = [self.names[each.cluster] if self.names else each.cluster for each in self]
+        return excerpt(CLUSTER_HEADING(), names, headings, cell)
 
     def _repr_html_(self) -> str:
         return html_of(self._blocks())
 
     def __repr__(self) -> str:
         return "\n".join(
-            f"Cluster {cluster}: {counted(size, 'row')}, such as {typical}"
+            f"{cluster_title(cluster, self.names)}: {counted(size, 'row')}, such as {typical}"
             + "".join(f"\n  {feature.text}" for feature in features)
             for cluster, size, typical, features in self
         )
 
 
 def profile_of(
-    data: Dataset, labels: Ints, medoids: Mapping[int, Hashable], n_features: int
+    data: Dataset,
+    clusters: Clusters,
+    medoids: Mapping[int, Hashable],
+    n_features: int,
+    units: Units,
 ) -> Profile:
     """Describe the clusters that have a medoid, in that order."""
-    numbers = np.full(labels.max() + 2, -1)  # the last entry serves the label -1
-    numbers[list(medoids)] = range(len(medoids))
-    sizes = np.bincount(numbers[labels] + 1)[1:].tolist()
-    features = features_of(data, numbers[labels], n_features)
-    return Profile(tuple(map(ClusterProfile, medoids, sizes, medoids.values(), features)))
+    has_siblings = data.table is not None and clusters.k <= MOST_TOLD_APART
+    compared = range(clusters.k) if has_siblings else list(medoids)
+    numbers = np.full(clusters.k + 1, -1)  # the last entry serves the label -1
+    numbers[compared] = range(len(compared))
+    labels, names, sizes = numbers[clusters.labels], clusters.names, clusters.sizes.tolist()
+    features = features_of(data, labels, n_features, units)
+    if data.table is not None and has_siblings:
+        called = names or [_NUMBERED(label=label) for label in compared]
+        features = with_siblings_told_apart(features, data.table, labels, units, called, n_features)
+    profiles = (
+        ClusterProfile(label, sizes[label], medoid, features[numbers[label]])
+        for label, medoid in medoids.items()
+    )
+    return Profile(tuple(profiles), names)

@@ -8,7 +8,9 @@ PARTLY_AS_ASKED = lasting("partly_as_asked", "as asked for {columns}; otherwise 
 
 # Rows and columns
 KNOWN_CLASS = lasting("describe_known_class", "a known class must not find itself")
+NOT_COMPARED = lasting("describe_not_compared", "{measure} does not compare such columns")
 CONSTANT = lasting("constant_same_value", "every row has the same value")
+NO_ORDER = lasting("left_out_of_turn", "categories without an order cannot become a row")
 UNMEASURABLE_ROWS = lasting("set_aside_unmeasurable", "these rows, from 0, cannot be measured")
 
 # The metric
@@ -23,6 +25,9 @@ EMBEDDING = lasting(
     "metric_embedding", "the columns look like an embedding, in which direction counts"
 )
 ALL_NUMERIC = lasting("metric_all_numeric", "every column is numeric")
+GO_TOGETHER = lasting(
+    "metric_for_columns", "columns are alike if they rise and fall together, whatever their units"
+)
 LIKE_SAY = lasting(
     "metric_balanced", "it gives numbers and categories a like say, and fills in missing cells"
 )
@@ -53,6 +58,10 @@ UNITS_AND_WILD_CELL = lasting(
     "so that neither units nor wild cells decide. Row {row!r} has {value:g} in column {column!r}",
 )
 UNITS = lasting("scale_for_units", "so that no column's unit decides")
+FOR_PROFILES = lasting(
+    "scale_for_profiles", "it changes no correlation, and gives the profiles one unit"
+)
+BEFORE_THE_TURN = lasting("scale_before_turn", "{reason}; each column is scaled before the turn")
 FREE_OF_UNITS = lasting("scale_makes_no_difference", "{measure} does not depend on units")
 MEASURE_UNSCALED = lasting("scale_not_for_measure", "{measure} takes the values as they are")
 FUNCTION_UNSCALED = lasting("scale_not_for_function", "a function takes the values as they are")
@@ -84,5 +93,8 @@ SHAPES = lasting(
 STOPS_AT_CUT = lasting("max_height_at_cut", "the tree is not needed above the cut")
 
 # The cut. The reason for k is what `k_choice` found.
+BEST_IN_RANGE = lasting("k_best_in_range", "it has the best silhouette from {first} to {last}")
+USUAL_DEPTH = lasting("depth_usual", "the dynamic cut's usual readiness to split")
+DYNAMIC_SIZE = lasting("min_size_for_dynamic_cut", "a tenth of the rows, but from 2 to 20")
 NO_OUTLIERS = lasting("min_size_not_needed", "no cluster is too small to count")
 OUTLIERS = lasting("min_size_for_outliers", "so that a few outliers do not use up a cluster")

@@ -10,9 +10,10 @@ import numpy as np
 from dendria._analysis.assigning.assignment import Assignment, assign_rows, like_known
 from dendria._analysis.assigning.reach import reach_of
 from dendria._analysis.choices import Choices
-from dendria._analysis.cutting import min_sizes
+from dendria._analysis.cutting import clusters_of, min_sizes
 from dendria._analysis.placing import Reason, reasons_in_words, sentences_on
 from dendria._analysis.profile import Profile, profile_of
+from dendria._analysis.terms import Units
 from dendria._analysis.ties import TieCheck, TriedCut
 from dendria._distances.datasets import Dataset, dataset_of
 from dendria._distances.spaces import placed_rows
@@ -78,6 +79,10 @@ class Analysis:
     tree : Tree
     data : Table, Distances, PackedBits or sparse matrix
         A copy of the measured and the describing columns, which `assign` and `profile` need.
+    names : tuple of str or None
+        The name of each cluster, by its number, if they were given names.
+    units : mapping
+        The sign, such as $ or %, that the source wrote the numbers of a column with.
 
     Examples
     --------
@@ -94,6 +99,8 @@ class Analysis:
     data: Data
     why_set_aside: tuple[Reason, ...] = ()
     """A code for each row that the tree sets aside."""
+    names: tuple[str, ...] | None = None
+    units: Units = dataclasses.field(default_factory=dict)
 
     @property
     def clusters(self) -> Clusters:
@@ -144,7 +151,9 @@ class Analysis:
         rows, (labels,) = scored_rows(self.tree, space, [self._cut.labels])
         if len(rows) < len(space):
             space, ids = space.take(rows), tuple(ids[row] for row in rows.tolist())
-        return quality_of(dataclasses.replace(space, ids=ids), labels, range(self._cut.k))
+        return quality_of(
+            dataclasses.replace(space, ids=ids), labels, self.names or range(self._cut.k)
+        )
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -161,7 +170,8 @@ class Analysis:
         Parameters
         ----------
         n_features : int
-            The most columns to name for a cluster.
+            The most columns to name for a cluster. Where they would fit another cluster as well,
+            one of them is the column that tells the two apart.
         largest : int, optional
             If there are more clusters than this, describe only so many, from the largest down.
         n_traits : int, optional
@@ -185,7 +195,7 @@ class Analysis:
             if len(described) > largest:
                 described = np.argsort(-self._cut.sizes, kind="stable")[:largest]
         medoids = dict(zip(described.tolist(), self._medoids(described), strict=True))
-        return profile_of(self._dataset, self._cut.labels, medoids, n_features)
+        return profile_of(self._dataset, self._cut, medoids, n_features, self.units)
 
     def assign(self, rows: Data) -> Ints:
         """Put each new row in the cluster that the linkage would merge it with, or in none.
@@ -203,7 +213,7 @@ class Analysis:
         Returns
         -------
         numpy.ndarray
-            A cluster number for each row, or -1.
+            A cluster number for each row, or -1. `assign_in_detail` has the clusters' names.
 
         Examples
         --------
@@ -223,9 +233,19 @@ class Analysis:
         >>> dn.analyze([0, 1, 2, 3, 50, 51, 52, 53]).assign_in_detail([2, 500]).nearest
         array([0, 1])
         """
+        if "transpose" in self.choices:
+            raise InputError(
+                "assigning_to_columns",
+                "These are clusters of columns, so no row can join them. Analyse the table again "
+                "with any new columns.",
+            )
         if isinstance(rows, str | os.PathLike):
             rows = read_table(rows, **self.reading_options())
-        new = like_known(dataset_of(rows), self._dataset, self.tree.recipe)
+        new = like_known(
+            dataset_of(rows, self.choices.get("metric", "euclidean")),
+            self._dataset,
+            self.tree.recipe,
+        )
         if self._cut.k == 0:
             raise InputError(
                 "no_clusters_to_assign_to",
@@ -234,12 +254,13 @@ class Analysis:
             )
         tree, known, labels = self._placed
         if_beyond: Reason = "too_high" if "height" in self.choices else "far"
-        return assign_rows(new, known, labels, tree.recipe, self._limits, if_beyond)
+        found = assign_rows(new, known, labels, tree.recipe, self._limits, if_beyond)
+        return dataclasses.replace(found, names=self.names)
 
     def reading_options(self) -> dict[str, Any]:
         """What to tell `read_table` about a file of new rows, so that it need not guess."""
         table = measured_part(self.tree, self._dataset).table
-        return {} if table is None else options_for_more_rows(table)
+        return {} if table is None or "transpose" in self.choices else options_for_more_rows(table)
 
     def report(self, path: FilePath, *, title: str | None = None) -> None:
         """Write one HTML page that works offline, in which the reader can also change k.
@@ -290,14 +311,11 @@ class Analysis:
     def _dataset(self) -> Dataset:
         return dataset_of(self.data)
 
-    @property
-    def _where_cut(self) -> tuple[int | None, float | None, int]:
-        return self.choices.get("k"), self.choices.get("height"), self.choices["min_size"]
-
     @functools.cached_property
     def _cut(self) -> Clusters:
         """The clusters, for whatever need not wait for the ties to be tried."""
-        return self.tree.cut(*self._where_cut)
+        clusters = clusters_of(self.choices, self.tree, self._dataset)
+        return dataclasses.replace(clusters, names=self.names)
 
     @functools.cached_property
     def _tie_check(self) -> TieCheck:
@@ -305,7 +323,11 @@ class Analysis:
 
     @functools.cached_property
     def _tried_cut(self) -> TriedCut:
-        return self._tie_check.cut(*self._where_cut)
+        if "depth" in self.choices:  # other trees can be compared only at one height
+            return TriedCut(self._cut, 0)
+        k, height = self.choices.get("k"), self.choices.get("height")
+        clusters, n_moved = self._tie_check.cut(k, height, self.choices["min_size"])
+        return TriedCut(dataclasses.replace(clusters, names=self.names), n_moved)
 
     @property
     def _set_aside(self) -> dict[int, Reason]:
@@ -359,6 +381,16 @@ class Analysis:
         return [_MORE_CLUSTERS(count=n_more)] if n_more > 0 else []
 
 
+def cuts_in_range(analysis: Analysis) -> dict[int, Clusters]:
+    """The clusters at each k that was asked for, or else the analysis's own."""
+    own, choices = analysis._cut, analysis.choices
+    if "k_range" not in choices:
+        return {own.k: own}
+    min_size_at = min_sizes(placed_part(analysis.tree)[0], choices.fixed_min_size)
+    cuts = {k: analysis.tree.cut(k, None, min_size_at(k)) for k in choices["k_range"]}
+    return cuts | {own.k: own}
+
+
 def tried_cut(analysis: Analysis) -> TriedCut:
     """The analysis's own cut, with what trying its ties has shown."""
     return analysis._tried_cut
@@ -367,6 +399,11 @@ def tried_cut(analysis: Analysis) -> TriedCut:
 def tried_cut_at(analysis: Analysis, k: int, min_size: int) -> TriedCut:
     """Another cut of the same tree, tried against the same other trees."""
     return analysis._tie_check.cut(k, None, min_size)
+
+
+def restore_cut(analysis: Analysis, clusters: Clusters) -> None:
+    """Take the clusters that were found before, in place of cutting again."""
+    vars(analysis)["_cut"] = dataclasses.replace(clusters, names=analysis.names)
 
 
 def restore_tried_cut(analysis: Analysis, unique: bool, n_moved: int) -> None:

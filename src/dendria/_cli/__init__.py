@@ -12,6 +12,7 @@ import typer
 
 from dendria._cli.assign import assign
 from dendria._cli.cluster import cluster
+from dendria._cli.compare import compare
 from dendria._cli.computing import with_resources
 from dendria._cli.console import plain_speaking, show
 from dendria._cli.distances import distances
@@ -25,7 +26,7 @@ app = typer.Typer(
 )
 
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
-_COMPUTING: tuple[Command, ...] = (cluster, assign, distances, explain)
+_COMPUTING: tuple[Command, ...] = (cluster, assign, compare, distances, explain)
 
 for command in (*map(with_resources, _COMPUTING), measures):
     app.command(cls=WordedCommand)(plain_speaking()(with_option_groups(command)))

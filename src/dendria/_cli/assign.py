@@ -63,7 +63,10 @@ def assign(
     table = reading.read(verbatim=out is not None, **analysis.reading_options())
     check_room(table, out)
     found = analysis.assign_in_detail(table)
-    labels, details = found.labels.tolist(), _details(found)
+    from dendria._tree.clusters import name_column
+
+    labels, names = found.labels.tolist(), name_column(found.labels, found.names)
+    details = names | _details(found)
     for sentence in _warnings(analysis, table, found):
         tell(sentence)
     if out is not None:
@@ -73,9 +76,9 @@ def assign(
         results = {"ids": list(table.ids), "labels": labels, "k": analysis.clusters.k}
         show(json.dumps(results | details))
     elif out is None:
-        write_csv(
-            [("id", "cluster"), *zip(map(printed_cell, table.ids), labels, strict=True)], None
-        )
+        columns = {"id": list(table.ids), "cluster": labels} | names
+        lines = (map(printed_cell, line) for line in zip(*columns.values(), strict=True))
+        write_csv([list(columns), *map(list, lines)], None)
 
 
 def _details(found: "dn.Assignment") -> dict[str, list[Any]]:

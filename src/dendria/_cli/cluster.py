@@ -3,28 +3,20 @@
 import contextlib
 import dataclasses
 import json
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import dendria as dn
-from dendria._cli.console import WARNING, WROTE, show, tell
-from dendria._cli.destinations import (
-    check_destination,
-    check_model_destination,
-    check_table_destination,
-    either,
-)
-from dendria._cli.options import Linking, Measuring
-from dendria._cli.reading import Reading
+from dendria._cli.console import WARNING, show, tell
+from dendria._cli.options import Cutting, Linking, Measuring
+from dendria._cli.outputs import Outputs
+from dendria._cli.reading import Reading, listed_in
 from dendria._cli.wiring import described
 from dendria._errors import InputError
-from dendria._export.tables import check_room
 from dendria._messages import message
 from dendria._text.remarks import tie_remark
 
-_ENDINGS = {"--plot": (".png", ".svg", ".pdf"), "--report": (".html", ".htm")}
 _MANY_ROWS = 5000  # from here on, stopping at the height saves time
 
 
@@ -40,18 +32,19 @@ def cluster(
     reading: Reading,
     measuring: Measuring,
     linking: Linking,
-    k: Annotated[
-        int | None, typer.Option("--k", "-k", help=message("help_k", "The number of clusters."))
-    ] = None,
-    height: Annotated[
-        float | None,
+    cutting: Cutting,
+    outputs: Outputs,
+    transpose: Annotated[
+        bool,
         typer.Option(
-            "--height", "--threshold", help=message("help_height", "Or the height of the cut.")
+            "--transpose", help=message("help_transpose", "Cluster the columns, not the rows.")
         ),
-    ] = None,
-    min_size: Annotated[
-        int | None,
-        typer.Option(help=message("help_min_size", "Label rows of smaller clusters -1.")),
+    ] = False,
+    names: Annotated[
+        str | None,
+        typer.Option(
+            metavar="A,B,C", help=message("help_names", "A name for each cluster, in order.")
+        ),
     ] = None,
     describe: Annotated[
         list[str] | None,
@@ -75,35 +68,27 @@ def cluster(
         list[str] | None,
         typer.Option(metavar="COLUMN", help=message("help_no_log", "Do not take its logarithm.")),
     ] = None,
-    out: Annotated[
-        Path | None,
+    bootstrap: Annotated[
+        int | None,
         typer.Option(
+            min=1,
+            metavar="N",
             help=message(
-                "help_cluster_out", "Write the input and its clusters as .csv, .xlsx or .parquet."
-            )
+                "help_bootstrap",
+                "Label the branches with AU values, from N resamples of the columns at each "
+                "scale. 1000 is usual.",
+            ),
         ),
     ] = None,
-    save: Annotated[
-        Path | None,
-        typer.Option(
-            help=message("help_save", "Save the analysis, with its data, for 'dendria assign'.")
-        ),
-    ] = None,
-    plot: Annotated[
-        Path | None,
-        typer.Option(help=message("help_plot", "Draw the clusters as PNG, SVG or PDF.")),
-    ] = None,
-    report: Annotated[
-        Path | None, typer.Option(help=message("help_report", "Write a report as one HTML file."))
-    ] = None,
+    seed: Annotated[int, typer.Option(min=0, help=message("help_seed", "For --bootstrap."))] = 0,
     as_json: Annotated[
         bool, typer.Option("--json", help=message("help_cluster_json", "Print one JSON object."))
     ] = False,
 ) -> None:
     """Run ``dendria cluster``."""
-    options = measuring.arguments() | linking.arguments()
-    if min_size is not None:
-        options["min_size"] = min_size
+    options = measuring.arguments() | linking.arguments() | cutting.arguments()
+    if names is not None:
+        options["names"] = [name.strip() for name in listed_in(names)]
     weights = [_named_weight(text) for text in weight or ()]
     _refuse_repeats("--weight", [name for name, _ in weights])
     _refuse_repeats("--log / --no-log", [*set(log or ()), *set(no_log or ())])
@@ -114,52 +99,49 @@ def cluster(
         reading = dataclasses.replace(reading, columns=[*reading.columns, *options["describe"]])
     elif describe:
         options["describe"] = describe
-    if out is not None:
-        check_table_destination(out, reading.source, also=".xlsx")
-    _check_other_outputs({"--save": save, "--plot": plot, "--report": report}, reading.source, out)
-    if save is not None:
-        check_model_destination(save)
-    table = reading.read(verbatim=out is not None, strict=False)
-    check_room(table, out)
-    whole_tree = len(table) < _MANY_ROWS or plot is not None or report is not None
+    outputs.check(reading.source)
+    if bootstrap is not None and not (outputs.show_branches or as_json):
+        raise InputError(
+            "flags_bootstrap_unseen",
+            "--bootstrap labels branches, so add --newick, --dendrogram, --plot or --json.",
+        )
+    table = reading.read(verbatim=True, strict=False)
+    if not transpose:
+        outputs.check_room(table)
+    whole_tree = len(table) < _MANY_ROWS or outputs.need_whole_tree or bootstrap is not None
     from dendria._table import named_by_line
 
     analysis = dn.analyze(
-        named_by_line(table), k=k, height=height, whole_tree=whole_tree, **options
+        named_by_line(table), transpose=transpose, whole_tree=whole_tree, **options
     )
     if isinstance(analysis.data, dn.Table):
         for note in analysis.data.notes[len(table.notes) :]:
             tell(note)
+        table = analysis.data if transpose else table
     if not analysis.clusters.unique:
         tell(WARNING(said=tie_remark(analysis.moved_by_ties, len(table))))
-
-    if out is not None:
-        dn.write_clusters(analysis, out, table)
-        tell(WROTE(path=out))
-    if save is not None:
-        analysis.save(save)
-        tell(
-            message(
-                "shell_wrote_model",
-                "Wrote {path}. It holds the row names and every measured or describing cell.",
-                path=save,
-            )
-        )
-    if plot is not None:
-        dn.plot.save_overview(analysis, plot)
-        tell(WROTE(path=plot))
-    if report is not None:
-        from dendria._report import write_report
-
-        write_report(analysis, report, None, "shell")
-        tell(WROTE(path=report))
+    support = None if bootstrap is None else _support(analysis, bootstrap, seed)
+    outputs.write(analysis, table, support)
     from dendria._cli import summary
 
     if as_json:
-        show(json.dumps(summary.as_object(table, analysis)))
+        show(json.dumps(summary.as_object(table, analysis, support)))
     else:
         summary.show_choices(table, analysis)
         summary.show_clusters(table, analysis)
+
+
+def _support(analysis: "dn.Analysis", resamples: int, seed: int) -> "dn.Bootstrap":
+    support = dn.bootstrap(analysis.tree, analysis.data, seed=seed, resamples=resamples)
+    tell(
+        message(
+            "shell_branch_labels",
+            "The branches carry AU values, from {count:,} resamples a scale, with seed {seed}.",
+            count=resamples,
+            seed=seed,
+        )
+    )
+    return support
 
 
 def _refuse_repeats(flag: str, names: list[str]) -> None:
@@ -180,17 +162,3 @@ def _named_weight(text: str) -> tuple[str, float]:
     raise InputError(
         "flags_weight", "Write --weight as COLUMN=NUMBER, such as age=2, not {given}.", given=text
     )
-
-
-def _check_other_outputs(outputs: dict[str, Path | None], *taken: str | Path | None) -> None:
-    for flag, path in outputs.items():
-        if path is not None:
-            if flag in _ENDINGS and path.suffix.lower() not in _ENDINGS[flag]:
-                raise InputError(
-                    "flags_ending",
-                    "{flag} needs a name ending in {endings}.",
-                    flag=flag,
-                    endings=either(*_ENDINGS[flag]),
-                )
-            check_destination(flag, path, *taken)
-            taken += (path,)

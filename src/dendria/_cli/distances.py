@@ -79,7 +79,9 @@ def distances(
         require_output()
     else:
         check_table_destination(out, reading.source, also=".npy")
-    table = reading.read()
+    from dendria._table import named_by_line
+
+    table = named_by_line(reading.read())
     options = _chosen_measure(table, measuring.arguments())
     if npy is not None:
         _write_array(table, options, similarity, "float32" if float32 else "float64", npy)

@@ -1,6 +1,6 @@
-"""``dendria explain``: the worked steps for a small table."""
+"""``dendria explain``: the worked steps of a table."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -17,8 +17,9 @@ _MOST_NAMED = 12
 @described(
     message(
         "help_explain",
-        "Work through a distance, a ranking or a tree step by step, for up to 20 rows.\n\n"
-        "Without options it shows one of each. Nothing is scaled unless you ask.",
+        "Work through a distance, a ranking or a tree step by step.\n\n"
+        "Without options it shows one of each. Above 20 rows it shows a tree's first and last "
+        "steps. Nothing is scaled unless you ask.",
     )
 )
 def explain(
@@ -46,18 +47,22 @@ def explain(
     height: Annotated[
         float | None, typer.Option(help=message("help_explain_height", "Or cut at this height."))
     ] = None,
+    steps: Annotated[
+        int | None,
+        typer.Option(help=message("help_steps", "Show only so many first steps, and last ones.")),
+    ] = None,
     decimals: Annotated[int, typer.Option(help=message("help_decimals", "How many to print."))] = 4,
 ) -> None:
     """Run ``dendria explain``."""
     options = measuring.arguments() | linking.arguments()
-    table = reading.read()
+    from dendria._table import named_by_line
+
+    table = named_by_line(reading.read())
     if "metric" not in options and set(table.kinds) != {"numeric"}:
         options["metric"] = "gower"
         tell(message("explain_chose_gower", "metric: gower (not every column is numeric)"))
     if not table.holds_distances:  # a tree's steps never name them
         names = Listing.of(table.names, _MOST_NAMED)
         tell(message("explain_measured", "measured columns: {names}", names=names))
-    steps = dn.explain(
-        table, pair=pair, ranking=ranking, k=k, height=height, decimals=decimals, **options
-    )
-    show(steps)
+    topics: dict[str, Any] = {"pair": pair, "ranking": ranking, "k": k, "height": height}
+    show(dn.explain(table, steps=steps, decimals=decimals, **topics, **options))

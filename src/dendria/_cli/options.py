@@ -1,5 +1,6 @@
-"""The options that say how to measure and link. Those left out are for `analyze` to choose."""
+"""The options that say how to measure, link and cut. Those left out are for `analyze` to choose."""
 
+import re
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
@@ -131,6 +132,60 @@ class Linking:
                 raise InputError("flags_genie", "--gini belongs to --linkage genie.")
             given["linkage"] = dn.Genie(self.gini)
         return given
+
+
+@dataclass(frozen=True)
+class Cutting:
+    """Where the tree is cut."""
+
+    k: Annotated[
+        str | None,
+        typer.Option(
+            "--k",
+            "-k",
+            metavar="N",
+            help=message("help_k", "The number of clusters, or a range such as 2-5."),
+        ),
+    ] = None
+    height: Annotated[
+        float | None,
+        typer.Option(
+            "--height",
+            "--threshold",
+            "--max-height",
+            help=message("help_height", "Or the height of the cut."),
+        ),
+    ] = None
+    dynamic: Annotated[
+        bool,
+        typer.Option(
+            "--dynamic", help=message("help_dynamic", "Or cut each branch at a height of its own.")
+        ),
+    ] = False
+    depth: Annotated[
+        int | None,
+        typer.Option(
+            help=message("help_depth", "For --dynamic: how readily it splits, from 0 to 4.")
+        ),
+    ] = None
+    min_size: Annotated[
+        int | None,
+        typer.Option(help=message("help_min_size", "Label rows of smaller clusters -1.")),
+    ] = None
+
+    def arguments(self) -> dict[str, Any]:
+        """The arguments of `analyze` that were given."""
+        given = vars(self) | {"k": None if self.k is None else _count_or_range(self.k)}
+        return {name: value for name, value in given.items() if value is not None}
+
+
+def _count_or_range(text: str) -> int | range:
+    if (found := re.fullmatch(r" *(-?\d{1,18}) *(?:[-–~] *(\d{1,18}) *)?", text)) is None:
+        raise InputError(
+            "flags_k", "--k takes a number, or a range such as 2-5, not {given!r}.", given=text
+        )
+    first, last = found.groups()
+    return int(first) if last is None else range(int(first), int(last) + 1)
 
 
 def _given(**options: str | None) -> dict[str, Any]:

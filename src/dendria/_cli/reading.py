@@ -63,6 +63,12 @@ class Reading:
             "--exclude", message("help_exclude", "A column to leave out. Repeat for each."), "NAME"
         ),
     ] = None
+    dropped: Annotated[
+        list[str] | None,
+        _option(
+            "--drop-row", message("help_drop_row", "A row to leave out. Repeat for each."), "NAME"
+        ),
+    ] = None
     types: Annotated[
         list[str] | None,
         _option(
@@ -149,6 +155,7 @@ class Reading:
             "id_column": False if self.no_ids else self.id_column,
             "types": types or None,
             "columns": self.columns or None,
+            "drop_rows": self.dropped or None,
             "sheet": self.sheet,
             "encoding": self.encoding,
             "separator": "\t" if self.separator in ("tab", r"\t") else self.separator,
@@ -168,11 +175,16 @@ class Reading:
         return table
 
 
+def listed_in(text: str) -> list[str]:
+    """The items of an option that takes a list, between commas of either width."""
+    return text.replace("，", ",").split(",")
+
+
 def _declaration(text: str) -> tuple[str, str | list[str]]:
     name, equals, kind = text.partition("=")
     if not equals:
         raise InputError(
             "flags_type", "Write --type as NAME=KIND, such as --type {name}=nominal.", name=text
         )
-    levels = kind.replace("，", ",").split(",")
+    levels = listed_in(kind)
     return name, levels if len(levels) > 1 else kind

@@ -8,16 +8,18 @@ import numpy as np
 from dendria._analysis.choices import setting_lines, shown
 from dendria._analysis.placing import sentences_on
 from dendria._analysis.profile import ClusterProfile
-from dendria._analysis.result import MOST_CLUSTERS_SCORED, Analysis, cheap_quality
+from dendria._analysis.result import MOST_CLUSTERS_SCORED, Analysis, cheap_quality, cuts_in_range
 from dendria._cli.console import show, show_table
 from dendria._distances.datasets import dataset_of
 from dendria._export.tables import is_wide_array
 from dendria._messages import Listing, Message, Wording, in_words, message, sentences
+from dendria._quality.bootstrap.api import Bootstrap
 from dendria._quality.evaluation import Quality
 from dendria._quality.tree_data import measured_part
 from dendria._table import Table
 from dendria._table.names import stored_name
 from dendria._text.remarks import sample_remark
+from dendria._tree.clusters import Clusters
 
 _MOST_SHOWN = 40
 _MOST_NAMED = 8
@@ -32,11 +34,13 @@ _COLUMNS_OF_KIND = {
 }
 _HEADINGS = {
     "cluster": message("summary_cluster", "Cluster"),
+    "name": message("summary_name", "Name"),
     "size": message("summary_size", "Size"),
     "typical": message("summary_typical", "Typical row"),
     "features": message("summary_features", "Set apart by"),
     "members": message("summary_members", "Members"),
 }
+_TURNED = Wording("summary_turned", "columns: {count}, compared over {n_rows} rows")
 _SCORE = Wording("summary_score", "Mean silhouette {score:.2f} (1 is best, 0 is overlap).")
 _SCORE_OF_PLACED = Wording(
     "summary_score_of_placed",
@@ -44,7 +48,9 @@ _SCORE_OF_PLACED = Wording(
 )
 
 
-def as_object(table: Table, analysis: Analysis) -> dict[str, object]:
+def as_object(
+    table: Table, analysis: Analysis, support: Bootstrap | None = None
+) -> dict[str, object]:
     """Everything, in values that JSON has."""
     clusters, choices = analysis.clusters, analysis.choices
     quality = cheap_quality(analysis)
@@ -59,6 +65,9 @@ def as_object(table: Table, analysis: Analysis) -> dict[str, object]:
         "labels": clusters.labels.tolist(),
         "k": clusters.k,
         "sizes": clusters.sizes.tolist(),
+        "names": clusters.names,
+        "memberships": {k: cut.labels.tolist() for k, cut in _cuts_asked_for(analysis).items()},
+        "bootstrap": None if support is None else _support(analysis, support),
         "unique": clusters.unique,
         "moved_by_ties": analysis.moved_by_ties,
         "choices": {
@@ -79,13 +88,17 @@ def as_object(table: Table, analysis: Analysis) -> dict[str, object]:
 
 def show_choices(table: Table, analysis: Analysis) -> None:
     """Print what was measured, and each setting with its reason."""
-    show(message("summary_rows", "rows: {count}", count=len(table)))
+    is_turned = "transpose" in analysis.choices
+    if is_turned:
+        show(_TURNED(count=len(table), n_rows=len(table.names)))
+    else:
+        show(message("summary_rows", "rows: {count}", count=len(table)))
     if table.lines is not None:
         show(message("summary_lines", "row names: none, so rows go by their line in the file"))
     measured = measured_part(analysis.tree, dataset_of(analysis.data)).table
     if measured is None:
         show(message("summary_no_metric", "metric: none (the file holds distances)"))
-    else:
+    elif not is_turned:
         for kind in dict.fromkeys(measured.kinds):
             names = [column.name for column in measured.columns if column.kind == kind]
             show(_COLUMNS_OF_KIND[kind](names=Listing.of(names, _MOST_NAMED)))
@@ -114,14 +127,22 @@ def show_clusters(table: Table, analysis: Analysis) -> None:
     profile = analysis.profile(largest=_MOST_SHOWN)
     columns: dict[str, list[object]] = {
         "cluster": [each.cluster for each in profile],
+        "name": [clusters.names[each.cluster] for each in profile] if clusters.names else [],
         "size": [each.size for each in profile],
         "typical": [each.typical for each in profile],
         "features": [[feature.text for feature in each.features] for each in profile],
         "members": [members(each.cluster) for each in profile],
     }
+    if clusters.names is None:
+        del columns["name"]
     if is_wide_array(table):
         del columns["features"]  # the columns of an embedding mean nothing to a reader
     show_table([_HEADINGS[name] for name in columns], zip(*columns.values(), strict=True))
+    if cuts := _cuts_asked_for(analysis):
+        show()
+        for k, cut in cuts.items():
+            sizes = Listing.of(cut.sizes.tolist(), _MOST_SHOWN)
+            show(message("summary_sizes_at_k", "Sizes at k = {k}: {sizes}", k=k, sizes=sizes))
     if unplaced := analysis.unplaced:
         show()
         for sentence in sentences_on(unplaced, clusters.ids):
@@ -130,6 +151,18 @@ def show_clusters(table: Table, analysis: Analysis) -> None:
         score = (_SCORE_OF_PLACED if unplaced else _SCORE)(score=quality.mean_silhouette)
         show()
         show(sentences(score, sample_remark(len(quality.ids), len(clusters))))
+
+
+def _cuts_asked_for(analysis: Analysis) -> dict[int, Clusters]:
+    return cuts_in_range(analysis) if "k_range" in analysis.choices else {}
+
+
+def _support(analysis: Analysis, support: Bootstrap) -> dict[str, Any]:
+    """The values, with the merges that they belong to."""
+    found = {"linkage_matrix": analysis.tree.linkage_matrix.tolist()}
+    for name, shares in (("bp", support.bp), ("au", support.au)):
+        found[name] = [None if math.isnan(share) else share for share in shares.tolist()]
+    return found
 
 
 def _only_the_largest(k: int, n_single: int) -> Message:

@@ -13,7 +13,7 @@ from dendria._explain.named_tree import NamedTree
 from dendria._explain.pair_steps import POWER_MEASURES, explain_pair
 from dendria._explain.ranking import explain_ranking
 from dendria._explain.splitting import explain_splits
-from dendria._explain.subject import Subject, plain_rows
+from dendria._explain.subject import MOST_IN_TREE, MOST_ROWS, Subject, plain_rows
 from dendria._hierarchy.agglomerative import agnes
 from dendria._hierarchy.divisive import diana
 from dendria._measures.catalogue import Metric
@@ -22,9 +22,11 @@ from dendria._measures.scaling import Scale
 from dendria._messages import Argument
 from dendria._text.display import Block
 from dendria._tree.linkages import Flexible, Genie, checked_linkage
+from dendria._tree.tree import Tree
 from dendria._types import Data
 
 _MOST_DECIMALS = 15
+_USUAL_STEPS = 3
 
 
 def explain(
@@ -41,6 +43,7 @@ def explain(
     scale: Scale | None = None,
     missing: Missing = "raise",
     decimals: int = 4,
+    steps: int | None = None,
 ) -> Explanation:
     """Work through a distance, a ranking or a tree step by step, as one would on paper.
 
@@ -50,7 +53,7 @@ def explain(
     Parameters
     ----------
     data : rows in any form, or Distances
-        Up to 20 rows; for a pair alone, any number.
+        For a ranking up to 20 rows, for a tree up to 1,000, and for a pair any number.
     pair : two row names or row numbers, optional
         Show what each column adds to their distance, or their a/b/c/d table.
     ranking : bool
@@ -64,6 +67,9 @@ def explain(
         As in `distances`.
     decimals : int
         How many to print. Nothing is rounded in the computation.
+    steps : int, optional
+        Show only so many of the tree's first steps, and of its last. By default all for up to 20
+        rows, and otherwise 3.
 
     Returns
     -------
@@ -78,22 +84,25 @@ def explain(
     ['D(1, 3+4) = min(20.6, 22.4) = 20.6', 'D(2, 3+4) = min(14.1, 11.2) = 11.2']
     """
     require_count("decimals", decimals, 0, _MOST_DECIMALS)
+    if steps is not None:
+        require_count("steps", steps, 1)
     subject = Subject(
-        plain_rows(unambiguous_dataset(data)), Encoder(metric, scale, missing), decimals
+        plain_rows(unambiguous_dataset(data, metric)), Encoder(metric, scale, missing), decimals
     )
     if len(subject.data) < 2:
         raise InputError(
             "explain_one_row", "There is nothing to explain about one row. Give at least two."
         )
-    wants_tree = any(option is not None for option in (method, linkage, split, k, height))
+    wants_tree = any(option is not None for option in (method, linkage, split, k, height, steps))
     if wants_tree or ranking or pair is None:
-        subject.require_few_rows()
+        subject.require_few_rows(MOST_ROWS if ranking else MOST_IN_TREE)
+    is_large = len(subject.data) > MOST_ROWS
     rows = None if pair is None else _rows_of(subject, pair)
     if pair is None and not (ranking or wants_tree):
         rows = None if subject.data.holds_distances else [0, 1]
         has_units = subject.measure is not None and subject.measure.name in POWER_MEASURES
         is_one_pair = len(subject.data) == 2 and rows is not None
-        ranking, wants_tree = has_units and not is_one_pair, not is_one_pair
+        ranking, wants_tree = has_units and not (is_one_pair or is_large), not is_one_pair
 
     subject.data.space(subject.encoder)  # warns once of what each step would warn of again
     blocks: list[Block] = []
@@ -103,9 +112,10 @@ def explain(
         if ranking:
             blocks += explain_ranking(subject)
         if wants_tree:
-            named = _named_tree(subject, method, linkage, split)
-            steps = explain_splits if named.tree.recipe.is_divisive else explain_merges
-            blocks += steps(named) + named.drawing()
+            tree = _tree_of(subject, method, linkage, split)
+            named = NamedTree(subject, tree, steps or (_USUAL_STEPS if is_large else len(tree)))
+            work = explain_splits if named.tree.recipe.is_divisive else explain_merges
+            blocks += work(named) + named.drawing()
             if k is not None or height is not None:
                 blocks += named.cut(named.tree.cut(k, height), height)
     return Explanation(tuple(blocks), decimals)
@@ -124,14 +134,14 @@ def _rows_of(subject: Subject, pair: Any) -> list[int]:
     return rows
 
 
-def _named_tree(subject: Subject, method: str | None, linkage: Any, split: Any) -> NamedTree:
+def _tree_of(subject: Subject, method: str | None, linkage: Any, split: Any) -> Tree:
     measure = {name: getattr(subject.encoder, name) for name in ("metric", "scale", "missing")}
     if asks_for_diana(method, has_linkage=linkage is not None, has_split=split is not None):
-        return NamedTree(subject, diana(subject.data, split=split or "splinter", **measure))
+        return diana(subject.data, split=split or "splinter", **measure)
     if isinstance(checked_linkage(linkage or "average"), Genie):
         raise InputError(
             "explain_genie",
             "Genie's steps are not worked out here. They are those of {single}, in another order.",
             single=Argument("linkage", "single"),
         )
-    return NamedTree(subject, agnes(subject.data, linkage=linkage or "average", **measure))
+    return agnes(subject.data, linkage=linkage or "average", **measure)

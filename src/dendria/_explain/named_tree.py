@@ -5,16 +5,18 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from dendria._explain.subject import Subject
-from dendria._messages import Message, Wording, message
+from dendria._explain.subject import MOST_ROWS, Subject
+from dendria._messages import Listing, Message, Wording, message
 from dendria._quality.evaluation import evaluate
 from dendria._text.display import Block, Grid, Heading, Working
-from dendria._text.remarks import cluster_count, tie_remark
+from dendria._text.remarks import cluster_count, row_count, tie_remark
 from dendria._tree.clusters import Clusters
 from dendria._tree.tree import Tree
 from dendria._types import Floats
 
 _LONGEST_JOINED_NAME = 14
+_MOST_DRAWN = 50  # rows; of more, only the top of the tree is drawn
+_NAMED = 4
 _BETWEEN = {
     "min": message("between_min", "min (最小距离)"),
     "max": message("between_max", "max (最大距离)"),
@@ -37,12 +39,26 @@ _DIVISIVE = Wording(
 )
 
 
+def left_out(steps: range) -> Heading:
+    """What stands in place of the steps that are not shown."""
+    title = message(
+        "explain_steps_left_out",
+        "Step {first} is left out",
+        plural="Steps {first} to {last} are left out",
+        first=steps[0],
+        last=steps[-1],
+        count=len(steps),
+    )
+    return Heading(title, 2)
+
+
 class NamedTree:
     """A tree whose nodes have names: the rows first, and then one node for each merge."""
 
-    def __init__(self, subject: Subject, tree: Tree) -> None:
+    def __init__(self, subject: Subject, tree: Tree, n_shown: int) -> None:
         self.subject = subject
         self.tree = tree
+        self.n_shown = n_shown
         n_rows = len(tree)
         self.members = [[row] for row in range(n_rows)]
         self.parts: dict[int, list[int]] = {}
@@ -51,6 +67,10 @@ class NamedTree:
             self.parts[node] = sorted(map(int, parts), key=self.members.__getitem__)
             self.members.append(sorted(row for at in self.parts[node] for row in self.members[at]))
             self.heights[node] = height
+
+    def hidden(self, n_steps: int) -> range:
+        """Of so many steps, from 1, those that lie between the first and the last to be shown."""
+        return range(self.n_shown + 1, n_steps - self.n_shown + 1)
 
     def joined(self, node: int) -> str:
         """The names of a node's rows, with plus signs between them."""
@@ -64,7 +84,8 @@ class NamedTree:
 
     def listed(self, rows: Sequence[int]) -> str:
         """Such as ``{3, 4}``."""
-        return "{" + ", ".join(self.subject.names[row] for row in rows) + "}"
+        names = Listing.of([self.subject.names[row] for row in rows], MOST_ROWS)
+        return "{" + names.words() + "}"
 
     def matrix(self, values: Floats, nodes: Sequence[int], marked: Sequence[int] = ()) -> Grid:
         """The lower triangle for some nodes, with the cell of one pair of them marked."""
@@ -90,6 +111,8 @@ class NamedTree:
         blocks: list[Block] = [Heading(self._stop(clusters.k, height), 2)]
         if clusters.k == 1:
             return [*blocks, message("explain_one_cluster", "All rows are in one cluster.")]
+        if clusters.k > MOST_ROWS:
+            return [*blocks, message("explain_many_clusters", "They are too many to compare here.")]
         encoder = self.subject.encoder
         quality = evaluate(
             self.subject.data,
@@ -127,6 +150,14 @@ class NamedTree:
     def _branch(self, node: int) -> Iterator[str]:
         if node not in self.parts:
             yield self.name(node)
+            return
+        if len(self.tree) > _MOST_DRAWN and node <= len(self.members) - MOST_ROWS:
+            yield message(
+                "explain_folded",
+                "{rows}: {names}",
+                rows=row_count(len(self.members[node])),
+                names=Listing.of([self.subject.names[row] for row in self.members[node]], _NAMED),
+            )
             return
         yield message("explain_fork", "at {height}", height=self.subject.number(self.heights[node]))
         for part, joint, stem in zip(self.parts[node], "├└", "│ ", strict=True):

@@ -26,7 +26,9 @@ class Pair:
     def names(self) -> list[str]:
         """The names of the two rows."""
         names = [self.subject.names[row] for row in self.rows]
-        if isinstance(self.subject.data.ids, range):  # bare numbers would pass for cells
+        if all(
+            type(self.subject.data.ids[row]) is int for row in self.rows
+        ):  # bare numbers would pass for cells
             return [message("explain_numbered_row", "row {number}", number=name) for name in names]
         return names
 

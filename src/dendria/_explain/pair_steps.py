@@ -28,12 +28,25 @@ POWER_MEASURES = (*_POWERS, "minkowski")
 
 _COMPARED_POWERS = (1, 2, 3, math.inf)
 _UNIT_LENGTH = message("explain_unit_rows", "Each row is scaled to length 1, which gives u and v.")
+_CENTRED = message(
+    "explain_centred_rows",
+    "Each row is centred on its mean and scaled to length 1, which gives u and v.",
+)
 _PREPARATIONS = {
     "cosine": _UNIT_LENGTH,
     "chord": _UNIT_LENGTH,
-    "correlation": message(
-        "explain_centred_rows",
-        "Each row is centred on its mean and scaled to length 1, which gives u and v.",
+    "correlation": _CENTRED,
+    "abs_correlation": _CENTRED,
+    "hellinger": message(
+        "explain_root_shares", "The roots of each row's shares of its total are u and v."
+    ),
+    "aitchison": message(
+        "explain_centred_logs", "Each row's logarithms, less their mean, are u and v."
+    ),
+    "chi_square": message(
+        "explain_weighted_shares",
+        "Each row's shares of its total, divided by the root of each column's share of the grand "
+        "total, are u and v.",
     ),
     "spearman": message(
         "explain_ranked_rows",
@@ -199,7 +212,9 @@ def _work_quadratic(pair: Pair) -> list[Block]:
 def _prepared(pair: Pair) -> tuple[Space, Message]:
     """The two rows as the kernel sees them, and a sentence that says how."""
     assert pair.subject.measure is not None
-    name = pair.subject.measure.name
+    subject, name = pair.subject, pair.subject.measure.name
+    if pair.subject.measure.column_factors is not None:  # which rest on all the rows
+        return subject.data.space(subject.encoder).take(np.array(pair.rows)), _PREPARATIONS[name]
     return TableRows(Table(pair.cells)).space(Encoder(name)), _PREPARATIONS[name]
 
 
@@ -207,12 +222,16 @@ def _work_angle(pair: Pair) -> list[Block]:
     """Cosine and the correlations: the products of rows of length 1."""
     space, sentence = _prepared(pair)
     u, v = space.rows
-    steps = [pair.sum_text(u * v), pair.subject.number(1 - pair.distance)]
+    total = pair.sum_text(u * v)
+    is_unsigned = (
+        pair.subject.measure is not None and pair.subject.measure.name == "abs_correlation"
+    )
+    steps = [f"|{total}|" if is_unsigned else total, pair.subject.number(1 - pair.distance)]
     return [sentence, pair.grid({"u": u, "v": v, "u × v": u * v}), pair.from_similarity(steps)]
 
 
 def _work_chord(pair: Pair) -> list[Block]:
-    """The differences between rows of length 1."""
+    """The straight line between the prepared rows."""
     space, sentence = _prepared(pair)
     u, v = space.rows
     terms = (u - v) ** 2
@@ -333,11 +352,11 @@ def _percentages(terms: Floats) -> list[str]:
 _WORKERS = {
     **dict.fromkeys(POWER_MEASURES, _work_powers),
     **dict.fromkeys(("mahalanobis", "quadratic"), _work_quadratic),
-    **dict.fromkeys(("cosine", "correlation", "spearman"), _work_angle),
+    **dict.fromkeys(("cosine", "correlation", "abs_correlation", "spearman"), _work_angle),
     "canberra": _work_canberra,
     "braycurtis": _work_bray_curtis,
     "jensenshannon": _work_jensen_shannon,
     "gower": _work_gower,
-    "chord": _work_chord,
+    **dict.fromkeys(("chord", "hellinger", "aitchison", "chi_square"), _work_chord),
     "balanced": _work_balanced,
 }

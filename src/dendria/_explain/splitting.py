@@ -3,8 +3,9 @@
 import numpy as np
 
 from dendria._distances.spaces import checked_space
-from dendria._explain.named_tree import NamedTree
+from dendria._explain.named_tree import NamedTree, left_out
 from dendria._explain.splinter_steps import Move, splinter_moves
+from dendria._explain.subject import MOST_ROWS
 from dendria._messages import Wording, message
 from dendria._text.display import Block, Grid, Heading
 from dendria._tree.linkages import entry_of
@@ -20,6 +21,11 @@ _DIAMETER = Wording(
     "That is its diameter (簇内最大距离), the distance between {first} and {second}.",
 )
 _PARTS = Wording("explain_parts", "The parts are {first} and {second}.")
+_MORE_MOVES = Wording("splinter_more_moves", "In the same way, {rows} follow.")
+_EXCERPT = Wording(
+    "splinter_excerpt", "Of the {n_rows:,} rows that remain, these {n_shown} come first:"
+)
+_LIKELIEST = 5
 _FIRST_HEADINGS = (message("splinter_row", "row"), message("splinter_to_rest", "mean to the rest"))
 _LATER_HEADINGS = (
     *_FIRST_HEADINGS,
@@ -37,10 +43,14 @@ def explain_splits(named: NamedTree) -> list[Block]:
     blocks: list[Block] = [
         Heading(message("explain_diana", "DIANA (分裂) with {splits}", splits=entry.title)),
         entry.idea,
-        subject.matrix_caption,
-        named.matrix(square, list(range(len(square)))),
     ]
+    if len(square) <= MOST_ROWS:
+        blocks += [subject.matrix_caption, named.matrix(square, list(range(len(square))))]
+    hidden = named.hidden(len(named.parts))
     for step, node in enumerate(reversed(named.parts), start=1):
+        if step in hidden:
+            blocks += [left_out(hidden)] if step == hidden[0] else []
+            continue
         rows, height = named.members[node], subject.number(named.heights[node])
         first, second = (named.members[part] for part in named.parts[node])
         blocks.append(Heading(_STEP(step=step, rows=named.listed(rows), height=height), 2))
@@ -53,8 +63,7 @@ def explain_splits(named: NamedTree) -> list[Block]:
         else:
             ends = _extreme_pair(named, np.where(np.eye(len(square)), -1, square), rows, rows)
             blocks.append(_DIAMETER(first=ends[0], second=ends[1]))
-            for move in moves[frozenset(rows)]:
-                blocks += _told(named, move)
+            blocks += _moves_told(named, moves[frozenset(rows)], is_long=len(rows) > MOST_ROWS)
         blocks.append(_PARTS(first=named.listed(first), second=named.listed(second)))
     return blocks
 
@@ -67,10 +76,29 @@ def _extreme_pair(
     return named.subject.names[firsts[first]], named.subject.names[seconds[second]]
 
 
+def _moves_told(named: NamedTree, moves: list[Move], is_long: bool) -> list[Block]:
+    hidden = named.hidden(len(moves)) if is_long else range(0)
+    blocks: list[Block] = []
+    for number, move in enumerate(moves, start=1):
+        if number not in hidden:
+            blocks += _told(named, move)
+        elif number == hidden[0]:
+            movers = [moves[at - 1].mover or 0 for at in hidden]
+            blocks.append(_MORE_MOVES(rows=named.listed(movers)))
+    return blocks
+
+
 def _told(named: NamedTree, move: Move) -> list[Block]:
     names, rows = named.subject.names, sorted(move.to_rest)
     if len(rows) == 1:
         return [message("splinter_last", "Only {name} is left, so it stays.", name=names[rows[0]])]
+    caption = []
+    if len(rows) > MOST_ROWS:
+        caption = [_EXCERPT(n_rows=len(rows), n_shown=_LIKELIEST)]
+        rows.sort(
+            key=lambda row: (row != move.mover, move.to_splinter.get(row, 0) - move.to_rest[row])
+        )
+        del rows[_LIKELIEST:]
     headings = _LATER_HEADINGS if move.to_splinter else _FIRST_HEADINGS
     lines = [[move.to_rest[row]] for row in rows]
     if move.to_splinter:
@@ -94,4 +122,4 @@ def _told(named: NamedTree, move: Move) -> list[Block]:
             name=names[move.mover],
         )
     cells = [[names[row], *line] for row, line in zip(rows, lines, strict=True)]
-    return [Grid(headings, cells, marked), verdict]
+    return [*caption, Grid(headings, cells, marked), verdict]

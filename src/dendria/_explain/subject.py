@@ -21,6 +21,8 @@ from dendria._text.display import number_text
 from dendria._types import Floats
 
 MOST_ROWS = 20
+"""More rows than this are neither shown as a matrix nor listed in full."""
+MOST_IN_TREE = 1000
 MOST_COLUMNS = 40
 
 # Headings that several topics use.
@@ -146,13 +148,15 @@ class Subject:
             remedy=remedy,
         )
 
-    def require_few_rows(self) -> None:
+    def require_few_rows(self, most: int) -> None:
         """Refuse more rows than anyone would follow through every step."""
-        if len(self.data) > MOST_ROWS:
+        if len(self.data) > most:
             raise InputError(
                 "explain_many_rows",
                 "Every step can be shown for up to {most} rows, but there are {count:,}. "
-                "Take a few of them, or explain one pair ({pair}).",
+                "A tree's first and last steps can be shown for up to {most_in_tree:,}. "
+                "Take fewer rows, or explain one pair ({pair}).",
+                most_in_tree=MOST_IN_TREE,
                 most=MOST_ROWS,
                 count=len(self.data),
                 pair=Argument("pair"),

@@ -6,22 +6,27 @@ from typing import Any
 
 import numpy as np
 
-from dendria._analysis.result import Analysis
+from dendria._analysis.result import Analysis, cuts_in_range
 from dendria._distances.datasets import Dataset, dataset_of
 from dendria._distances.results import Distances
 from dendria._errors import InputError
 from dendria._export.tables import NOT_TEXT, check_room, is_same_file, write_labelled
+from dendria._quality.duplicates import near_duplicates
 from dendria._table import Table, read_table, table_of_columns
 from dendria._table.content import file_named
 from dendria._table.names import stored_name
+from dendria._tree.clusters import name_column
 from dendria._types import Data, FilePath, Ids
 
 
 def write_clusters(analysis: Analysis, path: FilePath, data: Data = None) -> None:
     """Write the rows with a column of their clusters, as ``dendria cluster --out`` does.
 
-    The new column is ``cluster``, or ``cluster_2`` if that name is taken. If some rows could not
-    be measured, ``cluster_reason`` follows it. Text stays text: no cell can become a formula.
+    The new column is ``cluster``, or ``cluster_2`` if that name is taken. Where they apply, it is
+    followed by ``cluster_name``; by ``cluster_k2`` and so on, for a range of k; after a cut by
+    height, by ``cluster_representative`` and ``cluster_keep``, as from `near_duplicates`; and if
+    some rows could not be measured, by ``cluster_reason``. Text stays text: no cell can become a
+    formula.
 
     Parameters
     ----------
@@ -34,7 +39,7 @@ def write_clusters(analysis: Analysis, path: FilePath, data: Data = None) -> Non
         not. A path is read with no options; to give some, pass
         ``read_table(path, verbatim=True, ...)``. By default the row names are written, with the
         columns that the analysis keeps. Of distances, sparse rows, packed bits and arrays of over
-        100 columns, only the row names are written.
+        100 columns, only the row names are written. Of clustered columns, only their names are.
 
     Raises
     ------
@@ -53,22 +58,55 @@ def write_clusters(analysis: Analysis, path: FilePath, data: Data = None) -> Non
     ...     path.read_text("utf-8-sig").splitlines()
     ['id,0,cluster', 'a,1.5,0', 'b,2,0', 'c,50,1', 'd,52,1']
     """
-    if not isinstance(analysis, Analysis):
+    require_analysis(analysis, "write_clusters")
+    out = checked_destination(path, analysis.data, data)
+    if out.suffix.lower() in NOT_TEXT - {".xlsx", ".parquet"}:
+        raise InputError(
+            "export_format_unknown",
+            "Clusters cannot be written as {suffix}. Give a name that ends in .csv or .xlsx, or "
+            "in .parquet.",
+            suffix=out.suffix,
+        )
+    if "transpose" in analysis.choices:
+        table = _names_alone(analysis.tree.ids)
+    else:
+        if isinstance(data, str | os.PathLike):
+            data = read_table(data, strict=False, verbatim=True)
+        table = _rows_to_write(
+            dataset_of(analysis.data if data is None else data), analysis.tree.ids
+        )
+    check_room(table, out)
+    write_labelled(table, analysis.clusters.labels.tolist(), out, _details(analysis))
+
+
+def require_analysis(given: object, function: str) -> None:
+    """Refuse anything else."""
+    if not isinstance(given, Analysis):
         raise InputError(
             "export_needs_analysis",
-            "write_clusters takes the result of analyze, not a {type} object.",
-            type=type(analysis).__name__,
+            "{function} takes the result of analyze, not a {type} object.",
+            function=function,
+            type=type(given).__name__,
         )
-    out = _checked_destination(path, [_file_of(analysis.data), _file_of(data)])
-    if isinstance(data, str | os.PathLike):
-        data = read_table(data, strict=False, verbatim=True)
-    table = _rows_to_write(dataset_of(analysis.data if data is None else data), analysis.tree.ids)
-    check_room(table, out)
-    details: dict[str, list[Any]] = {}
+
+
+def _details(analysis: Analysis) -> dict[str, list[Any]]:
+    """The columns that follow that of the clusters."""
+    clusters = analysis.clusters
+    details = name_column(clusters.labels, clusters.names)
+    if "k_range" in analysis.choices:
+        details |= {f"k{k}": cut.labels.tolist() for k, cut in cuts_in_range(analysis).items()}
+    if "height" in analysis.choices:
+        groups = near_duplicates(analysis.tree, analysis.data, height=analysis.choices["height"])
+        names = [stored_name(name) for name in clusters.ids]
+        if {type(name) for name in names} != {int}:  # a column has one type
+            names = [str(name) for name in clusters.ids]
+        details["representative"] = [names[row] for row in groups.representatives.tolist()]
+        details["keep"] = groups.keep.tolist()
     if analysis.tree.recipe.set_aside:
         reasons = analysis.unplaced
-        details["reason"] = [reasons.get(row, "") for row in range(len(table))]
-    write_labelled(table, analysis.clusters.labels.tolist(), out, details)
+        details["reason"] = [reasons.get(row, "") for row in range(len(clusters))]
+    return details
 
 
 def _file_of(data: object) -> Path | None:
@@ -77,7 +115,8 @@ def _file_of(data: object) -> Path | None:
     return file_named(data) if isinstance(data, str | os.PathLike) else None
 
 
-def _checked_destination(path: FilePath, inputs: list[Path | None]) -> Path:
+def checked_destination(path: FilePath, *inputs: object) -> Path:
+    """Refuse a name that is no file's, or that of a file which some data was read from."""
     if not isinstance(path, str | os.PathLike):
         raise InputError(
             "export_name_not_text",
@@ -91,14 +130,7 @@ def _checked_destination(path: FilePath, inputs: list[Path | None]) -> Path:
             "Give the name of a file in an existing folder, not {path}.",
             path=out,
         )
-    if out.suffix.lower() in NOT_TEXT - {".xlsx", ".parquet"}:
-        raise InputError(
-            "export_format_unknown",
-            "Clusters cannot be written as {suffix}. Give a name that ends in .csv or .xlsx, or "
-            "in .parquet.",
-            suffix=out.suffix,
-        )
-    if any(is_same_file(out, file) for file in inputs if file is not None):
+    if any(is_same_file(out, file) for file in map(_file_of, inputs) if file is not None):
         raise InputError(
             "export_over_input", "That would overwrite the input, {path}. Rename it.", path=out
         )
@@ -118,8 +150,11 @@ def _rows_to_write(data: Dataset, ids: Ids) -> Table:
     _require_same_names(data.ids, ids)
     if data.table is not None:
         return data.table
-    names = data.ids if isinstance(ids, range) and data.holds_distances else ids
-    return table_of_columns(np.empty((len(ids), 0)), (), names, has_names=True)
+    return _names_alone(data.ids if isinstance(ids, range) and data.holds_distances else ids)
+
+
+def _names_alone(ids: Ids) -> Table:
+    return table_of_columns(np.empty((len(ids), 0)), (), ids, has_names=True)
 
 
 def _require_same_names(given: Ids, analysed: Ids) -> None:

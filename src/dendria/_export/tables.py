@@ -21,7 +21,7 @@ NOT_TEXT = frozenset({".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".npy", ".js
 """The endings of files that programs would not open as delimited text."""
 
 _WIDEST_ARRAY = 100
-_MOST_ADDED = 4  # columns
+_MOST_ADDED = 5  # columns
 _ROWS_AT_ONCE = 1000
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -62,7 +62,10 @@ def write_labelled(
     if _is_workbook(out):
         _write_as_workbook(table, headings, added, out)
         return
-    rows = zip(*map(_inert_texts, fields), *added, strict=True)
+    inert = (
+        [as_inert(cell) if isinstance(cell, str) else cell for cell in cells] for cells in added
+    )
+    rows = zip(*map(_inert_texts, fields), *inert, strict=True)
     # Whoever saved the input with semicolons has a spreadsheet that expects them.
     separator = ";" if _has_semicolons(table) else ","
     write_csv(itertools.chain([[*map(as_inert, headings)]], rows), out, separator)
@@ -80,7 +83,8 @@ def _write_as_workbook(
     if fields and (worksheet := sheet_of(table).worksheet) is not None:
         copy_number_formats(worksheet, fields, columns)
     names = [literal_cells(field) for field in _added_names(table)]
-    write_workbook(headings, [*names, *columns, *([*map(Cell, cells)] for cells in added)], out)
+    columns = [*names, *columns, *([*map(Cell, cells)] for cells in added)]
+    write_workbook(headings, columns, out)
 
 
 def write_csv(rows: Iterable[Sequence[object]], out: Path | None, separator: str = ",") -> None:

@@ -1,4 +1,4 @@
-"""Writing a table as an xlsx workbook."""
+"""Writing tables as an xlsx workbook."""
 
 import functools
 import io
@@ -6,7 +6,7 @@ import tempfile
 import traceback
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import xlsxwriter
 from rich.cells import cell_len
@@ -14,7 +14,7 @@ from xlsxwriter.exceptions import FileCreateError
 
 from dendria._errors import InputError
 from dendria._export.workbook_cells import Cell
-from dendria._messages import message
+from dendria._messages import in_words, message
 from dendria._runtime.files import write_whole
 from dendria._runtime.interrupts import removed_on_termination
 
@@ -31,7 +31,24 @@ _USE_CSV = message(
 )
 
 
-def require_room(n_rows: int, n_columns: int) -> None:
+class Chart(NamedTuple):
+    """One column of a sheet drawn against another, for some lines. All count from 0."""
+
+    x: int
+    y: int
+    lines: range
+
+
+class Tab(NamedTuple):
+    """One sheet of a workbook."""
+
+    name: str
+    headings: Sequence[str]
+    columns: Sequence[Sequence[Cell]]
+    chart: Chart | None = None
+
+
+def require_room(n_rows: int, n_columns: int, remedy: str = _USE_CSV) -> None:
     """Refuse a table that does not fit on a sheet below a row of headings."""
     if n_rows >= _MOST_ROWS or n_columns > _MOST_COLUMNS:
         raise InputError(
@@ -42,19 +59,26 @@ def require_room(n_rows: int, n_columns: int) -> None:
             most_columns=_MOST_COLUMNS,
             n_rows=n_rows,
             n_columns=n_columns,
-            remedy=_USE_CSV,
+            remedy=remedy,
         )
 
 
 def write_workbook(headings: Sequence[str], columns: Sequence[Sequence[Cell]], out: Path) -> None:
-    """Write one sheet, whole or not at all, with headings that stay in view and filter."""
-    require_room(len(columns[0]), len(columns))
+    """Write one sheet of rows and their clusters."""
+    write_tabs([Tab(message("worksheet_name", "Clusters"), headings, columns)], out)
+
+
+def write_tabs(tabs: Sequence[Tab], out: Path) -> None:
+    """Write the sheets, whole or not at all, with headings that stay in view and filter."""
+    for tab in tabs:
+        require_room(len(tab.columns[0]), len(tab.columns))
     content = io.BytesIO()
     with tempfile.TemporaryDirectory() as scratch, removed_on_termination(scratch):
         options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
         try:
             with xlsxwriter.Workbook(content, options) as book:
-                _fill(book, headings, columns)
+                for tab in tabs:
+                    _fill(book, tab)
         except FileCreateError as error:  # it wraps the OSError of a full disk
             traceback.clear_frames(error.__traceback__)  # closes its zip file while that still can
             raise OSError(*error.args[0].args, scratch) from None
@@ -62,8 +86,11 @@ def write_workbook(headings: Sequence[str], columns: Sequence[Sequence[Cell]], o
         file.write(content.getbuffer())
 
 
-def _fill(book: Any, headings: Sequence[str], columns: Sequence[Sequence[Cell]]) -> None:
-    sheet = book.add_worksheet(message("worksheet_name", "Clusters").words())
+def _fill(book: Any, tab: Tab) -> None:
+    name, headings, columns, chart = tab
+    sheet = book.add_worksheet(str(in_words(name)))
+    if chart is not None:
+        sheet.insert_chart(1, len(columns) + 1, _drawn(book, sheet.name, headings, chart))
     bold = book.add_format({"bold": True})
     style = functools.cache(lambda code: book.add_format({"num_format": code}))
     sheet.freeze_panes(1, 0)
@@ -73,11 +100,24 @@ def _fill(book: Any, headings: Sequence[str], columns: Sequence[Sequence[Cell]])
         _write_text(sheet, 0, place, heading, bold)
     for row, cells in enumerate(zip(*columns, strict=True), start=1):
         for place, (value, code) in enumerate(cells):
-            if not isinstance(value, str):
+            if type(value) in (float, int):  # the usual case, for which `write` is slow
+                sheet.write_number(row, place, value, style(code))
+            elif not isinstance(value, str):
                 sheet.write(row, place, value, style(code))
             elif value:
                 # In the text format, =1+1 and 0001 stay text even after the cell is edited.
                 _write_text(sheet, row, place, value, style("@"))
+
+
+def _drawn(book: Any, name: str, headings: Sequence[str], chart: Chart) -> Any:
+    first, last = chart.lines[0] + 1, chart.lines[-1] + 1
+    x, y = ([name, first, column, last, column] for column in (chart.x, chart.y))
+    drawn = book.add_chart({"type": "scatter", "subtype": "straight_with_markers"})
+    drawn.add_series({"categories": x, "values": y})
+    drawn.set_x_axis({"name": headings[chart.x], "min": 0})
+    drawn.set_y_axis({"name": headings[chart.y], "num_format": "General"})
+    drawn.set_legend({"none": True})
+    return drawn
 
 
 def _write_text(sheet: Any, row: int, column: int, text: str, style: Any) -> None:

@@ -21,6 +21,7 @@ from dendria._types import Floats
 
 _MOST_DESCRIBED = 60
 _FEATURES = 3
+_OF_OWN_CUT = ("height", "depth", "k_range")
 # Finding features visits every stored cell, and each column costs as much as some hundred cells.
 _MOST_CELLS_IN_OTHER_CUTS = 20_000_000
 _COLUMN_COST = 100
@@ -98,14 +99,14 @@ def _other_cuts(analysis: Analysis, space: Space, ks: list[int]) -> Iterator[Cut
     for cut, scores in zip(cuts, each_cut_scored(space.take(rows), samples), strict=True):
         clusters = cut.clusters
         medoids = [tree.ids[row] for row in rows[scores.medoids].tolist()]
-        profiles = profile_of(data, clusters.labels, dict(enumerate(medoids)), n_features)
+        profiles = profile_of(data, clusters, dict(enumerate(medoids)), n_features, analysis.units)
         assessment = _assessment(scores, scores.cluster_silhouettes, len(rows))
         choices = _choices_at(analysis.choices, clusters.k, min_size_at(clusters.k))
         yield Cut(False, choices, clusters, assessment, profiles, has_features, cut.remark)
 
 
 def _choices_at(choices: Choices, k: int, min_size: int) -> Choices:
-    settings = {name: value for name, value in choices.items() if name != "height"}
+    settings = {name: value for name, value in choices.items() if name not in _OF_OWN_CUT}
     reasons = choices.reasons | {"k": message("report_picked", "picked on this page")}
     if choices.fixed_min_size is None:
         reasons["min_size"] = min_size_choice(min_size).reason

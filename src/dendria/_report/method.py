@@ -27,8 +27,14 @@ _CLUSTERED_ROWS = Wording(
     "We clustered {observations} on {count:,} variable.",
     plural="We clustered {observations} on {count:,} variables.",
 )
+_CLUSTERED_COLUMNS = Wording(
+    "paper_columns", "We clustered {n_variables:,} variables over {observations}."
+)
 _SET_ASIDE = Wording("paper_set_aside", "{observations} could not be measured, and took no part.")
 _COMPARED = Wording("paper_compared", "Pairs of observations were compared by {measure}.")
+_COMPARED_COLUMNS = Wording(
+    "paper_compared_columns", "Pairs of variables were compared by {measure}."
+)
 _COMPARED_PAIRWISE = Wording(
     "paper_compared_pairwise",
     "Pairs of observations were compared by {measure}, over the variables that both have.",
@@ -60,6 +66,11 @@ _SPLIT = Wording(
 _CUT = Wording("paper_cut", "It was cut into {clusters}.")
 _CUT_AT_HEIGHT = Wording(
     "paper_cut_at_height", "It was cut at a height of {height:g}, which gave {clusters}."
+)
+_DYNAMIC_CUT = Wording(
+    "paper_dynamic_cut",
+    "It was cut by the dynamic hybrid method (Langfelder, Zhang and Horvath, 2008) at a depth of "
+    "{depth}, which gave {clusters}.",
 )
 _OUTLIERS = Wording(
     "paper_outliers",
@@ -111,7 +122,12 @@ def _measuring(analysis: Analysis) -> Iterator[Message]:
         yield _CLUSTERED_DISTANCES(observations=observations)
         return
     n_columns = dataset_of(analysis.data).n_columns - len(recipe.unmeasured)
-    yield _CLUSTERED_ROWS(observations=observations, count=n_columns)
+    if "transpose" in choices:
+        yield _CLUSTERED_COLUMNS(
+            n_variables=len(analysis.tree), observations=_observations(n_columns)
+        )
+    else:
+        yield _CLUSTERED_ROWS(observations=observations, count=n_columns)
     if recipe.set_aside:
         yield _SET_ASIDE(observations=_observations(len(recipe.set_aside)))
     if recipe.measure == "balanced":
@@ -120,6 +136,7 @@ def _measuring(analysis: Analysis) -> Iterator[Message]:
     if choices.get("scale") is not None:
         yield find_scale(choices["scale"]).cited
     compared = _COMPARED_PAIRWISE if choices.get("missing") == "pairwise" else _COMPARED
+    compared = _COMPARED_COLUMNS if "transpose" in choices else compared
     yield compared(measure=_measure(choices["metric"]))
 
 
@@ -167,7 +184,9 @@ def _building(recipe: Recipe) -> Message:
 
 def _cutting(analysis: Analysis, cut: Cut) -> Iterator[Message]:
     k_choice = analysis.k_choice
-    if "height" in cut.choices:
+    if "depth" in cut.choices:
+        yield _DYNAMIC_CUT(depth=cut.choices["depth"], clusters=cluster_count(cut.k))
+    elif "height" in cut.choices:
         yield _CUT_AT_HEIGHT(height=cut.choices["height"], clusters=cluster_count(cut.k))
     elif cut.k == k_choice.k and len(k_choice.ks) > 1:
         yield rule_for_k(cut.k, k_choice.basis)

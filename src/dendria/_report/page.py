@@ -20,6 +20,7 @@ from dendria._report.payload import payload_of
 from dendria._runtime.files import write_whole
 from dendria._runtime.progress import job
 from dendria._text import remarks
+from dendria._text.display import percent
 from dendria._text.palette import cluster_colour
 from dendria._types import FilePath
 
@@ -85,7 +86,7 @@ def _environment(surface: Surface) -> jinja2.Environment:
         rows=remarks.row_count,
         clusters=remarks.cluster_count,
         figure=wording.figure,
-        percent=wording.percent,
+        percent=percent,
         setting=lambda value, name: in_words(shown(value, name)),
     )
     return environment

@@ -83,6 +83,8 @@ def _drawn_cut(tree: Tree, layout: Layout, cut: Cut) -> dict[str, Any]:
         "branchLabels": of_nodes[layout.nodes].tolist(),
         "height": height,
         "caption": message("report_cut_line", "cut into {k:,}", k=cut.k),
+        "names": cut.clusters.names,
+        "inertNames": [as_inert(name) for name in cut.clusters.names or ()],
         "described": [profile.cluster for profile in cut.profiles],
     }
 

@@ -1,19 +1,18 @@
 """The finding in words, and numbers as a reader wants them."""
 
 import math
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING
 
 from dendria._messages import Message, Wording, message, sentences
 from dendria._projection.api import Projection
 from dendria._quality.choosing.k_choice import KChoice
-from dendria._text.remarks import row_count
+from dendria._text.remarks import CLUSTER_TITLE, cluster_title, row_count
 
 if TYPE_CHECKING:
     from dendria._report.cuts import Cut
 
 
-_CLUSTER = Wording("report_cluster", "Cluster {label}")
 _OUTLIERS = Wording("report_outliers", "Outliers")
 
 
@@ -81,15 +80,15 @@ def projection_name(projection: Projection) -> Message:
     )
 
 
-def cluster_name(label: int) -> Message:
+def cluster_name(label: int, names: Sequence[str] | None = None) -> str:
     """What the page calls a cluster, or the rows that are in none."""
-    return _OUTLIERS() if label < 0 else _CLUSTER(label=label)
+    return _OUTLIERS() if label < 0 else cluster_title(label, names)
 
 
 def script_words() -> dict[str, Message]:
     """What the scripts say. The fields are left for them to fill in."""
     return {
-        "cluster": _CLUSTER(label="{label}"),
+        "cluster": CLUSTER_TITLE(label="{label}"),
         "outliers": _OUTLIERS(),
         "allClusters": message("report_all_clusters", "All clusters"),
         "listed": message(
@@ -101,19 +100,6 @@ def script_words() -> dict[str, Message]:
         ),
         "noMatch": message("report_no_match", "No row matches"),
     }
-
-
-def percent(share: float) -> str:
-    """A share that is never rounded to none or all.
-
-    Examples
-    --------
-    >>> [percent(share) for share in (0, 0.001, 0.25, 0.999, 1)]
-    ['0%', '<1%', '25%', '>99%', '100%']
-    """
-    if 0 < share < 0.01:
-        return "<1%"
-    return ">99%" if 0.99 < share < 1 else f"{share:.0%}"
 
 
 def figure(value: float) -> str:

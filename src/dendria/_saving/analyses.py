@@ -8,6 +8,7 @@ from dendria._analysis.choices import Choices, parts_of
 from dendria._distances.datasets import BitRows, Dataset, SparseRows, StoredDistances, TableRows
 from dendria._distances.results import Distances, may_be_euclidean
 from dendria._measures.cells import PackedBits
+from dendria._measures.scaling import SCALES
 from dendria._messages import Message
 from dendria._quality.tree_data import measured_part
 from dendria._saving.archive import require
@@ -18,12 +19,14 @@ from dendria._tree.tree import Tree
 from dendria._types import Ids
 
 _CELL_OPTIONS = {"decimal", "day_first", "missing_marks", "keep_totals"}
-_CUT = ("k", "height", "min_size")
+_CUT = ("k", "height", "min_size", "depth", "k_range")
 
 
 def stored_choices(choices: Choices) -> dict[str, Any]:
-    """The cut, the reasons, the advice and the describing columns. The rest is the tree's."""
+    """The settings that are not the tree's, the reasons and the advice."""
+    turn = {"scale": choices.get("scale"), "left_out": stored_name(choices.get("left_out", ()))}
     return {
+        "turn": turn if "transpose" in choices else None,
         "cut": {name: choices[name] for name in _CUT if name in choices},
         "fixed_min_size": choices.fixed_min_size,
         "describe": [stored_name(name) for name in choices.get("describe", ())],
@@ -46,6 +49,16 @@ def restored_choices(stored: dict[str, Any], tree: Tree, data: Dataset) -> Choic
         "constant": tuple(name for name in recipe.unmeasured if name not in describe),
         **stored["cut"],
     }
+    if (turn := stored.get("turn")) is not None:
+        require(turn["scale"] is None or turn["scale"] in SCALES)
+        known |= {
+            "transpose": True,
+            "scale": turn["scale"],
+            "left_out": restored_name(turn["left_out"]),
+        }
+    if "k_range" in known:
+        known["k_range"] = tuple(known["k_range"])
+        require(known["k"] in known["k_range"])
     reasons: dict[str, str] = {
         name: restored_message(why) for name, why in stored["reasons"].items()
     }

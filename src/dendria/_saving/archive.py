@@ -16,7 +16,7 @@ from dendria._runtime.files import write_whole
 from dendria._runtime.memory import require_available
 from dendria._types import FilePath
 
-_FORMAT, _VERSION = "dendria", 3
+_FORMAT, _VERSION = "dendria", 4
 _MANIFEST = "manifest.json"
 
 

@@ -2,14 +2,19 @@
 
 from typing import get_args
 
+import numpy as np
+
+from dendria._analysis.naming import checked_names, require_name_for_each
 from dendria._analysis.placing import Reason
-from dendria._analysis.result import Analysis, restore_tried_cut
+from dendria._analysis.result import Analysis, restore_cut, restore_tried_cut
 from dendria._distances.datasets import dataset_of
 from dendria._saving.analyses import restored_choices, restored_data, stored_choices, stored_data
 from dendria._saving.archive import open_archive, require, write_archive
 from dendria._saving.trees import restored_tree, stored_tree
+from dendria._table.names import restored_name, stored_name
+from dendria._tree.clusters import Clusters
 from dendria._tree.tree import Tree
-from dendria._types import FilePath
+from dendria._types import FilePath, Ints
 
 
 def save_tree(tree: Tree, path: FilePath) -> None:
@@ -24,6 +29,10 @@ def save_analysis(analysis: Analysis, path: FilePath) -> None:
         "data": stored_data(dataset_of(analysis.data)),
         "set_aside": analysis.why_set_aside,
         "ties": {"unique": analysis.clusters.unique, "moved": analysis.moved_by_ties},
+        "names": analysis.names,
+        "units": [[stored_name(name), unit] for name, unit in analysis.units.items()],
+        # A dynamic cut is a heuristic, which a later release may refine.
+        "labels": analysis.clusters.labels if "depth" in analysis.choices else None,
     }
     write_archive(path, {"tree": stored_tree(analysis.tree), "analysis": parts})
 
@@ -60,9 +69,23 @@ def load(path: FilePath) -> Tree | Analysis:
             len(reasons) == len(tree.recipe.set_aside) and set(reasons) <= set(get_args(Reason))
         )
         choices = restored_choices(parts["choices"], tree, data)
-        analysis = Analysis(choices, tree, data.public, reasons)
+        names = checked_names(parts.get("names"))
+        units = {restored_name(name): unit for name, unit in parts.get("units", ())}
+        require(all(isinstance(unit, str) for unit in units.values()))
+        analysis = Analysis(choices, tree, data.public, reasons, names, units)
+        if "depth" in choices:
+            restore_cut(analysis, _restored_clusters(parts["labels"], tree))
         if (ties := parts.get("ties")) is not None:
             require(type(ties["moved"]) is int and 0 <= ties["moved"] <= len(tree))
             restore_tried_cut(analysis, bool(ties["unique"]), ties["moved"])
         require(len(analysis.clusters) == len(tree))
+        require_name_for_each(names, analysis.clusters.k)
         return analysis
+
+
+def _restored_clusters(labels: Ints, tree: Tree) -> Clusters:
+    require(labels.dtype == np.int64 and labels.shape == (len(tree),))
+    used = np.unique(labels[labels != -1])
+    require(np.array_equal(used, np.arange(len(used))))
+    require((labels[list(tree.recipe.set_aside)] == -1).all())
+    return Clusters(labels, tree.ids)

@@ -7,6 +7,7 @@ from typing import Any
 # Importing these declares the lasting wordings, which a file may hold before anything used them.
 import dendria._analysis.advice
 import dendria._analysis.planning.plan
+import dendria._analysis.planning.turning
 import dendria._analysis.reasons
 import dendria._quality.choosing.k_choice
 import dendria._table.notes  # noqa: F401

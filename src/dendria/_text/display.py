@@ -53,6 +53,19 @@ def number_text(number: float, decimals: int = 4) -> str:
     return text.rstrip("0").rstrip(".") if is_exact and "." in text else text
 
 
+def percent(share: float) -> str:
+    """A share that is never rounded to none or all.
+
+    Examples
+    --------
+    >>> [percent(share) for share in (0, 0.001, 0.25, 0.999, 1)]
+    ['0%', '<1%', '25%', '>99%', '100%']
+    """
+    if 0 < share < 0.01:
+        return "<1%"
+    return ">99%" if 0.99 < share < 1 else f"{share:.0%}"
+
+
 def counted(count: int, noun: str) -> str:
     """A count with its noun, for a ``repr``. A sentence is a message with a plural.
 

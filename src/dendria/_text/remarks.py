@@ -1,6 +1,16 @@
 """What the summary, the figures, the report and the worked steps all have to say."""
 
-from dendria._messages import Message, message
+from collections.abc import Sequence
+
+from dendria._messages import Message, Wording, message
+
+NUMBER_OF_CLUSTERS = message("number_of_clusters", "Number of clusters, k")
+CLUSTER_TITLE = Wording("cluster_title", "Cluster {label}")
+
+
+def cluster_title(label: int, names: Sequence[str] | None) -> str:
+    """A cluster's name, or if they have none its number, as a heading."""
+    return CLUSTER_TITLE(label=label) if names is None else names[label]
 
 
 def tie_remark(n_moved: int = 0, n_rows: int = 0) -> Message:

@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,8 @@ class Clusters(ReadOnlyArrays):
         False if a tie may have decided the cut: the last merge made and the next are equally high,
         or a tie was settled on the way and the clusters are not well parted. An `Analysis` tries
         the ties in that last case, and then it is False only if they move a row.
+    names : tuple of str or None
+        The name of each cluster, by its number, if `analyze` was given names.
 
     Examples
     --------
@@ -39,6 +42,7 @@ class Clusters(ReadOnlyArrays):
     labels: Ints
     ids: Ids
     unique: bool = True
+    names: tuple[str, ...] | None = None
 
     @property
     def sizes(self) -> Ints:
@@ -51,7 +55,7 @@ class Clusters(ReadOnlyArrays):
         return int(self.labels.max()) + 1
 
     def to_frame(self) -> Any:
-        """A pandas frame with the column ``cluster``, indexed by the ids.
+        """A pandas frame with the column ``cluster``, and ``name`` if any, indexed by the ids.
 
         Examples
         --------
@@ -62,7 +66,8 @@ class Clusters(ReadOnlyArrays):
         b        0
         c        1
         """
-        return data_frame(self.labels, self.ids, ["cluster"])
+        columns = {"cluster": self.labels, **name_column(self.labels, self.names)}
+        return data_frame(columns, self.ids, list(columns))
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -71,7 +76,9 @@ class Clusters(ReadOnlyArrays):
         groups = (np.flatnonzero(self.labels == label) for label in range(self.k)[:MOST_SHOWN])
         members = [first_names([self.ids[row] for row in rows[:MOST_SHOWN]]) for rows in groups]
         columns = {"size": self.sizes, "members": members}
-        return html_of([summary_of(self), *excerpt_of_columns("cluster", range(self.k), columns)])
+        return html_of(
+            [summary_of(self), *excerpt_of_columns("cluster", self.names or range(self.k), columns)]
+        )
 
     def __repr__(self) -> str:
         sizes = f" of sizes {first_few(self.sizes.tolist(), _SIZES_SHOWN)}" if self.k else ""
@@ -79,3 +86,10 @@ class Clusters(ReadOnlyArrays):
         if left_out := np.count_nonzero(self.labels < 0):
             text += f"; {left_out:,} in none"
         return f"<Clusters: {text}{'' if self.unique else '; a tie may have decided'}>"
+
+
+def name_column(labels: Ints, names: Sequence[str] | None) -> dict[str, list[Any]]:
+    """The name of each row's cluster, under the heading ``name``; nothing if there are no names."""
+    if names is None:
+        return {}
+    return {"name": [names[label] if label >= 0 else "" for label in labels.tolist()]}

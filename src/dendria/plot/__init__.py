@@ -12,11 +12,12 @@ Examples
 
 from dendria._text.palette import cluster_colour
 from dendria.plot._dendrogram import dendrogram
+from dendria.plot._files import save_dendrogram, save_scree
 from dendria.plot._matrices import distance_matrix, heatmap
 from dendria.plot._overview import overview, save_overview
 from dendria.plot._profiles import profiles
 from dendria.plot._scatter import projection
-from dendria.plot._scores import scores, silhouette
+from dendria.plot._scores import scores, scree, silhouette
 
 __all__ = [
     "cluster_colour",
@@ -26,7 +27,10 @@ __all__ = [
     "overview",
     "profiles",
     "projection",
+    "save_dendrogram",
     "save_overview",
+    "save_scree",
     "scores",
+    "scree",
     "silhouette",
 ]

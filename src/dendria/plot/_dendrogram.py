@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 from matplotlib.axes import Axes
+from rich.cells import cell_len
 
 from dendria._errors import InputError, require_count
 from dendria._messages import message
@@ -24,7 +25,7 @@ MOST_NAMED = 150
 """A new figure grows to name up to this many rows."""
 
 _FOLDED_TIPS, _MOST_UNFOLDED = 40, 200_000
-_MARK_INCHES = 0.2
+_MARK_INCHES, _LETTER_INCHES = 0.2, 0.065
 
 
 def dendrogram(
@@ -49,10 +50,10 @@ def dendrogram(
         a tie.
     k, height : optional
         Where to cut, as in `Tree.cut`. Beside `clusters`, a height only places the line.
-    support : sequence, optional
-        A bootstrap value for each line of the linkage matrix, written where there is room, from
-        the root down. Shares are written as percentages. A `Stability` holds no such values, and
-        gives a warning and no labels.
+    support : Bootstrap or sequence, optional
+        Its AU values, or a value for each line of the linkage matrix. They are written as
+        percentages where there is room, from the root down. The shares of a `Stability` are no
+        such values, and give a warning and no labels.
     orientation : {"vertical", "horizontal"}
         Whether the rows lie along the bottom or down the right side.
     max_leaves : int, "auto" or None
@@ -166,7 +167,9 @@ def _mark_clusters(
 ) -> None:
     """Number each cluster where the line meets it, or lower down if that spot is taken."""
     spans = np.abs([np.diff(ax.get_xlim())[0], np.diff(ax.get_ylim())[0]])
-    room = oriented(spans * _MARK_INCHES / [canvas.inches(ax, "x"), canvas.inches(ax, "y")], along)
+    longest = max((cell_len(str(name)) for name in grouping.names[:MOST_MARKED]), default=0)
+    mark = np.array([max(_MARK_INCHES, _LETTER_INCHES * (longest + 1)), _MARK_INCHES])
+    room = oriented(spans * mark / [canvas.inches(ax, "x"), canvas.inches(ax, "y")], along)
     taken = np.empty((0, 2))
     for top in layout.cluster_tops() if len(grouping.names) <= MOST_MARKED else ():
         point = np.array([layout.places[top], max(layout.heights[top], line)])

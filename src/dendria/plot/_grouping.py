@@ -47,7 +47,7 @@ class Grouping(NamedTuple):
 def grouping_of(clusters: Any, ids: Ids) -> Grouping:
     """The grouping of these rows by a `Clusters`, or by a label for each row."""
     if isinstance(clusters, Clusters) and clusters.ids == ids:
-        return Grouping(clusters.labels, range(clusters.k))
+        return Grouping(clusters.labels, clusters.names or range(clusters.k))
     if isinstance(clusters, numbers.Integral) and len(ids) > 1:
         raise InputError(
             "plot_k_as_clusters",

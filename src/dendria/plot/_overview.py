@@ -2,36 +2,35 @@
 
 import os
 from collections.abc import Callable
-from pathlib import Path
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from dendria._analysis.result import Analysis, cheap_quality, scored_rows, whole_space
 from dendria._distances.spaces import placed_rows
-from dendria._errors import InputError
 from dendria._messages import message
 from dendria._projection.api import flat_projection
 from dendria._quality.evaluation import Quality
-from dendria._runtime.files import write_whole
 from dendria._runtime.progress import job
 from dendria._text.remarks import cluster_count, row_count, sample_remark
+from dendria._tree.clusters import Clusters
 from dendria._types import Ints
 from dendria.plot import _canvas as canvas
 from dendria.plot._dendrogram import dendrogram
+from dendria.plot._files import figure_in_file
 from dendria.plot._lettering import typeset
 from dendria.plot._profiles import profiles
 from dendria.plot._scatter import projection
 from dendria.plot._scores import scores, silhouette
 
-_FORMATS = ("png", "svg", "pdf")
 _WIDTH, _HEIGHT = 13, 11
-_DPI = 150
+_PROFILES = message("overview_profiles", "What sets each cluster apart")
 
 _Panels = dict[str, Callable[[Axes], Axes]]
 
 
-def overview(analysis: Analysis, *, figure: Figure | None = None) -> Figure:
+def overview(analysis: Analysis, *, figure: Figure | None = None, support: Any = None) -> Figure:
     """Draw the dendrogram, projection, profiles, silhouettes and scores of an analysis.
 
     Views that have nothing to show, such as the silhouettes of one cluster, are left out. So
@@ -42,6 +41,8 @@ def overview(analysis: Analysis, *, figure: Figure | None = None) -> Figure:
     analysis : Analysis
     figure : matplotlib.figure.Figure, optional
         An empty figure. By default a new one.
+    support : Bootstrap, optional
+        Values for the branches, as in `dendrogram`.
 
     Returns
     -------
@@ -54,7 +55,7 @@ def overview(analysis: Analysis, *, figure: Figure | None = None) -> Figure:
     '2 clusters in 6 rows'
     """
     canvas.require_type("analysis", analysis, Analysis, "dn.analyze")
-    views = _rows_of(analysis)
+    views = _rows_of(analysis, support)
     figure = canvas.new_figure(_WIDTH, _HEIGHT) if figure is None else figure
     figure.set_layout_engine("constrained", h_pad=0.08, w_pad=0.12)
     rows = [(height, panels) for height, panels in views if panels]
@@ -66,7 +67,9 @@ def overview(analysis: Analysis, *, figure: Figure | None = None) -> Figure:
         axes = part.subplots(1, len(panels), squeeze=False, width_ratios=widths)[0]
         for ax, (title, draw) in zip(axes, panels.items(), strict=True):
             (line,), style = typeset(ax, [title], canvas.LONGEST_TITLE)
-            draw(ax).set_title(line, loc="left", fontsize=11, fontweight="bold", **style)
+            heading = draw(ax).set_title(line, loc="left", fontsize=11, fontweight="bold", **style)
+            if title == _PROFILES:  # whose long lines may leave the bars narrower than the title
+                heading.set(x=1, horizontalalignment="right")
     finding = message(
         "overview_finding",
         "{clusters} in {rows}",
@@ -79,7 +82,7 @@ def overview(analysis: Analysis, *, figure: Figure | None = None) -> Figure:
 
 
 @job(message("job_drawing", "Drawing"))
-def save_overview(analysis: Analysis, path: str | os.PathLike[str]) -> None:
+def save_overview(analysis: Analysis, path: str | os.PathLike[str], *, support: Any = None) -> None:
     """Write the `overview` to a file, whole or not at all. No window is opened.
 
     Parameters
@@ -87,6 +90,8 @@ def save_overview(analysis: Analysis, path: str | os.PathLike[str]) -> None:
     analysis : Analysis
     path : path
         Its ending decides the format: .png, .svg or .pdf.
+    support : Bootstrap, optional
+        Values for the branches, as in `dendrogram`.
 
     Examples
     --------
@@ -98,19 +103,11 @@ def save_overview(analysis: Analysis, path: str | os.PathLike[str]) -> None:
     ...     path.read_bytes()[:4]
     b'%PDF'
     """
-    ending = Path(path).suffix.lower().removeprefix(".")
-    if ending not in _FORMATS:
-        raise InputError(
-            "plot_bad_ending",
-            "Cannot draw to {path!r}. End the name in .png, .svg or .pdf.",
-            path=os.fspath(path),
-        )
-    figure = overview(analysis, figure=Figure((_WIDTH, _HEIGHT)))
-    with write_whole(path) as stream:
-        figure.savefig(stream, format=ending, dpi=_DPI)
+    with figure_in_file(path, _WIDTH, _HEIGHT) as figure:
+        overview(analysis, figure=figure, support=support)
 
 
-def _rows_of(analysis: Analysis) -> list[tuple[float, _Panels]]:
+def _rows_of(analysis: Analysis, support: Any) -> list[tuple[float, _Panels]]:
     """Each row's share of the height, and its views by title."""
     space = whole_space(analysis, message("plot_overview", "The overview"))
     tree, clusters, quality = analysis.tree, analysis.clusters, cheap_quality(analysis)
@@ -118,19 +115,21 @@ def _rows_of(analysis: Analysis) -> list[tuple[float, _Panels]]:
     method = str(tree.recipe)
     height = analysis.choices.get("height")
     top: _Panels = {
-        method[0].upper() + method[1:]: lambda ax: dendrogram(tree, clusters, height=height, ax=ax)
+        method[0].upper() + method[1:]: lambda ax: dendrogram(
+            tree, clusters, height=height, support=support, ax=ax
+        )
     }
     middle: _Panels = {}
     bottom: _Panels = {}
     if len(tree) > 1:
         placed = placed_rows(tree.recipe.set_aside, len(tree))
-        projected, drawn = flat_projection(space, placed), clusters.labels[placed]
+        projected = flat_projection(space, placed)
+        drawn = Clusters(clusters.labels[placed], projected.ids, names=clusters.names)
         title = message("overview_projection", "The rows in two dimensions")
         middle[title] = lambda ax: projection(projected, drawn, ax=ax)
     profile = analysis.profile()
     if any(cluster.features for cluster in profile):
-        title = message("overview_profiles", "What sets each cluster apart")
-        middle[title] = lambda ax: profiles(profile, ax=ax)
+        middle[_PROFILES] = lambda ax: profiles(profile, ax=ax)
     if quality is not None:
         title = message("overview_silhouettes", "How well each row fits")
         bottom[title] = lambda ax: _silhouettes(quality, labels, len(tree), ax)

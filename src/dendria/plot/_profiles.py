@@ -6,11 +6,11 @@ from dendria._analysis.profile import Profile
 from dendria._errors import InputError
 from dendria._messages import message
 from dendria._text.palette import cluster_colour
-from dendria._text.remarks import row_count
+from dendria._text.remarks import cluster_title, row_count
 from dendria.plot import _canvas as canvas
 from dendria.plot._lettering import typeset
 
-_LONGEST_LINE = 64
+_LONGEST_LINE = 76
 _LINE_INCHES = 0.23
 _TALLEST = 30
 _SPACING = 0.4
@@ -55,8 +55,8 @@ def profiles(profile: Profile, *, ax: Axes | None = None) -> Axes:
         headings.append(len(words))
         words[place] = message(
             "plot_profile_heading",
-            "Cluster {cluster}: {rows}, such as {typical}",
-            cluster=number,
+            "{cluster}: {rows}, such as {typical}",
+            cluster=cluster_title(number, profile.names),
             rows=row_count(size),
             typical=typical,
         )

@@ -11,8 +11,10 @@ from dendria._messages import Listing, message
 from dendria._quality.choosing.k_choice import KChoice
 from dendria._quality.evaluation import Quality
 from dendria._text.palette import cluster_colour
+from dendria._text.remarks import NUMBER_OF_CLUSTERS
 from dendria._tree.clusters import Clusters
-from dendria._types import Ints
+from dendria._tree.tree import Tree
+from dendria._types import Floats, Ints
 from dendria.plot import _canvas as canvas
 from dendria.plot._grouping import MOST_MARKED, grouping_of
 from dendria.plot._lettering import typeset
@@ -134,14 +136,54 @@ def scores(
             "plot_no_scores", "{verdict} Draw the dendrogram instead.", verdict=choice.verdict
         )
     values, k = getattr(choice, score), choice.k if k is None else k
+    return _draw_against_k(ax, choice.ks, values, k, _SCORE_TITLES[score])
+
+
+def scree(tree: Tree, *, k: int | None = None, max_k: int = 30, ax: Axes | None = None) -> Axes:
+    """Draw the schedule's coefficient against the number of clusters (聚合系数图).
+
+    Where the curve flattens, a further cluster gains little.
+
+    Parameters
+    ----------
+    tree : Tree
+    k : int, optional
+        A number to ring.
+    max_k : int
+        The most clusters to show, unless `k` is more.
+    ax : matplotlib.axes.Axes, optional
+        By default a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> import dendria as dn
+    >>> dn.plot.scree(dn.agnes([0, 2, 7], linkage="single")).lines[0].get_xydata()
+    array([[2., 2.],
+           [1., 5.]])
+    """
+    canvas.require_whole_tree("tree", tree, message("plot_scree", "The scree plot"))
+    require_count("max_k", max_k, 1)
+    if k is not None:
+        require_count("k", k, 1)
+    steps = tree.schedule()
+    is_shown = steps.k <= max(max_k, k or 0)
+    title = message("plot_coefficient", "Coefficient: {meaning}", meaning=steps.meaning)
+    return _draw_against_k(ax, steps.k[is_shown], steps.coefficient[is_shown], k, title)
+
+
+def _draw_against_k(ax: Axes | None, ks: Ints, values: Floats, k: int | None, title: str) -> Axes:
     ax = canvas.axes_for(ax, 6, 3.8)
-    ax.plot(choice.ks, values, color=canvas.ink(), marker="o", markersize=3.5, linewidth=1.2)
-    for value in values[(choice.ks == k) & np.isfinite(values)]:
-        ax.plot(k, value, color=canvas.ink(), marker="o", markersize=11, fillstyle="none")
-        ax.annotate(f"k = {k}", (k, value), (8, 6), textcoords="offset points")
+    ax.plot(ks, values, color=canvas.ink(), marker="o", markersize=3.5, linewidth=1.2)
+    for point in np.column_stack([ks, values])[(ks == k) & np.isfinite(values)].tolist():
+        ax.plot(*point, color=canvas.ink(), marker="o", markersize=11, fillstyle="none")
+        ax.annotate(f"k = {k}", point, (8, 6), textcoords="offset points")
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
     ax.margins(y=0.15)
-    canvas.write_label(ax.xaxis, message("plot_k", "Number of clusters, k"))
-    canvas.write_label(ax.yaxis, _SCORE_TITLES[score])
+    canvas.write_label(ax.xaxis, NUMBER_OF_CLUSTERS)
+    canvas.write_label(ax.yaxis, title)
     canvas.keep_spines(ax, "left", "bottom")
     return ax

@@ -14,12 +14,13 @@ from dendria._analysis.placing import (
     without_shared_column,
 )
 from dendria._distances.datasets import Dataset, TableRows
-from dendria._distances.spaces import placed_rows
+from dendria._distances.spaces import aligned_rows, placed_rows
 from dendria._errors import InputError
 from dendria._measures.catalogue import measure_of
-from dendria._table import aligned_values, table_of_columns, without_columns
+from dendria._table import without_columns
 from dendria._text.display import counted, excerpt_of_columns, html_of, summary_of
 from dendria._text.results import ReadOnlyArrays, data_frame, describe_rows
+from dendria._tree.clusters import name_column
 from dendria._tree.recipe import Recipe
 from dendria._types import Floats, Ids, Ints
 
@@ -40,6 +41,8 @@ class Assignment(ReadOnlyArrays):
         The linkage's distance to that cluster; NaN for a row that could not be measured.
     reasons : tuple of str
         Why a row belongs to no cluster; empty for the others.
+    names : tuple of str or None
+        The name of each cluster, by its number, if they were given names.
 
     Examples
     --------
@@ -53,6 +56,7 @@ class Assignment(ReadOnlyArrays):
     nearest: Ints
     distances: Floats
     reasons: tuple[str, ...]
+    names: tuple[str, ...] | None = None
 
     def to_frame(self) -> Any:
         """A pandas frame with a line for each row.
@@ -70,8 +74,12 @@ class Assignment(ReadOnlyArrays):
         return data_frame(columns, self.ids, list(columns))
 
     def _columns(self) -> dict[str, Any]:
-        found = {"cluster": self.labels, "nearest": self.nearest, "distance": self.distances}
-        return found | {"reason": list(self.reasons)}
+        found = {"cluster": self.labels, **name_column(self.labels, self.names)}
+        return found | {
+            "nearest": self.nearest,
+            "distance": self.distances,
+            "reason": list(self.reasons),
+        }
 
     def _repr_html_(self) -> str:
         return html_of([summary_of(self), *excerpt_of_columns("", self.ids, self._columns())])
@@ -95,8 +103,7 @@ def like_known(rows: Dataset, data: Dataset, recipe: Recipe) -> Dataset:
     by_name = known.has_names and table.has_names
     if by_name or len(table.names) < len(known.names):
         known = without_columns(known, recipe.unmeasured)
-    values = aligned_values(table, known.columns, known.has_names)
-    aligned = table_of_columns(values, known.columns, table.ids, has_names=known.has_names)
+    aligned = aligned_rows(table, known, recipe.encoder.metric)
     return TableRows(without_columns(aligned, recipe.unmeasured))
 
 

@@ -5,12 +5,11 @@ import dataclasses
 import numpy as np
 
 from dendria._distances.datasets import Dataset, SparseRows, TableRows
-from dendria._distances.spaces import cross_spaces
+from dendria._distances.spaces import aligned_rows, cross_spaces
 from dendria._distances.validation import float_type
 from dendria._errors import InputError
 from dendria._space.groups import FARTHEST, NEAREST, SUM, grouped
 from dendria._space.neighbours.nearest import nearest_labels, tree_pays
-from dendria._table import aligned_values, table_of_columns
 from dendria._tree.linkages import Linkage, entry_of
 from dendria._tree.recipe import Recipe
 from dendria._types import Floats, Ints
@@ -27,8 +26,9 @@ def nearest_clusters(
     """For each new row by itself, the nearest cluster of the known rows and its distance."""
     if known.table is None or (table := rows.densified().table) is None:
         return _nearest_clusters(rows, known, labels, recipe)
-    values = aligned_values(table, known.table.columns, known.table.has_names)
-    aligned = TableRows(table_of_columns(values, known.table.columns, table.ids, has_names=False))
+    assert recipe.encoder is not None
+    aligned = TableRows(aligned_rows(table, known.table, recipe.encoder.metric))
+    values = aligned.table.values
     nearest, distances = np.empty(len(table), np.int64), np.empty(len(table))
     # Rows with missing cells take another formula, whose rounding must not touch the others.
     complete = (values == values).all(axis=1)

@@ -8,6 +8,8 @@ import numpy as np
 
 from dendria._analysis.placing import varying_columns
 from dendria._errors import InputError
+from dendria._measures.families.haversine import place_columns
+from dendria._measures.measure import Measure
 from dendria._messages import Argument, Listing
 from dendria._table import Table
 from dendria._table.sheet import loose_name
@@ -63,6 +65,15 @@ def class_columns(table: Table, measured: Collection[Hashable]) -> list[Hashable
     """Those whose heading says that they hold the answer, unless the user wants them measured."""
     names = [name for name in table.names if _CLASS_HEADING.fullmatch(str(name).strip())]
     return [name for name in names if name not in measured]
+
+
+def columns_not_taken(table: Table, measure: Measure) -> list[Hashable]:
+    """Those that a measure of places or of texts has no use for, if it has use for any."""
+    if measure.takes == "places":
+        taken = place_columns(table.names)
+    else:
+        taken = [place for place, kind in enumerate(table.kinds) if kind == "nominal"]
+    return [name for place, name in enumerate(table.names) if taken and place not in taken]
 
 
 def constant_columns(table: Table, *, numbers_too: bool) -> list[Hashable]:

@@ -14,6 +14,7 @@ import numpy as np
 
 from dendria._analysis import reasons
 from dendria._analysis.advice import has_missing, wild_cell
+from dendria._analysis.placing import needs_every_cell
 from dendria._distances.datasets import BitRows, Dataset
 from dendria._errors import InputError
 from dendria._measures.catalogue import find_measure, measure_of
@@ -131,7 +132,7 @@ def _missing_for(data: Dataset, metric: Any) -> Choice:
         )
     if not has_missing(data.table):
         return Choice("raise", reasons.NONE_MISSING())
-    if metric == "chord":
+    if measure and needs_every_cell(measure):
         return Choice("raise", reasons.INCOMPLETE_SET_ASIDE())
     return Choice("pairwise", reasons.SOME_MISSING())
 

@@ -16,6 +16,7 @@ from dendria._analysis.placing import (
 from dendria._analysis.planning.columns import (
     by_column,
     class_columns,
+    columns_not_taken,
     constant_columns,
     find_columns,
     listed,
@@ -157,6 +158,12 @@ def _unmeasured_columns(
             "all_columns_describe", "No column is left to measure. Let fewer of them describe."
         )
     chosen = {"describe": asked(tuple(dict.fromkeys(asked_for)))} if asked_for else {}
+    measure = None if request.metric == AUTO else measure_of(request.metric)
+    if measure is not None and measure.takes in ("places", "text"):
+        if others := columns_not_taken(without_columns(table, asked_for), measure):
+            reason = reasons.NOT_COMPARED(measure=measure.name)
+            chosen["describe"] = Choice((*dict.fromkeys(asked_for), *others), reason)
+        return chosen
     classes = class_columns(table, [*asked_for, *weights])
     if request.describe is not None and not asked_for:
         classes = []

@@ -40,6 +40,12 @@ function inWords(wording, values) {
   return wording.replace(/\{(\w+)\}/g, (_, field) => values[field]);
 }
 
-function clusterName({ words }, label) {
-  return label === OUTLIER ? words.outliers : inWords(words.cluster, { label });
+/** What stands for a cluster where room is short: its name, or else its number. */
+function clusterMark(cut, label) {
+  return cut.names?.[label] ?? String(label);
+}
+
+function clusterName({ words }, cut, label) {
+  if (label === OUTLIER) return words.outliers;
+  return cut.names?.[label] ?? inWords(words.cluster, { label });
 }

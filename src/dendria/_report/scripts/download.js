@@ -3,13 +3,17 @@
 // Without it Excel assumes the local code page, and garbles Chinese.
 const BYTE_ORDER_MARK = "\ufeff";
 
+// Always quoted, since some spreadsheets would also start a new cell at a semicolon or a tab.
+const quoted = (text) => `"${text.replaceAll('"', '""')}"`;
+
 function downloadLabels(data, cut) {
   const lines = data.names.map((name, row) => {
-    // Always quoted, since some spreadsheets would also start a new cell at a semicolon or a tab.
-    const text = (data.inertNames[row] ?? name).replaceAll('"', '""');
-    return `"${text}",${cut.labelOfRow[row]}\r\n`;
+    const label = cut.labelOfRow[row];
+    const named = cut.names ? `,${quoted(cut.inertNames[label] ?? "")}` : "";
+    return `${quoted(data.inertNames[row] ?? name)},${label}${named}\r\n`;
   });
-  const file = new Blob([BYTE_ORDER_MARK, "id,cluster\r\n", lines.join("")], { type: "text/csv" });
+  const heading = cut.names ? "id,cluster,cluster_name\r\n" : "id,cluster\r\n";
+  const file = new Blob([BYTE_ORDER_MARK, heading, lines.join("")], { type: "text/csv" });
   const link = html("a", { href: URL.createObjectURL(file), download: `clusters-k${cut.k}.csv` });
   link.click();
   // The browser may not have started reading the file when click() returns.

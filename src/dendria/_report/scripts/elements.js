@@ -17,9 +17,11 @@ function shape(svg, tag, attributes = {}, ...children) {
   return filled(document.createElementNS(svg.namespaceURI, tag), attributes, children);
 }
 
-function chip(data, label) {
+/** The cluster of a row, in its colour. */
+function chip(data, cut, row) {
+  const label = cut.labelOfRow[row];
   const swatch = html("i", { style: `--colour: ${data.colourOf(label)}` });
-  return html("span", { class: "chip" }, swatch, String(label));
+  return html("span", { class: "chip" }, swatch, clusterMark(cut, label));
 }
 
 function formatCount(count) {

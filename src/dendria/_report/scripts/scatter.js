@@ -85,8 +85,8 @@ class Scatter {
       const mean = (position) => rows.reduce((sum, row) => sum + position(row), 0) / size;
       // Raised a little, or it would hide a cluster of one row.
       const centre = [mean(this.left), mean(this.top) - 12];
-      context.strokeText(label, ...centre);
-      context.fillText(label, ...centre);
+      context.strokeText(clusterMark(this.cut, label), ...centre);
+      context.fillText(clusterMark(this.cut, label), ...centre);
     }
   }
 
@@ -99,7 +99,7 @@ class Scatter {
     const tip = byId("pointed");
     tip.hidden = nearest === null;
     if (tip.hidden) return;
-    tip.replaceChildren(chip(this.data, this.cut.labelOfRow[nearest]), this.data.names[nearest]);
+    tip.replaceChildren(chip(this.data, this.cut, nearest), this.data.names[nearest]);
     tip.style.left = `${this.left(nearest)}px`;
     tip.style.top = `${this.top(nearest)}px`;
     tip.style.setProperty("--across", this.left(nearest) / this.width);

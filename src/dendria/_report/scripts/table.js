@@ -17,7 +17,7 @@ class RowTable {
     const labels = [...cut.described, ...(cut.labelOfRow.includes(OUTLIER) ? [OUTLIER] : [])];
     byId("only").replaceChildren(
       new Option(this.data.words.allClusters, ""),
-      ...labels.map((label) => new Option(clusterName(this.data, label), label)),
+      ...labels.map((label) => new Option(clusterName(this.data, cut, label), label)),
     );
     this.#filter();
   }
@@ -63,7 +63,7 @@ class RowTable {
       "tr",
       {},
       html("th", { scope: "row" }, this.data.names[row]),
-      html("td", {}, chip(this.data, this.cut.labelOfRow[row])),
+      html("td", {}, chip(this.data, this.cut, row)),
       ...cells,
     );
   }

@@ -4,6 +4,7 @@
 const TREE = { left: 52, top: 12, height: 300, band: 10, spacing: 6, numbers: 20 };
 const NARROWEST_NAMED_LEAF = 10;
 const LONGEST_LEAF_NAME = 22;
+const WIDEST_LETTER = 9; // pixels, on average
 const NARROWEST_NUMBERED_RUN = 12;
 
 function drawTree(data, cut) {
@@ -63,7 +64,9 @@ function clusterBand(data, cut, { x, y }) {
     paintedTo = left + width;
     parts.push(["rect", { x: left, y: top, width, height: TREE.band, fill: data.colourOf(label) }]);
     if (width >= NARROWEST_NUMBERED_RUN) {
-      parts.push(["text", { x: left + width / 2, y: top + TREE.band + 14 }, String(label)]);
+      const mark = clusterMark(cut, label);
+      const text = width >= mark.length * WIDEST_LETTER ? mark : String(label);
+      parts.push(["text", { x: left + width / 2, y: top + TREE.band + 14 }, text]);
     }
   }
   return parts;
