@@ -22,6 +22,10 @@ MIXED = {
 }
 
 
+def texts_by_column(table):
+    return [field.texts() for field in sheet_of(table).fields]
+
+
 @pytest.mark.parametrize("dtype", ["u1", ">i4", "f4", ">f8", "?"])
 def test_an_array_is_viewed_and_left_as_it_was(dtype):
     array = np.arange(24).reshape(4, 6).astype(dtype).T[::2]
@@ -250,7 +254,7 @@ class TestFramesOfNumbersAlone:
         whole, by_column = Table(frame), Table(frame, types={names[1]: "numeric"})
         for fact in ("ids", "columns", "has_names", "notes"):
             assert getattr(whole, fact) == getattr(by_column, fact)
-        assert list(sheet_of(whole).rows()) == list(sheet_of(by_column).rows())
+        assert texts_by_column(whole) == texts_by_column(by_column)
         assert_array_equal(whole.values, by_column.values)
 
     def test_narrow_floats_name_the_same_categories(self):

@@ -228,6 +228,11 @@ class TestLayouts:
 
         assert codes(workbook([["x"], [1], [5], [2]], hide)) == ["hidden_cells_read"]
 
+    def test_merged_cells_in_xlsx(self):
+        rows = [["x", "y"], [5, 7], [9, None], [2, 1]]
+        table = workbook(rows, lambda sheet: sheet.merge_cells("B2:B3"))
+        assert table.values.tolist() == [[5, 7], [9, 7], [2, 1]]
+
     def test_merged_cells_in_ods(self):
         def cell(text, more=""):
             return (

@@ -138,9 +138,10 @@ def _xlsx_extent(pieces: Iterable[bytes]) -> Extent:
             extent.height = max(extent.height, *map(int, set(rows)))
             extent.width = max(extent.width, *map(_column_number, set(columns)))
             extent.n_filled += len(found)
-        if b'hidden="' in piece and _HIDDEN.search(piece):
+        # One letter is found far more quickly than a word, and few tags of cells have these.
+        if b"h" in piece and b'hidden="' in piece and _HIDDEN.search(piece):
             extent.has_hidden = True
-        if b"mergeCell" in piece:  # asked for these, Calamine would parse the sheet twice
+        if b"m" in piece:  # asked for merged cells, Calamine would parse the sheet twice
             for left, top, right, bottom in _MERGED.findall(piece):
                 first = (int(top) - 1, _column_number(left) - 1)
                 extent.merged.append((first, (int(bottom) - 1, _column_number(right) - 1)))

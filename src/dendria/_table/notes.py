@@ -146,63 +146,50 @@ SPELLINGS_MERGED = lasting(
 )
 
 # The same, said once of several columns.
-_OF_SEVERAL = {
-    "ids_left_out": lasting("ids_left_out_many", "Columns {columns} are left out: they hold ids."),
-    "names_left_out": lasting(
+_PLURALS = (
+    lasting("ids_left_out_many", "Columns {columns} are left out: they hold ids."),
+    lasting(
         "names_left_out_many", "Columns {columns} are left out: they hold names or serial numbers."
     ),
-    "free_text_left_out": lasting(
-        "free_text_left_out_many", "Columns {columns} are left out: they hold free text."
-    ),
-    "empty_column_left_out": lasting(
-        "empty_column_left_out_many", "Columns {columns} are left out: they are empty."
-    ),
-    "labels_left_out": lasting(
-        "labels_left_out_many", "Columns {columns} are left out: they hold cluster labels."
-    ),
-    "nested_left_out": lasting(
+    lasting("free_text_left_out_many", "Columns {columns} are left out: they hold free text."),
+    lasting("empty_column_left_out_many", "Columns {columns} are left out: they are empty."),
+    lasting("labels_left_out_many", "Columns {columns} are left out: they hold cluster labels."),
+    lasting(
         "nested_left_out_many", "Columns {columns} are left out: their cells are not single values."
     ),
-    "read_as_dates": lasting("read_as_dates_many", "{columns} hold dates, measured in days."),
-    "comma_is_decimal": lasting(
-        "comma_is_decimal_many", "In {columns}, a comma is the decimal mark."
-    ),
-    "comma_parts_thousands": lasting(
-        "comma_parts_thousands_many", "In {columns}, a comma is a thousands separator."
-    ),
-    "read_as_percentages": lasting(
+    lasting("read_as_dates_many", "{columns} hold dates, measured in days."),
+    lasting("comma_is_decimal_many", "In {columns}, a comma is the decimal mark."),
+    lasting("comma_parts_thousands_many", "In {columns}, a comma is a thousands separator."),
+    lasting(
         "read_as_percentages_many", "In {columns}, percentages are read as shares, so 100% is 1."
     ),
-    "read_as_times": lasting(
+    lasting(
         "read_as_times_many",
         "In {columns}, times are read in seconds, so 1:30 is an hour and a half.",
     ),
-    "read_as_ticks": lasting(
-        "read_as_ticks_many", "In {columns}, a blank is read as a box not ticked."
-    ),
-    "read_as_scale": lasting(
-        "read_as_scale_many", "In {columns}, the answers are read as an ordered scale."
-    ),
-    "read_as_missing": lasting(
+    lasting("read_as_ticks_many", "In {columns}, a blank is read as a box not ticked."),
+    lasting("read_as_scale_many", "In {columns}, the answers are read as an ordered scale."),
+    lasting(
         "read_as_missing_many",
         "In {columns}, {marks} is read as missing.",
         plural="In {columns}, {marks} are read as missing.",
     ),
-    "code_read_as_missing": lasting(
+    lasting(
         "code_read_as_missing_many",
         "In {columns}, numbers such as {code:g} are read as codes for missing. If they are values, "
         "name the marks that do mean missing ({option}).",
     ),
-    "strays_read_as_missing": lasting(
+    lasting(
         "strays_read_as_missing_many",
         "In {columns}, words among the numbers are read as missing, such as {cell!r} in row {row}.",
     ),
-    "spellings_merged": lasting(
+    lasting(
         "spellings_merged_many",
         "In {columns}, spellings are joined, such as {spelling!r} with {level!r}. Declare a column "
         "nominal to keep them apart.",
     ),
-}
+)
+_OF_SEVERAL = {wording.code.removesuffix("_many"): wording for wording in _PLURALS}
 _MOST_LISTED = 8
 
 

@@ -118,7 +118,7 @@ def _texts_with_marks(field: Field, shown: set[str]) -> Iterator[str]:
     """Those of a column's texts that can still add to the marks which are `shown` so far."""
     if not isinstance(cells := field.cells, Texts):
         return
-    if field.rest.cells.contains(","):
+    if cells.contains(","):
         yield from (text for text in field.rest.cells.distinct[0] if "," in text)
     if "." in shown or not cells.contains("."):
         return

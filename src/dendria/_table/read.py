@@ -3,6 +3,7 @@
 import contextlib
 import gc
 from collections.abc import Collection, Hashable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -24,10 +25,7 @@ from dendria._table.interpret import (
 )
 from dendria._table.layout import sheet_of_grid
 from dendria._table.limits import require_cells
-from dendria._table.notes import (
-    FILE_LISTS_PAIRS,
-    MAY_BE_CONDENSED,
-)
+from dendria._table.notes import FILE_LISTS_PAIRS, MAY_BE_CONDENSED
 from dendria._table.pair_file import open_pairs, square_of
 from dendria._table.pair_lists import find_pairs
 from dendria._table.sheet import Conventions, Sheet
@@ -82,7 +80,7 @@ def read_table(
     day_first: bool | None = None,
     missing_marks: Collection[str | float] | float | None = None,
     keep_totals: bool = False,
-    drop_rows: Collection[Hashable] = (),
+    drop_rows: Collection[Hashable] | None = None,
     distances: bool | None = None,
     similarities: bool = False,
     strict: bool = True,
@@ -157,7 +155,10 @@ def read_table(
         raise InputError(
             "bad_decimal_mark", "The decimal mark must be '.' or ',', not {given!r}.", given=decimal
         )
-    stated = Conventions(decimal, None, day_first, _marks(missing_marks), strict, from_file=True)
+    marks = None
+    if missing_marks is not None:
+        marks = sorted({spelling(cell_text(mark)) for mark in _listed(missing_marks)})
+    stated = Conventions(decimal, None, day_first, marks, strict, from_file=True)
     if similarities and distances is not None:
         raise InputError(
             "similarities_and_distances",
@@ -169,8 +170,7 @@ def read_table(
     if distances is None and (columns or kinds - {"numeric", IGNORED}):
         distances = False
     notes: list[Message] = []
-
-    unwanted = [drop_rows] if isinstance(drop_rows, str | int) else list(drop_rows)
+    unwanted = [] if drop_rows is None else _listed(drop_rows)
 
     def of_square(square: Square) -> Table:
         if IGNORED in kinds:
@@ -218,7 +218,7 @@ def read_table(
     if distances is not False and (listed := find_pairs(source, forced=bool(distances))):
         notes.append(FILE_LISTS_PAIRS())
         return of_square(listed)
-    names = [columns] if isinstance(columns, str) else columns
+    names = None if columns is None else _listed(columns)
     choice = choose_columns(source, notes, types=types, id_column=id_column, columns=names)
     if distances is not False and (square := _typed_square(source, choice, bool(distances))):
         return of_square(square)
@@ -234,7 +234,6 @@ def read_table(
         source = source.without_rows(rows_named(unwanted, ids, notes))
     if not keep_totals:
         notes += rows_for_the_whole(source, choice.naming)
-    marks = None if stated.missing_marks is None else sorted(stated.missing_marks)
     given = {"decimal": decimal, "day_first": day_first, "missing_marks": marks}
     given["keep_totals"] = keep_totals or None
     cell_options = {name: value for name, value in given.items() if value is not None}
@@ -261,13 +260,9 @@ def _from_file(table: Table, source: Source) -> Table:
     return table
 
 
-def _marks(marks: Collection[str | float] | float | None) -> set[str] | None:
-    if marks is None:
-        return None
-    return {
-        spelling(cell_text(mark))
-        for mark in ([marks] if isinstance(marks, str | int | float) else marks)
-    }
+def _listed(given: Any) -> list[Any]:
+    """An option that takes several values also takes one."""
+    return [given] if isinstance(given, str | int | float) else list(given)
 
 
 def _read_grid(

@@ -1,7 +1,7 @@
 """A table as its source holds it, before any cell is given a meaning."""
 
 import dataclasses
-from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -169,10 +169,6 @@ class Sheet:
             index=None if self.untyped else tuple(numbers.tolist()),
             arrow=None if self.arrow is None else self.arrow.take(kept),
         )
-
-    def rows(self) -> Iterator[tuple[str, ...]]:
-        """The text of each row."""
-        return zip(*(field.texts() for field in self.fields), strict=True)
 
 
 def days_of(moments: Any) -> Floats:
