@@ -98,7 +98,7 @@ def _walk_by_scipy(matrix):
 def _read_by_biopython(text):
     from Bio import Phylo
 
-    return Phylo.read(io.StringIO(text), "newick")
+    return Phylo.read(io.StringIO(text), "newick").count_terminals()
 
 
 def _copies(n):
@@ -116,9 +116,9 @@ def _medoids_by_scikit_learn(data):
     return np.sort([group[found.argmin()] for group, found in zip(groups, sums, strict=True)])
 
 
-def _beside(name, sizes, make, ours, peer_name, peer, digest=np.ravel):
+def _beside(name, sizes, make, ours, peer_name, peer):
     for n in sizes:
-        contenders = Contender("dendria", ours, digest), (Contender(peer_name, peer, digest),)
+        contenders = Contender("dendria", ours, np.ravel), (Contender(peer_name, peer, np.ravel),)
         yield Job(f"branches/{name}/{n}", n, make, *contenders, Target(2))
 
 
@@ -150,16 +150,15 @@ def jobs():
         lambda labels: adjusted_rand_score(*labels),
     )
     yield from _beside(
-        "walk", (100, 200_000), lambda n: _tree(n).linkage_matrix, _walk, "SciPy", _walk_by_scipy
+        "walk", (100, 100_000), lambda n: _tree(n).linkage_matrix, _walk, "SciPy", _walk_by_scipy
     )
     yield from _beside(
         "newick",
-        (100, 100_000),
+        (100, 50_000),
         lambda n: _tree(n).to_newick(),
-        dn.Tree.from_newick,
+        lambda text: len(dn.Tree.from_newick(text)),
         "Biopython",
         _read_by_biopython,
-        digest=None,
     )
     yield from _beside(
         "near-duplicates",

@@ -8,11 +8,13 @@ import pytest
 from judges import reference
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
+from scipy.spatial.distance import pdist
 
 import dendria as dn
 from dendria._distances.datasets import dataset_of
 from dendria._quality.bootstrap.multiscale import fitted_values
 from dendria._quality.bootstrap.resamples import builder_for
+from dendria._quality.bootstrap.weighted_sums import resampled_distances
 from dendria._tree.walks import branch_sums
 
 PVCLUST = pd.read_csv(reference.FOLDER.parent / "branches" / "pvclust.csv")
@@ -68,12 +70,19 @@ def test_the_fit_recovers_a_distance_and_a_curvature():
 def test_a_resample_gives_the_tree_of_its_columns(rows, options, in_batches):
     recipe, tokens = dn.agnes(rows, **options).recipe, 2 ** np.arange(19, dtype=np.uint64)
     builder = builder_for(dataset_of(rows).cells(), recipe, recipe.encoder, tokens)
-    assert (builder.batch is not None) == in_batches
+    assert (builder.batch > 1) == in_batches
     batches = [COUNTS.T] if in_batches else COUNTS[:, :, None]
     found = np.concatenate([builder.branches(counts.astype(float)) for counts in batches])
     for branches, counts in zip(found, COUNTS, strict=True):
         tree = dn.agnes(np.repeat(rows, counts, axis=1), **options)
         assert set(branches) == set(branch_sums(tree.linkage_matrix, tokens))
+
+
+def test_wide_rows_are_summed_in_blocks():
+    random = np.random.default_rng(1)
+    rows, counts = random.normal(size=(250, 1100)), random.poisson(size=1100)
+    found = resampled_distances("correlation", rows, counts[:, None].astype(float))
+    assert_allclose(found[0], pdist(np.repeat(rows, counts, axis=1), "correlation"))
 
 
 def test_weights_follow_their_columns():
@@ -125,6 +134,7 @@ def test_only_bootstrap_values_label_branches():
         (dn.Distances.from_condensed([1, 2, 3]), {}, "Pass the rows"),
         (ROWS, {"connectivity": np.ones((19, 19))}, "connectivity"),
         (ROWS.T, {"metric": "mahalanobis"}, "takes the columns as a whole"),
+        (ROWS, {"metric": dn.Balanced(axes={0: [1.0]})}, "fitted to its clusters"),
         (ROWS[:, :2], {}, "not 19 and 2"),
         (ROWS[:2], {}, "not 2 and 40"),
     ],

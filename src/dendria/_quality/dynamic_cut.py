@@ -179,12 +179,11 @@ def _judged_branches(linkage: Floats, space: Space, limits: _Limits) -> _Branche
         origins=np.full(n_rows, len(names)),
         parties=np.arange(n_rows),
     )
-    most = _core_size(n_rows, limits.min_size)
-    room = panels_for(most) * LANES
+    room = panels_for(_core_size(n_rows, limits.min_size)) * LANES
     buffers = np.empty((room, width)), aligned_empty(room // LANES, width, LANES), np.empty(room)
     core = _Core(space.comparison.comparer, space.rows, *buffers)
     made = walks.merges_within(linkage, limits.ceiling)
-    for span in spans(0, len(linkage), 1 + int(_STEP_COST / (most**2 * space.comparison.cost))):
+    for span in spans(0, len(linkage), 1 + int(_STEP_COST / (room**2 * space.comparison.cost))):
         _follow_merges(linkage, made, span, branches, core, limits)
     space.raise_failure()
     return branches

@@ -33,7 +33,7 @@ from dendria._table import on_host
 from dendria._text.display import excerpt_of_columns, html_of, summary_of
 from dendria._text.results import ReadOnlyArrays, data_frame, describe_rows
 from dendria._tree.clusters import Clusters
-from dendria._types import Data, Floats, Ids, Ints
+from dendria._types import Array, Data, Floats, Ids, Ints
 
 CLUSTER_HEADING = Wording("cluster_number_heading", "cluster")
 
@@ -206,7 +206,7 @@ def numbered_labels(labels: Any, ids: Ids) -> tuple[Ints, Ids]:
     require_same_order(labels, ids, message("list_of_labels", "The list of labels"))
     rows: Ints | slice = slice(None)
     if is_whole:  # then the loops below need only see each label once
-        given, rows = np.unique(given, return_inverse=True)
+        given, rows = _distinct(given)
     values = [label.item() if isinstance(label, np.generic) else label for label in given]
     for row, label in enumerate(values):
         if label is None or str(label) in ("<NA>", "NaT") or label != label:
@@ -224,6 +224,15 @@ def numbered_labels(labels: Any, ids: Ids) -> tuple[Ints, Ids]:
     number_of = {name: number for number, name in enumerate(names)} | {-1: -1}
     numbers = np.array([number_of[label] for label in values])[rows]
     return numbers, range(len(names)) if names == list(range(len(names))) else tuple(names)
+
+
+def _distinct(numbers: Array) -> tuple[Array, Ints]:
+    """The distinct whole numbers in order, and the place of each number among them."""
+    if numbers.min() < -1 or numbers.max() > len(numbers):
+        return np.unique(numbers, return_inverse=True)
+    shifted = numbers.astype(np.int64) + 1  # labels such as these can be counted without sorting
+    occurs = np.bincount(shifted) > 0
+    return np.flatnonzero(occurs) - 1, (np.cumsum(occurs) - 1)[shifted]
 
 
 def quality_of(space: Space, labels: Ints, names: Ids) -> Quality:

@@ -1,22 +1,23 @@
 """Newick text as a linkage matrix, in one pass without recursion."""
 
+import itertools
 import math
 import re
 import warnings
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from dendria._errors import DendriaWarning, InputError
+from dendria._jit import kernel
 from dendria._messages import Message, message
 from dendria._tree.importing import checked_ids, places_among
-from dendria._tree.walks import HEIGHT
-from dendria._types import Floats, Ids
+from dendria._tree.walks import HEIGHT, SIZE
+from dendria._types import Array, Flags, Floats, Ids, Ints
 
-_GAP = r"\s*+(?:\[[^\]]*+\]\s*+)*+"  # white space and comments
+_GAP = r"(?:\s++|\[[^\]]*+\])*+"  # white space and comments
 _NAME = r"""'(?:[^']|'')*+'|"[^"]*+"|(?:[^()\[\]',:;][^()\[\],:;]*+)?"""
-_NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+_NUMBER = r"[-+]?+(?:[0-9]++\.?+[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]+)?+"
 _TOKEN = re.compile(rf"([(),]){_GAP}({_NAME}){_GAP}(?::{_GAP}({_NUMBER})?{_GAP})?")
 """A bracket or a comma, with the name and the length that follow it."""
 
@@ -26,15 +27,17 @@ _ROUNDING = 1e-3
 """The share of a tree's height by which its leaves may be uneven, since lengths are rounded."""
 
 
-class _Branch(NamedTuple):
-    node: int
-    """Leaves count down from -1, since their number is not yet known, and merges up from 0."""
-    size: int
-    nearest: float
-    farthest: float
-    """The shortest and the longest path from its parent to a leaf."""
-    top: float
-    """The greatest height within it."""
+_OPEN, _CLOSE = b"()"
+
+_NODE, _SIZE, _NEAREST, _FARTHEST, _TOP = range(5)
+"""What is known of a branch: its node and its size, the shortest and the longest path from its
+parent to a leaf, and the greatest height within it."""
+
+
+class _Tokens(NamedTuple):
+    marks: Array
+    is_leaf: Flags
+    lengths: Floats
 
 
 def read_newick(text: str, ids: Ids | None) -> tuple[Floats, Ids]:
@@ -45,9 +48,12 @@ def read_newick(text: str, ids: Ids | None) -> tuple[Floats, Ids]:
             "Give the Newick text itself, not a {given}. For a file, pass Path(file).read_text().",
             given=type(text).__name__,
         )
-    names, merges, root = _parsed("," + text.removeprefix("\ufeff"))
-    merges = merges[order := np.argsort(merges[:, -1], kind="stable")]
-    if ids is None and set(names) == set(map(str, range(len(names)))):
+    tokens, names, has_lengths = _tokenised("," + text.removeprefix("\ufeff"))
+    merges, branches = np.empty((len(names) - 1, 5)), np.empty((len(names), 5))
+    _join_branches(tokens, np.empty(len(tokens.marks), np.int64), branches, merges)
+    nearest, farthest, top = branches[0, _NEAREST:].tolist()
+    merges = merges[order := np.argsort(merges[:, _TOP], kind="stable")]
+    if ids is None and "0" in names and set(names) == set(map(str, range(len(names)))):
         ids = range(len(names))  # as `to_newick` writes rows that have no names
     if ids is None or not any(names):
         rows = np.arange(len(names))
@@ -55,16 +61,16 @@ def read_newick(text: str, ids: Ids | None) -> tuple[Floats, Ids]:
     else:
         ids = checked_ids(ids, len(ids))
         rows = places_among(names, ids)
-    linkage = merges[:, :-1].copy()
-    nodes = np.concatenate([len(rows) + np.argsort(order), rows[::-1]])
+    linkage = merges[:, :_TOP].copy()
+    nodes = np.concatenate([rows, len(rows) + np.argsort(order)])
     linkage[:, :2] = nodes[linkage[:, :2].astype(np.int64)]
-    if not ((linkage[:, HEIGHT] >= -_ROUNDING * root.top) & (root.top < math.inf)).all():
+    if not ((linkage[:, HEIGHT] >= -_ROUNDING * top) & (top < math.inf)).all():
         raise InputError(
             "newick_bad_lengths",
             "The branch lengths give a merge a negative or an infinite height. Correct them.",
         )
     linkage[:, HEIGHT] = linkage[:, HEIGHT].clip(0)
-    if root.farthest - root.nearest > _ROUNDING * root.top:
+    if has_lengths and farthest - nearest > _ROUNDING * top:
         warning = DendriaWarning(
             "newick_not_ultrametric",
             "The leaves are not all equally far from the root, as those of a dendrogram are. The "
@@ -84,54 +90,63 @@ def _all_named(names: list[str]) -> list[str]:
     return names
 
 
-def _parsed(text: str) -> tuple[list[str], Floats, _Branch]:
-    """The leaves' names; a line of the linkage matrix and its `top` for each merge; the root."""
-    tokens = list(_tokens(text))
-    has_lengths = any(length for _, _, length in tokens[:-1])
-    names: list[str] = []
-    merges: list[tuple[float, ...]] = []
-    open_branches: list[list[_Branch]] = [[]]
-    following = [mark for mark, _, _ in tokens[1:]] + [";"]
-    for (mark, name, written), next_mark in zip(tokens, following, strict=True):
-        if mark == "(":
-            open_branches.append([])
-        # Without lengths, each level of brackets is 1 higher.
-        length = float(written or 0) if has_lengths else 0.5
-        if mark == ")":
-            node, size, nearest, farthest, top = _joined(open_branches.pop(), merges)
-            nearest = nearest if has_lengths else farthest
-            open_branches[-1].append(_Branch(node, size, nearest + length, farthest + length, top))
-        elif next_mark != "(":
-            names.append(_unquoted(name))
-            open_branches[-1].append(_Branch(-len(names), 1, length, length, 0.0))
-    return names, np.array(merges).reshape(-1, 5), open_branches[0][0]
+@kernel
+def _join_branches(tokens: _Tokens, opened: Ints, branches: Floats, merges: Floats) -> None:
+    """Fill in the lines of the linkage matrix, each with its `_TOP`, and leave the root first.
+
+    `branches` is a stack of those whose bracket is still open, and `opened` says where each
+    bracket's own begin.
+    """
+    depth = count = n_leaves = n_merges = 0
+    for mark, is_leaf, length in zip(tokens.marks, tokens.is_leaf, tokens.lengths):  # noqa: B905
+        if mark == _OPEN:
+            opened[depth] = count
+            depth += 1
+        if is_leaf:
+            leaf = branches[count]
+            leaf[_NODE], leaf[_SIZE], leaf[_TOP] = n_leaves, 1, 0
+            leaf[_NEAREST] = leaf[_FARTHEST] = length
+            count, n_leaves = count + 1, n_leaves + 1
+        elif mark == _CLOSE:
+            depth -= 1
+            union, others = branches[opened[depth]], branches[opened[depth] + 1 : count]
+            for part in others:
+                union[_NEAREST] = min(union[_NEAREST], part[_NEAREST])
+                union[_FARTHEST] = max(union[_FARTHEST], part[_FARTHEST])
+                union[_TOP] = max(union[_TOP], part[_TOP], 2 * union[_FARTHEST])
+            for part in others:
+                union[_SIZE] += part[_SIZE]
+                merge = merges[n_merges]
+                merge[0], merge[1], merge[_TOP] = union[_NODE], part[_NODE], union[_TOP]
+                merge[HEIGHT], merge[SIZE] = 2 * union[_FARTHEST], union[_SIZE]
+                union[_NODE] = len(branches) + n_merges
+                n_merges += 1
+            union[_NEAREST] += length
+            union[_FARTHEST] += length
+            count -= len(others)
 
 
-def _joined(parts: list[_Branch], merges: list[tuple[float, ...]]) -> _Branch:
-    """Add the merges of some branches, which are all at one height."""
-    nodes, sizes, nearest, farthest, tops = zip(*parts, strict=True)
-    node, size, height = nodes[0], sizes[0], 2 * max(farthest)
-    top = max(tops) if len(parts) == 1 else max(height, *tops)
-    for other, other_size in zip(nodes[1:], sizes[1:], strict=True):
-        size += other_size
-        merges.append((node, other, height, size, top))
-        node = len(merges) - 1
-    return _Branch(node, size, min(nearest), height / 2, top)
-
-
-def _tokens(text: str) -> Iterator[tuple[str, str, str]]:
-    """The marks, names and lengths of one well-formed tree that follows a comma."""
-    place = depth = 0
-    may_open = False
-    while token := _TOKEN.match(text, place):
-        mark, name, length = token.groups("")
-        if not (may_open if mark == "(" else depth > 0 or place == 0):
-            break
-        depth += (mark == "(") - (mark == ")")
-        may_open, place = mark != ")" and not name and not length, token.end()
-        yield mark, name, length
-    if depth or not _END.match(text, place) or not ("(" in text or ";" in text):
-        raise InputError(_fault(text, place))
+def _tokenised(text: str) -> tuple[_Tokens, list[str], bool]:
+    """The tokens of one tree that follows a comma, its leaves' names, and if it has lengths."""
+    pieces = _TOKEN.split(text)
+    marks = np.frombuffer("".join(pieces[1::4]).encode(), np.uint8)
+    names, lengths, unread = (np.array(pieces[first::4], object) for first in (2, 3, 4))
+    has_length, opens = lengths.astype(bool), marks == _OPEN
+    depths = np.cumsum(opens) - np.cumsum(marks == _CLOSE)
+    may_open = (marks != _CLOSE) & ~names.astype(bool) & ~has_length
+    is_faulty = unread.astype(bool)
+    is_faulty[:-1] |= np.where(opens[1:], ~may_open[:-1], depths[:-1] == 0)
+    is_faulty[-1] = depths[-1] > 0 or not _END.match(unread[-1]) or not re.search("[(;]", text)
+    if is_faulty.any():
+        last_read = next(itertools.islice(_TOKEN.finditer(text), int(is_faulty.argmax()), None))
+        raise InputError(_fault(text, last_read.end()))
+    # Without lengths, each level of brackets is 1 higher. The root's own length says nothing.
+    has_lengths = bool(has_length[:-1].any())
+    numbers = (
+        np.where(has_length, lengths, 0).astype(float) if has_lengths else np.full(len(marks), 0.5)
+    )
+    is_leaf = (marks != _CLOSE) & ~np.append(opens[1:], False)
+    return _Tokens(marks, is_leaf, numbers), list(map(_unquoted, names[is_leaf])), has_lengths
 
 
 def _fault(text: str, place: int) -> Message:

@@ -12,7 +12,7 @@ from dendria._measures.catalogue import measure_of
 from dendria._measures.cells import Cells
 from dendria._measures.encoder import Encoder
 from dendria._measures.families.balanced import count_axes
-from dendria._messages import message, sentences
+from dendria._messages import Argument, message, sentences
 from dendria._quality.bootstrap.multiscale import FEWEST_SIZES, fitted_values, sample_sizes
 from dendria._quality.bootstrap.resamples import Builder, builder_for
 from dendria._quality.tree_data import dataset_for, measured_like, measured_part, require_recipe
@@ -26,8 +26,10 @@ from dendria._tree.tree import Tree, placed_part
 from dendria._types import Array, Data, Floats, Ints
 
 _FEWEST_ROWS = 3
+_ENTANGLING = ("mahalanobis", "quadratic")
 _WELL_SUPPORTED = 0.95
 _TASKS_PER_THREAD = 16
+_RESAMPLING = message("resampling_columns", "Resampling columns")
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
@@ -127,16 +129,13 @@ def bootstrap(tree: Tree, data: Data, *, seed: int, resamples: int = 1000) -> Bo
     tokens = walks.row_tokens(len(rows), np.random.default_rng(seed))
     # A resample may rise above a max_height that the whole tree stayed under.
     recipe = dataclasses.replace(placed.recipe, max_height=None)
-    branches, sizes = (
-        walks.branch_sums(placed.linkage_matrix, tokens),
-        sample_sizes(len(cells.names)),
-    )
+    branches, n_columns = walks.branch_sums(placed.linkage_matrix, tokens), len(cells.names)
     with warnings.catch_warnings(action="ignore", category=DendriaWarning):  # all were given once
         builder = builder_for(cells, recipe, encoder, tokens)
-        found = _count_branches(builder, branches, len(cells.names), int(resamples), int(seed))
-    tries = found[:, -1]  # every tree has the root
-    _require_enough(tries, sizes == len(cells.names), resamples)
-    values = fitted_values(found, tries, sizes / len(cells.names))
+        found = _count_branches(builder, branches, n_columns, int(resamples), int(seed))
+    tries, ratios = found[:, -1], sample_sizes(n_columns) / n_columns  # every tree has the root
+    _require_enough(tries, ratios, resamples)
+    values = fitted_values(found, tries, ratios)
     bp, au, error = np.pad(values, [(0, 0), (0, len(tree) - len(rows))], constant_values=np.nan)
     return Bootstrap(bp, au, error, int(resamples))
 
@@ -151,17 +150,21 @@ def _resampled_part(tree: Tree, data: Dataset, rows: Ints) -> tuple[Encoder, Cel
             "built from those, not from Distances or with connectivity.",
         )
     measure = measure_of(encoder.metric)
-    if count_axes(encoder.metric) or (
-        measure
-        and (measure.name in ("mahalanobis", "quadratic") or measure.takes in ("places", "text"))
-    ):
+    if count_axes(encoder.metric):
+        raise InputError(
+            "axes_vouch_for_branches",
+            "This tree's measure has axes that were fitted to its clusters, so any resample would "
+            "favour them. Build the tree with a named measure, such as {option}.",
+            option=Argument("metric", "balanced"),
+        )
+    if measure and (measure.name in _ENTANGLING or measure.takes in ("places", "text")):
         raise InputError(
             "columns_are_entangled",
             "This tree's {measure} distance takes the columns as a whole, so they cannot be "
             "drawn one by one. Build the tree with another measure, such as euclidean.",
             measure=tree.recipe.measure,
         )
-    measured_like(tree, data)
+    measured_like(tree, data)  # which refuses other rows
     data = measured_part(tree, data)
     cells = (TableRows(data.unpacked()) if isinstance(data, BitRows) else data.densified()).cells()
     if len(rows) < _FEWEST_ROWS or len(sample_sizes(len(cells.names))) < FEWEST_SIZES:
@@ -189,18 +192,13 @@ def _count_branches(
         places = np.searchsorted(known[:-1], again)
         return np.bincount(order[places[known[places] == again]], minlength=len(known))
 
-    tasks = [(size, *span) for size in sizes for span in spans(0, resamples, builder.batch or 1)]
-    wave = _TASKS_PER_THREAD * thread_count() if builder.batch else 1
+    tasks = [(size, *span) for size in sizes for span in spans(0, resamples, builder.batch)]
+    wave = 1 if builder.uses_threads else _TASKS_PER_THREAD * thread_count()
     found = np.zeros((len(sizes), len(branches)), np.int64)
-    with (
-        blas_threads(1),
-        stage(message("bootstrapping", "Resampling columns"), len(tasks)) as report,
-    ):
+    with blas_threads(1), stage(_RESAMPLING, len(tasks)) as report:
         for first, stop in spans(0, len(tasks), wave):
-            for task, counts in zip(
-                tasks[first:stop], run_tasks(count, tasks[first:stop]), strict=True
-            ):
-                found[sizes.index(task[0])] += counts
+            some = tasks[first:stop]
+            np.add.at(found, [sizes.index(task[0]) for task in some], run_tasks(count, some))
             report(stop)
     return found
 
@@ -215,7 +213,7 @@ def _drawn_counts(random: np.random.Generator, n_columns: int, size: int, count:
     return counts
 
 
-def _require_enough(tries: Ints, is_full_size: Array, resamples: int) -> None:
+def _require_enough(tries: Ints, ratios: Floats, resamples: int) -> None:
     """Tell of the resamples that gave no tree."""
     if (tries == resamples).all():
         return
@@ -226,7 +224,7 @@ def _require_enough(tries: Ints, is_full_size: Array, resamples: int) -> None:
         count=int((resamples - tries).sum()),
         total=resamples * len(tries),
     )
-    if np.count_nonzero(tries) < FEWEST_SIZES or not tries[is_full_size].all():
+    if np.count_nonzero(tries) < FEWEST_SIZES or not tries[ratios == 1].all():
         remedy = message("drop_thin_rows", "Drop such rows, or use more columns.")
         raise InputError(sentences(lost, remedy))
     left_out = message("resamples_left_out", "Those resamples are left out.")

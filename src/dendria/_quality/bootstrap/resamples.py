@@ -18,15 +18,15 @@ from dendria._measures.families.minkowski import Minkowski
 from dendria._measures.ordering import canonical_order
 from dendria._measures.weights import weights_for
 from dendria._quality.bootstrap.small_trees import branches_of_each
-from dendria._quality.bootstrap.weighted_sums import SUMMED, resampled_distances
+from dendria._quality.bootstrap.weighted_sums import SUMMED, is_long, resampled_distances
 from dendria._space.space import Space
 from dendria._tree import walks
 from dendria._tree.linkages import WARD, WITHIN, Genie, entry_of
 from dendria._tree.recipe import Recipe
 from dendria._types import Array, Floats
 
-_BATCH_PRODUCTS, _BATCH_CELLS = 2**31, 2**22
-_SMALLEST_BATCH, _LARGEST_BATCH = 4, 250
+_MOST_ROWS = 500  # above this, the usual routes are quicker
+_BATCH_CELLS, _LARGEST_BATCH = 2**22, 250
 
 
 class Builder(NamedTuple):
@@ -37,14 +37,16 @@ class Builder(NamedTuple):
 
     A resample in which some pair has no distance gives none.
     """
-    batch: int | None
-    """How many resamples make a task. None if each tree is a job for all threads."""
+    batch: int = 1
+    """How many resamples it takes at once."""
+    uses_threads: bool = True
+    """Whether it keeps all threads busy by itself. If not, each can take a batch."""
 
 
 def builder_for(cells: Cells, recipe: Recipe, encoder: Encoder, tokens: Array) -> Builder:
     """The quickest way for these rows, of which none is set aside."""
     return _in_batches(cells, recipe, encoder, tokens) or Builder(
-        lambda counts: _branches_of_one(cells, recipe, encoder, tokens, counts[:, 0]), None
+        lambda counts: _branches_of_one(cells, recipe, encoder, tokens, counts[:, 0])
     )
 
 
@@ -54,9 +56,7 @@ def _in_batches(cells: Cells, recipe: Recipe, encoder: Encoder, tokens: Array) -
         recipe.is_divisive or isinstance(recipe.rule, Genie) or rule.kind == WITHIN
     )
     measure = find_measure(encoder.metric).name if isinstance(encoder.metric, str) else ""
-    n_pairs, n_columns = math.comb(len(tokens), 2), len(cells.names)
-    batch = min(_BATCH_PRODUCTS // (n_pairs * n_columns), _BATCH_CELLS // max(n_pairs, n_columns))
-    if not is_lance_williams or measure not in SUMMED or batch < _SMALLEST_BATCH:
+    if not is_lance_williams or measure not in SUMMED or len(tokens) > _MOST_ROWS:
         return None
     rows, comparison = dataclasses.replace(encoder, metric="euclidean").encode(cells)
     if comparison.extreme:
@@ -77,7 +77,8 @@ def _in_batches(cells: Cells, recipe: Recipe, encoder: Encoder, tokens: Array) -
             distances = distances[is_defined]
         return branches_of_each(distances, rule, weights, tokens)
 
-    return Builder(branches, min(batch, _LARGEST_BATCH))
+    batch = 1 + _BATCH_CELLS // max(math.comb(len(rows), 2), rows.shape[1])
+    return Builder(branches, min(batch, _LARGEST_BATCH), is_long(rows))
 
 
 def _branches_of_one(
@@ -87,9 +88,10 @@ def _branches_of_one(
         weights = weights_for(metric.weights, cells.names) * counts
         encoder = dataclasses.replace(encoder, metric=dataclasses.replace(metric, weights=weights))
     else:
-        drawn = np.repeat(np.arange(len(counts)), counts.astype(np.int64)).tolist()
-        names, kinds = [cells.names[at] for at in drawn], [cells.kinds[at] for at in drawn]
-        cells = dataclasses.replace(cells, values=cells.values[:, drawn], names=names, kinds=kinds)
+        drawn = np.repeat(np.arange(len(counts)), counts.astype(np.int64))
+        places = drawn.tolist()
+        names, kinds = [cells.names[at] for at in places], [cells.kinds[at] for at in places]
+        cells = Cells(cells.values.take(drawn, axis=1), cells.ids, names, kinds)
     try:
         space = Space(*encoder.encode(cells), cells.ids)
         space.require_defined(space)

@@ -10,15 +10,23 @@ from typing import TypeAlias
 
 import numpy as np
 
-from dendria._runtime.resources import spans
+from dendria._runtime.resources import run_tasks, spans
 from dendria._types import Flags, Floats, Ints
 
-_CACHED_CELLS = 2**16
-_FEWEST_PAIRS = 64
+_BLOCK_PAIRS, _BLOCK_COLUMNS = 128, 1024
+_MOST_TERMS = 2**26
 _VANISHING = 1e-12  # of a row's sum of squares; what is less than that is left over from rounding
 
 _Part: TypeAlias = Callable[[Ints, Ints], Floats]
 """Given the two rows of some pairs, a line of values for each pair, with one for each resample."""
+
+
+def _summed(term: Callable[[Floats, Floats], Floats], rows: Floats, counts: Floats) -> _Part:
+    """The sum of a term of two cells, from blocks of columns that stay in the cache."""
+    blocks = [slice(*span) for span in spans(0, len(counts), _BLOCK_COLUMNS)]
+    return lambda first, second: functools.reduce(
+        np.add, (term(rows[first, block], rows[second, block]) @ counts[block] for block in blocks)
+    )
 
 
 def _over_shared(
@@ -39,11 +47,10 @@ def _differences(term: Callable[[Floats], Floats], rows: Floats, counts: Floats)
     """The sum of a term of the differences, scaled up for columns that either row lacks."""
     present, total = rows == rows, counts[:, 0].sum()
     if present.all():
-        return lambda first, second: term(rows[first] - rows[second]) @ counts
+        return _summed(lambda x, y: term(x - y), rows, counts)
+    sums = _summed(lambda x, y: np.fmax(term(x - y), 0), rows, counts)
     factors = _over_shared(present.astype(float), counts, present, lambda shared: total / shared)
-    return lambda first, second: (
-        np.fmax(term(rows[first] - rows[second]), 0) @ counts * factors[first, second]
-    )
+    return lambda first, second: sums(first, second) * factors[first, second]
 
 
 def _cosines(is_centred: bool, rows: Floats, counts: Floats) -> _Part:
@@ -58,10 +65,11 @@ def _cosines(is_centred: bool, rows: Floats, counts: Floats) -> _Part:
         return np.stack([centre, np.sqrt(np.where(squares > noise, squares, np.nan))], axis=1)
 
     moments = _over_shared(np.stack([present, cells, cells**2]), counts, present, centre_and_length)
+    products = _summed(np.multiply, cells, counts)
 
     def part(first: Ints, second: Ints) -> Floats:
         both = moments[first, second] * moments[second, first]
-        return np.asarray(((cells[first] * cells[second]) @ counts - both[:, 0]) / both[:, 1])
+        return np.asarray((products(first, second) - both[:, 0]) / both[:, 1])
 
     return part
 
@@ -79,13 +87,27 @@ SUMMED: dict[str, tuple[Callable[[Floats, Floats], _Part], Callable[[Floats], Fl
 """For each such measure, its sums, and the distance that follows from them."""
 
 
+def is_long(rows: Floats) -> bool:
+    """Whether one batch is work for all threads. As one task, it would keep Ctrl-C waiting."""
+    return len(rows) * rows.size > _MOST_TERMS
+
+
 def resampled_distances(measure: str, rows: Floats, counts: Floats) -> Floats:
     """A line of condensed distances for each column of counts; NaN for a pair that has none."""
     sums_of, to_distance = SUMMED[measure]
     first, second = np.triu_indices(len(rows), 1)
     distances = np.empty((counts.shape[1], len(first)))
-    with np.errstate(invalid="ignore", divide="ignore"):
-        part = sums_of(rows, counts)
-        for start, stop in spans(0, len(first), _FEWEST_PAIRS + _CACHED_CELLS // max(counts.shape)):
-            distances[:, start:stop] = to_distance(part(first[start:stop], second[start:stop])).T
+    quietly = np.errstate(invalid="ignore", divide="ignore")
+    part = quietly(sums_of)(rows, counts)
+
+    @quietly
+    def fill(pairs: slice) -> None:
+        distances[:, pairs] = to_distance(part(first[pairs], second[pairs])).T
+
+    blocks = [slice(*span) for span in spans(0, len(first), _BLOCK_PAIRS)]
+    if is_long(rows):
+        run_tasks(fill, blocks)
+    else:
+        for block in blocks:
+            fill(block)
     return distances
