@@ -117,6 +117,20 @@ def test_texts_and_places(dendria, case, metric, labels):
     assert result_of(dendria, "cluster", CASES / case, "--metric", metric)["labels"] == labels
 
 
+def test_texts_are_listed_as_they_read_and_new_ones_are_no_surprise(dendria):
+    flags = ("--metric", "levenshtein", "--save", "m.dendria", "--report", "r.html")
+    printed = dendria("cluster", CASES / "24-words.csv", *flags, "--tables", "t.xlsx").stdout
+    assert "marble, marbel, marbles" in printed
+    assigned = dendria("assign", "m.dendria", "-", stdin="word\nmarvel\nwindo\n")
+    assert (assigned.stdout, "Warning" in assigned.stderr) == ("id,cluster\n0,0\n1,1\n", False)
+
+
+def test_a_textbook_name_takes_a_beta(dendria):
+    flags = ("--linkage", "可变类平均法", "--beta", -0.1)
+    chosen = result_of(dendria, "cluster", "-", *flags, stdin=POINTS)["choices"]
+    assert chosen["linkage"] == "dn.Flexible(beta=-0.1, by_size=True)"
+
+
 def test_compare_takes_every_kind_of_file(dendria):
     files = [
         "--k",
@@ -162,6 +176,7 @@ def test_rows_without_names_go_by_their_line(dendria):
         ("--tables t.xlsx --out t.xlsx", "overwrite"),
         ("--newick t.csv", "t.nwk"),
         ("--bootstrap 10", "add --newick"),
+        ("--height 1 --max-height 2", "Keep one"),
         ("--dynamic --height 1", "by itself"),
     ],
 )

@@ -68,7 +68,7 @@ def features_of(
 ) -> list[tuple[Feature, ...]]:
     """Each cluster's strongest features. Stored distances have no columns, and so give none."""
     k = int(labels.max()) + 1
-    if k == 0 or n_features == 0 or data.holds_distances:
+    if k == 0 or n_features == 0 or data.n_columns == 0:
         return [()] * k
     best = np.empty((5, k, 0))
     for block in _contrasts(data, labels + 1, k + 1):

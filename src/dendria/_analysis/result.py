@@ -18,6 +18,7 @@ from dendria._analysis.ties import TieCheck, TriedCut
 from dendria._distances.datasets import Dataset, dataset_of
 from dendria._distances.spaces import placed_rows
 from dendria._errors import InputError, require_count
+from dendria._measures.catalogue import compares_texts
 from dendria._messages import Message, Wording, message
 from dendria._quality.choosing.k_choice import KChoice, compare_cuts, shows_structure
 from dendria._quality.cuts import sample_of
@@ -30,7 +31,7 @@ from dendria._quality.tree_data import (
 )
 from dendria._space.groups import SUM, grouped
 from dendria._space.space import Space
-from dendria._table import options_for_more_rows, read_table
+from dendria._table import Table, options_for_more_rows, read_table
 from dendria._text.display import html_of, summary_of
 from dendria._tree.clusters import Clusters
 from dendria._tree.tree import Tree, placed_part
@@ -195,7 +196,7 @@ class Analysis:
             if len(described) > largest:
                 described = np.argsort(-self._cut.sizes, kind="stable")[:largest]
         medoids = dict(zip(described.tolist(), self._medoids(described), strict=True))
-        return profile_of(self._dataset, self._cut, medoids, n_features, self.units)
+        return profile_of(profiled(self), self._cut, medoids, n_features, self.units)
 
     def assign(self, rows: Data) -> Ints:
         """Put each new row in the cluster that the linkage would merge it with, or in none.
@@ -379,6 +380,19 @@ class Analysis:
     def _others(self) -> list[Message]:
         n_more = self._cut.k - _CLUSTERS_SHOWN
         return [_MORE_CLUSTERS(count=n_more)] if n_more > 0 else []
+
+
+def compared_text(analysis: Analysis) -> Table | None:
+    """The column whose letters were compared, if the measure is one of texts."""
+    if not compares_texts(analysis.choices.get("metric", "euclidean")):
+        return None
+    return measured_part(analysis.tree, analysis._dataset).table
+
+
+def profiled(analysis: Analysis) -> Dataset:
+    """The data that describes the clusters. Texts that are compared are no categories."""
+    text = compared_text(analysis)
+    return analysis._dataset.without_columns(() if text is None else text.names)
 
 
 def cuts_in_range(analysis: Analysis) -> dict[int, Clusters]:

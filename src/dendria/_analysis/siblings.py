@@ -38,7 +38,7 @@ def with_siblings_told_apart(
     """The features, of which one gives way wherever they would fit another cluster as well."""
     told = list(features)
     size = sum(len(column.levels) or 1 for column in table.columns)
-    if n_features < 2 or len(told) <= 2 or size > _MOST_STATISTICS:
+    if n_features < 2 or len(told) <= 2 or not 0 < size <= _MOST_STATISTICS:
         return told
     statistics = list(statistics_of(table, labels, units))
     columns = [each.terms.column.name for each in statistics]

@@ -37,7 +37,10 @@ def _split_help() -> Message:
 
 
 def _beta_help() -> Message:
-    return message("help_beta", "For flexible linkage; by default {beta}.", beta=_usual_beta())
+    from dendria._tree.linkages import WITH_PARAMETERS
+
+    beta = WITH_PARAMETERS["flexible"].rule.beta
+    return message("help_beta", "For flexible linkage; by default {beta}.", beta=beta)
 
 
 def _gini_help() -> Message:
@@ -46,12 +49,6 @@ def _gini_help() -> Message:
         "For genie: its threshold, from 0 to 1; by default {gini}.",
         gini=dn.Genie().threshold,
     )
-
-
-def _usual_beta() -> float:
-    from dendria._tree.linkages import WITH_PARAMETERS
-
-    return WITH_PARAMETERS["flexible"].rule.beta
 
 
 @dataclass(frozen=True)
@@ -122,16 +119,22 @@ class Linking:
                 "{name} is a method, not a linkage. Write --method {name}.",
                 name=linkage,
             )
-        if linkage == "flexible":
-            beta = _usual_beta() if self.beta is None else self.beta
-            given["linkage"] = dn.Flexible(beta, self.by_size)
-        elif self.beta is not None or self.by_size:
-            raise InputError("flags_flexible", "--beta and --by-size belong to --linkage flexible.")
+        if linkage == "flexible" or self.beta is not None or self.by_size:
+            given["linkage"] = self._flexible(linkage)
         if self.gini is not None:
             if linkage != "genie":
                 raise InputError("flags_genie", "--gini belongs to --linkage genie.")
             given["linkage"] = dn.Genie(self.gini)
         return given
+
+    def _flexible(self, name: str | None) -> "dn.Flexible":
+        from dendria._tree.linkages import checked_linkage
+
+        if name is None or not isinstance(usual := checked_linkage(name), dn.Flexible):
+            raise InputError("flags_flexible", "--beta and --by-size belong to --linkage flexible.")
+        return dn.Flexible(
+            usual.beta if self.beta is None else self.beta, usual.by_size or self.by_size
+        )
 
 
 @dataclass(frozen=True)
@@ -152,10 +155,10 @@ class Cutting:
         typer.Option(
             "--height",
             "--threshold",
-            "--max-height",
-            help=message("help_height", "Or the height of the cut."),
+            help=message("help_height", "Or the height of the cut; also --max-height."),
         ),
     ] = None
+    max_height: Annotated[float | None, typer.Option(hidden=True)] = None
     dynamic: Annotated[
         bool,
         typer.Option(
@@ -176,6 +179,10 @@ class Cutting:
     def arguments(self) -> dict[str, Any]:
         """The arguments of `analyze` that were given."""
         given = vars(self) | {"k": None if self.k is None else _count_or_range(self.k)}
+        if given.pop("max_height") is not None:
+            if self.height is not None:
+                raise InputError("flags_two_heights", "--max-height is --height. Keep one.")
+            given["height"] = self.max_height
         return {name: value for name, value in given.items() if value is not None}
 
 

@@ -8,7 +8,13 @@ import numpy as np
 from dendria._analysis.choices import setting_lines, shown
 from dendria._analysis.placing import sentences_on
 from dendria._analysis.profile import ClusterProfile
-from dendria._analysis.result import MOST_CLUSTERS_SCORED, Analysis, cheap_quality, cuts_in_range
+from dendria._analysis.result import (
+    MOST_CLUSTERS_SCORED,
+    Analysis,
+    cheap_quality,
+    compared_text,
+    cuts_in_range,
+)
 from dendria._cli.console import show, show_table
 from dendria._distances.datasets import dataset_of
 from dendria._export.tables import is_wide_array
@@ -115,11 +121,14 @@ def show_choices(table: Table, analysis: Analysis) -> None:
 
 def show_clusters(table: Table, analysis: Analysis) -> None:
     """Print a line for each cluster, or for the largest, and the score."""
-    clusters = analysis.clusters
+    clusters, text = analysis.clusters, compared_text(analysis)
+
+    def member(row: int) -> object:
+        return clusters.ids[row] if text is None else text.columns[0].shown(text.values[row, 0])
 
     def members(label: int) -> Listing:
         rows = np.flatnonzero(clusters.labels == label).tolist()
-        return Listing.of([clusters.ids[row] for row in rows], _MOST_NAMED)
+        return Listing(tuple(map(member, rows[:_MOST_NAMED])), len(rows[_MOST_NAMED:]))
 
     if clusters.k > _MOST_SHOWN:
         show(_only_the_largest(clusters.k, int(np.count_nonzero(clusters.sizes == 1))))
@@ -135,8 +144,8 @@ def show_clusters(table: Table, analysis: Analysis) -> None:
     }
     if clusters.names is None:
         del columns["name"]
-    if is_wide_array(table):
-        del columns["features"]  # the columns of an embedding mean nothing to a reader
+    if is_wide_array(table) or (text is not None and len(table.names) == 1):
+        del columns["features"]  # an embedding's columns mean nothing to a reader; a text has none
     show_table([_HEADINGS[name] for name in columns], zip(*columns.values(), strict=True))
     if cuts := _cuts_asked_for(analysis):
         show()

@@ -128,7 +128,7 @@ def _rows_of(subject: Subject, pair: Any) -> list[int]:
         raise InputError(
             "explain_bad_pair",
             "A pair is two different rows, such as (0, 1), not {given!r}.",
-            shell="A pair is two different rows, such as --pair 0 1.",
+            shell="A pair is two different rows, such as --pair 2 3.",
             given=pair,
         )
     return rows

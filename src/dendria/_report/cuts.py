@@ -9,7 +9,14 @@ import numpy as np
 from dendria._analysis.choices import Choices
 from dendria._analysis.cutting import min_size_choice, min_sizes
 from dendria._analysis.profile import Profile, profile_of
-from dendria._analysis.result import Analysis, cheap_quality, scored_rows, tried_cut, tried_cut_at
+from dendria._analysis.result import (
+    Analysis,
+    cheap_quality,
+    profiled,
+    scored_rows,
+    tried_cut,
+    tried_cut_at,
+)
 from dendria._distances.datasets import dataset_of
 from dendria._messages import Message, message
 from dendria._quality.cuts import CutScores, each_cut_scored
@@ -89,7 +96,7 @@ def _other_cuts(analysis: Analysis, space: Space, ks: list[int]) -> Iterator[Cut
     """All are scored in one pass over the distances."""
     if not ks:
         return
-    tree, data = analysis.tree, dataset_of(analysis.data)
+    tree, data = analysis.tree, profiled(analysis)
     cost = data.n_cells + data.n_columns * _COLUMN_COST
     has_features = 0 < cost <= _MOST_CELLS_IN_OTHER_CUTS
     n_features = _FEATURES if has_features else 0
