@@ -101,4 +101,5 @@ def test_places_leave_other_columns_to_describe_and_gaps_aside(tmp_path):
     analysis = dn.analyze(places, metric="haversine", k=2)
     assert analysis.clusters.labels.tolist() == [0, 0, 1, 1, -1]
     assert analysis.choices["describe"] == ("sales",)
+    assert "lon" not in set(analysis.profile().to_frame()["column"])  # its mean would be 0
     assert_repeats(analysis, places, tmp_path)

@@ -155,7 +155,8 @@ def _analysis_of(
         plan.chosen["max_height"] = Choice(float(height), reasons.STOPS_AT_CUT())
     tree = _tree_for(plan, cut.chooses_k)
     where, fixed_min_size, k_choice = plan_cut(tree, plan, cut, bool(start.request.rule))
-    chosen = {**start.chosen, **plan.chosen, **where} | start.chosen
+    # The turn's settings come first, and stand in for those that it handed on to the plan.
+    chosen = start.chosen | plan.chosen | start.chosen | where
     settings = {name: choice.value for name, choice in chosen.items()}
     clusters = clusters_of(settings, tree, plan.data)  # a cut that cannot be made is refused here
     require_name_for_each(names, clusters.k)

@@ -19,6 +19,7 @@ from dendria._distances.datasets import Dataset, dataset_of
 from dendria._distances.spaces import placed_rows
 from dendria._errors import InputError, require_count
 from dendria._measures.catalogue import compares_texts
+from dendria._measures.families.haversine import place_columns
 from dendria._messages import Message, Wording, message
 from dendria._quality.choosing.k_choice import KChoice, compare_cuts, shows_structure
 from dendria._quality.cuts import sample_of
@@ -31,7 +32,7 @@ from dendria._quality.tree_data import (
 )
 from dendria._space.groups import SUM, grouped
 from dendria._space.space import Space
-from dendria._table import Table, options_for_more_rows, read_table
+from dendria._table import Table, options_for_more_rows, read_table, without_columns
 from dendria._text.display import html_of, summary_of
 from dendria._tree.clusters import Clusters
 from dendria._tree.tree import Tree, placed_part
@@ -390,9 +391,17 @@ def compared_text(analysis: Analysis) -> Table | None:
 
 
 def profiled(analysis: Analysis) -> Dataset:
-    """The data that describes the clusters. Texts that are compared are no categories."""
-    text = compared_text(analysis)
-    return analysis._dataset.without_columns(() if text is None else text.names)
+    """The data that describes the clusters, without what has no meaningful mean or share."""
+    data, text = analysis._dataset, compared_text(analysis)
+    if text is not None:
+        return data.without_columns(text.names)
+    if data.table is not None and analysis.tree.recipe.measure == "haversine":
+        places = without_columns(data.table, analysis.tree.recipe.unmeasured)
+        longitude = place_columns(places.names)[1]
+        degrees = places.values[:, longitude].astype(float)
+        if np.nanmax(degrees) - np.nanmin(degrees) > 180:  # a cluster may lie across the date line
+            return data.without_columns([places.names[longitude]])
+    return data
 
 
 def cuts_in_range(analysis: Analysis) -> dict[int, Clusters]:

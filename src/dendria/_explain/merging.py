@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -84,12 +85,8 @@ class _NodeDistances:
             heights = np.array([0.0] * n_rows + list(named.heights.values()))
             self.inner_sums, self.means = heights * sizes * (sizes - 1) / 2, self.values
             both = self.inner_sums[:, None] + self.inner_sums
-            self.values = np.array(
-                [
-                    mean_within(means, size, sizes, sums)
-                    for means, size, sums in zip(self.means, sizes, both, strict=True)
-                ]
-            )
+            down: Any = sizes[:, None]  # the formula takes arrays as it takes numbers
+            self.values = mean_within(self.means, down, sizes, both)
 
     def update(self, union: int, third: int) -> str:
         """The line that works out the distance of a new cluster to another."""

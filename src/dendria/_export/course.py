@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from dendria._analysis.choices import SETTING_HEADINGS, settings_in_effect, shown
-from dendria._analysis.result import Analysis, cuts_in_range, profiled
+from dendria._analysis.result import Analysis, cuts_in_range, profiled, tried_cut
 from dendria._analysis.statistics import Statistics, statistics_of
 from dendria._distances.datasets import dataset_of
 from dendria._errors import InputError
@@ -18,7 +18,7 @@ from dendria._messages import Listing, Message, Surface, Wording, in_words, mess
 from dendria._quality.tree_data import measured_like
 from dendria._runtime.progress import job
 from dendria._text.display import percent
-from dendria._text.remarks import NUMBER_OF_CLUSTERS, cluster_title, tie_remark
+from dendria._text.remarks import NUMBER_OF_CLUSTERS, cluster_title
 from dendria._tree.clusters import Clusters, name_column
 from dendria._tree.schedule import Schedule
 from dendria._tree.tree import placed_part
@@ -29,6 +29,7 @@ _MOST_PROFILED = 100_000  # clusters times columns and categories, over all cuts
 _MOST_CLUSTERS = 1000
 _MOST_CHARTED = 30
 _NAMES_IN_A_CELL = 50
+_TOO_LONG = 10**15  # for Excel to keep every digit of a row's name
 _LONGEST_CALL = 30_000
 _SHOWN_AS_SIMILARITIES = ("correlation", "abs_correlation", "spearman", "cosine")
 
@@ -125,12 +126,11 @@ def _tab(name: str, headings: Sequence[Any], lines: Iterable[Iterable[Any]]) -> 
 
 
 def _cell(value: Any) -> Cell:
-    if isinstance(value, float):
-        is_plain = value == 0 or 0.001 <= abs(value) < 1e12
-        return (
-            Cell(value, "0.000" if is_plain else "0.00E+00") if math.isfinite(value) else Cell("")
-        )
-    return Cell(value if isinstance(value, int) else str(value))
+    if not isinstance(value, float):
+        return Cell(value if isinstance(value, int) and abs(value) < _TOO_LONG else str(value))
+    if not math.isfinite(value):
+        return Cell("")
+    return Cell(value, "0.000" if value == 0 or 0.001 <= abs(value) < 1e12 else "0.00E+00")
 
 
 def _method(analysis: Analysis, remarks: Sequence[Message], surface: Surface) -> Tab:
@@ -141,11 +141,8 @@ def _method(analysis: Analysis, remarks: Sequence[Message], surface: Surface) ->
     ]
     if len(choices.call) <= _LONGEST_CALL:
         lines.append((message("tables_call", "in Python"), "", choices.call))
-    ties = (
-        [] if analysis.clusters.unique else [tie_remark(analysis.moved_by_ties, len(analysis.tree))]
-    )
-    notes = [*analysis.notes, *choices.advice, *ties, *remarks, _NO_TESTS]
-    lines += [(note, "", in_words(sentence, surface)) for sentence in notes]
+    notes = [*analysis.notes, *choices.advice, tried_cut(analysis).remark, *remarks, _NO_TESTS]
+    lines += [(note, "", in_words(sentence, surface)) for sentence in notes if sentence]
     return _tab(message("tables_method_sheet", "Method"), SETTING_HEADINGS, lines)
 
 
