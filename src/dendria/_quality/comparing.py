@@ -166,9 +166,9 @@ def _compare_trees(a: Tree, b: Tree) -> TreeComparison:
     matches = np.searchsorted(other_rows, matches[rows])
     tokens = walks.row_tokens(len(rows), np.random.default_rng(0))
     branches = walks.branch_sums(first.linkage_matrix, tokens[matches])
-    n_shared = np.isin(branches, walks.branch_sums(second.linkage_matrix, tokens), True).sum()
+    others = walks.branch_sums(second.linkage_matrix, tokens)
     pearson, spearman = correlations(first.linkage_matrix, second.linkage_matrix, matches)
-    return TreeComparison(pearson, spearman, 2 * (len(branches) - int(n_shared)))
+    return TreeComparison(pearson, spearman, len(np.setxor1d(branches, others, assume_unique=True)))
 
 
 def _labelling_of(given: Any) -> tuple[_Labelling, Ids]:

@@ -28,10 +28,10 @@ def _standard_scores(linkage: Floats) -> Floats:
     """Each merge's height and its rank among the pairs, both with mean 0 and variance 1 there."""
     n_pairs = walks.node_sizes(linkage)[linkage[:, :2].astype(np.int64)].prod(axis=1)
     heights, levels = np.unique(linkage[:, walks.HEIGHT], return_inverse=True)
-    at_level = np.bincount(levels, n_pairs)
-    scores = np.column_stack([heights / heights[-1], np.cumsum(at_level) - at_level / 2])
-    scores -= np.average(scores, axis=0, weights=at_level)
-    return np.asarray((scores / np.sqrt(np.average(scores**2, axis=0, weights=at_level)))[levels])
+    shares = np.bincount(levels, n_pairs) / n_pairs.sum()
+    scores = np.column_stack([heights / heights[-1], np.cumsum(shares) - shares / 2])
+    scores -= shares @ scores
+    return np.asarray((scores / np.sqrt(shares @ scores**2))[levels])
 
 
 @kernel
@@ -59,7 +59,7 @@ def _sum_products(
 
 def correlations(first: Floats, second: Floats, matches: Ints) -> tuple[float, float]:
     """Pearson's and Spearman's, where row i of the first is row ``matches[i]`` of the second."""
-    if any(len(np.unique(tree[:, walks.HEIGHT])) < 2 for tree in (first, second)):
+    if any(len(tree) < 2 or np.ptp(tree[:, walks.HEIGHT]) == 0 for tree in (first, second)):
         warning = DendriaWarning(
             "flat_tree_compared",
             "All merges of a tree are equally high, so the heights have no correlation.",

@@ -146,7 +146,8 @@ def _tokenised(text: str) -> tuple[_Tokens, list[str], bool]:
         np.where(has_length, lengths, 0).astype(float) if has_lengths else np.full(len(marks), 0.5)
     )
     is_leaf = (marks != _CLOSE) & ~np.append(opens[1:], False)
-    return _Tokens(marks, is_leaf, numbers), list(map(_unquoted, names[is_leaf])), has_lengths
+    clean = _unquoted if "'" in text or '"' in text else str.rstrip
+    return _Tokens(marks, is_leaf, numbers), list(map(clean, names[is_leaf])), has_lengths
 
 
 def _fault(text: str, place: int) -> Message:
