@@ -89,7 +89,7 @@ def work_of_a_tree(n):
     pairs, searching = [], []
 
     def watched(rounded, query, lists):
-        size = len(rounded.places.points)
+        size = len(rounded)
         pairs.append(size * (size / 2 if query.places is None else len(query.places)))
         searching.append(timed(fill_lists, rounded, query, lists)[0])
 

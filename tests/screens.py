@@ -18,6 +18,7 @@ SHAPES = {
     "one far row": np.vstack([NOISE[:299], 1e7 * NOISE[-1]]),
     "near twins": NOISE[:14].repeat(25, axis=0) + 1e-7 * NOISE[:350],
     "two far groups": NOISE[:300] + 1e6 * (np.arange(300) % 2)[:, None],
+    "far groups in runs": NOISE[:400] + 1e5 * RNG.normal(size=(5, 70)).repeat(80, axis=0),
     "heavy tails": RNG.standard_cauchy((500, 70)),
     "ties": 1 + samples.tied(600, 70, levels=2),
     "all equally far": 1 + np.eye(260),
@@ -40,16 +41,15 @@ def assert_lists_are_safe(device, rows, rule, groups=None):
     )
     kept, absorbed = np.arange(1, 80, 2), np.arange(0, 80, 2)
     with dn.resources(device=device):
-        search = NeighbourSearch(centroids)
+        search = NeighbourSearch(centroids, may_fold=True)
         for pair in zip(kept, absorbed, strict=True):
             centroids.join(*pair)
-        search.rounded.move(kept, centroids)
-        search.rounded.remove(absorbed)
+        search.note_merges(kept, absorbed)
         alive = np.setdiff1d(np.arange(n_rows), absorbed)
         search.screen(alive, groups)
     groups = np.arange(n_rows) if groups is None else groups
     lists, terms = search.proofs.lists, centroids.size_terms
-    highs, lows = centroids.highs, centroids.lows[centroids.low_lines[:-1]]
+    highs, lows = np.array([centroids.part(row)[0] for row in range(n_rows)]).swapaxes(0, 1)
     for cluster in alive[::3]:
         squares = ((highs - highs[cluster] + (lows - lows[cluster])) ** 2).sum(axis=1)
         values = squares + terms + terms[cluster]

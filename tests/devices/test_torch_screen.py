@@ -9,7 +9,6 @@ from screens import JOBS, NOISE, SHAPES, assert_all_lists_are_safe, assert_lists
 
 import dendria as dn
 from dendria._runtime.resources import current_device
-from dendria._space.neighbours import refining
 from dendria._space.neighbours.centroids import CentroidRule
 from dendria._space.neighbours.search import NeighbourSearch
 
@@ -28,7 +27,7 @@ def screen_module(torch, monkeypatch):
 @pytest.fixture
 def unrefined(monkeypatch):
     """Lists stay as the device made them."""
-    monkeypatch.setattr(refining, "refine", lambda *_: 0)
+    monkeypatch.setattr(NeighbourSearch, "refine", lambda *_: False)
 
 
 def on_device(device, rows, **options):
@@ -86,8 +85,10 @@ def test_trees_have_the_bits_of_the_cpu(device, shape, options):
 def test_float32_serves_where_the_codes_are_too_coarse(device, monkeypatch):
     unproven, rows = [], NOISE + 70 * (np.arange(len(NOISE)) % 2)[:, None]
     monkeypatch.setattr(NeighbourSearch, "list_exactly", lambda *given: unproven.extend(given[2]))
-    refined, refine = [], refining.refine
-    monkeypatch.setattr(refining, "refine", lambda *given: refined.append(refine(*given)))
+    refined, refine = [], NeighbourSearch.refine
+    monkeypatch.setattr(
+        NeighbourSearch, "refine", lambda *given: refined.append(len(given[1])) or refine(*given)
+    )
     assert_array_equal(on_device(device, rows, linkage="single"), on_cpu(rows, linkage="single"))
     assert refined[0] > 100
     assert unproven == []

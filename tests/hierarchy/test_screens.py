@@ -3,28 +3,24 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
+from scipy.spatial.distance import pdist
 from screens import JOBS, NOISE, SHAPES, assert_all_lists_are_safe
 
 import dendria as dn
 from dendria._hierarchy import routes
 from dendria._hierarchy.routes import Route
 from dendria._jit.byte_products import available_instructions
-from dendria._space.neighbours import dispatch, refining
+from dendria._space.neighbours import dispatch
 from dendria._space.neighbours.block_screen import FloatScreen
 from dendria._space.neighbours.byte_screen import ByteScreen
+from dendria._space.neighbours.origins import folding_origins
+from dendria._space.neighbours.search import NeighbourSearch
 
 
 @pytest.fixture(params=available_instructions(), ids=lambda each: each.feature)
 def screens(request, monkeypatch):
-    """The screens made so far. Even few rows get one of bytes."""
-    made = []
-
-    def make(*_):
-        made.append(ByteScreen(request.param))
-        return made[-1]
-
-    monkeypatch.setattr(dispatch, "_screen_of_threads", make)
-    return made
+    """Even few rows get a screen of bytes."""
+    monkeypatch.setattr(dispatch, "_screen_of_threads", lambda *_: ByteScreen(request.param))
 
 
 def screened_tree(monkeypatch, rows, **options):
@@ -41,12 +37,9 @@ def test_no_other_cluster_lies_inside_a_radius_of_floats(monkeypatch, shape):
 
 @pytest.mark.parametrize("shape", SHAPES)
 def test_no_other_cluster_lies_inside_a_radius_of_bytes(screens, monkeypatch, shape):
-    def never_too_coarse(rounded, places, lists, most):
-        return np.full(len(places), most)
-
-    monkeypatch.setattr(refining, "useful_counts", never_too_coarse)
+    monkeypatch.setattr(NeighbourSearch, "_give_up_short_codes", lambda _: None)
+    monkeypatch.setattr(FloatScreen, "multiply", None)
     assert_all_lists_are_safe("cpu", SHAPES[shape])
-    assert [screen.pays for screen in screens] == [True] * 4
 
 
 @pytest.mark.parametrize("shape", SHAPES)
@@ -60,7 +53,32 @@ def test_the_extreme_codes_do_not_saturate(screens):
     assert_all_lists_are_safe("cpu", np.sign(NOISE[:300]))
 
 
-def test_floats_take_over_only_where_bytes_are_too_coarse(screens, monkeypatch):
-    for shape in ("noise", "two far groups"):
-        screened_tree(monkeypatch, SHAPES[shape], linkage="ward")
-    assert [screen.pays for screen in screens] == [True, False]
+def test_floats_take_over_only_where_bytes_are_too_coarse(screens):
+    assert not NeighbourSearch.of_rows(SHAPES["noise"]).in_float32
+    assert NeighbourSearch.of_rows(SHAPES["two far groups"]).in_float32
+
+
+@pytest.mark.parametrize("shape", ["two far groups", "far groups in runs"])
+def test_far_groups_are_not_left_to_float64(screens, monkeypatch, shape):
+    unproven, list_exactly = [], NeighbourSearch.list_exactly
+    monkeypatch.setattr(
+        NeighbourSearch,
+        "list_exactly",
+        lambda *given: unproven.extend(given[2]) or list_exactly(*given),
+    )
+    screened_tree(monkeypatch, SHAPES[shape], linkage="ward")
+    assert len(unproven) < len(SHAPES[shape]) / 10
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_folding_makes_no_distance_greater(seed):
+    random = np.random.default_rng(seed)
+    width, n_groups = random.integers(2, 40), random.integers(2, 6)
+    centres = random.normal(size=(n_groups, width)) * 10 ** random.uniform(0.5, 3)
+    rows = centres[random.integers(n_groups, size=300)] + random.normal(size=(300, width))
+    if (origins := folding_origins(rows)) is None:
+        assert pdist(centres).min() < 8 * (np.sqrt(width) + 3)
+        return
+    folded = rows - origins.points[origins.number_of]
+    assert np.abs(folded).max() <= origins.extent
+    assert (pdist(folded) <= pdist(rows) * (1 + 1e-9)).all()

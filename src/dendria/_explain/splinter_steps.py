@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from dendria._hierarchy.building import sorted_source
-from dendria._hierarchy.splinter import looks_of
+from dendria._hierarchy.splinter.looks import looks_of
 from dendria._space.space import Space
 
 

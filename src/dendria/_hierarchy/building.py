@@ -17,7 +17,7 @@ from dendria._hierarchy.agglomeration.links import links_of, ordered_links
 from dendria._hierarchy.merges import Merges, by_height, joined, linkage_matrix, renamed, up_to
 from dendria._hierarchy.mst.genie import genie_merges
 from dendria._hierarchy.routes import find_merges
-from dendria._hierarchy.splinter import split_by_splinters
+from dendria._hierarchy.splinter.splitting import split_by_splinters
 from dendria._hierarchy.threshold import merges_up_to
 from dendria._measures.catalogue import Metric, find_measure
 from dendria._measures.cells import as_numbers, require_same_order
@@ -49,10 +49,10 @@ class Source(NamedTuple):
     """Whether a row of the Space equals the one before it."""
 
 
-def sorted_source(space: Space) -> Source:
+def sorted_source(space: Space, *, in_place: bool = False) -> Source:
     """Sort the rows. Those of stored distances are their own numbers, and so keep their order."""
     order, repeats = canonical_order(space.rows)
-    return Source(space.take(order), order, repeats)
+    return Source(space.take_in_place(order) if in_place else space.take(order), order, repeats)
 
 
 def tree_of(
@@ -84,7 +84,9 @@ def tree_of(
         measure, encoder = SQUARED_EUCLIDEAN.name, dataclasses.replace(encoder, metric="euclidean")
     space = checked_space(data, encoder, aside)
     ids = space.ids
-    source = sorted_source(space.take(placed_rows(aside, len(ids))) if aside else space)
+    if aside:
+        space = space.take_in_place(placed_rows(aside, len(ids)))
+    source = sorted_source(space, in_place=True)
     del space  # its rows may be much of the memory
     measure = measure or source.space.comparison.name
     weights = None if row_weights is None else _checked_weights(row_weights, ids)
@@ -189,7 +191,7 @@ def _agglomerate(
     if not (is_like_one_row and repeats.any()):
         return find(space, rule, weights), order
     distinct, copies = np.flatnonzero(~repeats), np.flatnonzero(repeats)
-    merges = find(space.take(distinct), rule, np.add.reduceat(weights, distinct))
+    merges = find(space.take_in_place(distinct), rule, np.add.reduceat(weights, distinct))
     at_zero = Merges.of(copies, copies - 1, np.zeros(len(copies)))
     return joined(at_zero, renamed(merges, distinct)), order
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Generator, Sequence
 from typing import Any, TypeVar
 
 from dendria._runtime.jobs import Executor
+from dendria._runtime.progress import COMPARING
 from dendria._runtime.resources import current_cluster
 
 _Part = TypeVar("_Part")
@@ -31,6 +32,22 @@ class _ThisProcess(Executor):
         parts: Sequence[_Part],
     ) -> Generator[_Result, None, None]:
         yield from map(setup(subject), parts)
+
+    def blocks_per_part(self, n_blocks: int, wave: int | None) -> int:
+        return wave or max(n_blocks, 1)
+
+    def run(
+        self,
+        subject: Any,
+        setup: Callable[[Any], Callable[[_Part], _Result]],
+        parts: Sequence[_Part],
+        collect: Callable[[_Part, _Result], None],
+        description: str = COMPARING,
+    ) -> None:
+        if len(parts) == 1:  # then it reports its own progress
+            collect(parts[0], setup(subject)(parts[0]))
+        else:
+            super().run(subject, setup, parts, collect, description)
 
 
 THIS_PROCESS = _ThisProcess()

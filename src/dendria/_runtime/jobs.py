@@ -83,12 +83,13 @@ class Executor(abc.ABC):
             for result in results:
                 collect(result)
 
-        if self.shares_memory and wave is None:  # as one part, which reports its own progress
-            collect_each(blocks, run_tasks(setup(subject), blocks))
-            return
-        length = wave if self.shares_memory and wave else -(-len(blocks) // self.count_parts())
+        length = self.blocks_per_part(len(blocks), wave)
         parts = [blocks[slice(*span)] for span in spans(0, len(blocks), length)]
         self.run(subject, functools.partial(_block_runner, setup), parts, collect_each, description)
+
+    def blocks_per_part(self, n_blocks: int, wave: int | None) -> int:
+        """How many blocks `run_blocks` hands over at once."""
+        return -(-n_blocks // self.count_parts())
 
 
 def _block_runner(setup: Callable[[Any], Any], subject: Any) -> Callable[[Any], list[Any]]:

@@ -51,6 +51,7 @@ _STORAGE_REMEDY = message(
     "Or write them to a file with --out distances.npy.",
 )
 _WRITING_COST = 8
+_COLUMNS_PER_MOVE = 48
 _TALL_STRIPE = 4 * TILE_ROWS
 
 
@@ -78,6 +79,16 @@ class Space:
         # In the default mode, NumPy would write to a buffer first.
         run_tasks(lambda part: self.rows.take(members[part], 0, rows[part], mode="wrap"), parts)
         return type(self)(rows, self.comparison)
+
+    def take_in_place(self, members: Ints) -> Self:
+        """As `take`, but this Space is used up, so that many wide rows are never held twice."""
+        rows, width = self.rows, self.rows.shape[1]
+        if rows.size <= CELLS_PER_COPY or width < 2 * _COLUMNS_PER_MOVE:
+            return self.take(members)
+
+        for start, stop in spans(0, width, _COLUMNS_PER_MOVE):
+            rows[: len(members), start:stop] = rows[members, start:stop]
+        return type(self)(rows[: len(members)], self.comparison)
 
     def new_panels(self) -> Floats:
         """All rows, laid out for being compared with."""

@@ -117,7 +117,7 @@ class _LinkedStore(NamedTuple):
 
         Where both parts are linked to a cluster, the absorbed part's link is spent.
         """
-        last, width = NONE, self.centroids.highs.shape[1]
+        last, width = NONE, self.centroids.lines.shape[1]
         while arc != NONE:
             target = self.arcs[arc, _TARGET]
             if target != NONE:

@@ -127,7 +127,7 @@ class _ListStore(NamedTuple):
         return STUCK
 
     def nearest_within(self, cluster: int, limit: float) -> Nearest:
-        self.state.work += _STEP_COST + self.unions.centroids.highs.shape[1]
+        self.state.work += _STEP_COST + self.unions.centroids.lines.shape[1]
         nearest, value, is_tied = nearest_listed(self.proofs, self.unions, cluster)
         if nearest == UNKNOWN:
             self.status[cluster] = _BLOCKING if limit < math.inf else _EXHAUSTED
@@ -225,7 +225,7 @@ class _Rounds:
     def __init__(self, rows: Floats, rule: Rule, weights: Floats) -> None:
         n_rows = len(rows)
         centroids = Centroids.of_rows(rule.of_centroids(), rows, weights)
-        self.search, self.chain = NeighbourSearch(centroids), Chain(n_rows)
+        self.search, self.chain = NeighbourSearch(centroids, may_fold=True), Chain(n_rows)
         self.unions = _Unions(
             rule, centroids, weights.min(), np.arange(n_rows), np.zeros(n_rows, np.int64)
         )
@@ -269,7 +269,6 @@ class _Rounds:
 
     def _unite_all(self, merges: Merges) -> None:
         self.unions.parents[merges.absorbed] = merges.kept
-        self.unions.centroids.make_room(merges.kept, merges.absorbed)
         run_tasks(
             lambda span: _unite_each(self.unions, self.search.proofs, merges, span),
             spans(0, len(merges.kept), _MERGES_PER_TASK),
@@ -280,11 +279,10 @@ class _Rounds:
         """Take in the merges from this one on. Return the next round's starts and horizon."""
         unions, new = self.unions, slice(first_merge, self.chain.n_merged)
         kept, absorbed = self.chain.merges.kept[new], self.chain.merges.absorbed[new]
-        self.search.rounded.move(np.unique(kept[unions.parents[kept] == kept]), unions.centroids)
-        self.search.rounded.remove(absorbed)
+        self.search.note_merges(kept, absorbed)
         self.alive = self.alive[unions.parents[self.alive] == self.alive]
         starts, horizon = self._due(len(kept))
-        exhausted = starts[self.search.nearest(unions, starts).nearest == UNKNOWN]
+        exhausted = self._unproven(starts)
         self.search.screen(exhausted)
         self.complete_lists(exhausted)
         return starts, horizon
@@ -308,9 +306,15 @@ class _Rounds:
         return alive[is_due], horizon
 
     def complete_lists(self, screened: Ints) -> None:
-        """Search in float64 from the clusters whose candidates a screen cannot tell apart."""
-        nearest = self.search.nearest(self.unions, screened).nearest
-        self.search.list_exactly(self.unions, screened[nearest == UNKNOWN])
+        """Search more finely from the clusters whose candidates a screen cannot tell apart."""
+        unproven = self._unproven(screened)
+        if self.search.refine(unproven):
+            unproven = self._unproven(unproven)
+        self.search.list_exactly(self.unions, unproven)
+
+    def _unproven(self, clusters: Ints) -> Ints:
+        unproven: Ints = clusters[self.search.nearest(self.unions, clusters).nearest == UNKNOWN]
+        return unproven
 
 
 def merge_in_rounds(rows: Floats, rule: Rule, weights: Floats) -> Merges:

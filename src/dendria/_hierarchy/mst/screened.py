@@ -97,6 +97,8 @@ def spanning_tree_by_screening(rows: Floats) -> Merges | None:
                 is_most = len(places) > n_rows / 2  # then products that serve two rows pay
                 search.screen(None if is_most else this_round.rows[places], labels)
                 this_round.look_again(places)
+            if search.refine(this_round.rows[places := this_round.open_places()], labels):
+                this_round.look_again(places)
             if len(places := this_round.open_places()):
                 n_exact += len(places)
                 if n_exact > LIST_LENGTH + _MOST_EXACT * n_rows:

@@ -22,6 +22,7 @@ from dendria._types import Array, Floats, Ints
 
 _BLOCK = 1024
 _QUERIES_AT_ONCE = 8 * _BLOCK
+_BAND = 16  # blocks whose factors are held at once
 _VARIANCE_MARGIN = 1 - 2.0**-48  # for the rounding of a sum that it dominates
 _UNDERFLOW = 2.0**-80  # more than one column can lose below the range of float32
 
@@ -110,6 +111,9 @@ class BlockScreen(abc.ABC):
     def __init__(self) -> None:
         self.scratch = threading.local()
 
+    def catch_up(self, rounded: RoundedCentroids) -> None:  # noqa: B027 (it is optional)
+        """Bring whatever the screen holds up to date."""
+
     @abc.abstractmethod
     def norms_of(self, rounded: RoundedCentroids) -> tuple[Floats, float]:
         """A number for each place, and a factor f: a squared distance is ≥ a + b - 2·f·product."""
@@ -139,19 +143,23 @@ class BlockScreen(abc.ABC):
 
     def blocks_of(self, rounded: RoundedCentroids, groups: Ints | None) -> list[Block]:
         """All places."""
-        parts = block_spans(len(rounded.places.norms))
+        self.catch_up(rounded)
+        parts = block_spans(len(rounded))
         return [self._block(rounded, slice(*span), groups) for span in parts]
 
     def search_tile(
         self, rounded: RoundedCentroids, blocks: list[Block], tile: Tile, lists: CandidateLists
     ) -> None:
         """Offer each pair of a tile to the lists of both of its clusters."""
-        numbers = [(first, second) for first, second in itertools.product(*tile) if first <= second]
-        # Going along diagonals, tasks that run at the same time seldom touch the same block.
-        numbers.sort(key=lambda pair: (pair[1] - pair[0], pair[0] % 2))
-        top = tile[0].start
-        pairs = [(first - top, blocks[second], first < second) for first, second in numbers]
-        self._search(rounded, blocks[top : tile[0].stop], pairs, lists)
+        for start, stop in spans(tile[0].start, tile[0].stop, _BAND):
+            numbers = itertools.product(range(start, stop), tile[1])
+            # Going along diagonals, tasks that run at the same time seldom touch the same block.
+            pairs = [
+                (first - start, blocks[second], first < second)
+                for first, second in sorted(numbers, key=lambda at: (at[1] - at[0], at[0] % 2))
+                if first <= second
+            ]
+            self._search(rounded, blocks[start:stop], pairs, lists)
 
     def _block(self, rounded: RoundedCentroids, where: Ints | slice, groups: Ints | None) -> Block:
         clusters = rounded.places.clusters[where]
@@ -171,8 +179,9 @@ class BlockScreen(abc.ABC):
         lists: CandidateLists,
     ) -> None:
         """A pair is the number of some queries, their targets, and whether those have lists too."""
-        # A float32 dot product of rounded rows is off by less than (width+2)·2^-24·|x||y|.
-        width, square_unit = rounded.places.points.shape[1], rounded.unit**2
+        # A float32 dot product of rounded rows is off by less than (width+2)·2^-24·|x||y|, and a
+        # norm by 2^-23 of itself.
+        width, square_unit = rounded.width, rounded.unit**2
         discount, slack = 1 - (width + 8) * 2.0**-23.9, width * _UNDERFLOW * square_unit
         terms = 2 * self.norms_of(rounded)[1] * square_unit, discount, slack
         factors = [self.factors_of(rounded, block.where) for block in queries]
@@ -200,13 +209,13 @@ class FloatScreen(BlockScreen):
 
     def factors_of(self, rounded: RoundedCentroids, places: Ints | slice) -> Array:
         """See `BlockScreen`."""
-        return rounded.places.points[places]
+        return rounded.points_at(places)
 
     def multiply(
         self, rounded: RoundedCentroids, factors: Any, targets: slice, room: Array
     ) -> Array:
         """See `BlockScreen`."""
-        points = rounded.places.points[targets]
+        points = rounded.points_at(targets)
         products = room[: len(factors) * len(points)].reshape(len(factors), len(points))
         np.matmul(factors, points.T, out=products)
         return products

@@ -2,8 +2,6 @@
 
 Each point x gets a scale of its own and whole numbers, whose products are exact. They stand for a
 code q(x) at a known distance e(x) from it, which gives a bound as in `rounded.offset_of`.
-
-A few queries are tried first, and float32 takes over any list, or the whole job, that needs it.
 """
 
 import math
@@ -16,20 +14,15 @@ from dendria._jit import kernel
 from dendria._jit.byte_products import Instructions, multiplier
 from dendria._measures.blocks import aligned_empty
 from dendria._runtime.resources import run_tasks, spans
-from dendria._space.neighbours import refining
-from dendria._space.neighbours.block_screen import BlockScreen, FloatScreen
-from dendria._space.neighbours.candidates import CandidateLists
+from dendria._space.neighbours.block_screen import BlockScreen
 from dendria._space.neighbours.rounded import RoundedCentroids, offset_of
-from dendria._space.neighbours.screen import Query
 from dendria._types import Array, Floats, Ints
 
 _TYPICAL_ERROR = 1.6
 """The two errors of a pair, relative to its distance, times the largest code: the best ε."""
 
 _SMALLEST_SCALE = 2.0**-40
-_TRIALS = 48
-_FEWEST_USEFUL = 4  # candidates within the radius of a typical list; with fewer, lists soon run out
-_PLACES_PER_TASK = 1024
+_PLACES_PER_TASK = 256
 
 
 class _Codes(NamedTuple):
@@ -56,8 +49,8 @@ def _encode(
 ) -> None:
     """`row` is scratch for one point's bytes, with zeros to fill up its last word."""
     panel_width, words = codes.panels.shape[2], row.view(np.int32)
-    for place in places:
-        point, peak = points[place], np.float32(0.0)
+    for number, place in enumerate(places):
+        point, peak = points[number], np.float32(0.0)
         for column in range(len(point)):
             peak = max(peak, abs(point[column]))
         codes.scales[place] = max(peak / largest, _SMALLEST_SCALE)
@@ -92,60 +85,39 @@ class ByteScreen(BlockScreen):
 
     def __init__(self, instructions: Instructions) -> None:
         super().__init__()
-        self.instructions, self.floats = instructions, FloatScreen()
+        self.instructions = instructions
         self.epsilon = _TYPICAL_ERROR / instructions.largest_code
         self.codes: _Codes | None = None
         self.version = 0
-        self.pays = True
         self.lock = threading.Lock()
 
-    def fill_lists(self, rounded: RoundedCentroids, query: Query, lists: CandidateLists) -> None:
-        """See `Screen`."""
+    def catch_up(self, rounded: RoundedCentroids) -> None:
+        """See `BlockScreen`."""
+        n_words, panel = math.ceil(rounded.width / 4), self.instructions.panel
+
+        def encode(span: tuple[int, int]) -> None:
+            places, row = filled[slice(*span)], np.zeros(4 * n_words, np.int8)
+            terms = self.instructions.largest_code, self.epsilon, rounded.unit
+            _encode(rounded.points_at(places), places, *terms, codes, row)
+
         with self.lock:
-            is_first = self.codes is None
-            if self.pays:
-                self._catch_up(rounded)
-            if is_first:
-                self.pays = self._passes_trial(rounded)
-        if not self.pays:
-            self.floats.fill_lists(rounded, query, lists)
-            return
-        super().fill_lists(rounded, query, lists)
-        n_queries = rounded.n_rows if query.places is None else len(query.places)
-        if refining.refine(self.floats, rounded, query, lists) > max(_TRIALS, n_queries / 2):
-            self.pays = False
-
-    def _passes_trial(self, rounded: RoundedCentroids) -> bool:
-        places = rounded.filled_places()
-        places, lists = places[:: 1 + len(places) // _TRIALS], CandidateLists.empty(rounded.n_rows)
-        lists.reset(rounded.places.clusters[places])
-        super().fill_lists(rounded, Query(places), lists)
-        counts = refining.useful_counts(rounded, places, lists, _FEWEST_USEFUL)
-        return bool(np.mean(counts == _FEWEST_USEFUL) > 3 / 4)
-
-    def _catch_up(self, rounded: RoundedCentroids) -> None:
-        size, width = rounded.places.points.shape
-        n_words, panel = math.ceil(width / 4), self.instructions.panel
-        if self.codes is None:
-            n_panels = math.ceil(size / panel)
-            panels = aligned_empty(n_panels, n_words, panel // 2).view(np.int32)
-            scales, starts = (np.zeros(n_panels * panel, kind) for kind in (np.float32, np.int32))
-            self.codes = _Codes(panels, scales, starts, np.full(size, np.nan))
-        filled, emptied = rounded.changed_places(self.version)
-        self.codes.offsets[emptied] = np.nan
-        terms = self.instructions.largest_code, self.epsilon, rounded.unit, self.codes
-        run_tasks(
-            lambda span: _encode(
-                rounded.places.points, filled[slice(*span)], *terms, np.zeros(4 * n_words, np.int8)
-            ),
-            spans(0, len(filled), _PLACES_PER_TASK),
-        )
-        self.version = rounded.version
+            if self.codes is None:
+                n_panels = math.ceil(len(rounded) / panel)
+                self.codes = _Codes(
+                    panels=aligned_empty(n_panels, n_words, panel // 2).view(np.int32),
+                    scales=np.zeros(n_panels * panel, np.float32),
+                    starts=np.zeros(n_panels * panel, np.int32),
+                    offsets=np.full(len(rounded), np.nan),
+                )
+            codes, (filled, emptied) = self.codes, rounded.changed_places(self.version)
+            codes.offsets[emptied] = np.nan
+            run_tasks(encode, spans(0, len(filled), _PLACES_PER_TASK))
+            self.version = rounded.version
 
     def norms_of(self, rounded: RoundedCentroids) -> tuple[Floats, float]:
         """See `BlockScreen`."""
         assert self.codes is not None
-        return self.codes.offsets[: len(rounded.places.norms)], 1 - self.epsilon
+        return self.codes.offsets[: len(rounded)], 1 - self.epsilon
 
     def factors_of(self, rounded: RoundedCentroids, places: Ints | slice) -> tuple[Array, Array]:
         """See `BlockScreen`."""

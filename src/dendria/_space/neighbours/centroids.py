@@ -25,7 +25,7 @@ Centroid: TypeAlias = tuple[Floats, Floats]
 Part: TypeAlias = tuple[Centroid, float, float]
 """A cluster's centroid, weight and size term."""
 
-_ZEROS = 0  # the line of `Centroids.lows` that all single rows use
+_NO_LINE = -1
 
 
 class CentroidRule(NamedTuple):
@@ -89,14 +89,15 @@ def write_union(rule: CentroidRule, heavy: Part, light: Part, out: Centroid) -> 
 
 @compiled_methods
 class Centroids(NamedTuple):
-    """The clusters' centroids, each in the line of its name."""
+    """The clusters' centroids, in no more memory than their rows took."""
 
     rule: CentroidRule
-    highs: Floats
-    lows: Floats
-    """Lines are handed out as unions need them, so the system supplies only those pages."""
+    lines: Floats
+    """A cluster's high floats are in the line of its name."""
     low_lines: Ints
-    """For each cluster, its line of `lows`. The last entry counts the lines handed out."""
+    """A union's low floats are in the line of the part that it absorbed last."""
+    zeros: Floats
+    """Those of a single row."""
     weights: Floats
     size_terms: Floats
 
@@ -104,20 +105,13 @@ class Centroids(NamedTuple):
     def of_rows(cls, rule: CentroidRule, rows: Floats, weights: Floats) -> Self:
         """Each row as a cluster of its own. Unions overwrite the rows."""
         n_rows, width = rows.shape
-        lows = np.zeros((n_rows // 2 + 1, width))
-        low_lines = np.zeros(n_rows + 1, np.int64)
-        return cls(rule, rows, lows, low_lines, weights.copy(), first_size_terms(rule, weights))
-
-    def make_room(self, kept: Ints, absorbed: Ints) -> None:
-        """Hand out lines to some unions beforehand, so that threads can `join` them at once."""
-        lines = self.low_lines
-        lacking = kept[(lines[kept] == _ZEROS) & (lines[absorbed] == _ZEROS)]
-        lines[lacking] = lines[-1] + 1 + np.arange(len(lacking))
-        lines[-1] += len(lacking)
+        lows = np.full(n_rows, _NO_LINE), np.zeros(width)
+        return cls(rule, rows, *lows, weights.copy(), first_size_terms(rule, weights))
 
     def part(self, cluster: int) -> Part:
         """One cluster, as a part of a union."""
-        centroid = self.highs[cluster], self.lows[self.low_lines[cluster]]
+        line = self.low_lines[cluster]
+        centroid = self.lines[cluster], self.zeros if line == _NO_LINE else self.lines[line]
         return centroid, self.weights[cluster], self.size_terms[cluster]
 
     def value_between(self, first: int, second: int) -> float:
@@ -141,12 +135,8 @@ class Centroids(NamedTuple):
         heavy, light = self.part(kept), self.part(absorbed)
         if self.weights[absorbed] > self.weights[kept]:
             heavy, light = light, heavy
-        line = max(self.low_lines[kept], self.low_lines[absorbed])
-        if line == _ZEROS:
-            self.low_lines[-1] += 1
-            line = self.low_lines[-1]
-        self.low_lines[kept] = line
-        out = self.highs[kept], self.lows[line]
+        self.low_lines[kept] = absorbed
+        out = self.lines[kept], self.lines[absorbed]
         self.size_terms[kept], height = write_union(self.rule, heavy, light, out)
         self.weights[kept] += self.weights[absorbed]
         return height

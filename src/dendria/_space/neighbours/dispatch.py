@@ -16,7 +16,7 @@ from dendria._runtime.devices import Device, device_if_present
 from dendria._runtime.executor import executor_for
 from dendria._runtime.jobs import Executor
 from dendria._runtime.resources import current_device
-from dendria._space.neighbours.block_screen import FloatScreen, Tile, block_spans
+from dendria._space.neighbours.block_screen import BlockScreen, FloatScreen, Tile, block_spans
 from dendria._space.neighbours.byte_screen import ByteScreen
 from dendria._space.neighbours.candidates import CandidateLists, PartialLists
 from dendria._space.neighbours.rounded import RoundedCentroids
@@ -33,17 +33,19 @@ _FEWEST_BYTES = 2**20
 _screens: weakref.WeakKeyDictionary[RoundedCentroids, Screen] = weakref.WeakKeyDictionary()
 
 
-def _screen_of_threads(n_rows: int, width: int) -> Screen:
+def _screen_of_threads(n_rows: int, width: int) -> BlockScreen:
     if width in _BYTE_WIDTHS and n_rows * width >= _FEWEST_BYTES and available_instructions():
         return ByteScreen(available_instructions()[0])
     return FloatScreen()
 
 
-def _screen_for(rounded: RoundedCentroids, device: Device | None) -> Screen:
+def _screen_for(rounded: RoundedCentroids, device: Device | None, in_float32: bool) -> Screen:
     """The local screen. It lasts as long as the centroids, and so does what a device holds."""
+    if in_float32:
+        return FloatScreen()
     if rounded not in _screens:
         if (present := device_if_present(device)) is None:
-            _screens[rounded] = _screen_of_threads(*rounded.places.points.shape)
+            _screens[rounded] = _screen_of_threads(rounded.n_rows, rounded.width)
         else:
             from dendria._space.neighbours.torch_screen import TorchScreen  # PyTorch is an extra
 
@@ -51,27 +53,33 @@ def _screen_for(rounded: RoundedCentroids, device: Device | None) -> Screen:
     return _screens[rounded]
 
 
+def has_short_codes(rounded: RoundedCentroids) -> bool:
+    """Whether a query that does not ask for float32 may get something coarser."""
+    of_threads = _screen_of_threads(rounded.n_rows, rounded.width)
+    return current_device() is not None or not isinstance(of_threads, FloatScreen)
+
+
 def fill_lists(rounded: RoundedCentroids, query: Query, lists: CandidateLists) -> None:
     """Do as `Screen.fill_lists`, with whatever the current job may use."""
-    device = current_device()
+    device = None if query.in_float32 else current_device()
     if device is not None:
         device.n_searches += 1
-    size, width = rounded.places.points.shape
+    size, width = len(rounded), rounded.width
     n_queries = size / 2 if query.places is None else len(query.places) / _ROUND_OVERHEAD
     executor = executor_for(n_queries * size * (width + 8) * _PRODUCT_COST)
     if executor.shares_memory:
-        _screen_for(rounded, device).fill_lists(rounded, query, lists)
+        _screen_for(rounded, device, query.in_float32).fill_lists(rounded, query, lists)
     elif query.places is None and device is None:
-        _search_by_tiles(executor, rounded, query.groups, lists)
+        _search_by_tiles(executor, rounded, query, lists)
     else:
         _search_by_queries(executor, rounded, query, device, lists)
 
 
 def _search_by_tiles(
-    executor: Executor, rounded: RoundedCentroids, groups: Ints | None, lists: CandidateLists
+    executor: Executor, rounded: RoundedCentroids, query: Query, lists: CandidateLists
 ) -> None:
-    parts = _tilings(len(block_spans(len(rounded.places.norms))), executor.count_parts(_LONG_PART))
-    setup = functools.partial(_tile_searcher, groups)
+    parts = _tilings(len(block_spans(len(rounded))), executor.count_parts(_LONG_PART))
+    setup = functools.partial(_tile_searcher, query)
     executor.run(rounded, setup, parts, lambda _, found: found.offer_to(lists))
 
 
@@ -85,13 +93,12 @@ def _tilings(n_blocks: int, n_parts: int) -> list[list[Tile]]:
     return parts + [triangles[at : at + 2] for at in range(0, len(bands), 2)]
 
 
-def _tile_searcher(
-    groups: Ints | None, rounded: RoundedCentroids
-) -> Callable[[list[Tile]], PartialLists]:
-    screen = FloatScreen()
+def _tile_searcher(query: Query, rounded: RoundedCentroids) -> Callable[[list[Tile]], PartialLists]:
+    screen = _screen_for(rounded, None, query.in_float32)
+    assert isinstance(screen, BlockScreen)
 
     def search(tiles: list[Tile]) -> PartialLists:
-        blocks = screen.blocks_of(rounded, groups)  # with locks of its own, as it has its own lists
+        blocks = screen.blocks_of(rounded, query.groups)  # its own lists need its own locks
         numbers = sorted({number for tile in tiles for band in tile for number in band})
         clusters = np.concatenate([blocks[number].present for number in numbers])
         lists = CandidateLists.empty(rounded.n_rows)
@@ -113,19 +120,19 @@ def _search_by_queries(
     places = rounded.filled_places() if query.places is None else query.places
     n_parts = executor.count_parts(_LONG_PART / _ROUND_OVERHEAD)
     parts = np.array_split(places, min(n_parts, math.ceil(len(places) / _FEWEST_QUERIES)))
-    setup = functools.partial(_query_searcher, query.groups, device)
+    setup = functools.partial(_query_searcher, query._replace(places=None), device)
     executor.run(rounded, setup, parts, lambda _, found: found.offer_to(lists))
 
 
 def _query_searcher(
-    groups: Ints | None, device: Device | None, rounded: RoundedCentroids
+    query: Query, device: Device | None, rounded: RoundedCentroids
 ) -> Callable[[Ints], PartialLists]:
-    screen = _screen_for(rounded, device)
+    screen = _screen_for(rounded, device, query.in_float32)
 
     def search(places: Ints) -> PartialLists:
         clusters, lists = rounded.places.clusters[places], CandidateLists.empty(rounded.n_rows)
         lists.reset(clusters)
-        screen.fill_lists(rounded, Query(places, groups), lists)
+        screen.fill_lists(rounded, query._replace(places=places), lists)
         return PartialLists.of(lists, clusters)
 
     return search

@@ -19,6 +19,8 @@ class Query(NamedTuple):
     """Those of the clusters whose lists are wanted. None stands for all."""
     groups: Ints | None = None
     """A group for each cluster, if only the clusters of other groups are candidates."""
+    in_float32: bool = False
+    """Whether to do without shorter codes."""
 
 
 class Screen(Protocol):

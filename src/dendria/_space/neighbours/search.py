@@ -2,7 +2,8 @@
 
 A screen gives each cluster its candidates, and a radius within which no other cluster lay. The
 candidates are measured in float64, the most promising first, and one that is within the radius is
-certainly the nearest. Where a screen is too coarse to prove any, all clusters are measured.
+certainly the nearest. A list that proves nothing is filled again from float32, if it came from
+shorter codes, and at last by measuring all clusters.
 
 Ward, average, single and threshold clustering all search here. Each brings its own `Subject`.
 """
@@ -15,10 +16,11 @@ import numpy as np
 from dendria._jit import inline, kernel, subroutine
 from dendria._jit.lanes import first_lane, lowest, true_lanes, where
 from dendria._jit.memory import signed
-from dendria._runtime.resources import run_tasks, spans, thread_count
+from dendria._runtime.resources import current_device, run_tasks, spans, thread_count
 from dendria._space.neighbours.candidates import LIST_LENGTH, CandidateLists, entry_numbers
 from dendria._space.neighbours.centroids import CentroidRule, Centroids
-from dendria._space.neighbours.dispatch import fill_lists
+from dendria._space.neighbours.dispatch import fill_lists, has_short_codes
+from dendria._space.neighbours.origins import Origins, common_origin, folding_origins
 from dendria._space.neighbours.rounded import RoundedCentroids
 from dendria._space.neighbours.screen import Query
 from dendria._space.ties import highest_tie
@@ -35,6 +37,8 @@ UNMEASURED = -1
 
 _CELLS_PER_TASK = 2**15
 _QUERIES_PER_PASS = 8
+_TRIALS = 48
+_FEWEST_USEFUL = 4  # candidates within the radius of a typical list; with fewer, lists soon run out
 
 
 class Subject(Protocol):
@@ -147,15 +151,35 @@ def _list_exactly(proofs: Proofs, subject: Subject, clusters: Ints, others: Ints
                 proofs.last_names[cluster] = max(proofs.last_names[cluster], names[entry])
 
 
+@kernel
+def _count_useful(lists: CandidateLists, centroids: Centroids, clusters: Ints) -> int:
+    """How many of these lists have enough candidates within their radius."""
+    n_lists = 0
+    for cluster in clusters:
+        count, radius = 0, lists.radii[cluster]
+        for candidate in lists.candidates[cluster]:
+            count += radius == math.inf or centroids.value_between(cluster, candidate) < radius
+        n_lists += count >= _FEWEST_USEFUL
+    return n_lists
+
+
 class NeighbourSearch:
     """The Python side of the lists: it fills and renews them, and measures on all threads."""
 
-    def __init__(self, centroids: Centroids) -> None:
-        n_rows, self.width = centroids.highs.shape
-        self.rounded = RoundedCentroids(centroids)
-        """Whoever moves or removes a cluster tells this."""
+    def __init__(self, centroids: Centroids, *, may_fold: bool = False) -> None:
+        """Folding helps only searches within a group. See `origins`."""
+        n_rows, self.width = centroids.lines.shape
+        self.centroids, rows, everyone = centroids, centroids.lines, np.arange(n_rows)
         lists = CandidateLists.empty(n_rows)
         self.proofs = Proofs(lists, np.empty_like(lists.candidates), np.empty(n_rows, np.int64))
+        self.in_float32, self.n_screened = False, 0
+        self._round(everyone, common_origin(rows, everyone))
+        is_fine = self._passes_trial()
+        if not is_fine and may_fold and (origins := folding_origins(rows)) is not None:
+            self._round(everyone, origins)
+            is_fine = self._passes_trial()
+        if not is_fine:
+            self._give_up_short_codes()
         self.screen()
 
     @classmethod
@@ -163,15 +187,29 @@ class NeighbourSearch:
         """The search among rows that stay as they are, by their squared distances."""
         return cls(Centroids.of_rows(CentroidRule(), rows, np.ones(len(rows))))
 
+    def note_merges(self, kept: Ints, absorbed: Ints) -> None:
+        """Take in the merges that were made in the centroids since the last screening."""
+        rounded, origins = self.rounded, self.rounded.origins.number_of
+        if (origins[kept] == origins[absorbed]).all():
+            rounded.move(np.setdiff1d(kept, absorbed))
+            rounded.remove(absorbed)
+        else:  # a union of two groups lies in neither
+            present = np.setdiff1d(rounded.places.present, absorbed)
+            self._round(present, common_origin(self.centroids.lines, present))
+
     def screen(self, clusters: Ints | None = None, groups: Ints | None = None) -> None:
         """Renew the lists of some clusters, or of all. See `Query` for the groups."""
-        if clusters is None:
-            self._empty(np.arange(self.rounded.n_rows))
-            fill_lists(self.rounded, Query(None, groups), self.proofs.lists)
-        elif len(clusters):
-            self._empty(clusters)
-            places = self.rounded.place_of[clusters]
-            fill_lists(self.rounded, Query(places, groups), self.proofs.lists)
+        self.n_screened = self.rounded.n_rows if clusters is None else len(clusters)
+        self._fill(clusters, groups, self.in_float32)
+
+    def refine(self, clusters: Ints, groups: Ints | None = None) -> bool:
+        """Renew some lists from float32, unless they are from that. Return whether any changed."""
+        if self.in_float32 or len(clusters) == 0:
+            return False
+        if len(clusters) > max(_TRIALS, self.n_screened / 2):
+            self._give_up_short_codes()
+        self._fill(clusters, groups, in_float32=True)
+        return True
 
     def nearest(self, subject: Subject, clusters: Ints) -> Neighbours:
         """What `nearest_listed` gives for each of some clusters."""
@@ -195,6 +233,31 @@ class NeighbourSearch:
             lambda span: _list_exactly(self.proofs, subject, clusters[slice(*span)], others),
             spans(0, len(clusters), length),
         )
+
+    def _round(self, clusters: Ints, origins: Origins) -> None:
+        self.rounded = RoundedCentroids(self.centroids, clusters, origins)
+        self.in_float32 |= not has_short_codes(self.rounded)
+        if self.in_float32 or current_device() is not None:
+            self.rounded.keep_points()
+
+    def _passes_trial(self) -> bool:
+        some = np.arange(0, self.rounded.n_rows, 1 + self.rounded.n_rows // _TRIALS)
+        self.screen(some)
+        return _count_useful(self.proofs.lists, self.centroids, some) > 3 / 4 * len(some)
+
+    def _give_up_short_codes(self) -> None:
+        if current_device() is None:  # a device is so fast that it is always worth a try
+            self.in_float32 = True
+            self.rounded.keep_points()
+
+    def _fill(self, clusters: Ints | None, groups: Ints | None, in_float32: bool) -> None:
+        if clusters is None:
+            self._empty(np.arange(self.rounded.n_rows))
+            fill_lists(self.rounded, Query(None, groups, in_float32), self.proofs.lists)
+        elif len(clusters):
+            self._empty(clusters)
+            places = self.rounded.place_of[clusters]
+            fill_lists(self.rounded, Query(places, groups, in_float32), self.proofs.lists)
 
     def _empty(self, clusters: Ints) -> None:
         self.proofs.lists.reset(clusters)

@@ -21,7 +21,6 @@ from torch import Tensor
 from dendria._messages import message
 from dendria._runtime.progress import COMPARING, stage
 from dendria._runtime.resources import spans
-from dendria._space.neighbours import refining
 from dendria._space.neighbours.block_screen import FloatScreen
 from dendria._space.neighbours.candidates import LIST_LENGTH, CandidateLists
 from dendria._space.neighbours.rounded import RoundedCentroids, offset_of
@@ -123,8 +122,6 @@ class TorchScreen:
             for number, wave in enumerate(waves, start=1):
                 self._fill_wave(rounded, Query(wave, query.groups), lists)
                 report(number)
-        if self.has_room:
-            refining.refine(self.floats, rounded, query, lists)
 
     def _fill_wave(self, rounded: RoundedCentroids, query: Query, lists: CandidateLists) -> None:
         assert query.places is not None
@@ -136,7 +133,7 @@ class TorchScreen:
                     error, torch.OutOfMemoryError
                 ):
                     raise
-                self._shrink(len(rounded.places.norms))
+                self._shrink(len(rounded))
                 continue
             clusters = rounded.places.clusters[query.places]
             bounds = bounds * np.float64(
@@ -188,7 +185,7 @@ class TorchScreen:
                 return squares * (2 / (queries.lightness[:, None] + lightness))
             return squares
 
-        width = rounded.places.points.shape[1]
+        width = rounded.width
         factors = queries.codes * -2
         for piece, unit in enumerate(self.format.offset_units):
             factors[:, width + piece] = unit
@@ -215,7 +212,7 @@ class TorchScreen:
 
     def _caught_up(self, rounded: RoundedCentroids) -> _Side:
         """The device's copy, with all changes since the last search."""
-        size, width = rounded.places.points.shape
+        size, width = len(rounded), rounded.width
         if self.held is None:
             # Centroids stay among the rows, so none is ever longer than the longest is at first.
             squares = rounded.places.norms + (0 if rounded.by_weight else rounded.places.size_terms)
@@ -241,9 +238,9 @@ class TorchScreen:
 
     def _upload(self, rounded: RoundedCentroids, places: Ints, held: _Side) -> None:
         is_run = places[-1] - places[0] == len(places) - 1  # then the host need not copy them
-        news = rounded.places.part(slice(places[0], places[-1] + 1) if is_run else places)
-        at, width = self._sent(places), news.points.shape[1]
-        points = self._sent(news.points) * self.scale
+        some = slice(places[0], places[-1] + 1) if is_run else places
+        news, at, width = rounded.places.part(some), self._sent(places), rounded.width
+        points = self._sent(rounded.points_at(some)) * self.scale
         codes = self.format.rounded(points)
 
         # Matrix units may cut a sum short at each step, where float32 would round it.
