@@ -9,13 +9,13 @@ import functools
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-import numba
-from llvmlite import binding, ir
+from llvmlite import ir
 from numba import types
 
 from dendria._jit.decorators import intrinsic, kernel
 from dendria._jit.lanes import shuffle
 from dendria._jit.numba_private import cgutils
+from dendria._jit.processor import has_feature
 from dendria._types import Array
 
 WIDEST_PANEL = 64
@@ -47,16 +47,9 @@ _BEST_FIRST = (
 )
 
 
-@functools.cache
 def available_instructions() -> list[Instructions]:
-    """Those that Numba may compile for, the best first. LLVM would abort on any other."""
-    if numba.config.CPU_FEATURES is not None:
-        named = numba.config.CPU_FEATURES.split(",")
-    elif numba.config.CPU_NAME is None and numba.config.ENABLE_AVX:
-        named = binding.get_host_cpu_features().flatten().split(",")
-    else:
-        named = []
-    return [each for each in _BEST_FIRST if f"+{each.feature}" in named]
+    """Those that may be used here, the best first."""
+    return [each for each in _BEST_FIRST if has_feature(each.feature)]
 
 
 def _add_products(builder: Any, feature: str, sums: Any, queries: Any, targets: Any) -> Any:

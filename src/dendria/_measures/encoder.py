@@ -8,7 +8,7 @@ import numpy as np
 
 from dendria._errors import InputError
 from dendria._measures.bits import encode_bits
-from dendria._measures.blocks import block_function
+from dendria._measures.blocks import block_function, no_head_start
 from dendria._measures.catalogue import Metric, find_measure
 from dendria._measures.cells import (
     LARGEST_CELL,
@@ -28,6 +28,7 @@ from dendria._measures.measure import Comparison, Encoded, Measure
 from dendria._measures.scaling import Scale, Scaling
 from dendria._measures.sparse import encode_sparse
 from dendria._measures.weights import Weighting
+from dendria._measures.wide_squares import head_start_for_squares
 from dendria._messages import Argument, Message, message
 from dendria._table.column import EXCLUDING
 from dendria._types import Floats
@@ -225,9 +226,11 @@ def _comparison(measure: Measure, rows: Floats, found: Survey) -> Comparison:
         formula = measure.compare_shared or formula
         unshared = _NO_SHARED_VARIATION if measure.prepare else no_shared_column(rows == rows)
         undefined = unshared or undefined
+    are_points = measure.geometry and rows.ndim == 2 and not (extreme or found.has_missing)
+    head_start = head_start_for_squares(rows.shape[1]) if are_points else no_head_start
     return Comparison(
         measure.name,
-        block_function(formula, found.has_missing),
+        block_function(formula, found.has_missing, head_start),
         np.array([*measure.constants, 0.0]),
         cost,
         geometry=None if found.has_missing else measure.geometry,

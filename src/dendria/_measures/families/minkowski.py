@@ -9,7 +9,7 @@ from dendria._errors import InputError
 from dendria._jit import inline
 from dendria._jit.lanes import Lanes, maximum, multiply_add, sqrt
 from dendria._jit.powers import power, whole_power
-from dendria._measures.blocks import Pairs, fold, raw_cells
+from dendria._measures.blocks import Pairs, fold, head_start_of, raw_cells
 from dendria._measures.measure import EUCLIDEAN_AXIOMS, METRIC_AXIOMS, Geometry, Measure, Step
 from dendria._measures.missing import for_all_columns, if_any_shared, usable_difference
 from dendria._measures.weights import Weighting, Weights, weights_for
@@ -28,6 +28,8 @@ def _add_square(pairs: Pairs, total: Lanes, x: Lanes, y: Lanes) -> Lanes:
 @inline
 def squared_euclidean(pairs: Pairs) -> Lanes:
     """Σ(x-y)²."""
+    if pairs.has_head_start:
+        return head_start_of(pairs)
     return for_all_columns(pairs, fold(pairs, _add_square))
 
 
