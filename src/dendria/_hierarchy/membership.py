@@ -6,7 +6,7 @@ import numpy as np
 
 from dendria._hierarchy.merges import NONE
 from dendria._jit import compiled_methods, kernel
-from dendria._types import Ints
+from dendria._types import Floats, Ints
 
 
 @compiled_methods
@@ -25,6 +25,13 @@ class Membership(NamedTuple):
         """Each row as a cluster of its own."""
         rows = np.arange(n_rows)
         return cls(np.ones(n_rows, np.int64), rows, rows.copy(), np.full(n_rows, NONE))
+
+    def scale(self, cluster: int, numbers: Floats, factor: float) -> None:
+        """Multiply the numbers that belong to a cluster's rows."""
+        row = self.heads[cluster]
+        while row != NONE:
+            numbers[row] *= factor
+            row = self.following[row]
 
     def append_to(self, front: int, back: int, name: int) -> None:
         """List one cluster's rows after another's, under the name of either."""

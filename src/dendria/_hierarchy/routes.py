@@ -6,6 +6,7 @@ All routes follow one tie rule, so the choice changes only the time that a tree 
 import enum
 
 from dendria._hierarchy.agglomeration.centroid_tree import CentroidTreeManager
+from dendria._hierarchy.agglomeration.head_start import merge_with_head_start
 from dendria._hierarchy.agglomeration.heap import merge_in_order
 from dendria._hierarchy.agglomeration.nn_chain import merge_along_chain
 from dendria._hierarchy.agglomeration.reciprocal_nn import merge_in_rounds
@@ -32,7 +33,6 @@ from dendria._types import Floats
 
 FEWEST_DEVICE_ROWS = 256
 
-_MOST_CACHED_CENTROIDS = 20_000  # beyond this, linear memory comes before speed
 _SMALL_JOB = 5000  # rows; another route would take seconds to compile, and save milliseconds
 _MOST_TREE_COLUMNS = 64
 _MOST_CENTROID_COLUMNS = 1024  # their other route is the slowest, so even a wide tree may beat it
@@ -49,6 +49,7 @@ class Route(enum.Enum):
     CENTROID_TREE = enum.auto()
     RECIPROCAL_NN = enum.auto()
     TWO_STAGE = enum.auto()
+    HEAD_START = enum.auto()
 
 
 def choose_route(space: Space, rule: Rule) -> Route:
@@ -69,12 +70,13 @@ def choose_route(space: Space, rule: Rule) -> Route:
     else:
         if not on_points and _two_stages_pay(space, rule):
             return Route.TWO_STAGE
+        are_points = comparison.geometry and not comparison.extreme
+        if not on_points and are_points and rule.kind in (COMPLETE, MEAN) and n_rows > 3000:
+            return Route.HEAD_START
         times = {Route.ROW_CACHE: n_rows * (1.2 + min(n_rows / 4000, 2) + 0.04 * cost)}
         screen, screen_time = Route.RECIPROCAL_NN, 7000 + n_rows * (0.3 + 0.02 * cost)
         # On a table's points, Ward takes about twice the time that the probe foresees.
         tree, time_per_cell = Route.CENTROID_TREE, 12 if comparison.serves_analyze else 6
-        if on_points and not can_screen and n_rows > _MOST_CACHED_CENTROIDS:
-            return tree
     if on_device:
         times = {screen: 3000 + n_rows * (0.005 + 0.00001 * cost)}
     elif can_screen:
@@ -140,6 +142,8 @@ def _chained(route: Route, space: Space, rule: Rule, weights: Floats) -> Merges:
     n_rows = len(space)
     if route == Route.TWO_STAGE:
         return merge_in_two_stages(space, rule, weights)
+    if route == Route.HEAD_START:
+        return merge_with_head_start(space, rule, weights)
     if route == Route.CENTROID_TREE:
         tree = CentroidTreeManager(space.rows, rule.of_centroids(), weights)
         return in_measure(merge_along_chain(tree, n_rows), space)

@@ -12,6 +12,7 @@ import math
 
 import numpy as np
 
+from dendria._hierarchy.agglomeration.links import lengths_of, ordered_links
 from dendria._hierarchy.agglomeration.nn_chain import merge_along_chain
 from dendria._hierarchy.matrix_cache.row_manager import RowCacheManager
 from dendria._hierarchy.merges import (
@@ -33,6 +34,7 @@ from dendria._hierarchy.values import (
 )
 from dendria._runtime.progress import MERGING, stage
 from dendria._space.neighbours.candidates import LIST_LENGTH
+from dendria._space.neighbours.prefix import near_prefix
 from dendria._space.neighbours.search import NeighbourSearch
 from dendria._space.space import Space
 from dendria._tree.linkages import SINGLE, WARD, Rule
@@ -114,18 +116,22 @@ def _linked_groups(space: Space, reach: float) -> Ints:
 
 
 def _screened_groups(space: Space, reach: float) -> Ints:
-    """Groups of wide points, from float32 products. A pair just out of reach may be linked too."""
+    """Groups of wide points, from the lists of a screen."""
     geometry = space.comparison.geometry
     assert geometry is not None
-    square = reach * reach if geometry.rooted else reach / geometry.factor
-    lists = NeighbourSearch.of_rows(space.rows).proofs.lists
+    length = reach if geometry.rooted else math.sqrt(reach / geometry.factor)
+    points, length = near_prefix(space.rows, length)
+    search = NeighbourSearch.of_rows(points)
+    lists, square = search.proofs.lists, length * length
+    search.refine(np.flatnonzero(lists.radii <= square))
     rows, entries = np.nonzero(lists.bounds <= square)
-    first, second = [rows], [lists.candidates[rows, entries]]
+    links = ordered_links(np.column_stack([rows, lists.candidates[rows, entries]]))
+    links = links[lengths_of(links, space) <= reach]
     # A near pair is on neither row's list only if both lists are full of nearer ones.
     if len(crowded := np.flatnonzero(lists.radii <= square)):
         edges = renamed(_near_edges(space.take(crowded), reach), crowded)
-        first, second = [*first, edges.kept], [*second, edges.absorbed]
-    return components(np.concatenate(first), np.concatenate(second), len(space))
+        links = np.vstack([links, np.column_stack([edges.kept, edges.absorbed])])
+    return components(links[:, 0].copy(), links[:, 1].copy(), len(space))
 
 
 def _batches(groups: Ints) -> list[Ints]:

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from dendria._jit import inline
-from dendria._jit.lanes import LANES, sqrt
-from dendria._jit.memory import array_at, load, store
+from dendria._jit.lanes import LANES, lowest, sqrt
+from dendria._jit.memory import array_at, load, repeat, spread, store
+from dendria._jit.powers import add_square
 from dendria._measures.blocks import Comparer, block_function, block_maker, compare, compile_block
 from dendria._measures.families.minkowski import squared_euclidean
 from dendria._measures.measure import Comparison
@@ -25,6 +26,15 @@ SMALLEST_SQUARE = 2.0**-980
 
 
 _ROOTS = 0.0  # in place of a factor
+
+
+@inline
+def square_between(rows: Floats, first: int, second: int) -> float:
+    """One squared distance, summed column by column as in a block, so that it has the same bits."""
+    total = spread(0.0)
+    for column in range(rows.shape[1]):
+        total = add_square(total, repeat(rows, (first, column)) - repeat(rows, (second, column)))
+    return float(lowest(total))
 
 
 @inline

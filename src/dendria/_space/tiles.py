@@ -16,7 +16,7 @@ from dendria._jit.memory import (
     stack_array,
     store,
 )
-from dendria._measures.blocks import Comparer, compare
+from dendria._measures.blocks import Comparer, compare, panels_for
 from dendria._runtime.resources import spans
 from dendria._space.ties import TIE_RTOL, highest_tie
 from dendria._types import Array, Flags, Floats, Ints
@@ -47,15 +47,6 @@ def _panel_start(row: int) -> int:
     return row // LANES * LANES
 
 
-@inline
-def _fill_tile(
-    comparer: Comparer, queries: Floats, panels: Floats, left: int, tile: Floats
-) -> None:
-    """Compare up to a tile's worth of queries with the rows from `left`, a `_panel_start`."""
-    first = left // LANES
-    compare(comparer, queries[:TILE_ROWS], panels[first : first + TILE_COLUMNS // LANES], tile)
-
-
 class Reducer(Protocol):
     """What a pass does with its distances, as compiled code sees it."""
 
@@ -76,15 +67,16 @@ def reduce_tiles(
 ) -> None:
     """Measure from the queries to the rows in the panels, tile by tile and from left to right.
 
-    If the queries are the rows from `first` on, most earlier rows are skipped.
+    If the queries are the rows from `first` on, most earlier rows are skipped. All queries pass
+    over some panels while those are in the cache.
     """
     tile = stack_array(_TILE_CELLS, np.float64).reshape(TILE_ROWS, TILE_COLUMNS)
-    for top in range(0, len(queries), TILE_ROWS):
-        for left in range(_panel_start(max(first + top, 0)), n_rows, TILE_COLUMNS):
-            _fill_tile(comparer, queries[top:], panels, left, tile)
-            reducer.take_tile(
-                tile[: len(queries) - top], top, left, min(left + TILE_COLUMNS, n_rows)
-            )
+    for left in range(_panel_start(max(first, 0)), n_rows, TILE_COLUMNS):
+        stop = min(left + TILE_COLUMNS, n_rows)
+        for top in range(0, min(len(queries), stop - first), TILE_ROWS):
+            some = queries[top : top + TILE_ROWS]
+            compare(comparer, some, panels[left // LANES : panels_for(stop)], tile)
+            reducer.take_tile(tile[: len(some)], top, left, stop)
 
 
 @inline
@@ -106,6 +98,23 @@ def _mirror(tile: Floats, top: int, left: int, side: int, square: Array) -> None
         copy_items(tile[: column - top, column - left], square[column * side + top :])
 
 
+@compiled_methods
+class _Writer(NamedTuple):
+    firsts: Ints
+    offsets: Ints
+    out: Array
+    side: int
+    """Of the square whose other half is to be written too; 0 if there is none."""
+
+    def take_tile(self, tile: Floats, top: int, left: int, stop: int) -> None:
+        for line in range(len(tile)):
+            start = max(left, self.firsts[top + line])
+            target = self.out[self.offsets[top + line] + start :]
+            copy_items(tile[line, start - left : stop - left], target)
+        if self.side:
+            _mirror(tile, self.firsts[top], left, self.side, self.out)
+
+
 @kernel
 def write_distances(
     comparer: Comparer,
@@ -119,22 +128,12 @@ def write_distances(
 ) -> None:
     """Set ``out[offsets[i] + j]`` to the distance from query i to each row j from ``firsts[i]``.
 
-    If `mirrored`, `out` is a square whose row ``firsts[i]`` is query i, and both halves are set.
+    The firsts are all 0, or else rise by 1. If `mirrored`, `out` is a square whose row
+    ``firsts[i]`` is query i, and both halves are set.
     """
-    # Not `reduce_tiles`: here the queries pass over one panel after another, since these many
-    # queries would otherwise fetch wide panels from slow memory again for each tile.
-    tile = stack_array(_TILE_CELLS, np.float64).reshape(TILE_ROWS, TILE_COLUMNS)
-    for left in range(_panel_start(firsts[0]), n_columns, TILE_COLUMNS):
-        stop = min(left + TILE_COLUMNS, n_columns)
-        for top in range(0, len(queries), TILE_ROWS):
-            if firsts[top] >= stop:
-                break
-            _fill_tile(comparer, queries[top:], panels, left, tile)
-            for row in range(top, min(top + TILE_ROWS, len(queries))):
-                start = max(left, firsts[row])
-                copy_items(tile[row - top, start - left : stop - left], out[offsets[row] + start :])
-            if mirrored:
-                _mirror(tile[: len(queries) - top], firsts[top], left, n_columns, out)
+    first = firsts[0] if firsts[-1] else ALL_ROWS
+    writer = _Writer(firsts, offsets, out, n_columns if mirrored else 0)
+    reduce_tiles(comparer, queries, first, panels, n_columns, writer)
 
 
 @compiled_methods

@@ -57,11 +57,8 @@ def _extend_and_merge(
         # A cluster farther back on the chain can beat the previous one by rounding only.
         elif nearest != NONE and not chain.holds[nearest]:
             chain.holds[tip] = True
-            chain.clusters[length], chain.values[length], chain.tied[length] = (
-                nearest,
-                value,
-                is_tied,
-            )
+            chain.clusters[length], chain.values[length] = nearest, value
+            chain.tied[length] = is_tied
             length += 1
         elif not store.has_ready(previous, tip):
             break
@@ -112,9 +109,11 @@ class Chain:
         return merges
 
 
-def merge_along_chain(manager: ChainManager, n_rows: int) -> Merges:
-    """All merges that the store allows."""
+def merge_along_chain(manager: ChainManager, n_rows: int, first: Merges | None = None) -> Merges:
+    """All merges that the store allows, after the `first`, which it holds already."""
     chain = Chain(n_rows)
+    if first is not None:
+        chain.add(first)
     with stage(MERGING, n_rows - 1) as report:
         while not chain.is_finished:
             chain.follow(manager.serve())

@@ -132,10 +132,7 @@ class _MicroClusters(NamedTuple):
         for part, other in ((kept, absorbed), (absorbed, kept)):
             weight = centroids.weights[centroids.place_of[part]]
             pull = self.rule.pull(weight, centroids.weights[centroids.place_of[other]])
-            row = members.heads[part]
-            while row != NONE:
-                self.pulls[row] *= pull
-                row = members.following[row]
+            members.scale(part, self.pulls, pull)
         centroids.unite(kept, absorbed, value)
         members.append_to(kept, absorbed, kept)
         self.set_aside[kept] = members.sizes[kept] > _FULL_MICRO_CLUSTER

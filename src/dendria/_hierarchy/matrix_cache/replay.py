@@ -10,8 +10,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from dendria._hierarchy.membership import Membership, rows_of
-from dendria._hierarchy.merges import NONE
-from dendria._jit import compiled_methods, inline, subroutine
+from dendria._hierarchy.merges import NONE, Merges
+from dendria._jit import compiled_methods, inline, kernel, subroutine
 from dendria._jit.lanes import LANES, Lanes
 from dendria._jit.memory import load, store, unsigned
 from dendria._measures.blocks import aligned_empty
@@ -58,6 +58,15 @@ class History(NamedTuple):
         terms[_BETWEEN], terms[_FRONT_WEIGHT] = between, weights[swap]
         terms[_BACK_WEIGHT] = weights[1 - swap]
         members.append_to(front, back, parts[0])
+
+
+@kernel
+def note_merges(history: History, merges: Merges, weights: Floats) -> None:
+    """Record the first merges. Each absorbed cluster's weight goes to its union."""
+    for time, between in enumerate(merges.heights):
+        kept, absorbed = merges.kept[time], merges.absorbed[time]
+        history.note_merge(time, (kept, absorbed), (weights[kept], weights[absorbed]), between)
+        weights[kept] += weights[absorbed]
 
 
 class Targets(NamedTuple):

@@ -35,7 +35,7 @@ from dendria._hierarchy.matrix_cache.row_slots import (
     narrowed,
 )
 from dendria._hierarchy.membership import rows_of
-from dendria._hierarchy.merges import NONE
+from dendria._hierarchy.merges import NONE, Merges
 from dendria._jit import kernel, subroutine
 from dendria._jit.lanes import LANES, first_lane, true_lanes
 from dendria._jit.memory import load, stack_array
@@ -122,14 +122,17 @@ def _scatter(values: Floats, columns: Array, row: Floats) -> None:
 class RowCacheManager:
     """The `ChainManager` and `HeapManager` of a `RowCache`."""
 
-    def __init__(self, space: Space, rule: Rule, weights: Floats) -> None:
-        self.space, self.cache = space, empty_cache(space, rule, weights)
+    def __init__(
+        self, space: Space, rule: Rule, weights: Floats, first: Merges | None = None
+    ) -> None:
+        """Start from the single rows, or from the clusters that the `first` merges make."""
+        self.space, self.cache = space, empty_cache(space, rule, weights, first)
         self.targets: Targets | None = None
         """The clusters that the panels hold: all but the lenders and the unions that had a slot."""
         self.borrows = space.comparison.cost > _COPYING_COST
         self.lenders = np.empty(0, np.int64)
         """Single rows that had a slot, if their values cost less to copy than to compute."""
-        self.packed_at = self.judged_at = len(space)
+        self.packed_at = self.judged_at = int(self.cache.state.n_alive)
         self.n_filled = self.n_filled_since_packing = 0
 
     def first_neighbours(self) -> Neighbours:

@@ -2,9 +2,15 @@
 
 import numpy as np
 
-from dendria._hierarchy.matrix_cache.replay import History
-from dendria._hierarchy.matrix_cache.row_cache import SEARCH_STEP, START, CacheState, RowCache
-from dendria._hierarchy.merges import NONE
+from dendria._hierarchy.matrix_cache.replay import History, note_merges
+from dendria._hierarchy.matrix_cache.row_cache import (
+    SEARCH_STEP,
+    SPARE,
+    START,
+    CacheState,
+    RowCache,
+)
+from dendria._hierarchy.merges import NONE, Merges
 from dendria._jit.lanes import LANES
 from dendria._measures.blocks import aligned_empty
 from dendria._messages import message
@@ -45,12 +51,12 @@ def batch_limits(n_slots: int, n_rows: int) -> tuple[int, int]:
     return min(most, LANES if n_slots >= _enough_slots(n_rows) else 1), most
 
 
-def _slot_count(space: Space, rule: Rule) -> int:
-    n_rows, row_bytes = len(space), 8 * _stride(len(space))
+def _slot_count(space: Space, rule: Rule, n_clusters: int) -> int:
+    n_rows, row_bytes = len(space), 8 * _stride(n_clusters)
     # The heap would spend spare slots on early guesses, which have the most rows to measure to.
     guesses_well = batches_pay(space) and rule.is_reducible()
     small = _SMALL_MATRIX_IN_BATCHES if guesses_well else _SMALL_MATRIX
-    wanted = min(n_rows, max(_enough_slots(n_rows), small // row_bytes))
+    wanted = min(n_clusters, max(4 * n_rows * _stride(n_rows), small) // row_bytes + 2)
     overhead = 3 * space.rows.nbytes + _BOOKKEEPING * n_rows
     needed = (wanted * row_bytes + overhead) * 8 // 7
     if (granted := memory_for(needed)) == needed:
@@ -68,12 +74,21 @@ def _slot_count(space: Space, rule: Rule) -> int:
     return min(wanted, max(fewest, usable // row_bytes))
 
 
-def empty_cache(space: Space, rule: Rule, weights: Floats) -> RowCache:
-    """A cache of the single rows, with as many slots as the memory allows."""
-    n_rows, n_slots, stride = len(space), _slot_count(space, rule), _stride(len(space))
+def empty_cache(space: Space, rule: Rule, weights: Floats, first: Merges | None) -> RowCache:
+    """A cache of the clusters after the first merges, with as many slots as the memory allows."""
+    n_rows, history = len(space), History.empty(weights)
+    clusters, column_of = np.arange(n_rows), np.arange(1, n_rows + 1)
+    if first is not None:
+        weights = weights.copy()
+        note_merges(history, first, weights)
+        clusters = np.flatnonzero(history.membership.sizes)
+        weights, column_of[:] = weights[clusters], SPARE
+        column_of[clusters] = np.arange(1, len(clusters) + 1)
+    n_clusters = len(clusters)
+    n_slots, stride = _slot_count(space, rule, n_clusters), _stride(n_clusters)
     weight_at = np.zeros(stride)
-    weight_at[1 : n_rows + 1] = weights
-    is_tight = n_slots < _enough_slots(n_rows)
+    weight_at[1 : n_clusters + 1] = weights
+    is_tight = n_slots < _enough_slots(n_clusters)
     return RowCache(
         rule=rule,
         comparer=space.comparison.comparer,
@@ -81,9 +96,9 @@ def empty_cache(space: Space, rule: Rule, weights: Floats) -> RowCache:
         panels=space.new_panels(),
         matrix=aligned_empty(n_slots, stride),  # the system supplies only the pages that are used
         slot_of=np.full(n_rows, NONE),
-        column_of=np.arange(1, n_rows + 1),
-        history=History.empty(weights),
-        cluster_at=np.arange(-1, n_rows),
+        column_of=column_of,
+        history=history,
+        cluster_at=np.append(NONE, clusters),
         weight_at=weight_at,
         moved_from=np.empty(stride, np.uint32),
         holders=np.full(n_slots, NONE),
@@ -93,12 +108,13 @@ def empty_cache(space: Space, rule: Rule, weights: Floats) -> RowCache:
         unions=np.empty((3, n_rows // 2 + 1), np.int64),
         requests=np.empty(BATCH, np.int64),
         state=CacheState.new(
-            in_batches=is_tight or bool(batches_pay(space)),
+            in_batches=is_tight or first is not None or bool(batches_pay(space)),
             weighs_rows=rule.kind == WARD and bool((weights != 1).any()),
-            width=n_rows + 1,
-            n_alive=n_rows,
+            width=n_clusters + 1,
+            n_alive=n_clusters,
+            newest=clusters[0],
             n_free=n_slots,
-            batch_size=batch_limits(n_slots, n_rows)[1],
+            batch_size=batch_limits(n_slots, n_clusters)[1],
         ),
     )
 
@@ -138,7 +154,7 @@ def least_useful(cache: RowCache) -> Ints:
     holders = cache.holders[np.argsort(cache.used_at[:n_slots], kind="stable")]
     holders = holders[(holders != NONE) & (holders != state.guide) & (holders != state.wanted)]
     sizes = cache.history.membership.sizes[holders]
-    if n_slots >= _enough_slots(len(cache.rows)):
+    if n_slots >= _enough_slots(len(cache.rows)):  # then there are too few unions to fill them
         holders = holders[sizes == 1]
     else:
         is_recent = np.arange(len(holders)) >= len(holders) - n_slots // 8

@@ -13,12 +13,10 @@ import numpy as np
 
 from dendria._hierarchy.merges import Merges, components, joined, spanning_forest
 from dendria._jit import compiled_methods
-from dendria._jit.lanes import lowest
-from dendria._jit.memory import repeat, spread
-from dendria._jit.powers import add_square
 from dendria._runtime.progress import JOINING, stage
 from dendria._space.neighbours.candidates import LIST_LENGTH
 from dendria._space.neighbours.search import INELIGIBLE, UNKNOWN, NeighbourSearch
+from dendria._space.squares import square_between
 from dendria._space.ties import pair_keys
 from dendria._types import Floats, Ints
 
@@ -42,12 +40,7 @@ class _Components(NamedTuple):
         return 0
 
     def value_between(self, first: int, second: int) -> float:
-        # Column by column, as the other routes sum, so that the same edges are tied.
-        total = spread(0.0)
-        for column in range(self.rows.shape[1]):
-            difference = repeat(self.rows, (first, column)) - repeat(self.rows, (second, column))
-            total = add_square(total, difference)
-        return float(lowest(total))
+        return square_between(self.rows, first, second)
 
 
 class _Round:
