@@ -27,6 +27,10 @@ JOBS = {
         *((name, "euclidean") for name in ["complete", "average", "weighted"]),
         ("complete", "sqeuclidean"),
     ],
+    Route.HEAD_START: [
+        *((name, "euclidean") for name in ["complete", "average", "weighted"]),
+        ("complete", "sqeuclidean"),
+    ],
 }
 EVERY_JOB = pytest.mark.parametrize(
     ("route", "linkage", "metric"),

@@ -80,5 +80,5 @@ def agnes(
         max_height = None if math.isinf(max_height) else float(max_height)
     encoder = Encoder(metric, scale, missing)
     with beside(data):
-        rows = unambiguous_dataset(data)
+        rows = unambiguous_dataset(data, metric)
         return tree_of(rows, linkage, encoder, row_weights, max_height, connectivity, set_aside)

@@ -53,4 +53,4 @@ def diana(
     """
     require_split_rule(split)
     encoder = Encoder(metric, scale, missing)
-    return tree_of(unambiguous_dataset(data), split, encoder, set_aside=set_aside)
+    return tree_of(unambiguous_dataset(data, metric), split, encoder, set_aside=set_aside)
