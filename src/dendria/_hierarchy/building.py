@@ -16,7 +16,8 @@ from dendria._hierarchy.agglomeration.linked import merge_along_links
 from dendria._hierarchy.agglomeration.links import links_of, ordered_links
 from dendria._hierarchy.merges import Merges, by_height, joined, linkage_matrix, renamed, up_to
 from dendria._hierarchy.mst.genie import genie_merges
-from dendria._hierarchy.routes import find_merges
+from dendria._hierarchy.routes import find_merges, fits_one_kernel
+from dendria._hierarchy.small import small_tree
 from dendria._hierarchy.splinter.splitting import split_by_splinters
 from dendria._hierarchy.threshold import merges_up_to
 from dendria._measures.catalogue import Metric, find_measure
@@ -96,16 +97,15 @@ def tree_of(
     device = current_device()
     n_searches = device and device.n_searches
     placed = recipe.for_rows(placed_rows(aside, len(ids))) if aside else recipe
-    merges, order = _merges_of(source, placed, links)
+    linkage, first_tie = _linkage_of(source, placed, links)
     if device is not None and device.n_searches == n_searches:
         device.tell_unused()
-    linkage = with_set_aside(linkage_matrix(merges, order), aside, len(ids))
-    return Tree(linkage, ids, recipe, _first_tie(merges, recipe))
+    return Tree(with_set_aside(linkage, aside, len(ids)), ids, recipe, first_tie)
 
 
 def build(source: Source, recipe: Recipe) -> Floats:
     """The linkage matrix. The source's rows may be overwritten."""
-    return linkage_matrix(*_merges_of(source, recipe, None))
+    return _linkage_of(source, recipe, None)[0]
 
 
 def _first_tie(merges: Merges, recipe: Recipe) -> float | None:
@@ -116,32 +116,49 @@ def _first_tie(merges: Merges, recipe: Recipe) -> float | None:
     return float(heights.max() if recipe.is_divisive else heights.min())
 
 
-def _merges_of(source: Source, recipe: Recipe, links: Ints | None) -> tuple[Merges, Ints]:
-    """The merges in their final order, and the number in the data of each row that they name."""
+def _linkage_of(source: Source, recipe: Recipe, links: Ints | None) -> tuple[Floats, float | None]:
+    """The linkage matrix, and its `Tree.first_tie`."""
     if recipe.is_linked and links is None:
         raise InputError(
             "cannot_rebuild_linked",
             "A tree with connectivity cannot be built again from a sample of its rows, because "
             "leaving rows out breaks the links. Judge its clusters with evaluate.",
         )
-    if recipe.rule == "splinter":
-        merges, order = by_height(split_by_splinters(source.space)), source.order
+    rule = entry_of(recipe.rule).rule
+    if rule.needs_squares() and not source.space.comparison.euclidean:
+        source = source._replace(space=_as_euclidean(source.space, recipe))
+    if _is_plain(source, recipe) and fits_one_kernel(source.space, rule):
+        found = small_tree(source.space, rule, source.order)
     else:
-        rule = entry_of(recipe.rule).rule
-        if rule.needs_squares() and not source.space.comparison.euclidean:
-            source = source._replace(space=_as_euclidean(source.space, recipe))
-        top = math.inf if recipe.max_height is None else recipe.with_rounding(recipe.max_height)
-        if isinstance(recipe.rule, Genie):
-            edges, order = _agglomerate(source, rule, None, find_merges)
-            merges = up_to(genie_merges(edges, float(recipe.rule.threshold)), top)
-        elif links is None:
-            find = find_merges if top == math.inf else functools.partial(merges_up_to, top)
-            merges, order = _agglomerate(source, rule, recipe.row_weights, find)
-        else:
-            merges = _agglomerate_linked(source, rule, recipe.row_weights, links)
-            merges, order = up_to(merges, top), source.order
+        merges, order = _merges_of(source, recipe, rule, links)
+        found = linkage_matrix(merges, order), _first_tie(merges, recipe)
     source.space.raise_failure()
-    return merges, order
+    return found
+
+
+def _is_plain(source: Source, recipe: Recipe) -> bool:
+    """Whether the job is only to agglomerate distinct rows, all the way up."""
+    if recipe.rule == "splinter" or isinstance(recipe.rule, Genie) or recipe.is_linked:
+        return False
+    is_whole = recipe.row_weights is None and recipe.max_height is None
+    return is_whole and not np.count_nonzero(source.repeats)
+
+
+def _merges_of(
+    source: Source, recipe: Recipe, rule: Rule, links: Ints | None
+) -> tuple[Merges, Ints]:
+    """The merges in their final order, and the number in the data of each row that they name."""
+    if recipe.rule == "splinter":
+        return by_height(split_by_splinters(source.space)), source.order
+    top = math.inf if recipe.max_height is None else recipe.with_rounding(recipe.max_height)
+    if isinstance(recipe.rule, Genie):
+        edges, order = _agglomerate(source, rule, None, find_merges)
+        return up_to(genie_merges(edges, float(recipe.rule.threshold)), top), order
+    if links is not None:
+        merges = _agglomerate_linked(source, rule, recipe.row_weights, links)
+        return up_to(merges, top), source.order
+    find = find_merges if top == math.inf else functools.partial(merges_up_to, top)
+    return _agglomerate(source, rule, recipe.row_weights, find)
 
 
 def _stands_for_euclidean(metric: Metric, entry: Entry) -> bool:

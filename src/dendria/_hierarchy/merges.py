@@ -82,7 +82,8 @@ def joined(*lists: Merges) -> Merges:
 
 
 @kernel
-def _raise_to_parts(merges: Merges, tops: Floats) -> None:
+def raise_to_tops(merges: Merges, tops: Floats) -> None:
+    """Do as `raise_to_parts`, given a 0 for each row."""
     for number in range(len(merges.heights)):
         kept, absorbed = merges.kept[number], merges.absorbed[number]
         height = max(merges.heights[number], tops[kept], tops[absorbed])
@@ -94,7 +95,7 @@ def raise_to_parts(merges: Merges, n_rows: int | None = None) -> None:
 
     `n_rows` is needed if these are not all merges.
     """
-    _raise_to_parts(merges, np.zeros(n_rows or len(merges.heights) + 1))
+    raise_to_tops(merges, np.zeros(n_rows or len(merges.heights) + 1))
 
 
 @kernel
@@ -117,14 +118,14 @@ def by_height(merges: Merges) -> Merges:
 
 @kernel
 def _sort_short_runs(merges: Merges, keys: Ints, long_runs: Ints) -> int:
-    """Sort the keys of each short run of equal heights. Return the number of long runs listed."""
+    """Sort the keys of each run of equal heights, or list it if it is long. Return how many are."""
     n_long = start = 0
     for stop in range(1, len(keys) + 1):
         keys[stop - 1] = pair_key(merges.kept[stop - 1], merges.absorbed[stop - 1])
         keys[stop - 1] = 2 * keys[stop - 1] + merges.tied[stop - 1]
         if stop < len(keys) and merges.heights[stop] == merges.heights[start]:
             continue
-        if stop - start > _LONGEST_INSERTION:
+        if stop - start > _LONGEST_INSERTION and n_long < len(long_runs):
             long_runs[n_long, 0], long_runs[n_long, 1] = start, stop
             n_long += 1
         else:
@@ -155,6 +156,14 @@ def sort_ties(merges: Merges) -> None:
     for start, stop in long_runs[: _sort_short_runs(merges, keys, long_runs)].tolist():
         keys[start:stop].sort()
     _unpack(keys, merges)
+
+
+@inline
+def sort_few_ties(merges: Merges, keys: Ints) -> None:
+    """Do as `sort_ties` within a kernel, given a key's room for each merge."""
+    if _survey(merges.heights)[1]:
+        _sort_short_runs(merges, keys, keys[:0].reshape(0, 2))
+        _unpack(keys, merges)
 
 
 def in_order(edges: Merges) -> Merges:
@@ -209,8 +218,8 @@ def spanning_forest(edges: Merges, n_rows: int) -> Merges:
 
 
 @kernel
-def _fill_linkage(merges: Merges, names: Ints, sets: Ints, linkage: Floats) -> None:
-    # One line of `sets` for each row keeps a set's facts in one cache line.
+def fill_linkage(merges: Merges, names: Ints, sets: Ints, linkage: Floats) -> None:
+    """Do as `linkage_matrix`. A line of three `sets` for each row keeps its facts together."""
     parents, nodes, sizes = sets[:, 0], sets[:, 1], sets[:, 2]
     for row in range(len(sets)):
         parents[row], nodes[row], sizes[row] = row, names[row], 1
@@ -235,5 +244,5 @@ def _fill_linkage(merges: Merges, names: Ints, sets: Ints, linkage: Floats) -> N
 def linkage_matrix(merges: Merges, names: Ints) -> Floats:
     """SciPy's form of merges that are in their final order, with row i called ``names[i]``."""
     linkage = np.empty((len(merges.heights), 4))
-    _fill_linkage(merges, names, np.empty((len(names), 3), np.int32), linkage)
+    fill_linkage(merges, names, np.empty((len(names), 3), np.int32), linkage)
     return linkage

@@ -25,15 +25,17 @@ from dendria._hierarchy.values import (
     working_space,
     works_on_points,
 )
-from dendria._runtime.resources import current_device
+from dendria._runtime.resources import current_device, memory_for
 from dendria._space.neighbours.kdtree import leaves_per_search
 from dendria._space.space import Space
 from dendria._tree.linkages import CENTRE, COMPLETE, MEAN, SINGLE, WITHIN, Rule
 from dendria._types import Floats
 
-FEWEST_DEVICE_ROWS = 256
+MOST_SMALL_ROWS = 512
+"""Beyond this a device may be used, so the routes of points must agree to the last bit."""
 
 _SMALL_JOB = 5000  # rows; another route would take seconds to compile, and save milliseconds
+_MOST_SMALL_WORK = 2**27  # columns of pairs; beyond it, threads pay
 _MOST_TREE_COLUMNS = 64
 _MOST_CENTROID_COLUMNS = 1024  # their other route is the slowest, so even a wide tree may beat it
 
@@ -41,6 +43,8 @@ _MOST_CENTROID_COLUMNS = 1024  # their other route is the slowest, so even a wid
 class Route(enum.Enum):
     """The algorithms for AGNES. Each has a module of this name, which explains it."""
 
+    SMALL = enum.auto()
+    """With weights, equal rows or `max_height`, `PRIM` or `ROW_CACHE` stands in for it."""
     PRIM = enum.auto()
     FILTERED = enum.auto()
     BORUVKA = enum.auto()
@@ -58,9 +62,11 @@ def choose_route(space: Space, rule: Rule) -> Route:
     A device that was asked for is used wherever it can be, unless a k-d tree is faster still.
     """
     n_rows, comparison = len(space), space.comparison
+    if n_rows <= MOST_SMALL_ROWS and n_rows**2 * comparison.cost <= _MOST_SMALL_WORK:
+        return Route.SMALL
     on_points, cost = works_on_points(space, rule), comparison.cost
     can_screen = on_points and rule.kind != CENTRE
-    on_device = can_screen and n_rows >= FEWEST_DEVICE_ROWS and current_device() is not None
+    on_device = can_screen and n_rows > MOST_SMALL_ROWS and current_device() is not None
     if comparison.serves_analyze and n_rows <= _SMALL_JOB and not on_device:
         return Route.PRIM if rule.kind == SINGLE else Route.ROW_CACHE
     if rule.kind == SINGLE:
@@ -86,6 +92,14 @@ def choose_route(space: Space, rule: Rule) -> Route:
     if on_points and _tree_beats(space, times[best], time_per_cell, most_columns):
         return tree
     return best
+
+
+def fits_one_kernel(space: Space, rule: Rule) -> bool:
+    """Whether `small_tree` is the way for distinct rows of weight 1."""
+    if not 1 < len(space) <= MOST_SMALL_ROWS or rule.kind == WITHIN or space.comparison.extreme:
+        return False
+    needed = 8 * len(space) ** 2
+    return choose_route(space, rule) == Route.SMALL and memory_for(needed) == needed
 
 
 def _two_stages_pay(space: Space, rule: Rule) -> bool:
@@ -129,7 +143,7 @@ def find_merges(space: Space, rule: Rule, weights: Floats, route: Route | None =
 
 
 def _spanning_tree(route: Route, space: Space) -> Merges:
-    if route == Route.PRIM:
+    if route in (Route.PRIM, Route.SMALL):
         return spanning_tree_by_prim(space)
     if route == Route.BORUVKA:
         return in_measure(spanning_tree_by_boruvka(space.rows), space)
@@ -150,6 +164,6 @@ def _chained(route: Route, space: Space, rule: Rule, weights: Floats) -> Merges:
     if route == Route.RECIPROCAL_NN:
         return in_measure(merge_in_rounds(space.rows, rule, weights), space)
     merges = merge_along_chain(RowCacheManager(space, rule, weights), n_rows)
-    if n_rows >= FEWEST_DEVICE_ROWS and works_on_points(space, rule):
+    if n_rows > MOST_SMALL_ROWS and works_on_points(space, rule):
         return valued_by_centroids(merges, space, rule, weights)
     return merges

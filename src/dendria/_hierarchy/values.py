@@ -1,7 +1,6 @@
 """The values that routes work with, such as squared distances, and how they become heights."""
 
-from collections.abc import Callable
-from typing import TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,7 +15,24 @@ from dendria._space.ties import level_ties
 from dendria._tree.linkages import CEILING, COMPLETE, FLEXIBLE, MEAN, SINGLE, WARD, Rule
 from dendria._types import Floats
 
-Conversion: TypeAlias = Callable[[Floats], Floats]
+
+class Conversion(NamedTuple):
+    """How the values that routes find become heights."""
+
+    unit: float = 0.0
+    """If they are squares, the length of their unit."""
+    is_extreme: bool = False
+
+    def __call__(self, values: Floats) -> Floats:
+        """The heights."""
+        if self.is_extreme and values.min(initial=np.inf) < SMALLEST_SQUARE:
+            raise InputError(
+                "squares_underflow",
+                "Some rows are closer than 1e-270 of the largest cell, so their squared distances "
+                "cannot be told from 0. Drop the outliers, or use {option}.",
+                option=Argument("linkage", "average"),
+            )
+        return np.sqrt(values) * self.unit if self.unit else values
 
 
 def works_on_points(space: Space, rule: Rule) -> bool:
@@ -35,20 +51,9 @@ def working_space(space: Space, rule: Rule) -> tuple[Space, Conversion]:
     # Single and complete linkage only compare distances, so they can save the roots till the end.
     saves_roots = rule.kind in (SINGLE, COMPLETE) and comparison.geometry and not comparison.extreme
     if not (rule.needs_squares() or (saves_roots and comparison.euclidean)):
-        return space, np.asarray
+        return space, Conversion()
     space, unit = squared(space)
-
-    def take_roots(squares: Floats) -> Floats:
-        if comparison.extreme and squares.min(initial=np.inf) < SMALLEST_SQUARE:
-            raise InputError(
-                "squares_underflow",
-                "Some rows are closer than 1e-270 of the largest cell, so their squared distances "
-                "cannot be told from 0. Drop the outliers, or use {option}.",
-                option=Argument("linkage", "average"),
-            )
-        return np.sqrt(squares) * unit
-
-    return space, take_roots
+    return space, Conversion(unit, comparison.extreme)
 
 
 def in_measure(merges: Merges, space: Space) -> Merges:
@@ -74,15 +79,20 @@ def valued_by_centroids(merges: Merges, space: Space, rule: Rule, weights: Float
     return in_measure(merges, space)
 
 
+def require_bounded(rule: Rule, top: float) -> None:
+    """Refuse a flexible linkage whose values have stopped at the `CEILING`."""
+    if rule.kind == FLEXIBLE and top >= CEILING:
+        raise InputError(
+            "heights_overflow", "The heights grow past 1e305. Raise beta, or rescale the columns."
+        )
+
+
 def as_heights(merges: Merges, rule: Rule, to_heights: Conversion) -> Merges:
     """Merges with heights in place of a route's values, and with a chain's ties put in order."""
     if rule.kind == COMPLETE:
         sort_ties(merges)
     merges = merges._replace(heights=to_heights(merges.heights))
-    if rule.kind == FLEXIBLE and merges.heights[-1] >= CEILING:
-        raise InputError(
-            "heights_overflow", "The heights grow past 1e305. Raise beta, or rescale the columns."
-        )
+    require_bounded(rule, merges.heights[-1] if len(merges.heights) else 0)
     if rule.kind in (MEAN, WARD):
         level_ties(merges.heights)
         sort_ties(merges)

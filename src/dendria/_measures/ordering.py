@@ -72,7 +72,7 @@ def _finish_order(cells: Ints, keys: Ints, number_bits: int, order: Ints, repeat
 def canonical_order(rows: Floats) -> tuple[Ints, Flags]:
     """The row numbers in sorted order, and for each place whether it repeats the row before."""
     cells, number_bits = rows.view(np.int64), len(rows).bit_length()
-    keys, order = np.empty((2, len(rows)), np.int64)
+    keys, order = np.empty(len(rows), np.int64), np.empty(len(rows), np.int64)
     repeats = np.zeros(len(rows), bool)
     _pack_keys(cells, number_bits, keys)
     keys.sort()  # sorting plain integers is several times faster than argsort

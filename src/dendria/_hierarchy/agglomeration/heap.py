@@ -26,7 +26,7 @@ _HINTS = 24
 
 
 @compiled_methods
-class _Heap(NamedTuple):
+class Heap(NamedTuple):
     """A binary heap of entries. One that is no longer its owner's is dropped on reaching the top.
 
     An entry is a value and a key: twice the `pair_key`, plus 1 if its owner has the higher name.
@@ -81,22 +81,23 @@ def _are_tied(value: float, other: float) -> bool:
 
 
 @kernel
-def _fill(heap: _Heap, neighbours: Ints) -> None:
+def fill_heap(heap: Heap, neighbours: Ints) -> None:
+    """Enter each row with its first neighbour, whose value the heap holds already."""
     for row in range(len(neighbours) - 1, -1, -1):
         heap.own_keys[row] = _key_of(row, neighbours[row])
         heap.sink(row, heap.own_keys[row], heap.own_values[row], len(neighbours))
 
 
 @inline
-def _note_rival(heap: _Heap, merges: Merges, last: int) -> None:
+def _note_rival(heap: Heap, merges: Merges, last: int) -> None:
     """Mark the last merge as tied, if it has outdated the top entry of another, equal pair."""
     if _are_tied(heap.values[0], merges.heights[last]):
         merges.tied[last] |= heap.keys[0] >> 1 != pair_key(merges.kept[last], merges.absorbed[last])
 
 
 @kernel
-def _merge_from_top(
-    store: HeapStore, heap: _Heap, merges: Merges, length: int, n_merged: int
+def merge_from_top(
+    store: HeapStore, heap: Heap, merges: Merges, length: int, n_merged: int
 ) -> tuple[int, int]:
     """Work until the store needs its manager. Return the heap's length and the merges made."""
     while n_merged < len(merges.heights) and not store.needs_manager():
@@ -135,7 +136,7 @@ def _merge_from_top(
 def merge_in_order(manager: HeapManager, n_rows: int) -> Merges:
     """All merges, each of the closest pair at its time."""
     first = manager.first_neighbours()
-    heap = _Heap(
+    heap = Heap(
         keys=np.empty(n_rows, np.int64),
         values=np.empty(n_rows),
         own_keys=np.empty(n_rows, np.int64),
@@ -144,10 +145,10 @@ def merge_in_order(manager: HeapManager, n_rows: int) -> Merges:
         searched_at=np.zeros(n_rows, np.int64),
         changed_at=np.zeros(n_rows, np.int64),
     )
-    _fill(heap, first.nearest)
+    fill_heap(heap, first.nearest)
     merges, length, n_merged = Merges.empty(n_rows), n_rows, 0
     with stage(MERGING, n_rows - 1) as report:
         while n_merged < n_rows - 1:
-            length, n_merged = _merge_from_top(manager.serve(), heap, merges, length, n_merged)
+            length, n_merged = merge_from_top(manager.serve(), heap, merges, length, n_merged)
             report(n_merged)
     return merges

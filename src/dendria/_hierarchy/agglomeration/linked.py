@@ -19,7 +19,7 @@ from dendria._hierarchy.agglomeration.heap import merge_in_order
 from dendria._hierarchy.agglomeration.links import lengths_of
 from dendria._hierarchy.agglomeration.store import Nearest
 from dendria._hierarchy.merges import NONE, Merges, leading, spanning_forest
-from dendria._hierarchy.values import as_heights, working_space
+from dendria._hierarchy.values import Conversion, as_heights, working_space
 from dendria._jit import compiled_methods, kernel
 from dendria._jit.lanes import lowest
 from dendria._jit.memory import spread
@@ -193,7 +193,7 @@ def merge_along_links(space: Space, rule: Rule, weights: Floats, links: Ints) ->
         merges = _merge(space, rule, weights, links)
         if rule.kind == MEAN:
             level_ties(merges.heights)
-        return as_heights(merges, rule, np.asarray) if rule.kind == FLEXIBLE else merges
+        return as_heights(merges, rule, Conversion()) if rule.kind == FLEXIBLE else merges
     squares, to_heights = working_space(space, rule)
     merges = _merge(squares, rule, weights, links)
     apart = merges.heights > 0  # equal rows were not merged beforehand, as they are elsewhere

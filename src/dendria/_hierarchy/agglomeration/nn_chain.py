@@ -20,7 +20,9 @@ from dendria._runtime.progress import MERGING, stage
 from dendria._types import Flags, Floats, Ints
 
 
-class _Links(NamedTuple):
+class Links(NamedTuple):
+    """The chain."""
+
     clusters: Ints
     values: Floats
     """The value between each cluster of the chain and the one before. They never rise."""
@@ -31,8 +33,8 @@ class _Links(NamedTuple):
 
 
 @kernel
-def _extend_and_merge(
-    store: ChainStore, merges: Merges, chain: _Links, length: int, n_merged: int
+def extend_and_merge(
+    store: ChainStore, merges: Merges, chain: Links, length: int, n_merged: int
 ) -> tuple[int, int]:
     """Work until the store needs its manager. Return the chain's length and the merges made.
 
@@ -76,7 +78,7 @@ class Chain:
     """A chain, and the merges so far: each after those of its parts, but in no other order."""
 
     def __init__(self, n_rows: int) -> None:
-        self.links = _Links(
+        self.links = Links(
             clusters=np.empty(n_rows, np.int64),
             values=np.empty(n_rows),
             tied=np.empty(n_rows, bool),
@@ -91,7 +93,7 @@ class Chain:
 
     def follow(self, store: ChainStore) -> None:
         """Merge until the store needs its manager."""
-        self.length, self.n_merged = _extend_and_merge(
+        self.length, self.n_merged = extend_and_merge(
             store, self.merges, self.links, self.length, self.n_merged
         )
 

@@ -16,19 +16,17 @@ import numpy as np
 
 from dendria._hierarchy.agglomeration.store import Nearest
 from dendria._hierarchy.matrix_cache.replay import History
+from dendria._hierarchy.matrix_cache.row_search import SEARCH_STEP, nearest_column
 from dendria._hierarchy.merges import NONE
 from dendria._jit import compiled_methods, inline, kernel
-from dendria._jit.lanes import LANES, count_ones, first_lane, lowest, minimum, true_lanes, where
-from dendria._jit.memory import array_at, load, signed, spread, store, unsigned
+from dendria._jit.lanes import LANES
+from dendria._jit.memory import array_at, load, signed, store, unsigned
 from dendria._jit.state import State
 from dendria._measures.blocks import UNKNOWN_LENGTH, Comparer, compare, fill_panels, panels_for
 from dendria._space.neighbours.centroids import linkage_value
-from dendria._space.ties import FARTHEST, TIE_RTOL, highest_tie
 from dendria._tree.linkages import Rule
 from dendria._types import Array, Floats, Ints
 
-SEARCH_STEP = 4 * LANES
-"""A matrix row is read in steps of this many columns."""
 SPARE = 0
 """The column that holds no cluster, and takes writes that nobody wants."""
 
@@ -162,31 +160,10 @@ class RowCache(NamedTuple):
         state = self.state
         state.work += state.width
         state.n_searches += 1
-        rtol = self.rule.rtol()
-        best_step, best, is_tied = NONE, math.inf, False
-        bar = min(highest_tie(limit, 2 * TIE_RTOL), FARTHEST)
-        for step in range(0, state.width, SEARCH_STEP):
-            least = spread(math.inf)
-            for at in range(step, step + SEARCH_STEP, LANES):
-                least = minimum(load(row, at), least)
-            if not true_lanes(least <= bar):
-                continue
-            value = _least_alive(self, row, step)
-            if value <= bar:
-                is_tied = highest_tie(value, TIE_RTOL) >= best
-                if highest_tie(value, rtol) < best:
-                    best_step, best = step, value
-                # Once a tie is known, later ties change nothing.
-                bar = np.nextafter(best, -math.inf) if is_tied else highest_tie(best, TIE_RTOL)
-        if best_step == NONE:
+        column, is_tied = nearest_column(row, self.weight_at, state.width, self.rule.rtol(), limit)
+        if column == NONE:
             return NONE, limit, False
-        near = tied = 0
-        for at in range(0, SEARCH_STEP, LANES):
-            values = load(row, best_step + at)
-            near |= true_lanes(values <= highest_tie(best, TIE_RTOL)) << at
-            tied |= true_lanes(values <= highest_tie(best, rtol)) << at
-        column = best_step + first_lane(tied)
-        return self.cluster_at[column], row[column], is_tied or count_ones(near) > 1
+        return self.cluster_at[column], row[column], is_tied
 
     def unite(self, kept: int, absorbed: int, value: float) -> float:
         """See `ClusterStore`."""
@@ -222,17 +199,6 @@ class RowCache(NamedTuple):
 @inline
 def _is_union(cache: RowCache, cluster: int) -> bool:
     return bool(cache.history.membership.sizes[cluster] > 1)
-
-
-@inline
-def _least_alive(cache: RowCache, row: Floats, step: int) -> float:
-    """The least value of a step. Absorbed clusters are blanked out, which spares later searches."""
-    least = spread(math.inf)
-    for at in range(step, step + SEARCH_STEP, LANES):
-        values = where(load(cache.weight_at, at) > 0.0, load(row, at), math.inf)
-        store(row, at, values)
-        least = minimum(values, least)
-    return float(lowest(least))
 
 
 @inline

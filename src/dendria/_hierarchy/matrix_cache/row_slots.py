@@ -4,12 +4,12 @@ import numpy as np
 
 from dendria._hierarchy.matrix_cache.replay import History, note_merges
 from dendria._hierarchy.matrix_cache.row_cache import (
-    SEARCH_STEP,
     SPARE,
     START,
     CacheState,
     RowCache,
 )
+from dendria._hierarchy.matrix_cache.row_search import stride_for
 from dendria._hierarchy.merges import NONE, Merges
 from dendria._jit.lanes import LANES
 from dendria._measures.blocks import aligned_empty
@@ -35,11 +35,6 @@ def batches_pay(space: Space) -> bool:
     return len(space) * cost > (2**19 if cost <= 100 else 2**16)
 
 
-def _stride(n_columns: int) -> int:
-    # An odd number of cache lines to a row spreads a column over the whole processor cache.
-    return (n_columns // SEARCH_STEP + 1) * SEARCH_STEP + LANES
-
-
 def _enough_slots(n_clusters: int) -> int:
     """With so many, no union ever has to give up its slot."""
     return min(n_clusters, n_clusters // 2 + 2)
@@ -52,11 +47,11 @@ def batch_limits(n_slots: int, n_rows: int) -> tuple[int, int]:
 
 
 def _slot_count(space: Space, rule: Rule, n_clusters: int) -> int:
-    n_rows, row_bytes = len(space), 8 * _stride(n_clusters)
+    n_rows, row_bytes = len(space), 8 * stride_for(n_clusters)
     # The heap would spend spare slots on early guesses, which have the most rows to measure to.
     guesses_well = batches_pay(space) and rule.is_reducible()
     small = _SMALL_MATRIX_IN_BATCHES if guesses_well else _SMALL_MATRIX
-    wanted = min(n_clusters, max(4 * n_rows * _stride(n_rows), small) // row_bytes + 2)
+    wanted = min(n_clusters, max(4 * n_rows * stride_for(n_rows), small) // row_bytes + 2)
     overhead = 3 * space.rows.nbytes + _BOOKKEEPING * n_rows
     needed = (wanted * row_bytes + overhead) * 8 // 7
     if (granted := memory_for(needed)) == needed:
@@ -85,7 +80,7 @@ def empty_cache(space: Space, rule: Rule, weights: Floats, first: Merges | None)
         weights, column_of[:] = weights[clusters], SPARE
         column_of[clusters] = np.arange(1, len(clusters) + 1)
     n_clusters = len(clusters)
-    n_slots, stride = _slot_count(space, rule, n_clusters), _stride(n_clusters)
+    n_slots, stride = _slot_count(space, rule, n_clusters), stride_for(n_clusters)
     weight_at = np.zeros(stride)
     weight_at[1 : n_clusters + 1] = weights
     is_tight = n_slots < _enough_slots(n_clusters)
@@ -122,7 +117,7 @@ def empty_cache(space: Space, rule: Rule, weights: Floats, first: Merges | None)
 def narrowed(cache: RowCache) -> RowCache:
     """After compacting, cut the same memory into more and shorter slots, if it is short of them."""
     state, (n_before, stride_before) = cache.state, cache.matrix.shape
-    stride = _stride(state.width)
+    stride = stride_for(state.width)
     n_slots = min(cache.matrix.size // stride, len(cache.rows))
     if not n_before < min(n_slots, _enough_slots(int(state.n_alive))):
         return cache

@@ -16,7 +16,8 @@ from dendria._space.space import Space
 from dendria._space.ties import NAMELESS, names_in, pair_keys
 from dendria._types import Floats, Ints
 
-_STEP = 4 * LANES
+STEP = 4 * LANES
+"""The scratch of `grow_tree` is three lines of more whole steps than there are rows."""
 
 
 @inline
@@ -25,19 +26,19 @@ def _first_key(
 ) -> int:
     """Of the edges that have the least length, the first by the tie rule."""
     best = spread(NAMELESS)
-    for step in range(0, count, _STEP):
+    for step in range(0, count, STEP):
         nearest = spread(math.inf)
-        for at in range(step, step + _STEP, LANES):
+        for at in range(step, step + STEP, LANES):
             nearest = minimum(load(lengths, at), nearest)
         if true_lanes(nearest == least):
-            for at in range(step, step + _STEP, LANES):
+            for at in range(step, step + STEP, LANES):
                 keys = pair_keys(load(outside, at), load(nearest_inside, at))
                 best = minimum(where(load(lengths, at) == least, keys, NAMELESS), best)
     return int(lowest(best))
 
 
 @kernel
-def _grow(
+def grow_tree(
     comparer: Comparer, rows: Floats, panels: Floats, names: Ints, numbers: Floats, edges: Merges
 ) -> None:
     """The rows outside the tree take the first places. Any other place has a length of NaN."""
@@ -70,7 +71,7 @@ def _grow(
 
 def spanning_tree_by_prim(space: Space) -> Merges:
     """The edges of the minimum spanning tree, in the order of the tie rule."""
-    edges, shape = Merges.empty(len(space)), (3, (len(space) // _STEP + 1) * _STEP)
+    edges, shape = Merges.empty(len(space)), (3, (len(space) // STEP + 1) * STEP)
     names, numbers = np.empty(shape, np.int64), np.empty(shape)
-    _grow(space.comparison.comparer, space.rows, space.new_panels(), names, numbers, edges)
+    grow_tree(space.comparison.comparer, space.rows, space.new_panels(), names, numbers, edges)
     return in_order(edges)
