@@ -60,3 +60,9 @@ def memory_left(monkeypatch):
         monkeypatch.setattr("dendria._runtime.memory._NEGLIGIBLE_BYTES", 0)
 
     return pretend
+
+
+@pytest.fixture
+def large_from_256_rows(monkeypatch):
+    """Jobs that are quick to test then take the routes, and the devices, of large ones."""
+    monkeypatch.setattr("dendria._hierarchy.routes.MOST_SMALL_ROWS", 255)

@@ -23,7 +23,7 @@ from dendria._cli import app
 from dendria._distances.api import stripes
 from dendria._distances.spaces import space_of
 from dendria._hierarchy import routes
-from dendria._hierarchy.routes import Route
+from dendria._hierarchy.route_times import Route
 from dendria._measures.catalogue import CATALOGUE
 from dendria._measures.encoder import Encoder
 from dendria._runtime import executor

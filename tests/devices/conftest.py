@@ -13,6 +13,6 @@ def torch():
 
 
 @pytest.fixture
-def device(torch):
+def device(torch, large_from_256_rows):
     """PyTorch's CPU device, or the card that DENDRIA_TEST_DEVICE names."""
     return torch.device(os.environ.get("DENDRIA_TEST_DEVICE", "cpu"))

@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import dendria as dn
 from dendria._hierarchy import routes
-from dendria._hierarchy.routes import Route
+from dendria._hierarchy.route_times import Route
 from dendria._space.neighbours import search
 
 MEANS_OF_SQUARES = [("average", "sqeuclidean"), ("weighted", "sqeuclidean")]

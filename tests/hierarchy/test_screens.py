@@ -8,7 +8,7 @@ from screens import JOBS, NOISE, SHAPES, assert_all_lists_are_safe
 
 import dendria as dn
 from dendria._hierarchy import routes
-from dendria._hierarchy.routes import Route
+from dendria._hierarchy.route_times import Route
 from dendria._jit.byte_products import available_instructions
 from dendria._space.neighbours import dispatch
 from dendria._space.neighbours.block_screen import FloatScreen
@@ -18,7 +18,7 @@ from dendria._space.neighbours.search import NeighbourSearch
 
 
 @pytest.fixture(params=available_instructions(), ids=lambda each: each.feature)
-def screens(request, monkeypatch):
+def screens(request, monkeypatch, large_from_256_rows):
     """Even few rows get a screen of bytes."""
     monkeypatch.setattr(dispatch, "_screen_of_threads", lambda *_: ByteScreen(request.param))
 

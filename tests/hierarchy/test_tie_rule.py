@@ -9,8 +9,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import dendria as dn
 from dendria._hierarchy import routes
-from dendria._hierarchy.agglomeration import reciprocal_nn
-from dendria._hierarchy.routes import Route
+from dendria._hierarchy.agglomeration import list_store
+from dendria._hierarchy.route_times import Route
 
 ON_CENTROIDS = [Route.ROW_CACHE, Route.CENTROID_TREE, Route.RECIPROCAL_NN]
 SPANNING = [Route.PRIM, Route.FILTERED, Route.BORUVKA, Route.SCREENED]
@@ -56,6 +56,17 @@ def test_every_route_follows_the_rule(tree_by, linkage, metric):
 
 
 @pytest.mark.parametrize("shape", TIED_ROWS)
+@pytest.mark.parametrize("linkage", [*judges.LINKAGES, dn.Flexible(-0.25)], ids=str)
+def test_one_kernel_gives_the_bits_of_many(monkeypatch, linkage, shape):
+    rows, trees = dn.Table(np.unique(TIED_ROWS[shape], axis=0)[:512]), []
+    for route in (Route.SMALL, Route.PRIM if linkage == "single" else Route.ROW_CACHE):
+        monkeypatch.setattr(routes, "choose_route", lambda *_, route=route: route)
+        trees.append(dn.agnes(rows, linkage=linkage))
+    assert_array_equal(trees[0].linkage_matrix, trees[1].linkage_matrix)
+    assert trees[0].first_tie == trees[1].first_tie
+
+
+@pytest.mark.parametrize("shape", TIED_ROWS)
 @pytest.mark.parametrize(("linkage", "metric"), ROUTES | FURTHER_ROUTES)
 def test_all_routes_give_one_tree(tree_by, linkage, metric, shape):
     first, *others = (
@@ -74,13 +85,14 @@ def test_merging_on_all_threads_gives_the_tree_of_the_chain(
 ):
     job = {"rows": TIED_ROWS[shape], "linkage": linkage, "metric": metric}
     chained = tree_by(Route.RECIPROCAL_NN, **job)
-    monkeypatch.setattr(reciprocal_nn, "_MANY_STARTS", 8)
-    monkeypatch.setattr(reciprocal_nn, "_MERGES_PER_TASK", 3)
+    monkeypatch.setattr(list_store, "_MANY_STARTS", 8)
+    monkeypatch.setattr(list_store, "_MERGES_PER_TASK", 3)
     with dn.resources(threads=4):
         assert_array_equal(tree_by(Route.RECIPROCAL_NN, **job), chained)
 
 
 @pytest.mark.parametrize(("linkage", "metric"), [("ward", "euclidean"), ("average", "cosine")])
+@pytest.mark.usefixtures("large_from_256_rows")
 def test_routes_of_centroids_agree_to_the_last_bit(tree_by, linkage, metric):
     rows = samples.scattered(400, 19)
     first, *others = (tree_by(r, rows, linkage=linkage, metric=metric) for r in ON_CENTROIDS)

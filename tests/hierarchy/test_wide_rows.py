@@ -9,7 +9,7 @@ from screens import NOISE, SHAPES
 
 import dendria as dn
 from dendria._hierarchy import routes, threshold
-from dendria._hierarchy.routes import Route
+from dendria._hierarchy.route_times import Route
 from dendria._hierarchy.splinter import workbench
 from dendria._space import space
 from dendria._space.neighbours import prefix

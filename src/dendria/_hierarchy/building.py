@@ -225,7 +225,7 @@ def _agglomerate_linked(source: Source, rule: Rule, weights: Floats | None, link
             "never joined, so no cut has fewer than {count:,} clusters.",
             count=n_groups,
         )
-        warnings.warn(warning, stacklevel=5)
+        warnings.warn(warning, stacklevel=6)
     return merges
 
 

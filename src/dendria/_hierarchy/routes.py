@@ -3,8 +3,6 @@
 All routes follow one tie rule, so the choice changes only the time that a tree takes.
 """
 
-import enum
-
 from dendria._hierarchy.agglomeration.centroid_tree import CentroidTreeManager
 from dendria._hierarchy.agglomeration.head_start import merge_with_head_start
 from dendria._hierarchy.agglomeration.heap import merge_in_order
@@ -18,6 +16,7 @@ from dendria._hierarchy.mst.boruvka import spanning_tree_by_boruvka
 from dendria._hierarchy.mst.filtered import spanning_tree_by_filtering
 from dendria._hierarchy.mst.prim import spanning_tree_by_prim
 from dendria._hierarchy.mst.screened import spanning_tree_by_screening
+from dendria._hierarchy.route_times import MODELS, ON_A_DEVICE, Family, Route, Terms
 from dendria._hierarchy.values import (
     as_heights,
     in_measure,
@@ -37,61 +36,54 @@ MOST_SMALL_ROWS = 512
 _SMALL_JOB = 5000  # rows; another route would take seconds to compile, and save milliseconds
 _MOST_SMALL_WORK = 2**27  # columns of pairs; beyond it, threads pay
 _MOST_TREE_COLUMNS = 64
-_MOST_CENTROID_COLUMNS = 1024  # their other route is the slowest, so even a wide tree may beat it
+_MOST_CENTRE_COLUMNS = 1024  # their other route is the slowest, so even a wide tree may beat it
+_LEAST_SAVING = 1500  # nanoseconds a row; for less, a k-d tree is not worth building to try
+_SCREENS: dict[Family | None, Route] = {"single": Route.SCREENED, "centroids": Route.RECIPROCAL_NN}
 
 
-class Route(enum.Enum):
-    """The algorithms for AGNES. Each has a module of this name, which explains it."""
-
-    SMALL = enum.auto()
-    """With weights, equal rows or `max_height`, `PRIM` or `ROW_CACHE` stands in for it."""
-    PRIM = enum.auto()
-    FILTERED = enum.auto()
-    BORUVKA = enum.auto()
-    SCREENED = enum.auto()
-    ROW_CACHE = enum.auto()
-    CENTROID_TREE = enum.auto()
-    RECIPROCAL_NN = enum.auto()
-    TWO_STAGE = enum.auto()
-    HEAD_START = enum.auto()
+def family_of(space: Space, rule: Rule) -> Family | None:
+    """Which routes of points apply; None if the rows are no points, or none applies."""
+    if works_on_points(space, rule):
+        return (
+            "single" if rule.kind == SINGLE else "centres" if rule.kind == CENTRE else "centroids"
+        )
+    are_points = space.comparison.geometry is not None and not space.comparison.extreme
+    return "pairs" if are_points and rule.kind in (COMPLETE, MEAN) else None
 
 
 def choose_route(space: Space, rule: Rule) -> Route:
-    """The fastest route, by a model of each one's nanoseconds a row that is fitted to timings.
-
-    A device that was asked for is used wherever it can be, unless a k-d tree is faster still.
-    """
-    n_rows, comparison = len(space), space.comparison
-    if n_rows <= MOST_SMALL_ROWS and n_rows**2 * comparison.cost <= _MOST_SMALL_WORK:
+    """The fastest route. A device that was asked for is used, unless a k-d tree is faster still."""
+    n_rows, cost = len(space), space.comparison.cost
+    if n_rows <= MOST_SMALL_ROWS and n_rows**2 * cost <= _MOST_SMALL_WORK:
         return Route.SMALL
-    on_points, cost = works_on_points(space, rule), comparison.cost
-    can_screen = on_points and rule.kind != CENTRE
-    on_device = can_screen and n_rows > MOST_SMALL_ROWS and current_device() is not None
-    if comparison.serves_analyze and n_rows <= _SMALL_JOB and not on_device:
+    family, terms = family_of(space, rule), Terms.of(n_rows, cost)
+    on_device = family in _SCREENS and n_rows > MOST_SMALL_ROWS and current_device() is not None
+    if space.comparison.serves_analyze and n_rows <= _SMALL_JOB and not on_device:
         return Route.PRIM if rule.kind == SINGLE else Route.ROW_CACHE
-    if rule.kind == SINGLE:
-        times = {Route.PRIM: 0.04 * n_rows * cost, Route.FILTERED: 2500 + 0.013 * n_rows * cost}
-        screen, screen_time = Route.SCREENED, 3000 + 10 * cost + n_rows * (0.25 + 0.003 * cost)
-        tree, time_per_cell = Route.BORUVKA, 5
-    else:
-        if not on_points and _two_stages_pay(space, rule):
-            return Route.TWO_STAGE
-        are_points = comparison.geometry and not comparison.extreme
-        if not on_points and are_points and rule.kind in (COMPLETE, MEAN) and n_rows > 3000:
-            return Route.HEAD_START
-        times = {Route.ROW_CACHE: n_rows * (1.2 + min(n_rows / 4000, 2) + 0.04 * cost)}
-        screen, screen_time = Route.RECIPROCAL_NN, 7000 + n_rows * (0.3 + 0.02 * cost)
-        # On a table's points, Ward takes about twice the time that the probe foresees.
-        tree, time_per_cell = Route.CENTROID_TREE, 12 if comparison.serves_analyze else 6
+    if family is None:
+        routes = (Route.PRIM, Route.FILTERED) if rule.kind == SINGLE else ()
+        return min(
+            routes, key=lambda at: terms.times(MODELS["single"][at]), default=Route.ROW_CACHE
+        )
+    *others, (tree, tree_model) = MODELS[family].items()
     if on_device:
-        times = {screen: 3000 + n_rows * (0.005 + 0.00001 * cost)}
-    elif can_screen:
-        times[screen] = screen_time
-    best = min(times, key=times.__getitem__)
-    most_columns = _MOST_CENTROID_COLUMNS if rule.kind == CENTRE else _MOST_TREE_COLUMNS
-    if on_points and _tree_beats(space, times[best], time_per_cell, most_columns):
+        others = [(_SCREENS[family], ON_A_DEVICE)]
+    best, model = min(others, key=lambda entry: terms.times(entry[1]))
+    saving = terms.times(model) - terms.times(tree_model)
+    most_columns = _MOST_CENTRE_COLUMNS if family == "centres" else _MOST_TREE_COLUMNS
+    if space.rows.shape[1] <= most_columns and _tree_pays(space, saving, tree_model):
         return tree
     return best
+
+
+def _tree_pays(space: Space, saving: float, model: Terms) -> bool:
+    """Whether the searches of a k-d tree take less time than it would otherwise save."""
+    affordable_leaves = saving / (model.searched_cells * space.comparison.cost)
+    if affordable_leaves > 2 * 1.8 ** space.rows.shape[1]:  # rows that fill all need no more
+        return True
+    if saving < _LEAST_SAVING or space.comparison.extreme:
+        return False
+    return bool(leaves_per_search(space.rows) < affordable_leaves)
 
 
 def fits_one_kernel(space: Space, rule: Rule) -> bool:
@@ -100,26 +92,6 @@ def fits_one_kernel(space: Space, rule: Rule) -> bool:
         return False
     needed = 8 * len(space) ** 2
     return choose_route(space, rule) == Route.SMALL and memory_for(needed) == needed
-
-
-def _two_stages_pay(space: Space, rule: Rule) -> bool:
-    comparison = space.comparison
-    if rule.kind not in (COMPLETE, MEAN) or not comparison.geometry or comparison.extreme:
-        return False
-    saved = len(space) * (0.2 + min(len(space) / 9000, 3)) - 2500
-    return _tree_beats(space, saved, time_per_cell=55, most_columns=_MOST_TREE_COLUMNS)
-
-
-def _tree_beats(space: Space, time: float, time_per_cell: float, most_columns: int) -> bool:
-    width = space.rows.shape[1]
-    if width > most_columns:
-        return False
-    affordable_leaves = (time - 300) / (time_per_cell * (width + 4))
-    if affordable_leaves > 2 * 1.8**width:  # rows that fill every column need no more
-        return True
-    if time < 2000 or space.comparison.extreme:
-        return False
-    return bool(leaves_per_search(space.rows) < affordable_leaves)
 
 
 def find_merges(space: Space, rule: Rule, weights: Floats, route: Route | None = None) -> Merges:

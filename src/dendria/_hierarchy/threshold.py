@@ -25,7 +25,8 @@ from dendria._hierarchy.merges import (
     up_to,
 )
 from dendria._hierarchy.mst.prim import spanning_tree_by_prim
-from dendria._hierarchy.routes import Route, choose_route, find_merges
+from dendria._hierarchy.route_times import Route
+from dendria._hierarchy.routes import choose_route, find_merges
 from dendria._hierarchy.values import (
     as_heights,
     valued_by_centroids,

@@ -1,5 +1,6 @@
 """Every measure by name. The entries themselves stand beside their formulas, in `families`."""
 
+import functools
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
@@ -65,9 +66,10 @@ OTHER_TERMS = {
 """Chinese names beside the entries' own. The last three need parameters, and so get advice."""
 
 
-def _stem(name: object) -> str:
+@functools.lru_cache
+def _stem(name: str) -> str:
     """A name in one spelling, and without the Chinese for "distance" or "coefficient"."""
-    spelled = str(name).strip().lower().replace("-", "_").replace(" ", "_")
+    spelled = name.strip().lower().replace("-", "_").replace(" ", "_")
     return spelled.removesuffix("距离").removesuffix("系数").removesuffix("_")
 
 
@@ -116,7 +118,7 @@ def find_measure(metric: Metric) -> Measure:
         return metric
     if isinstance(metric, Parametric):
         return metric.measure()
-    name = _MAIN_NAMES.get(stem := _stem(metric), stem)
+    name = _MAIN_NAMES.get(stem := _stem(str(metric)), stem)
     if name in CATALOGUE:
         return CATALOGUE[name]
     advice = _ADVICE.get(name) or suggestion(metric, CATALOGUE, _MAIN_NAMES)

@@ -242,10 +242,10 @@ class Survey(NamedTuple):
 
 
 @kernel
-def _tidy_and_survey(bits: Array) -> tuple[bool, int, int]:
+def _tidy_and_survey(numbers: Floats) -> tuple[bool, Any, Any]:
     # Magnitudes order like their bit patterns, and on integers this loop vectorises.
     infinity, quiet_nan, magnitude_bits = 0x7FF0 << 48, 0x7FF8 << 48, 2**63 - 1
-    missing, largest, smallest = 0, 0, infinity
+    bits, missing, largest, smallest = numbers.view(np.int64), 0, 0, infinity
     for index in range(len(bits)):
         magnitude = bits[index] & magnitude_bits
         is_nan = magnitude > infinity
@@ -253,13 +253,28 @@ def _tidy_and_survey(bits: Array) -> tuple[bool, int, int]:
         missing |= is_nan
         largest = max(largest, 0 if is_nan else magnitude)
         smallest = min(smallest, magnitude if magnitude else infinity)
-    return missing != 0, largest, smallest
+    return missing != 0, np.int64(largest).view(np.float64), np.int64(smallest).view(np.float64)
 
 
 def survey(numbers: Floats) -> Survey:
     """Scan the numbers. Zeros and NaNs get one bit pattern each, so equal rows are identical."""
-    has_missing, *bits = _tidy_and_survey(numbers.reshape(-1).view(np.int64))
-    return Survey(has_missing, *np.array(bits).view(np.float64).tolist())
+    return Survey(*_tidy_and_survey(numbers.reshape(-1)))
+
+
+def _surveyed_copy(stored: Array) -> tuple[Floats, Survey]:
+    if stored.size <= _CELLS_AT_ONCE and stored.itemsize <= 8:
+        numbers = stored.astype(np.float64, order="C")
+        return numbers, survey(numbers)
+    numbers = np.empty(stored.shape)
+
+    def copy(span: tuple[int, int]) -> Survey:
+        with np.errstate(over="ignore"):  # a long double may not fit
+            numbers[slice(*span)] = stored[slice(*span)]
+        return survey(numbers[slice(*span)])
+
+    pieces = spans(0, len(stored) or 1, 1 + _CELLS_AT_ONCE // (stored[:1].size or 1))
+    missing, largest, smallest = zip(*run_tasks(copy, pieces), strict=True)
+    return numbers, Survey(any(missing), max(largest), min(smallest))
 
 
 def checked_numbers(cells: Cells, missing_remedy: Message | None) -> tuple[Floats, Survey]:
@@ -270,18 +285,7 @@ def checked_numbers(cells: Cells, missing_remedy: Message | None) -> tuple[Float
     if available_of(needed) < needed:  # spares small jobs the cost of a message
         purpose = message("working_on_cells", "Working on {n_cells:,} cells", n_cells=stored.size)
         require_available(needed, purpose, FEWER_CELLS)
-    numbers = np.empty(stored.shape)
-
-    def copy(span: tuple[int, int]) -> Survey:
-        with np.errstate(over="ignore"):
-            numbers[slice(*span)] = stored[slice(*span)]
-        return survey(numbers[slice(*span)])
-
-    length = 1 + _CELLS_AT_ONCE // (stored[:1].size or 1)
-    missing, largest, smallest = zip(
-        *run_tasks(copy, spans(0, len(stored) or 1, length)), strict=True
-    )
-    found = Survey(any(missing), max(largest), min(smallest))
+    numbers, found = _surveyed_copy(stored)
     if found.largest == math.inf:
         raise InputError(
             "infinite_cell",

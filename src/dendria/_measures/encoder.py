@@ -149,13 +149,13 @@ class Encoder:
         """Dense cells as checked numbers, after scaling and the measure's own fitted step."""
         cells.refuse_categories(measure.name if measure else _FUNCTION, _CATEGORY_REMEDY)
         rows, found = checked_numbers(cells, self._missing_remedy(measure))
-        known = slice(len(rows) - len(reference.ids), None)  # the reference rows come last
-        with np.errstate(over="ignore", invalid="ignore"):
-            if self.scale is not None:
-                rows = Scaling.fit(rows[known], self.scale, cells.names)(rows)
-            if measure and measure.fit:
-                rows = measure.fit(rows[known], cells.names)(rows)
         if self.scale is not None or (measure and measure.fit):
+            known = slice(len(rows) - len(reference.ids), None)  # the reference rows come last
+            with np.errstate(over="ignore", invalid="ignore"):
+                if self.scale is not None:
+                    rows = Scaling.fit(rows[known], self.scale, cells.names)(rows)
+                if measure and measure.fit:
+                    rows = measure.fit(rows[known], cells.names)(rows)
             found = survey(rows)
             if found.largest > LARGEST_CELL:
                 raise InputError(

@@ -139,6 +139,12 @@ class Comparison:
         """The part that kernels need."""
         return Comparer(self.block.address, address_of(self.constants))
 
+    def with_block(self, block: Any) -> Self:
+        """Another block function for the same rows. `dataclasses.replace` takes far longer."""
+        changed = object.__new__(type(self))
+        vars(changed).update(vars(self), block=block)
+        return changed
+
     def within(
         self, block: Any, arrays: Sequence[Array], numbers: Sequence[Any], **changes: Any
     ) -> Self:

@@ -73,7 +73,7 @@ class Space:
     def take(self, members: Ints) -> Self:
         """The listed rows, in that order."""
         if len(members) * self.rows.shape[1] <= CELLS_PER_COPY:
-            return type(self)(np.take(self.rows, members, axis=0), self.comparison)
+            return type(self)(self.rows.take(members, axis=0), self.comparison)
         rows = np.empty((len(members), self.rows.shape[1]))
         parts = [slice(*span) for span in spans(0, len(rows), 1 + CELLS_PER_COPY // rows.shape[1])]
         # In the default mode, NumPy would write to a buffer first.

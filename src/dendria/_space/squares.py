@@ -91,5 +91,5 @@ def squared(space: Space) -> tuple[Space, float]:
         shift = shift if comparison.extreme else 0
         rows = np.ldexp(rows, shift) if shift else rows
         block = block_function(squared_euclidean, False, head_start_for_squares(rows.shape[1]))
-        comparison = dataclasses.replace(comparison, block=block)
+        comparison = comparison.with_block(block)
     return Space(rows, comparison), 2.0**-shift

@@ -30,6 +30,8 @@ from dendria._table.texts import Texts
 from dendria._text.display import excerpt, html_of, summary_of
 from dendria._types import Array, Data, Ids
 
+_NUMERIC: tuple[Kind] = ("numeric",)
+
 
 class Table:
     """Rows with names, in columns of known kinds.
@@ -82,6 +84,8 @@ class Table:
            [4. , 1. , 0. ]])
     """
 
+    names: tuple[Hashable, ...]
+    kinds: tuple[Kind, ...]
     has_names = False
     holds_distances = False
     notes: tuple[str, ...] = ()
@@ -110,7 +114,7 @@ class Table:
             self.lines = data.lines
         elif not types and (plain := plain_frame(data)) is not None:
             self.values, self.names, self.ids = _read_only(plain.values), plain.names, plain.ids
-            self.has_names = are_names(plain.names)
+            self.has_names, self.kinds = are_names(plain.names), _NUMERIC * len(plain.names)
         elif (source := sheet_of_frame(data)) is not None:
             self._read(source, types)
         else:
@@ -120,6 +124,8 @@ class Table:
                 self._read(sheet_of_matrix(matrix), types)
             else:
                 self.values, self.ids = _read_only(matrix), range(len(matrix))
+                kind: Kind = "symmetric_binary" if matrix.dtype.kind == "b" else "numeric"
+                self.names, self.kinds = tuple(range(matrix.shape[1])), (kind,) * matrix.shape[1]
         if ids is not None:
             self.ids = _checked_ids(ids, len(self))
         if self.lines is not None and self.ids != range(len(self)):
@@ -152,19 +158,7 @@ class Table:
         assert self._pairs is not None  # every other table is given its values
         return _read_only(square_of(self._pairs))
 
-    # A table of an array works these out on first use, so that wrapping one costs nothing.
-
-    @cached_property
-    def names(self) -> tuple[Hashable, ...]:
-        """The name of each measured column."""
-        return tuple(range(self.values.shape[1]))
-
-    @cached_property
-    def kinds(self) -> tuple[Kind, ...]:
-        """The kind of each measured column."""
-        kind: Kind = "symmetric_binary" if self.values.dtype.kind == "b" else "numeric"
-        return (kind,) * int(self.values.shape[1])
-
+    # A table of an array works these out on first use, so that wrapping one costs little.
     @cached_property
     def columns(self) -> tuple[Column, ...]:
         """The measured columns, each with its name, kind and levels."""

@@ -5,6 +5,7 @@ The algorithms, the help, the manual, `explain`, `assign` and the report all rea
 """
 
 import dataclasses
+import functools
 import numbers
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -438,6 +439,7 @@ def joins_nearest_rows(linkage: Linkage) -> bool:
     return entry_of(linkage).reach == "nearest"
 
 
+@functools.lru_cache
 def _loosely(name: str) -> str:
     """A name without its letter case, its kind of separator, or a last 法 ("method")."""
     return "_".join(name.lower().replace("-", " ").split()).removesuffix("法").removesuffix("_")
@@ -445,7 +447,7 @@ def _loosely(name: str) -> str:
 
 def checked_linkage(given: object) -> Linkage:
     """A linkage as a tree records it, from any of its names."""
-    if isinstance(given, Flexible | Genie):
+    if isinstance(given, (Flexible, Genie)):
         return given
     if (name := _loosely(str(given))) in LINKAGES:
         return name

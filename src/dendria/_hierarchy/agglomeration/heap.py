@@ -17,12 +17,13 @@ import numpy as np
 from dendria._hierarchy.agglomeration.store import HeapManager, HeapStore
 from dendria._hierarchy.merges import NONE, Merges
 from dendria._jit import compiled_methods, inline, kernel
-from dendria._jit.memory import unsigned
+from dendria._jit.memory import stack_array, unsigned
 from dendria._runtime.progress import MERGING, stage
 from dendria._space.ties import TIE_RTOL, names_in, pair_key
 from dendria._types import Flags, Floats, Ints
 
-_HINTS = 24
+_HINTS = 48
+_FRONTIER = _HINTS + 2
 
 
 @compiled_methods
@@ -95,6 +96,26 @@ def _note_rival(heap: Heap, merges: Merges, last: int) -> None:
         merges.tied[last] |= heap.keys[0] >> 1 != pair_key(merges.kept[last], merges.absorbed[last])
 
 
+@inline
+def _hint_at_next(store: HeapStore, heap: Heap, length: int) -> None:
+    """Tell the store whom the lowest entries will need, in their order."""
+    frontier, n_open = stack_array(_FRONTIER, np.int64), 1
+    frontier[0] = 0
+    for _ in range(min(length, _HINTS)):
+        best = 0
+        for number in range(1, n_open):
+            best = number if heap.values[frontier[number]] < heap.values[frontier[best]] else best
+        place, n_open = frontier[best], n_open - 1
+        frontier[best] = frontier[n_open]
+        for child in range(2 * place + 1, min(2 * place + 3, length)):
+            frontier[n_open], n_open = child, n_open + 1
+        cluster, neighbour = _owner_and_neighbour(heap.keys[place])
+        if heap.own_keys[cluster] == heap.keys[place]:
+            store.expect(cluster)
+            if heap.changed_at[neighbour] <= heap.searched_at[cluster]:
+                store.expect(neighbour)
+
+
 @kernel
 def merge_from_top(
     store: HeapStore, heap: Heap, merges: Merges, length: int, n_merged: int
@@ -112,9 +133,7 @@ def merge_from_top(
         if not store.has_ready(cluster, neighbour if is_current else NONE) or (
             is_current and not store.has_ready(neighbour, cluster)
         ):
-            for waiting in heap.keys[: min(length, _HINTS)]:
-                for due in _owner_and_neighbour(waiting):
-                    store.expect(due)
+            _hint_at_next(store, heap, length)
             break
         if is_current:
             has_rival = heap.tied[neighbour] and _are_tied(heap.own_values[neighbour], value)

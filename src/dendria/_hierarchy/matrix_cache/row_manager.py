@@ -161,13 +161,15 @@ class RowCacheManager:
         drop_rows(cache, clusters)
         if len(self.lenders) or cache.history.membership.sizes[clusters].max() > 1:
             self.targets = None
-        # A merge needs about one new row. Far more means that guesses are dropped unused.
-        rows_per_merge = self.n_filled / (1 + self.judged_at - state.n_alive)
-        fewest, most = batch_limits(len(cache.holders), len(cache.rows))
+        # A merge needs about one new row, or three from a heap. Far more means that guesses are
+        # dropped unused.
+        needed = (1 + self.judged_at - state.n_alive) * (1 if cache.rule.is_reducible() else 3)
+        excess = self.n_filled / needed
+        fewest, most = batch_limits(cache.rule, len(cache.holders), len(cache.rows))
         size = state.batch_size
-        if rows_per_merge > 3:
+        if excess > 3:
             size //= 4
-        elif rows_per_merge < 1.5:
+        elif excess < 1.5:
             size *= 2
         state.batch_size = min(max(size, fewest), most)
         self.judged_at, self.n_filled = int(state.n_alive), 0

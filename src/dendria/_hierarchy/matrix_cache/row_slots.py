@@ -40,9 +40,10 @@ def _enough_slots(n_clusters: int) -> int:
     return min(n_clusters, n_clusters // 2 + 2)
 
 
-def batch_limits(n_slots: int, n_rows: int) -> tuple[int, int]:
+def batch_limits(rule: Rule, n_slots: int, n_rows: int) -> tuple[int, int]:
     """The fewest and the most matrix rows to compute at once. A few cost little more than one."""
-    most = max(1, min(BATCH, n_slots // 8))
+    # A heap knows which clusters are due, and seldom comes back to one. A chain can only guess.
+    most = max(1, min(BATCH, n_slots // (8 if rule.is_reducible() else 2)))
     return min(most, LANES if n_slots >= _enough_slots(n_rows) else 1), most
 
 
@@ -109,7 +110,7 @@ def empty_cache(space: Space, rule: Rule, weights: Floats, first: Merges | None)
             n_alive=n_clusters,
             newest=clusters[0],
             n_free=n_slots,
-            batch_size=batch_limits(n_slots, n_clusters)[1],
+            batch_size=batch_limits(rule, n_slots, n_clusters)[1],
         ),
     )
 
