@@ -1,6 +1,7 @@
 """Reading a table from a file."""
 
 import contextlib
+import dataclasses
 import gc
 from collections.abc import Collection, Hashable, Iterator, Sequence
 from typing import Any
@@ -131,7 +132,7 @@ def read_table(
     strict
         If False, a few words in a column of numbers are read as missing cells, with a note.
     verbatim
-        Has no effect: a table always keeps its workbook, and so its number formats.
+        Keep a workbook itself, whose number formats `write_clusters` and the profiles then use.
 
     Raises
     ------
@@ -205,6 +206,7 @@ def read_table(
     if source is None:
         if content.startswith(WORKBOOK_STARTS):
             grid = workbook_grid(content, sheet, notes)
+            grid = grid if verbatim else dataclasses.replace(grid, worksheet=None)
         else:
             grid = text_grid(content, encoding, separator, header_row or None, notes)
         source = _read_grid(grid, header_row, stated, distances, notes)

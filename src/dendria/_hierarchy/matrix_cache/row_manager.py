@@ -144,9 +144,10 @@ class RowCacheManager:
         cache, state = self.cache, self.cache.state
         if state.wanted == NONE:  # it has not started, and on few rows it never comes back
             return cache
-        if n_requested := state.n_requested:
+        if state.n_requested:
             guide = state.guide
-            if n_requested < state.batch_size and guide != NONE and cache.slot_of[guide] != NONE:
+            has_guide = guide != NONE and cache.slot_of[guide] != NONE
+            if has_guide and state.n_requested < state.batch_size:
                 _request_neighbours(cache, guide)
             self._fill(cache.requests[: state.n_requested])
         state.n_requested = state.work = 0
