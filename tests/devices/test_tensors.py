@@ -53,9 +53,9 @@ def searched_on(monkeypatch):
     """The device of each search for neighbours. Tensors on the CPU count as lying on a card."""
     devices, screen_for = [], dispatch._screen_for
 
-    def spy(rounded, device):
+    def spy(rounded, device, in_float32):
         devices.append(device and device.name)
-        return screen_for(rounded, device)
+        return screen_for(rounded, device, in_float32)
 
     monkeypatch.setattr(dispatch, "_screen_for", spy)
     monkeypatch.setattr("dendria._runtime.devices._CARDS", ("cuda", "mps", "cpu"))

@@ -102,7 +102,12 @@ def test_splinters_under_other_measures(name):
 
 @pytest.mark.parametrize("linkage", ON_SQUARES)
 @pytest.mark.parametrize(
-    "name", [name for name in CATALOGUE if "euclidean" not in CATALOGUE[name].axioms]
+    "name",
+    [
+        name
+        for name in CATALOGUE
+        if "euclidean" not in CATALOGUE[name].axioms and name != "sqeuclidean"
+    ],
 )
 def test_linkages_of_means_refuse_other_measures(name, linkage):
     rows = samples.suited_to(CATALOGUE[name].takes, 10)

@@ -50,8 +50,7 @@ def test_looking_up_stored_distances(pairs):
 def test_writing_cophenetic_distances(pairs):
     # In a chain, row j joins all earlier rows at height j.
     heights, places = np.arange(1.0, N_ROWS), np.arange(N_ROWS)
-    span = (int(LAST[0]), N_ROWS)
-    walks._write_cophenetic(heights, places, places[:-1].copy(), span, places.copy(), pairs)
+    walks._write_cophenetic(heights, places, places[:-1].copy(), LAST, places.copy(), pairs)
     assert_array_equal(pairs[-len(ENDING) :], LAST[np.triu_indices(N_LAST, 1)[1]])
 
 

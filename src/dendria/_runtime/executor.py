@@ -4,8 +4,7 @@ from collections.abc import Callable, Generator, Sequence
 from typing import Any, TypeVar
 
 from dendria._runtime.jobs import Executor
-from dendria._runtime.progress import COMPARING
-from dendria._runtime.resources import current_cluster
+from dendria._runtime.resources import current_cluster, run_tasks
 
 _Part = TypeVar("_Part")
 _Result = TypeVar("_Result")
@@ -33,21 +32,23 @@ class _ThisProcess(Executor):
     ) -> Generator[_Result, None, None]:
         yield from map(setup(subject), parts)
 
-    def blocks_per_part(self, n_blocks: int, wave: int | None) -> int:
-        return wave or max(n_blocks, 1)
-
-    def run(
+    def run_blocks(
         self,
         subject: Any,
         setup: Callable[[Any], Callable[[_Part], _Result]],
-        parts: Sequence[_Part],
-        collect: Callable[[_Part, _Result], None],
-        description: str = COMPARING,
+        blocks: Sequence[_Part],
+        collect: Callable[[_Result], None],
+        description: str,
+        wave: int | None,
     ) -> None:
-        if len(parts) == 1:  # then it reports its own progress
-            collect(parts[0], setup(subject)(parts[0]))
-        else:
-            super().run(subject, setup, parts, collect, description)
+        if wave is not None:
+            super().run_blocks(subject, setup, blocks, collect, description, wave)
+            return
+        for result in run_tasks(setup(subject), blocks):  # which reports its own progress
+            collect(result)
+
+    def blocks_per_part(self, n_blocks: int, wave: int | None) -> int:
+        return wave or n_blocks
 
 
 THIS_PROCESS = _ThisProcess()

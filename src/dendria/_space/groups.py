@@ -56,21 +56,21 @@ class _Summaries(NamedTuple):
     starts: Ints
     factor: float
     out: Floats
-    next_group: Ints
-    """Its one entry is the first group that the next tile to the right holds."""
+    first_group: Ints
+    """Its one entry is the first group that the present tile holds."""
 
     def take_tile(self, tile: Floats, top: int, left: int, stop: int) -> None:
         starts = self.starts
-        group = self.next_group[0] if left > 0 else 0
+        group = self.first_group[0] if left > 0 else 0
+        while starts[group + 1] <= left:
+            group += 1
+        self.first_group[0] = group
         while group < len(starts) - 1 and starts[group] < stop:
             first, last = max(starts[group], left) - left, min(starts[group + 1], stop) - left
             for line in range(len(tile)):
                 skip = self.own_places[top + line] - left
                 _summarise(tile[line], first, last, skip, self.factor, self.out[top + line, group])
-            if starts[group + 1] > stop:
-                break
             group += 1
-        self.next_group[0] = group
 
 
 @kernel
