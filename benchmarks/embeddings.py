@@ -25,6 +25,10 @@ JOBS = {
     "average-cosine/30000": {"linkage": "average", "metric": "cosine"},
     "single-cosine/30000": {"linkage": "single", "metric": "cosine"},
     "genie-cosine/30000": {"linkage": "genie", "metric": "cosine"},
+    "complete-cosine/30000": {"linkage": "complete", "metric": "cosine"},
+    "average/30000": {"linkage": "average"},
+    "diana-cosine/30000": {"metric": "cosine"},
+    "centroid/30000": {"linkage": "centroid"},
 }
 
 
@@ -54,10 +58,11 @@ def main():
     print(f"BLAS kernels: {blas}; integer kernels: {[i.feature for i in available_instructions()]}")
     for job in given.jobs or JOBS:
         rows = np.array(embeddings[: int(job.partition("/")[2])], np.float32)
+        build = dn.diana if job.startswith("diana") else dn.agnes
         with dn.resources(progress=False):
-            dn.agnes(rows[:10_000], **JOBS[job])  # compiles
+            build(rows[: len(rows) // 3], **JOBS[job])  # compiles
             runs = [
-                (seconds_of(dn.agnes, rows, **JOBS[job]), seconds_of(multiply, rows))
+                (seconds_of(build, rows, **JOBS[job]), seconds_of(multiply, rows))
                 for _ in range(given.repeats)
             ]
         tree, product = map(statistics.median, zip(*runs, strict=True))

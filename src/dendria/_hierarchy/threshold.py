@@ -122,8 +122,9 @@ def _screened_groups(space: Space, reach: float) -> Ints:
     assert geometry is not None
     length = reach if geometry.rooted else math.sqrt(reach / geometry.factor)
     points, length = near_prefix(space.rows, length)
-    search = NeighbourSearch.of_rows(points)
-    lists, square = search.proofs.lists, length * length
+    square = length * length
+    search = NeighbourSearch.of_rows(points, horizon=math.nextafter(square, math.inf))
+    lists = search.proofs.lists
     search.refine(np.flatnonzero(lists.radii <= square))
     rows, entries = np.nonzero(lists.bounds <= square)
     links = ordered_links(np.column_stack([rows, lists.candidates[rows, entries]]))

@@ -244,9 +244,10 @@ def aligned_empty(*shape: int) -> Floats:
     return buffer[skip : skip + size].reshape(shape)
 
 
-def make_panels(rows: Floats, members: Array) -> Floats:
-    """The listed rows as new panels."""
-    panels = aligned_empty(panels_for(len(members)), rows.shape[1], LANES)
+def make_panels(rows: Floats, members: Array, panels: Floats | None = None) -> Floats:
+    """The listed rows as panels, which are new unless some are given."""
+    if panels is None:
+        panels = aligned_empty(panels_for(len(members)), rows.shape[1], LANES)
     if panels.size <= CELLS_PER_COPY:
         fill_panels(rows, members, panels)
         return panels

@@ -51,7 +51,7 @@ _STORAGE_REMEDY = message(
     "Or write them to a file with --out distances.npy.",
 )
 _WRITING_COST = 8
-_COLUMNS_PER_MOVE = 48
+_COLUMNS_PER_MOVE, _ROWS_PER_MOVE = 48, 2048
 _TALL_STRIPE = 4 * TILE_ROWS
 
 
@@ -86,8 +86,14 @@ class Space:
         if rows.size <= CELLS_PER_COPY or width < 2 * _COLUMNS_PER_MOVE:
             return self.take(members)
 
-        for start, stop in spans(0, width, _COLUMNS_PER_MOVE):
-            rows[: len(members), start:stop] = rows[members, start:stop]
+        parts = [slice(*span) for span in spans(0, len(members), _ROWS_PER_MOVE)]
+
+        def move(columns: Floats) -> None:
+            moved = run_tasks(lambda part: columns[members[part]], parts)
+            run_tasks(lambda at: np.copyto(columns[parts[at]], moved[at]), range(len(parts)))
+
+        for span in spans(0, width, _COLUMNS_PER_MOVE):
+            move(rows[:, slice(*span)])
         return type(self)(rows[: len(members)], self.comparison)
 
     def new_panels(self) -> Floats:

@@ -17,7 +17,7 @@ from dendria._jit.memory import load, store, unsigned
 from dendria._measures.blocks import aligned_empty
 from dendria._space.neighbours.centroids import linkage_value
 from dendria._space.tiles import TILE_COLUMNS
-from dendria._tree.linkages import WARD, Rule
+from dendria._tree.linkages import COMPLETE, WARD, Rule
 from dendria._types import Floats, Ints
 
 NEVER = 2**62
@@ -195,8 +195,9 @@ def _merged(rule: Rule, front: Lanes, back: Lanes, terms: Floats, weights: Lanes
 def _merge_top(replay: Replay, top: int, block: int) -> None:
     row = replay.first_rows[top]
     time, terms = replay.history.joined_at[row], replay.history.terms[row]
-    replay.advance(top - 1, terms[_FRONT_WEIGHT], block, time)
-    replay.advance(top, terms[_BACK_WEIGHT], block, time)
+    if replay.rule.kind != COMPLETE:  # a maximum is the same in any order
+        replay.advance(top - 1, terms[_FRONT_WEIGHT], block, time)
+        replay.advance(top, terms[_BACK_WEIGHT], block, time)
     front, back, weights = replay.values[top - 1], replay.values[top], replay.target_weights[top]
     for at in range(0, block_extent(replay.targets, block)[1], LANES):
         merged = _merged(replay.rule, load(front, at), load(back, at), terms, load(weights, at))

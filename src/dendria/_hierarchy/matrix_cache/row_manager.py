@@ -39,7 +39,7 @@ from dendria._hierarchy.merges import NONE, Merges
 from dendria._jit import kernel, subroutine
 from dendria._jit.lanes import LANES, first_lane, true_lanes
 from dendria._jit.memory import load, stack_array
-from dendria._measures.blocks import aligned_empty, compare, fill_panels, panels_for
+from dendria._measures.blocks import aligned_empty, compare, make_panels, panels_for
 from dendria._runtime.resources import run_tasks, spans, thread_count
 from dendria._space.space import Space
 from dendria._space.tiles import TASK_COST, TILE_ROWS, Neighbours
@@ -194,7 +194,7 @@ class RowCacheManager:
             self.targets = targets_of(
                 cache.history, np.flatnonzero((sizes > 0) & ~(lends | is_listed))
             )
-            fill_panels(self.space.rows, self.targets.rows, cache.panels)
+            make_panels(self.space.rows, self.targets.rows, cache.panels)
             self.packed_at, self.n_filled_since_packing = n_alive, 0
         return self.targets
 

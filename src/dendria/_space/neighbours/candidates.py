@@ -14,7 +14,7 @@ LIST_LENGTH = 2 * LANES
 
 @compiled_methods
 class CandidateLists(NamedTuple):
-    """Candidates with lower bounds on their linkage values. An unused entry's bound is infinite.
+    """Candidates with lower bounds on their linkage values. An unused entry's is the horizon.
 
     No cluster that is off a list has a value below the list's radius. While a list is being filled,
     its radius is the worst bound on it, and what it ends up holding does not depend on the order of
@@ -31,11 +31,10 @@ class CandidateLists(NamedTuple):
         shape = (n_clusters, LIST_LENGTH)
         return cls(np.empty(shape, np.int32), np.empty(shape), np.empty(n_clusters))
 
-    def reset(self, clusters: Ints) -> None:
-        """Empty some lists before a search."""
+    def reset(self, clusters: Ints, horizon: float = np.inf) -> None:
+        """Empty some lists before a search, which is to offer them nothing from the horizon on."""
         self.candidates[clusters] = -1
-        self.bounds[clusters] = np.inf
-        self.radii[clusters] = np.inf
+        self.bounds[clusters] = self.radii[clusters] = horizon
 
     def bounds_of(self, cluster: int) -> Lanes:
         """All bounds of a cluster's list."""

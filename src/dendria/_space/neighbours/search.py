@@ -166,13 +166,18 @@ def _count_useful(lists: CandidateLists, centroids: Centroids, clusters: Ints) -
 class NeighbourSearch:
     """The Python side of the lists: it fills and renews them, and measures on all threads."""
 
-    def __init__(self, centroids: Centroids, *, may_fold: bool = False) -> None:
-        """Folding helps only searches within a group. See `origins`."""
+    def __init__(
+        self, centroids: Centroids, *, may_fold: bool = False, horizon: float = math.inf
+    ) -> None:
+        """Folding, as in `origins`, helps only searches within a group.
+
+        Lists that end at a finite horizon are quicker to fill, but serve only to read their bounds.
+        """
         n_rows, self.width = centroids.lines.shape
         self.centroids, rows, everyone = centroids, centroids.lines, np.arange(n_rows)
         lists = CandidateLists.empty(n_rows)
         self.proofs = Proofs(lists, np.empty_like(lists.candidates), np.empty(n_rows, np.int64))
-        self.in_float32, self.n_screened = False, 0
+        self.in_float32, self.n_screened, self.horizon = False, 0, math.inf
         self._round(everyone, common_origin(rows, everyone))
         is_fine = self._passes_trial()
         if not is_fine and may_fold and (origins := folding_origins(rows)) is not None:
@@ -180,12 +185,13 @@ class NeighbourSearch:
             is_fine = self._passes_trial()
         if not is_fine:
             self._give_up_short_codes()
+        self.horizon = horizon
         self.screen()
 
     @classmethod
-    def of_rows(cls, rows: Floats) -> Self:
+    def of_rows(cls, rows: Floats, horizon: float = math.inf) -> Self:
         """The search among rows that stay as they are, by their squared distances."""
-        return cls(Centroids.of_rows(CentroidRule(), rows, np.ones(len(rows))))
+        return cls(Centroids.of_rows(CentroidRule(), rows, np.ones(len(rows))), horizon=horizon)
 
     def note_merges(self, kept: Ints, absorbed: Ints) -> None:
         """Take in the merges that were made in the centroids since the last screening."""
@@ -260,6 +266,6 @@ class NeighbourSearch:
             fill_lists(self.rounded, Query(places, groups, in_float32), self.proofs.lists)
 
     def _empty(self, clusters: Ints) -> None:
-        self.proofs.lists.reset(clusters)
+        self.proofs.lists.reset(clusters, self.horizon)
         self.proofs.measured[clusters] = UNMEASURED
         self.proofs.last_names[clusters] = -1
