@@ -7,8 +7,11 @@ patterns, arranged to order like the numbers that they stand for, so packed bits
 import numpy as np
 
 from dendria._jit import inline, kernel
+from dendria._jit.lanes import first_lane
+from dendria._jit.memory import signed, unsigned
 from dendria._types import Flags, Floats, Ints
 
+_MOST_KEY_COLUMNS = 16  # each takes two passes over the rows
 _GOLDEN_RATIO = 0x9E3779B97F4A7C15  # its fraction, in 64 bits
 
 
@@ -17,11 +20,36 @@ def _ascending(bits: int) -> int:
     return bits ^ ((bits >> 63) & (2**63 - 1))
 
 
+@inline
+def _varying_bits(cells: Ints, column: int) -> tuple[int, int, int]:
+    """A column's least cell, and the lowest and the highest bit in which others rise above it."""
+    least = greatest = _ascending(cells[0, column])
+    differing = 0
+    for row in range(len(cells)):
+        cell = _ascending(cells[row, column])
+        differing |= cell ^ least
+        least, greatest = min(least, cell), max(greatest, cell)
+    span, top = unsigned(greatest - least), 0
+    while span:
+        span, top = span >> unsigned(1), top + 1
+    return least, first_lane(differing) if differing else 0, top
+
+
 @kernel
 def _pack_keys(cells: Ints, number_bits: int, keys: Ints) -> None:
-    """Join the leading bits of each row's first cell with the row's number."""
+    """Join the leading bits of each row with its number. Few levels leave room for more columns."""
+    free = 63
     for row in range(len(cells)):
-        keys[row] = (_ascending(cells[row, 0]) >> number_bits << number_bits) | row
+        keys[row] = row
+    for column in range(min(cells.shape[1], _MOST_KEY_COLUMNS)):
+        least, bottom, top = _varying_bits(cells, column)
+        n_bits = min(top - bottom, free - number_bits)
+        free -= n_bits
+        for row in range(len(cells)):
+            rise = unsigned(_ascending(cells[row, column]) - least)
+            keys[row] |= signed(rise >> unsigned(top - n_bits)) << free
+        if free == number_bits:
+            break
 
 
 @inline

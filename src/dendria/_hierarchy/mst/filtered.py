@@ -88,6 +88,8 @@ class _EdgeFilter(NamedTuple):
             row = self.batch[top + line]
             latest = max(tree.between(row, others[left]), tree.between(row, others[stop - 1]))
             limit = tree.lengths[latest]
+            if pair_key(row, 0) >= tree.keys[latest]:  # then no tie of this row comes earlier
+                limit = np.nextafter(limit, -math.inf)
             for step in range(left, stop, _STEP):
                 least = spread(math.inf)
                 for at in range(step, step + _STEP, LANES):  # what lies past `stop` does no harm
@@ -98,9 +100,8 @@ class _EdgeFilter(NamedTuple):
                 for at in range(0, _STEP, LANES):
                     distances = load(tile, (line, step + at - left))
                     is_earlier = pair_keys(load(others, step + at), row) < tree.keys[latest]
-                    found |= (
-                        true_lanes((distances < limit) | ((distances == limit) & is_earlier)) << at
-                    )
+                    is_first = (distances < tree.lengths[latest]) | is_earlier
+                    found |= true_lanes((distances <= limit) & is_first) << at
                 while found:
                     place = step + first_lane(found)
                     found &= found - 1

@@ -19,7 +19,7 @@ import numpy as np
 from dendria._hierarchy.merges import NONE, Merges
 from dendria._jit import inline, kernel, subroutine
 from dendria._jit.lanes import LANES, Lanes, first_lane, highest, maximum, true_lanes, where
-from dendria._jit.memory import load, positions_from, signed, spread, stack_array, store
+from dendria._jit.memory import copy_items, load, positions_from, signed, spread, stack_array, store
 from dendria._jit.state import State
 from dendria._measures.blocks import (
     Comparer,
@@ -141,7 +141,7 @@ def _differ(row: Floats, other: Floats) -> bool:
     return differs
 
 
-@subroutine
+@inline
 def _next_to_move(bench: Workbench) -> int:
     """The place of the row with the greatest gain, the lowest row among equals; or `NONE`."""
     state = bench.state
@@ -177,7 +177,7 @@ def _next_to_move(bench: Workbench) -> int:
     return chosen
 
 
-@subroutine
+@inline
 def _move(bench: Workbench, place: int) -> None:
     """Move a row to the splinter group, and update the sums of the remaining rows."""
     members, to_rest, to_splinter = bench.members, bench.to_rest, bench.to_splinter
@@ -199,9 +199,10 @@ def _move(bench: Workbench, place: int) -> None:
         if slot == NONE:
             panels = bench.panels[start // LANES : panels_for(stop)]
             compare(bench.comparer, bench.rows[mover : mover + 1], panels, found)
-        measured = found[0] if slot == NONE else bench.ahead[slot, start:]
+        else:
+            copy_items(bench.ahead[slot, start:stop], found[0])
         for at in range(start, stop, LANES):
-            distances = where(positions_from(at) < last, load(measured, at - start), 0.0)
+            distances = where(positions_from(at) < last, load(found, (0, at - start)), 0.0)
             store(to_rest, at, load(to_rest, at) - distances)
             store(to_splinter, at, load(to_splinter, at) + distances)
             farthest = maximum(farthest, distances)
