@@ -80,7 +80,7 @@ def traffic(client, n):
 def seconds_per_block(n):
     rows = datasets.blobs(n, LARGE_COLUMNS)
     with dn.resources(threads=1, progress=False):
-        seconds = min(timed(search.NeighbourSearch.of_rows, rows)[0] for _ in range(2))
+        seconds = min(timed(search.NeighbourSearch.of_rows(rows).screen)[0] for _ in range(2))
     return seconds / (n * n / 2 / BLOCK_PAIRS)
 
 

@@ -30,6 +30,7 @@ TARGET = 1.3
 FITTED = {"rows": (700, 2000, 6000, 18000), "columns": (3, 7, 14, 32, 96, 384)}
 CHECKED = {"rows": (1200, 4000, 12000, 24000), "columns": (5, 10, 22, 56, 200)}
 JOBS = ("single", "ward", "centroid", "average")
+SCREENS = (Route.SCREENED, Route.RECIPROCAL_NN, Route.HEAD_START)
 HOPELESS = 3  # times the best; such a route is left out of the next size, unless it is catching up
 
 
@@ -72,7 +73,7 @@ def cases_of(name, make, linkage, sizes):
             if lag > max(HOPELESS, lags.get(route, np.inf) / 1.3):
                 left_out.add(route)
             lags[route] = lag
-        terms = Terms.of(n_rows, space.comparison.cost, leaves_per_search(space.rows))
+        terms = Terms.of(space, leaves_per_search(space.rows))
         choosing = seconds_of(choose_route, space, rule)
         yield Case(f"{linkage}/{name}/{n_rows}", family, terms, n_rows, seconds, chosen, choosing)
 
@@ -101,6 +102,8 @@ def fitted(cases, family, route):
     for case in cases:
         if case.family == family and route in case.seconds:
             terms = case.terms if is_tree else case.terms._replace(searched_cells=0)
+            if route not in SCREENS:
+                terms = terms._replace(cells_without_bytes=0)
             lines.append(np.array(terms) / (case.seconds[route] * 1e9 / case.n_rows))
             weights.append((min(case.seconds.values()) / case.seconds[route]) ** 0.5)
     lines, weights = np.array(lines), np.array(weights)
@@ -126,7 +129,9 @@ def main():
     for family, routes in MODELS.items() if given.fit else ():
         print(f'"{family}": {{')
         for route in routes:
-            weights = ", ".join(f"{weight:.2g}" for weight in fitted(cases, family, route))
+            weights = ", ".join(
+                f"{float(f'{weight:.2g}'):g}" for weight in fitted(cases, family, route)
+            )
             print(f"    {route}: Terms({weights}),")
         print("},")
 

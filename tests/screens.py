@@ -42,6 +42,7 @@ def assert_lists_are_safe(device, rows, rule, groups=None):
     kept, absorbed = np.arange(1, 80, 2), np.arange(0, 80, 2)
     with dn.resources(device=device):
         search = NeighbourSearch(centroids, may_fold=True)
+        search.screen()
         for pair in zip(kept, absorbed, strict=True):
             centroids.join(*pair)
         search.note_merges(kept, absorbed)

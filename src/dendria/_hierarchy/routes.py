@@ -35,7 +35,7 @@ MOST_SMALL_ROWS = 512
 
 _SMALL_JOB = 5000  # rows; another route would take seconds to compile, and save milliseconds
 _MOST_SMALL_WORK = 2**27  # columns of pairs; beyond it, threads pay
-_MOST_TREE_COLUMNS = 64
+_MOST_TREE_COLUMNS = 128
 _MOST_CENTRE_COLUMNS = 1024  # their other route is the slowest, so even a wide tree may beat it
 _LEAST_SAVING = 1500  # nanoseconds a row; for less, a k-d tree is not worth building to try
 _SCREENS: dict[Family | None, Route] = {"single": Route.SCREENED, "centroids": Route.RECIPROCAL_NN}
@@ -56,7 +56,7 @@ def choose_route(space: Space, rule: Rule) -> Route:
     n_rows, cost = len(space), space.comparison.cost
     if n_rows <= MOST_SMALL_ROWS and n_rows**2 * cost <= _MOST_SMALL_WORK:
         return Route.SMALL
-    family, terms = family_of(space, rule), Terms.of(n_rows, cost)
+    family, terms = family_of(space, rule), Terms.of(space)
     on_device = family in _SCREENS and n_rows > MOST_SMALL_ROWS and current_device() is not None
     if space.comparison.serves_analyze and n_rows <= _SMALL_JOB and not on_device:
         return Route.PRIM if rule.kind == SINGLE else Route.ROW_CACHE

@@ -124,6 +124,7 @@ def _screened_groups(space: Space, reach: float) -> Ints:
     points, length = near_prefix(space.rows, length)
     square = length * length
     search = NeighbourSearch.of_rows(points, horizon=math.nextafter(square, math.inf))
+    search.screen()
     lists = search.proofs.lists
     search.refine(np.flatnonzero(lists.radii <= square))
     rows, entries = np.nonzero(lists.bounds <= square)

@@ -4,7 +4,8 @@ A union takes the place of its heavier part, and the boxes above both parts are 
 also knows the smallest size term in it, which bounds the linkage to everything inside. The tree is
 built anew as it empties.
 
-The centroids lie in panels here, not in the lines of `Centroids`: a search measures eight at once.
+The centroids lie in panels here, so that a search measures eight at once. With the lines of
+`Centroids`, trees of few columns take a third longer.
 """
 
 import math

@@ -61,11 +61,14 @@ class _SmallClusters(NamedTuple):
         return height
 
 
-def _proven_merges(space: Space, rule: Rule, weights: Floats) -> Merges:
+def _proven_merges(space: Space, rule: Rule, weights: Floats) -> Merges | None:
     geometry, n_rows = space.comparison.geometry, len(space)
     assert geometry is not None
     with resources(device="cpu"):  # other lists would prove other merges, and so change last digits
         search = NeighbourSearch.of_rows(space.rows)
+        if search.is_too_coarse:  # such rows lie in groups, which suit the row cache anyway
+            return None
+        search.screen()
     for squares in (search.proofs.lists.bounds, search.proofs.lists.radii):
         squares[:] = (
             geometry.factor * squares if rule.kind == COMPLETE else np.sqrt(squares.clip(0))

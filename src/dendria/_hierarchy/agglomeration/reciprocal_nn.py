@@ -62,6 +62,7 @@ def merge_in_rounds(rows: Floats, rule: Rule, weights: Floats) -> Merges:
     """All merges, each after those of its parts. The rows are overwritten by centroids."""
     centroids = Centroids.of_rows(rule.of_centroids(), rows, weights)
     search = NeighbourSearch(centroids, may_fold=True)
+    search.screen()
     merger = ListMerger(search, rule, centroids)
     chain, alive = merger.chain, np.arange(len(rows))
     starts, horizon = alive, math.inf

@@ -80,6 +80,9 @@ def spanning_tree_by_screening(rows: Floats) -> Merges | None:
     """The edges with their squared lengths, in order; None if the screen is too coarse."""
     n_rows = len(rows)
     search = NeighbourSearch.of_rows(rows)
+    if search.is_too_coarse:
+        return None
+    search.screen()
     edges, labels = Merges.empty(1), np.arange(n_rows)
     n_exact = 0
     with stage(JOINING, math.log(n_rows)) as report:

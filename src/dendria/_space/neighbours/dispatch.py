@@ -33,10 +33,14 @@ _FEWEST_BYTES = 2**20
 _screens: weakref.WeakKeyDictionary[RoundedCentroids, Screen] = weakref.WeakKeyDictionary()
 
 
+def suits_bytes(n_rows: int, width: int) -> bool:
+    """Whether the threads would screen such rows in 8 bits."""
+    is_large = width in _BYTE_WIDTHS and n_rows * width >= _FEWEST_BYTES
+    return is_large and bool(available_instructions())
+
+
 def _screen_of_threads(n_rows: int, width: int) -> BlockScreen:
-    if width in _BYTE_WIDTHS and n_rows * width >= _FEWEST_BYTES and available_instructions():
-        return ByteScreen(available_instructions()[0])
-    return FloatScreen()
+    return ByteScreen(available_instructions()[0]) if suits_bytes(n_rows, width) else FloatScreen()
 
 
 def _screen_for(rounded: RoundedCentroids, device: Device | None, in_float32: bool) -> Screen:

@@ -164,7 +164,10 @@ def _count_useful(lists: CandidateLists, centroids: Centroids, clusters: Ints) -
 
 
 class NeighbourSearch:
-    """The Python side of the lists: it fills and renews them, and measures on all threads."""
+    """The Python side of the lists: it fills and renews them, and measures on all threads.
+
+    They are empty until the first `screen`.
+    """
 
     def __init__(
         self, centroids: Centroids, *, may_fold: bool = False, horizon: float = math.inf
@@ -186,7 +189,8 @@ class NeighbourSearch:
         if not is_fine:
             self._give_up_short_codes()
         self.horizon = horizon
-        self.screen()
+        self.is_too_coarse = not is_fine and current_device() is None
+        """Whether the quickest screen was tried and found wanting, as for tight groups far apart."""
 
     @classmethod
     def of_rows(cls, rows: Floats, horizon: float = math.inf) -> Self:
