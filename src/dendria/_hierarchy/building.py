@@ -16,7 +16,7 @@ from dendria._hierarchy.agglomeration.linked import merge_along_links
 from dendria._hierarchy.agglomeration.links import links_of, ordered_links
 from dendria._hierarchy.merges import Merges, by_height, joined, linkage_matrix, renamed, up_to
 from dendria._hierarchy.mst.genie import genie_merges
-from dendria._hierarchy.routes import find_merges, fits_one_kernel
+from dendria._hierarchy.routes import find_merges, fits_one_kernel, stored_if_quicker
 from dendria._hierarchy.small import small_tree
 from dendria._hierarchy.splinter.splitting import split_by_splinters
 from dendria._hierarchy.threshold import merges_up_to
@@ -127,6 +127,8 @@ def _linkage_of(source: Source, recipe: Recipe, links: Ints | None) -> tuple[Flo
     rule = entry_of(recipe.rule).rule
     if rule.needs_squares() and not source.space.comparison.euclidean:
         source = source._replace(space=_as_euclidean(source.space, recipe))
+    if source.space.comparison.is_sparse and recipe.max_height is None and links is None:
+        source = source._replace(space=stored_if_quicker(source.space, rule))
     if _is_plain(source, recipe) and fits_one_kernel(source.space, rule):
         found = small_tree(source.space, rule, source.order)
     else:

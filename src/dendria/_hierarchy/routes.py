@@ -27,6 +27,7 @@ from dendria._hierarchy.values import (
 from dendria._runtime.resources import current_device, memory_for
 from dendria._space.neighbours.kdtree import leaves_per_search
 from dendria._space.space import Space
+from dendria._space.stored import stored_space
 from dendria._tree.linkages import CENTRE, COMPLETE, MEAN, SINGLE, WITHIN, Rule
 from dendria._types import Floats
 
@@ -35,6 +36,7 @@ MOST_SMALL_ROWS = 512
 
 _SMALL_JOB = 5000  # rows; another route would take seconds to compile, and save milliseconds
 _MOST_SMALL_WORK = 2**27  # columns of pairs; beyond it, threads pay
+_STORED_SPARSE_ROWS = range(200, 4000)
 _MOST_TREE_COLUMNS = 128
 _MOST_CENTRE_COLUMNS = 1024  # their other route is the slowest, so even a wide tree may beat it
 _LEAST_SAVING = 1500  # nanoseconds a row; for less, a k-d tree is not worth building to try
@@ -84,6 +86,16 @@ def _tree_pays(space: Space, saving: float, model: Terms) -> bool:
     if saving < _LEAST_SAVING or space.comparison.extreme:
         return False
     return bool(leaves_per_search(space.rows) < affordable_leaves)
+
+
+def stored_if_quicker(space: Space, rule: Rule) -> Space:
+    """The distances of a modest number of sparse rows. They have the same bits as the rows give."""
+    comparison, needed = space.comparison, 8 * len(space) ** 2
+    if comparison.extreme or not comparison.zero_on_equal_rows or rule.kind == SINGLE:
+        return space
+    if len(space) not in _STORED_SPARSE_ROWS or memory_for(needed) < needed:
+        return space
+    return stored_space(space.condensed(), range(len(space)), comparison.euclidean)
 
 
 def fits_one_kernel(space: Space, rule: Rule) -> bool:

@@ -121,6 +121,8 @@ class Comparison:
     extreme: bool = False
     """Whether squares of the differences may overflow or underflow."""
     zero_on_equal_rows: bool = True
+    is_sparse: bool = False
+    """Whether the rows are, so that small blocks cost far more for each pair than large ones."""
     is_similarity: bool = False
     """Whether it gives similarities in place of distances."""
     undefined: str | None = None

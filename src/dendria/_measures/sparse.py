@@ -240,8 +240,13 @@ def _copy_distinct(source: _Rows, order: Ints, target: _Rows, ranks: Floats) -> 
 
 def _renumbered(columns: Array) -> Array:
     """The columns, counted among those in use if most are not, since kernels keep a list of all."""
-    if columns.max(initial=0) > len(columns) // 16:
+    n_columns = int(columns.max(initial=0)) + 1
+    if n_columns > 16 * len(columns):
         columns = np.unique(columns, return_inverse=True)[1]
+    elif n_columns > len(columns) // 16:
+        is_used = np.zeros(n_columns, bool)
+        is_used[columns] = True
+        columns = (np.cumsum(is_used, dtype=np.uint32) - 1)[columns]
     return columns.astype(np.uint32)
 
 
@@ -265,7 +270,9 @@ def encode_sparse(
 
     def layered(inner: Comparison, body: Any, cell_cost: float, *flags: bool) -> Comparison:
         cost = cell_cost * (1 + len(cells) / n_rows)
-        return inner.within(_block(body), arrays, sizes + flags, cost=cost, geometry=None)
+        return inner.within(
+            _block(body), arrays, sizes + flags, cost=cost, geometry=None, is_sparse=True
+        )
 
     comparison = layered(dense, _compare_sparse, 30)
     if (geometry := dense.geometry) and not dense.extreme:

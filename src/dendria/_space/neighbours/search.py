@@ -190,7 +190,7 @@ class NeighbourSearch:
             self._give_up_short_codes()
         self.horizon = horizon
         self.is_too_coarse = not is_fine and current_device() is None
-        """Whether the quickest screen was tried and found wanting, as for tight groups far apart."""
+        """Whether the quickest screen failed its trial, as it does on tight groups far apart."""
 
     @classmethod
     def of_rows(cls, rows: Floats, horizon: float = math.inf) -> Self:
