@@ -13,7 +13,7 @@ import time
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import nnls
+from scipy.optimize import least_squares, nnls
 
 import dendria as dn
 from dendria._distances.spaces import space_of
@@ -97,7 +97,7 @@ def all_cases(grid, embeddings):
 
 
 def fitted(cases, family, route):
-    """Least squares on relative errors. A case counts the less, the farther the route lags."""
+    """Least squares on the logarithms of the times. A case counts the less, the farther the route lags."""
     is_tree, lines, weights = route == list(MODELS[family])[-1], [], []
     for case in cases:
         if case.family == family and route in case.seconds:
@@ -108,7 +108,9 @@ def fitted(cases, family, route):
             weights.append((min(case.seconds.values()) / case.seconds[route]) ** 0.5)
     lines, weights = np.array(lines), np.array(weights)
     units = lines.max(axis=0) + 1e-300
-    return nnls(lines / units * weights[:, None], weights)[0] / units
+    start = nnls(lines / units * weights[:, None], weights)[0] + 1e-9
+    found = least_squares(lambda x: np.log(lines / units @ x) * weights, start, bounds=(0, np.inf))
+    return np.where((found.x > 0.01) & lines.any(axis=0), found.x / units, 0)
 
 
 def main():

@@ -3,6 +3,8 @@
 import enum
 from typing import Literal, NamedTuple, TypeAlias
 
+import numpy as np
+
 from dendria._space.neighbours.dispatch import suits_bytes
 from dendria._space.space import Space
 
@@ -28,6 +30,7 @@ Family: TypeAlias = Literal["single", "centroids", "centres", "pairs"]
 median; and those that need all pairs of rows."""
 
 _CACHED_ROWS = 8000
+_SAMPLE, _FEWEST_PROBED = 64, 2000
 
 
 class Terms(NamedTuple):
@@ -38,7 +41,10 @@ class Terms(NamedTuple):
     columns: float
     rows: float
     uncached_rows: float
+    loose_rows: float
+    """Those that a search wanders among, where the rows lie in no tight groups."""
     cells: float
+    loose_cells: float
     cells_without_bytes: float
     searched_cells: float
     """Those in the leaves that one search of a k-d tree opens."""
@@ -47,38 +53,61 @@ class Terms(NamedTuple):
     def of(cls, space: Space, n_leaves: float = 0) -> "Terms":
         """The terms of a job."""
         n_rows, cost = len(space), space.comparison.cost
-        uncached, cells = n_rows * min(n_rows / _CACHED_ROWS, 1), n_rows * cost
-        without_bytes = 0 if suits_bytes(*space.rows.shape) else cells
-        return cls(1, 1 / n_rows, cost, n_rows, uncached, cells, without_bytes, n_leaves * cost)
+        uncached = n_rows * min(n_rows / _CACHED_ROWS, 1)
+        loose = uncached * _looseness(space) if space.comparison.geometry else 0
+        return cls(
+            constant=1,
+            per_job=1 / n_rows,
+            columns=cost,
+            rows=n_rows,
+            uncached_rows=uncached,
+            loose_rows=loose,
+            cells=n_rows * cost,
+            loose_cells=loose * cost,
+            cells_without_bytes=0 if suits_bytes(*space.rows.shape) else n_rows * cost,
+            searched_cells=n_leaves * cost,
+        )
 
     def times(self, other: "Terms") -> float:
         """The weighted sum."""
         return sum(term * weight for term, weight in zip(self, other, strict=True))
 
 
+def _looseness(space: Space) -> float:
+    """Near 1 if a sample's rows are hardly nearer to their neighbours than to any other."""
+    if len(space) < _FEWEST_PROBED or space.comparison.extreme:
+        return 0.0
+    sample = space.rows[:: len(space) // _SAMPLE]
+    centred = sample - sample[len(sample) // 2]
+    norms = np.einsum("ij,ij->i", centred, centred)
+    squares = np.sort(norms[:, None] + norms - 2 * np.einsum("ik,jk->ij", centred, centred))
+    nearest, typical = np.sort(squares[:, [1, len(sample) // 2]], axis=0)[len(sample) // 2]
+    return float(max(nearest, 0) / typical) if typical > 0 else 0.0
+
+
 MODELS: dict[Family, dict[Route, Terms]] = {
     "single": {
-        Route.PRIM: Terms(0, 0, 1.5, 0, 0, 0.024, 0, 0),
-        Route.FILTERED: Terms(1.2e03, 7.5e05, 5.1, 0, 0.018, 0.0069, 0, 0),
-        Route.SCREENED: Terms(3.9e03, 0, 11, 0.11, 0, 0, 0, 0),
-        Route.BORUVKA: Terms(0, 4.1e04, 31, 0, 0, 0, 0, 1),
+        Route.PRIM: Terms(0, 0, 5.1, 0, 0, 0, 0.021, 0.022, 0, 0),
+        Route.FILTERED: Terms(1300, 580000, 6.7, 0.014, 0, 0, 0.0056, 0, 0, 0),
+        Route.SCREENED: Terms(3800, 0, 12, 0.063, 0, 0, 0.001, 0, 0.00023, 0),
+        Route.BORUVKA: Terms(0, 17000, 34, 0, 0, 0, 0, 0.011, 0, 1.1),
     },
     "centroids": {
-        Route.ROW_CACHE: Terms(4.2e02, 0, 20, 0.22, 2.4, 0.014, 0, 0),
-        Route.RECIPROCAL_NN: Terms(9e03, 0, 23, 0.11, 0, 0.0021, 0, 0),
-        Route.CENTROID_TREE: Terms(1.1e02, 7e04, 26, 0, 0, 0.00077, 0, 3.2),
+        Route.ROW_CACHE: Terms(480, 37000, 24, 0, 2.2, 7.3, 0.012, 0, 0, 0),
+        Route.RECIPROCAL_NN: Terms(7900, 0, 24, 0.09, 0.011, 0, 0.003, 0, 0, 0),
+        Route.CENTROID_TREE: Terms(130, 81000, 25, 0, 0, 0, 0, 0.032, 0, 3.1),
     },
     "centres": {
-        Route.ROW_CACHE: Terms(0, 2.1e04, 21, 1.2, 0.73, 0.01, 0, 0),
-        Route.CENTROID_TREE: Terms(2.4e02, 5.4e04, 36, 0, 0, 0.0013, 0, 2.8),
+        Route.ROW_CACHE: Terms(280, 0, 23, 0.73, 1.4, 1.7, 0.01, 0, 0, 0),
+        Route.CENTROID_TREE: Terms(210, 84000, 41, 0, 0, 0, 0, 0.046, 0, 2.4),
     },
     "pairs": {
-        Route.ROW_CACHE: Terms(1.6e02, 0, 13, 0.44, 0.2, 0.017, 0, 0),
-        Route.HEAD_START: Terms(6.8e03, 0, 51, 0.9, 0.54, 0.0069, 0, 0),
-        Route.TWO_STAGE: Terms(0, 8.5e04, 1.3e02, 0, 0, 0.01, 0, 12),
+        Route.ROW_CACHE: Terms(320, 0, 18, 0.18, 0.078, 6.1, 0.019, 0.0042, 0, 0),
+        Route.HEAD_START: Terms(7200, 0, 45, 0.49, 0.31, 1.7, 0.005, 0.0016, 0.0042, 0),
+        Route.TWO_STAGE: Terms(0, 13000, 140, 0, 0, 0, 0.011, 0, 0, 12),
     },
 }
 """The last route of each family is the one with a k-d tree."""
 
-ON_A_DEVICE = Terms(3000, 0, 0, 0.005, 0, 0.00001, 0, 0)
+ON_A_DEVICE = Terms(3000, 0, 0, 0.005, 0, 0, 0.00001, 0, 0, 0)
 """The same for the screen of a GPU. It is an estimate."""
