@@ -48,6 +48,7 @@ from ._runtime.resources import resources as resources
 from ._saving.files import load as load
 from ._table import Table as Table
 from ._table import read_table as read_table
+from ._text.language import set_language as set_language
 from ._tree.clusters import Clusters as Clusters
 from ._tree.linkages import Flexible as Flexible
 from ._tree.linkages import Genie as Genie

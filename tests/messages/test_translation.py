@@ -41,7 +41,7 @@ def translated(analysis, monkeypatch):
         folder = importlib.import_module(f"dendria.{package}").__path__
         for module in pkgutil.iter_modules(folder, f"dendria.{package}."):
             importlib.import_module(module.name)
-    monkeypatch.setattr("dendria._messages.records.translations", Masking())
+    monkeypatch.setattr("dendria._messages.languages.translations", Masking)
 
 
 def english(text):

@@ -1,5 +1,6 @@
 """What dendria says to people, as records that are put into words at the edge."""
 
+from dendria._messages.languages import language
 from dendria._messages.phrases import Argument, Listing, sentences
 from dendria._messages.records import (
     LASTING,
@@ -22,6 +23,7 @@ __all__ = [
     "Surface",
     "Wording",
     "in_words",
+    "language",
     "lasting",
     "message",
     "sentences",

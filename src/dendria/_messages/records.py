@@ -6,15 +6,13 @@ reorder them. gettext looks it up, with the code as its context. Three field nam
 """
 
 import abc
-import gettext
 from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
+from dendria._messages import languages
+
 Surface: TypeAlias = Literal["python", "shell"]
 """Where the reader types, and so whether an option is an argument or a flag."""
-
-translations = gettext.NullTranslations()
-"""The catalogue of the reader's language. English needs none."""
 
 
 class Phrase(abc.ABC):
@@ -46,6 +44,7 @@ class Wording(NamedTuple):
 
     def filled(self, values: Mapping[str, Any], surface: Surface) -> str:
         """The text in the reader's language, with the values in place."""
+        translations = languages.translations()
         if surface == "shell" and self.shell is not None:
             text = translations.pgettext(self.code, self.shell)
         elif self.plural is not None:
@@ -56,7 +55,11 @@ class Wording(NamedTuple):
 
 
 class Message(str, Phrase):
-    """A code and its values. To a Python program it is also the sentence itself."""
+    """A code and its values. To a Python program it is also the sentence itself.
+
+    As a string it keeps the language in which it was made. `str`, `repr`, `format` and `words` give
+    the language in force, so use one of them before joining or writing a message.
+    """
 
     wording: Wording
     values: Mapping[str, Any]
@@ -66,6 +69,15 @@ class Message(str, Phrase):
         self = super().__new__(cls, wording.filled(values, "python"))
         self.wording, self.values = wording, values
         return self
+
+    def __str__(self) -> str:
+        return self.words()
+
+    def __repr__(self) -> str:
+        return repr(self.words())
+
+    def __format__(self, spec: str) -> str:
+        return format(self.words(), spec)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.wording, self.values)

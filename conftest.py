@@ -1,0 +1,17 @@
+"""Tests and doctests read English, whatever the machine's locale."""
+
+import os
+
+import pytest
+
+import dendria as dn
+
+os.environ["DENDRIA_LANG"] = "en"  # the processes that tests start inherit it
+
+
+@pytest.fixture
+def chinese():
+    """Speak Chinese during one test."""
+    dn.set_language("zh")
+    yield
+    dn.set_language(None)
