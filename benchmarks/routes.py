@@ -97,7 +97,7 @@ def all_cases(grid, embeddings):
 
 
 def fitted(cases, family, route):
-    """Least squares on the logarithms of the times. A case counts the less, the farther the route lags."""
+    """Least squares on the logarithms. A case counts the less, the farther the route lags."""
     is_tree, lines, weights = route == list(MODELS[family])[-1], [], []
     for case in cases:
         if case.family == family and route in case.seconds:
@@ -131,10 +131,8 @@ def main():
     for family, routes in MODELS.items() if given.fit else ():
         print(f'"{family}": {{')
         for route in routes:
-            weights = ", ".join(
-                f"{float(f'{weight:.2g}'):g}" for weight in fitted(cases, family, route)
-            )
-            print(f"    {route}: Terms({weights}),")
+            weights = [float(f"{weight:.2g}") for weight in fitted(cases, family, route)]
+            print(f"    {route}: Terms({', '.join(f'{weight:g}' for weight in weights)}),")
         print("},")
 
 

@@ -74,7 +74,7 @@ def test_far_groups_are_not_left_to_float64(screens, monkeypatch, shape):
 def test_folding_makes_no_distance_greater(seed):
     random = np.random.default_rng(seed)
     width, n_groups = random.integers(2, 40), random.integers(2, 6)
-    centres = random.normal(size=(n_groups, width)) * 10 ** random.uniform(0.5, 3)
+    centres = random.normal(size=(n_groups, width)) * 10 ** random.uniform(0.3, 3)
     rows = centres[random.integers(n_groups, size=300)] + random.normal(size=(300, width))
     if (origins := folding_origins(rows)) is None:
         assert pdist(centres).min() < 8 * (np.sqrt(width) + 3)

@@ -51,7 +51,7 @@ def test_the_fit_recovers_a_distance_and_a_curvature():
     ("rows", "options", "in_batches"),
     [
         *[
-            (ROWS, {"linkage": linkage, "row_weights": WEIGHTS[:19]}, True)
+            (ROWS, {"linkage": linkage}, True)
             for linkage in ("single", "complete", "weighted", "centroid", "median", "ward")
         ],
         (ROWS, {"linkage": dn.Flexible(-0.25), "scale": "zscore"}, True),
@@ -63,6 +63,7 @@ def test_the_fit_recovers_a_distance_and_a_curvature():
             for name in ("euclidean", "manhattan", "cosine", "correlation")
         ],
         (ROWS, {"linkage": "within"}, False),
+        (ROWS, {"linkage": "ward", "row_weights": WEIGHTS[:19]}, False),
         (ROWS, {"metric": "spearman"}, False),
         (ROWS * 1e200, {}, False),
     ],

@@ -21,6 +21,7 @@ from dendria._jit.lanes import LANES, count_ones, true_lanes
 from dendria._jit.memory import array_at, load, signed, store, unsigned
 from dendria._measures.blocks import Comparer, compare, panels_for, put_row
 from dendria._space.space import Space
+from dendria._space.stored import stored_space
 from dendria._space.ties import level_ties
 from dendria._space.tiles import TILE_ROWS
 from dendria._tree.linkages import COMPLETE, MEAN, SINGLE, WARD, Rule
@@ -195,15 +196,47 @@ def _by_heap(terms: _Terms, rows: Floats, names: Ints, scratch: Floats, linkage:
     return _finish(terms, room, merges, names, linkage)
 
 
+@kernel
+def _for_each(
+    terms: _Terms, step: int, rows: Floats, names: Ints, scratch: Floats, linkages: Floats
+) -> None:
+    """Each tree's stored distances lie so many bytes after the last one's."""
+    rule, (function, distances_at), unit = terms
+    for number, linkage in enumerate(linkages):
+        own = rule, (function, distances_at + number * step), unit
+        if Rule(*rule).kind == SINGLE:
+            _by_prim(own, rows, names, scratch, linkage)
+        elif Rule(*rule).is_reducible():
+            _by_chain(own, rows, names, scratch, linkage)
+        else:
+            _by_heap(own, rows, names, scratch, linkage)
+
+
+def _scratch_for(rows: Floats, rule: Rule) -> Floats:
+    n_rows, width = rows.shape
+    n_lines = 3 * _N_LINES + (0 if rule.kind == SINGLE else n_rows)
+    return np.empty(LANES + (n_rows + LANES) * width + n_lines * stride_for(n_rows))
+
+
 def small_tree(space: Space, rule: Rule, names: Ints) -> tuple[Floats, float | None]:
     """The linkage matrix of distinct rows of weight 1, and its `Tree.first_tie`."""
     working, conversion = working_space(space, rule)
-    n_rows, width = working.rows.shape
-    n_lines = 3 * _N_LINES + (0 if rule.kind == SINGLE else n_rows)
-    scratch = np.empty(LANES + (n_rows + LANES) * width + n_lines * stride_for(n_rows))
+    rows, linkage = working.rows, np.empty((len(names) - 1, 4))
     build = _by_prim if rule.kind == SINGLE else _by_chain if rule.is_reducible() else _by_heap
     terms = rule[:], working.comparison.comparer[:], conversion.unit
-    linkage = np.empty((n_rows - 1, 4))
-    first_tie = build(terms, working.rows, names, scratch, linkage)
+    first_tie = build(terms, rows, names, _scratch_for(rows, rule), linkage)
     require_bounded(rule, linkage[-1, HEIGHT])
     return linkage, None if first_tie == math.inf else first_tie
+
+
+def small_trees(values: Floats, n_rows: int, rule: Rule) -> Floats:
+    """A linkage matrix for each line of condensed values, which stand in for the heights too."""
+    linkages = np.empty((len(values), n_rows - 1, 4))
+    if len(values):
+        first = stored_space(values[0], range(n_rows))
+        terms, scratch = (
+            (rule[:], first.comparison.comparer[:], 0.0),
+            _scratch_for(first.rows, rule),
+        )
+        _for_each(terms, values.strides[0], first.rows, np.arange(n_rows), scratch, linkages)
+    return linkages

@@ -140,13 +140,22 @@ def row_tokens(n_rows: int, random: np.random.Generator) -> Array:
     return random.integers(2**64, size=n_rows, dtype=np.uint64)
 
 
+@kernel
+def _add_up_branches(linkages: Floats, values: Array, sums: Array) -> None:
+    for tree, linkage in enumerate(linkages):
+        for merge in range(len(linkage)):
+            for side in range(2):
+                node = int(linkage[merge, side])
+                sums[tree, merge] += (
+                    values[node] if node < len(values) else sums[tree, node - len(values)]
+                )
+
+
 def branch_sums(linkage: Floats, values: Array) -> Array:
-    """The sum of the rows' values under each merge. A branch is a run of the drawn order."""
-    starts = node_starts(linkage)
-    running = np.zeros(len(values) + 1, values.dtype)
-    running[starts[: len(values)] + 1] = values
-    running, starts = running.cumsum(), starts[len(values) :]
-    return running[starts + linkage[:, SIZE].astype(np.int64)] - running[starts]
+    """The sum of the rows' values under each merge, of one linkage matrix or of a stack of them."""
+    sums = np.zeros(linkage.shape[:-1], values.dtype)
+    _add_up_branches(linkage if linkage.ndim == 3 else linkage[None], values, np.atleast_2d(sums))
+    return sums
 
 
 @inline

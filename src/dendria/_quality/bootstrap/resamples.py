@@ -9,6 +9,8 @@ import numpy as np
 
 from dendria._errors import InputError
 from dendria._hierarchy.building import build, sorted_source
+from dendria._hierarchy.routes import MOST_SMALL_ROWS
+from dendria._hierarchy.small import small_trees
 from dendria._measures.catalogue import find_measure
 from dendria._measures.cells import Cells
 from dendria._measures.encoder import Encoder
@@ -17,15 +19,13 @@ from dendria._measures.families.gower import Gower
 from dendria._measures.families.minkowski import Minkowski
 from dendria._measures.ordering import canonical_order
 from dendria._measures.weights import weights_for
-from dendria._quality.bootstrap.small_trees import branches_of_each
 from dendria._quality.bootstrap.weighted_sums import SUMMED, is_long, resampled_distances
 from dendria._space.space import Space
 from dendria._tree import walks
-from dendria._tree.linkages import WARD, WITHIN, Genie, entry_of
+from dendria._tree.linkages import WITHIN, Genie, entry_of
 from dendria._tree.recipe import Recipe
 from dendria._types import Array, Floats
 
-_MOST_ROWS = 500  # above this, the usual routes are quicker
 _BATCH_CELLS, _LARGEST_BATCH = 2**22, 250
 
 
@@ -56,26 +56,22 @@ def _in_batches(cells: Cells, recipe: Recipe, encoder: Encoder, tokens: Array) -
         recipe.is_divisive or isinstance(recipe.rule, Genie) or rule.kind == WITHIN
     )
     measure = find_measure(encoder.metric).name if isinstance(encoder.metric, str) else ""
-    if not is_lance_williams or measure not in SUMMED or len(tokens) > _MOST_ROWS:
+    is_small = len(tokens) <= MOST_SMALL_ROWS and recipe.row_weights is None
+    if not (is_lance_williams and is_small and measure in SUMMED):
         return None
     rows, comparison = dataclasses.replace(encoder, metric="euclidean").encode(cells)
     if comparison.extreme:
         return None
     order = canonical_order(rows)[0]  # so that no tie depends on the order of the rows
-    weights = np.ones(len(rows)) if recipe.row_weights is None else recipe.row_weights[order]
     rows, tokens = rows[order], tokens[order]
-    # Ward's value for two rows grows with the harmonic mean of their weights.
-    factors = 2 / (1 / weights[np.array(np.triu_indices(len(rows), 1))]).sum(axis=0)
 
     def branches(counts: Floats) -> Array:
         distances = resampled_distances(measure, rows, counts)
         if rule.needs_squares():
             distances **= 2
-        if rule.kind == WARD:
-            distances *= factors
         if not (is_defined := np.isfinite(distances.sum(axis=1))).all():
             distances = distances[is_defined]
-        return branches_of_each(distances, rule, weights, tokens)
+        return walks.branch_sums(small_trees(distances, len(rows), rule), tokens)
 
     batch = 1 + _BATCH_CELLS // max(math.comb(len(rows), 2), rows.shape[1])
     return Builder(branches, min(batch, _LARGEST_BATCH), is_long(rows))

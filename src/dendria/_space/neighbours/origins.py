@@ -1,23 +1,29 @@
 """Where points are measured from before they are rounded. The error grows with that distance.
 
 One origin amid the rows serves, unless they lie in tight groups far apart. Then each group gets an
-origin of its own. That keeps the distances within a group, and folds the groups so close together
-that no distance between two of them grows. So a lower bound on a folded distance is a true one.
+origin of its own, which keeps the distances within it and folds the groups together.
+
+Let u lead from the origin of y to that of x. Then the true difference is x - y + u, which is at
+least as long as the folded one if neither point reaches a quarter of the way to the other's origin.
+That holds for centroids if it does for rows. So a lower bound on a folded distance is a true one.
 """
 
 import itertools
+import math
 from typing import NamedTuple
 
 import numpy as np
 
+from dendria._runtime.blas import blas_threads
 from dendria._runtime.resources import run_tasks, spans
 from dendria._types import Floats, Ints
 
 _SAMPLE = 255
 _MOST_GROUPS = 32
-_LEAST_DROP = 9  # in the squared distance to the nearest seed, once each group has one
+_LEAST_DROP = 4  # in the squared distance to the nearest seed, once each group has one
 _CELLS_PER_TASK = 2**18
-_MARGIN = 1.01
+_MOST_RADII = 1e6
+_QUARTER = 0.24  # and the rest is for rounding
 
 
 class Origins(NamedTuple):
@@ -44,24 +50,35 @@ def common_origin(rows: Floats, clusters: Ints) -> Origins:
 
 def folding_origins(rows: Floats) -> Origins | None:
     """An origin for each of several far groups; None if the rows do not lie in such groups."""
-    centres = _centres_of_groups(rows[:: 1 + len(rows) // _SAMPLE])
-    if centres is None:
+    if (found := _centres_of_groups(rows[:: 1 + len(rows) // _SAMPLE])) is None:
         return None
-    groups, distances = _nearest_centres(rows, centres)
-    radii = np.zeros(len(centres))
-    np.maximum.at(radii, groups, distances)
-    # Groups are set a little apart, or each would crowd the others' lists.
+    centres, radius = found
+    # Groups are set about a radius apart, or each would crowd the others' lists.
     directions = np.random.default_rng(0).normal(size=centres.shape) / np.sqrt(rows.shape[1])
-    origins = centres - directions * (radii.max() / 2)
-    folded, reaches = centres - origins, radii[:, None] + radii
-    is_safe = _MARGIN * (_apart(folded) + reaches) <= _apart(centres) - reaches
-    if not (is_safe | np.eye(len(centres), dtype=bool)).all():
-        return None
-    return Origins(origins, groups, float(radii.max() + np.abs(folded).max()))
+    origins, steps = centres - radius * directions, centres - centres[0]
+
+    def fold(span: tuple[int, int]) -> tuple[Ints, float]:
+        some, extent = rows[slice(*span)], 0.0
+        groups = np.argmin((steps**2).sum(axis=1) - 2 * (some - centres[0]) @ steps.T, axis=1)
+        for group in np.unique(groups):
+            points, ways = some[groups == group] - origins[group], origins - origins[group]
+            if (points @ ways.T > _QUARTER * (ways**2).sum(axis=1)).any():
+                return groups, math.inf
+            extent = max(extent, np.abs(points).max())
+        return groups, extent
+
+    with blas_threads(1):
+        groups, extents = zip(*run_tasks(fold, _pieces(*rows.shape)), strict=True)
+    # Far beyond the radius, rounding could outweigh its share of the quarter.
+    is_safe = max(extents) < _MOST_RADII * radius
+    return Origins(origins, np.concatenate(groups), max(extents)) if is_safe else None
 
 
-def _centres_of_groups(sample: Floats) -> Floats | None:
-    """Take the farthest row as a seed, again and again, and stop where the distance drops most."""
+def _centres_of_groups(sample: Floats) -> tuple[Floats, float] | None:
+    """The centres and a radius, from seeds that are each the farthest row from those before.
+
+    The groups have all had a seed where that distance drops most.
+    """
     squares = [_squares_to(sample[0], sample)]
     nearest, farthest = squares[0], []
     for _ in range(min(_MOST_GROUPS, len(sample) // 2)):
@@ -73,29 +90,13 @@ def _centres_of_groups(sample: Floats) -> Floats | None:
         return None
     n_groups = int(np.argmax(drops)) + 2
     groups = np.argmin(squares[:n_groups], axis=0)
-    return np.array([sample[groups == group].mean(axis=0) for group in range(n_groups)])
-
-
-def _nearest_centres(rows: Floats, centres: Floats) -> tuple[Ints, Floats]:
-    """The groups need only be good guesses, but the distances to their centres are exact."""
-    steps = centres - centres[0]
-
-    def of_some(span: tuple[int, int]) -> tuple[Ints, Floats]:
-        some = rows[slice(*span)]
-        groups = np.argmin((steps**2).sum(axis=1) - 2 * (some - centres[0]) @ steps.T, axis=1)
-        return groups, np.sqrt(_squares_to(centres[groups], some))
-
-    groups, distances = zip(*run_tasks(of_some, _pieces(*rows.shape)), strict=True)
-    return np.concatenate(groups), np.concatenate(distances)
+    centres = np.array([sample[groups == group].mean(axis=0) for group in range(n_groups)])
+    return centres, float(np.sqrt(_squares_to(centres[groups], sample).max()))
 
 
 def _squares_to(points: Floats, rows: Floats) -> Floats:
     differences = rows - points
     return np.asarray(np.einsum("ij,ij->i", differences, differences))
-
-
-def _apart(points: Floats) -> Floats:
-    return np.sqrt([_squares_to(point, points) for point in points])
 
 
 def _pieces(n_rows: int, width: int) -> list[tuple[int, int]]:

@@ -182,10 +182,7 @@ class NeighbourSearch:
         self.proofs = Proofs(lists, np.empty_like(lists.candidates), np.empty(n_rows, np.int64))
         self.in_float32, self.n_screened, self.horizon = False, 0, math.inf
         self._round(everyone, common_origin(rows, everyone))
-        is_fine = self._passes_trial()
-        if not is_fine and may_fold and (origins := folding_origins(rows)) is not None:
-            self._round(everyone, origins)
-            is_fine = self._passes_trial()
+        is_fine = self._passes_trial() or (may_fold and self._folding_helps())
         if not is_fine:
             self._give_up_short_codes()
         self.horizon = horizon
@@ -250,9 +247,21 @@ class NeighbourSearch:
         if self.in_float32 or current_device() is not None:
             self.rounded.keep_points()
 
-    def _passes_trial(self) -> bool:
+    def _folding_helps(self) -> bool:
+        """Fold the rows if they lie in far groups, unless their lists are then no better."""
+        if (origins := folding_origins(self.centroids.lines)) is None:
+            return False
+        unfolded = self.rounded
+        self._round(np.arange(unfolded.n_rows), origins)
+        if self._passes_trial():
+            return True
+        if self.in_float32 or not self._passes_trial(in_float32=True):
+            self.rounded = unfolded
+        return False
+
+    def _passes_trial(self, *, in_float32: bool = False) -> bool:
         some = np.arange(0, self.rounded.n_rows, 1 + self.rounded.n_rows // _TRIALS)
-        self.screen(some)
+        self._fill(some, None, self.in_float32 or in_float32)
         return _count_useful(self.proofs.lists, self.centroids, some) > 3 / 4 * len(some)
 
     def _give_up_short_codes(self) -> None:
