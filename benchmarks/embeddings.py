@@ -1,12 +1,14 @@
 """Time the trees of real embeddings, in units of one matrix product.
 
-    python -m benchmarks.embeddings FILE.npy [JOB ...]
+    python -m benchmarks.embeddings FILE.npy [JOB ...] [--peers]
 
 P is the time of one symmetric float32 product of the same rows, in blocks of 2,048, in the same
 run. Gaussian blobs would mislead here: they prune far better than real rows, and round far worse.
 """
 
 import argparse
+import importlib.util
+import math
 import statistics
 import time
 
@@ -40,6 +42,38 @@ def multiply(rows):
             np.matmul(first, second.T, out=out[: len(first), : len(second)])
 
 
+def by_fastcluster(rows, linkage, metric="euclidean"):
+    """Its quickest way: the distances from float64 products, which it may then overwrite."""
+    import fastcluster
+
+    rows = rows.astype(float)
+    norms, condensed = np.einsum("ij,ij->i", rows, rows), np.empty(math.comb(len(rows), 2))
+    if metric == "cosine":
+        rows, norms = rows / np.sqrt(2 * norms)[:, None], np.full(len(rows), 0.5)
+    start = 0
+    for top in range(0, len(rows), 256):
+        for row, products in enumerate(rows[top : top + 256] @ (-2 * rows[top:].T), start=top):
+            line = condensed[start : (start := start + len(rows) - row - 1)]
+            np.maximum(products[row - top + 1 :] + norms[row + 1 :] + norms[row], 0, out=line)
+    if metric != "cosine":
+        np.sqrt(condensed, out=condensed)
+    return fastcluster.linkage(condensed, linkage, preserve_input=False)
+
+
+def show_peers(embeddings, jobs):
+    for job in jobs:
+        if job.endswith("/30000") and JOBS[job].get("linkage", "genie") != "genie":
+            seconds = seconds_of(by_fastcluster, embeddings[:30_000], **JOBS[job])
+            print(f"{job} by fastcluster: {seconds:.1f} s", flush=True)
+    if importlib.util.find_spec("evoc"):
+        import evoc
+
+        evoc.EVoC().fit(np.array(embeddings[:10_000]))  # compiles
+        for n_rows in (30_000, 100_000):
+            seconds = seconds_of(evoc.EVoC().fit, np.array(embeddings[:n_rows]))
+            print(f"{n_rows:,} rows by EVoC, which is approximate: {seconds:.1f} s", flush=True)
+
+
 def seconds_of(call, *arguments, **options):
     time.sleep(0.2)  # BLAS's idle threads spin for a while
     started = time.perf_counter()
@@ -52,6 +86,7 @@ def main():
     parser.add_argument("file")
     parser.add_argument("jobs", nargs="*", metavar="JOB", help=", ".join(JOBS))
     parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--peers", action="store_true", help="also time fastcluster and EVoC, once")
     given = parser.parse_args()
     embeddings = np.load(given.file, mmap_mode="r")
     blas = {info.get("architecture") for info in threadpoolctl.threadpool_info()}
@@ -67,6 +102,8 @@ def main():
             ]
         tree, product = map(statistics.median, zip(*runs, strict=True))
         print(f"{job}, {len(rows):,} rows: {tree:.2f} s, or {tree / product:.2f} P", flush=True)
+    if given.peers:
+        show_peers(embeddings, given.jobs or JOBS)
 
 
 if __name__ == "__main__":

@@ -29,6 +29,7 @@ from dendria._jit.memory import (
     spread,
     store,
 )
+from dendria._measures.cells import require_room_for_copy
 from dendria._runtime.resources import run_tasks, spans
 from dendria._types import Array, Floats
 
@@ -247,6 +248,7 @@ def aligned_empty(*shape: int) -> Floats:
 def make_panels(rows: Floats, members: Array, panels: Floats | None = None) -> Floats:
     """The listed rows as panels, which are new unless some are given."""
     if panels is None:
+        require_room_for_copy(len(members) * rows.shape[1])
         panels = aligned_empty(panels_for(len(members)), rows.shape[1], LANES)
     if panels.size <= CELLS_PER_COPY:
         fill_panels(rows, members, panels)

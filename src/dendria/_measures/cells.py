@@ -28,6 +28,7 @@ LARGEST_CELL = 1e300
 """Sums of differences between smaller cells stay finite."""
 
 _CELLS_AT_ONCE = 2**18  # a piece is surveyed while it is still in the cache
+_BYTES_A_CELL = 10  # the least that any job takes
 _CATEGORIES = frozenset({"nominal", "ordinal"})
 
 MISSING_REMEDY = message(
@@ -261,6 +262,13 @@ def survey(numbers: Floats) -> Survey:
     return Survey(*_tidy_and_survey(numbers.reshape(-1)))
 
 
+def require_room_for_copy(n_cells: int, bytes_a_cell: int = 8) -> None:
+    """Refuse one more copy of so many cells, if it does not fit."""
+    if available_of(needed := bytes_a_cell * n_cells) < needed:  # spares small jobs the message
+        purpose = message("working_on_cells", "Working on {n_cells:,} cells", n_cells=n_cells)
+        require_available(needed, purpose, FEWER_CELLS)
+
+
 def _surveyed_copy(stored: Array) -> tuple[Floats, Survey]:
     if stored.size <= _CELLS_AT_ONCE and stored.itemsize <= 8:
         numbers = stored.astype(np.float64, order="C")
@@ -280,11 +288,7 @@ def _surveyed_copy(stored: Array) -> tuple[Floats, Survey]:
 def checked_numbers(cells: Cells, missing_remedy: Message | None) -> tuple[Floats, Survey]:
     """A float64 copy of the (stored) cells. Missing ones are refused if a remedy is given."""
     stored = cells.values if cells.is_dense else cells.values.data
-    # Every job goes on to lay the rows out a second time, sorted or in panels.
-    needed = 2 * 8 * stored.size
-    if available_of(needed) < needed:  # spares small jobs the cost of a message
-        purpose = message("working_on_cells", "Working on {n_cells:,} cells", n_cells=stored.size)
-        require_available(needed, purpose, FEWER_CELLS)
+    require_room_for_copy(stored.size, _BYTES_A_CELL)
     numbers, found = _surveyed_copy(stored)
     if found.largest == math.inf:
         raise InputError(

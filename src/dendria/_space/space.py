@@ -16,6 +16,7 @@ import numpy as np
 
 from dendria._errors import InputError
 from dendria._measures.blocks import CELLS_PER_COPY, make_panels
+from dendria._measures.cells import require_room_for_copy
 from dendria._measures.measure import Comparison
 from dendria._messages import Message, message
 from dendria._runtime.executor import THIS_PROCESS, executor_for
@@ -74,6 +75,7 @@ class Space:
         """The listed rows, in that order."""
         if len(members) * self.rows.shape[1] <= CELLS_PER_COPY:
             return type(self)(self.rows.take(members, axis=0), self.comparison)
+        require_room_for_copy(len(members) * self.rows.shape[1])
         rows = np.empty((len(members), self.rows.shape[1]))
         parts = [slice(*span) for span in spans(0, len(rows), 1 + CELLS_PER_COPY // rows.shape[1])]
         # In the default mode, NumPy would write to a buffer first.

@@ -14,6 +14,7 @@ from dendria._jit import inline, kernel
 from dendria._jit.lanes import LANES, lane_sum
 from dendria._jit.memory import load, spread
 from dendria._jit.powers import add_square
+from dendria._measures.cells import require_room_for_copy
 from dendria._runtime.jobs import Versioned
 from dendria._runtime.resources import run_tasks, spans
 from dendria._space.neighbours.centroids import Centroids
@@ -128,6 +129,7 @@ class RoundedCentroids(Versioned):
     def keep_points(self) -> None:
         """Hold all points from now on, for a screen that reads them again and again."""
         if self.kept_points is None:
+            require_room_for_copy(len(self) * self.width, 4)
             points = np.empty((len(self), self.width), np.float32)
             self._in_pieces(len(self), lambda part: np.copyto(points[part], self.points_at(part)))
             self.kept_points = points
