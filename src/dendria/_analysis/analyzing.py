@@ -13,6 +13,7 @@ from dendria._analysis.naming import checked_names, require_name_for_each
 from dendria._analysis.planning.cut import CutRequest, plan_cut
 from dendria._analysis.planning.defaults import AUTO, Choice
 from dendria._analysis.planning.plan import Plan, Request, plan_for
+from dendria._analysis.planning.squares import declared_squares, refuse_likely_squares
 from dendria._analysis.planning.turning import Turned, advice_on_turning, turned
 from dendria._analysis.result import Analysis, restore_cut, tried_cut
 from dendria._analysis.terms import Units, units_of
@@ -114,8 +115,11 @@ def analyze(
     cut, names = CutRequest(k, height, min_size, dynamic, depth), checked_names(names)
     rule = {"method": method, "linkage": linkage, "split": split}
     rule = {name: value for name, value in rule.items() if value not in (AUTO, None)}
-    request = Request(metric, scale, missing, rule, height, describe, weights, logs)
     data = _dataset_of(source, metric)
+    if (squares := declared_squares(data, metric)) is not None:
+        data, metric = squares, AUTO
+    refuse_likely_squares(data, rule.get("linkage"))
+    request = Request(metric, scale, missing, rule, height, describe, weights, logs)
     units = {} if transpose else units_of(data.table)
     data = data.read_for(metric).own_copy()  # a file's text may be much of the memory
     start = (

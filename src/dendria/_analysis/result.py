@@ -409,9 +409,14 @@ def cuts_in_range(analysis: Analysis) -> dict[int, Clusters]:
     own, choices = analysis._cut, analysis.choices
     if "k_range" not in choices:
         return {own.k: own}
-    min_size_at = min_sizes(placed_part(analysis.tree)[0], choices.fixed_min_size)
-    cuts = {k: analysis.tree.cut(k, None, min_size_at(k)) for k in choices["k_range"]}
-    return cuts | {own.k: own}
+    return {k: cut_at(analysis, k) for k in choices["k_range"]} | {own.k: own}
+
+
+def cut_at(analysis: Analysis, k: int) -> Clusters:
+    """The clusters that the analysis would have had with this k."""
+    require_count("k", k, 1, len(analysis.tree))
+    min_size_at = min_sizes(placed_part(analysis.tree)[0], analysis.choices.fixed_min_size)
+    return analysis.tree.cut(k, None, min_size_at(k))
 
 
 def tried_cut(analysis: Analysis) -> TriedCut:

@@ -12,6 +12,7 @@ from dendria._cli.console import WARNING, show, tell
 from dendria._cli.options import Cutting, Linking, Measuring
 from dendria._cli.outputs import Outputs
 from dendria._cli.reading import Reading, listed_in
+from dendria._cli.transposing import Transpose
 from dendria._cli.wiring import described
 from dendria._errors import InputError
 from dendria._messages import message
@@ -34,12 +35,7 @@ def cluster(
     linking: Linking,
     cutting: Cutting,
     outputs: Outputs,
-    transpose: Annotated[
-        bool,
-        typer.Option(
-            "--transpose", help=message("help_transpose", "Cluster the columns, not the rows.")
-        ),
-    ] = False,
+    transpose: Transpose = False,
     names: Annotated[
         str | None,
         typer.Option(

@@ -107,7 +107,11 @@ def _side(path: Path, column: str, k: int | None) -> _Side:
     else:
         return _Side(None, _clusters_in(path, column))
     tree, clusters = (held.tree, held.clusters) if isinstance(held, dn.Analysis) else (held, None)
-    return _Side(None if tree.is_partial else tree, clusters if k is None else tree.cut(k))
+    if k is not None:
+        from dendria._analysis.result import cut_at
+
+        clusters = tree.cut(k) if held is tree else cut_at(held, k)
+    return _Side(None if tree.is_partial else tree, clusters)
 
 
 def _clusters_in(path: Path, column: str) -> "dn.Clusters":

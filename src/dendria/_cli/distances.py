@@ -13,6 +13,7 @@ from dendria._cli.console import SETTING, printed_cell, require_output, tell
 from dendria._cli.destinations import check_table_destination
 from dendria._cli.options import Measuring
 from dendria._cli.reading import Reading
+from dendria._cli.transposing import Transpose, transposed
 from dendria._cli.wiring import described
 from dendria._errors import InputError
 from dendria._export.tables import as_inert, write_csv
@@ -40,6 +41,7 @@ _SMALLER_FILE = message(
 def distances(
     reading: Reading,
     measuring: Measuring,
+    transpose: Transpose = False,
     similarity: Annotated[
         bool,
         typer.Option(
@@ -81,8 +83,10 @@ def distances(
         check_table_destination(out, reading.source, also=".npy")
     from dendria._table import named_by_line
 
-    table = named_by_line(reading.read())
-    options = _chosen_measure(table, measuring.arguments())
+    table, options = named_by_line(reading.read()), measuring.arguments()
+    if transpose:
+        table, options = transposed(table, options)
+    options = _chosen_measure(table, options)
     if npy is not None:
         _write_array(table, options, similarity, "float32" if float32 else "float64", npy)
     else:

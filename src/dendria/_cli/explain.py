@@ -8,6 +8,7 @@ import dendria as dn
 from dendria._cli.console import show, tell
 from dendria._cli.options import Linking, Measuring
 from dendria._cli.reading import Reading
+from dendria._cli.transposing import Transpose, transposed
 from dendria._cli.wiring import described
 from dendria._messages import Listing, message
 
@@ -26,6 +27,7 @@ def explain(
     reading: Reading,
     measuring: Measuring,
     linking: Linking,
+    transpose: Transpose = False,
     pair: Annotated[
         tuple[str, str] | None,
         typer.Option(
@@ -58,6 +60,8 @@ def explain(
     from dendria._table import named_by_line
 
     table = named_by_line(reading.read())
+    if transpose:
+        table, options = transposed(table, options)
     if "metric" not in options and set(table.kinds) != {"numeric"}:
         options["metric"] = "gower"
         tell(message("explain_chose_gower", "metric: gower (not every column is numeric)"))

@@ -41,8 +41,7 @@ def explain_merges(named: NamedTree) -> list[Block]:
     """The first matrix, and after each merge the new distances and the matrix that is left."""
     subject, entry = named.subject, entry_of(named.tree.recipe.rule)
     square, caption = subject.square(), subject.matrix_caption
-    on_points = entry.rule.needs_squares() and not entry.takes_any_measure
-    if on_points and named.tree.recipe.measure == "sqeuclidean":
+    if named.tree.recipe.takes_roots:
         square, caption = np.sqrt(square), _ROOTS
     distances = _NodeDistances(named, square)
     blocks: list[Block] = [

@@ -20,7 +20,7 @@ from dendria._runtime.progress import job
 from dendria._text.display import percent
 from dendria._text.remarks import NUMBER_OF_CLUSTERS, cluster_title
 from dendria._tree.clusters import Clusters, name_column
-from dendria._tree.schedule import Schedule
+from dendria._tree.schedule import Schedule, is_one_minus_similarity
 from dendria._tree.tree import placed_part
 from dendria._types import FilePath
 
@@ -31,7 +31,6 @@ _MOST_CHARTED = 30
 _NAMES_IN_A_CELL = 50
 _TOO_LONG = 10**15  # for Excel to keep every digit of a row's name
 _LONGEST_CALL = 30_000
-_SHOWN_AS_SIMILARITIES = ("correlation", "abs_correlation", "spearman", "cosine")
 
 _ROW = message("tables_row", "Row")
 _CLUSTER = message("tables_cluster", "Cluster")
@@ -257,10 +256,10 @@ def _proximities(analysis: Analysis, remarks: list[Message]) -> Iterator[Tab]:
         return
     space = measured_like(tree, dataset_of(analysis.data)).take(rows)
     distances = space.against(space, (0, len(rows)))
-    if tree.recipe.measure == "sqeuclidean" and not space.comparison.gives_squares:
-        distances = distances**2  # the linkages of points are built on the roots
+    if tree.recipe.takes_roots:
+        distances = distances**2
     squares = {message("tables_proximity_sheet", "Proximity"): distances}
-    if tree.recipe.measure in _SHOWN_AS_SIMILARITIES:
+    if is_one_minus_similarity(tree.recipe.measure):
         squares[message("tables_similarity_sheet", "Similarity")] = 1 - distances
     ids = [tree.ids[row] for row in rows.tolist()]
     for name, square in squares.items():

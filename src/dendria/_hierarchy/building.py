@@ -23,14 +23,13 @@ from dendria._hierarchy.threshold import merges_up_to
 from dendria._measures.catalogue import Metric, find_measure
 from dendria._measures.cells import as_numbers, require_same_order
 from dendria._measures.encoder import Encoder
-from dendria._measures.families.minkowski import SQUARED_EUCLIDEAN
 from dendria._measures.ordering import canonical_order
 from dendria._messages import Argument
 from dendria._runtime.resources import current_device
 from dendria._space.space import Space
 from dendria._space.squares import rooted, taken_as_euclidean
 from dendria._tree.linkages import FLEXIBLE, WARD, WITHIN, Entry, Genie, Linkage, Rule, entry_of
-from dendria._tree.recipe import Recipe
+from dendria._tree.recipe import SQUARES, Recipe
 from dendria._tree.set_aside import checked_rows, with_set_aside
 from dendria._tree.tree import Tree
 from dendria._types import Flags, Floats, Ids, Ints
@@ -82,7 +81,7 @@ def tree_of(
         )
     measure = data.metric
     if _stands_for_euclidean(encoder.metric, entry) and not data.holds_distances:
-        measure, encoder = SQUARED_EUCLIDEAN.name, dataclasses.replace(encoder, metric="euclidean")
+        measure, encoder = SQUARES, dataclasses.replace(encoder, metric="euclidean")
     space = checked_space(data, encoder, aside)
     ids = space.ids
     if aside:
@@ -164,10 +163,9 @@ def _merges_of(
 
 
 def _stands_for_euclidean(metric: Metric, entry: Entry) -> bool:
-    """As in SPSS, the linkages of points take squared Euclidean distances as their own squares."""
-    takes_points = entry.rule.needs_squares() and not entry.takes_any_measure
+    """Whether `Recipe.takes_roots` will hold. Rows then need not be measured by squares at all."""
     is_name = isinstance(metric, str) and metric != "euclidean"
-    return takes_points and is_name and find_measure(metric) is SQUARED_EUCLIDEAN
+    return entry.needs_points and is_name and find_measure(metric).name == SQUARES
 
 
 def _as_euclidean(space: Space, recipe: Recipe) -> Space:
@@ -175,7 +173,7 @@ def _as_euclidean(space: Space, recipe: Recipe) -> Space:
     entry = entry_of(recipe.rule)
     if entry.takes_any_measure:
         return taken_as_euclidean(space)
-    if recipe.measure == SQUARED_EUCLIDEAN.name and recipe.encoder is None:
+    if recipe.takes_roots and recipe.encoder is None:
         return rooted(space)
     fields = {"measure": recipe.measure, "metric": Argument("metric", "euclidean")}
     if entry.rule.kind == WARD:

@@ -29,8 +29,8 @@ from dendria._tree.walks import HEIGHT
 from dendria._types import Flags, Floats, Ints
 
 _N_LINES = 10
-_OWN = 5
-"""The lines of each type from here on are the algorithm's. Those before hold the merges."""
+_STORE, _OWN = 4, 5
+"""Of each type, the first lines hold the merges, one is the store's, and the rest the loop's."""
 
 # Python hands over a named tuple far more slowly than a plain one.
 _Terms: TypeAlias = tuple[tuple[int, bool, float], tuple[int, int], float]
@@ -123,8 +123,8 @@ def _square_of(rule: Rule, comparer: Comparer, rows: Floats, room: _Room) -> _Sq
             for column in range(unsigned(top)):
                 matrix[unsigned(row), column] = matrix[column, unsigned(row)]
             matrix[row, row] = math.inf
-    room.floats[_OWN - 1, :n_rows] = 1.0
-    return _Square(rule, matrix, room.floats[_OWN - 1], room.ints[_OWN - 1])
+    room.floats[_STORE, :n_rows] = 1.0
+    return _Square(rule, matrix, room.floats[_STORE], room.ints[_STORE])
 
 
 @inline

@@ -327,8 +327,25 @@ def as_numbers(given: Any, description: str) -> Floats:
         ) from None
 
 
+class NamesInNoOrder(tuple[Hashable, ...]):
+    """The names of a Newick tree's leaves. Their order is that of the drawing, not of any rows."""
+
+
+def require_matchable(ids: Any, others: Ids) -> None:
+    """Refuse to pair such leaves with rows by place."""
+    if isinstance(ids, NamesInNoOrder) and others == range(len(others)):
+        raise InputError(
+            "leaves_need_named_rows",
+            "The Newick tree's leaves have names but the rows have none, so it is unknown which is "
+            "which. Name the rows, or give from_newick their names in order (ids=).",
+            shell="The Newick tree's leaves have names but the rows have none, so it is unknown "
+            "which is which. Give the table a column of those names.",
+        )
+
+
 def require_same_order(labelled: Any, names: Sequence[Hashable], description: str) -> None:
     """Refuse a pandas object or a result whose labels are these names in another order."""
+    require_matchable(getattr(labelled, "ids", None), names)
     for axis in ("ids", "index", "columns"):
         labels = getattr(labelled, axis, None)
         if labels is None or callable(labels) or len(labels) != len(names):

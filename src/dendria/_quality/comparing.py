@@ -10,6 +10,7 @@ import numpy as np
 
 from dendria._distances.results import Matrix
 from dendria._errors import InputError
+from dendria._measures.cells import require_matchable
 from dendria._messages import message
 from dendria._quality.evaluation import numbered_labels
 from dendria._quality.tree_correlation import correlations
@@ -137,6 +138,8 @@ def compare(a: Any, b: Any) -> Any:
 
 def _matched(ids: Ids, others: Ids) -> Ints:
     """For each row of the first, its number in the second. Rows without names go by place."""
+    require_matchable(ids, others)
+    require_matchable(others, ids)
     unnamed = [names for names in (ids, others) if names == range(len(names))]
     if unnamed and len(ids) != len(others):
         raise InputError(

@@ -3,10 +3,12 @@
 from dendria._distances.datasets import Dataset, dataset_of
 from dendria._distances.spaces import checked_space
 from dendria._errors import InputError
-from dendria._measures.cells import require_same_order
+from dendria._measures.cells import NamesInNoOrder, require_same_order
 from dendria._measures.encoder import Encoder
 from dendria._messages import message
 from dendria._space.space import Space
+from dendria._space.squares import rooted
+from dendria._tree.recipe import SQUARES
 from dendria._tree.tree import Tree, placed_part, whole_linkage
 from dendria._types import Data
 
@@ -77,6 +79,12 @@ def measured_like(tree: Tree, data: Dataset) -> Space:
         )
     space = checked_space(data, encoder, tree.recipe.set_aside)
     if not isinstance(space.ids, range) and not isinstance(tree.ids, range):
+        if isinstance(tree.ids, NamesInNoOrder) and tree.ids != tuple(map(str, space.ids)):
+            raise InputError(
+                "leaves_in_other_order",
+                "The Newick tree's leaves are not the data's rows in their order. "
+                "Give from_newick the data's names (ids=).",
+            )
         for row, (given, known) in enumerate(zip(space.ids, tree.ids, strict=True)):
             if str(given) != str(known):  # saving may have turned a name into text
                 raise InputError(
@@ -88,4 +96,4 @@ def measured_like(tree: Tree, data: Dataset) -> Space:
                     known=known,
                 )
     require_same_order(tree, space.ids, message("tree_of_data", "The tree"))
-    return space
+    return rooted(space) if tree.recipe.takes_roots and data.metric == SQUARES else space

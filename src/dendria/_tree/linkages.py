@@ -173,6 +173,11 @@ class Entry(NamedTuple):
     """Whether a rule for points is applied to distances of any kind."""
     takes_weights_and_links: bool = True
 
+    @property
+    def needs_points(self) -> bool:
+        """Whether it takes only Euclidean distances."""
+        return self.rule.needs_squares() and not self.takes_any_measure
+
 
 def _flexible(linkage: Flexible) -> Entry:
     beta, by_size = float(linkage.beta), bool(linkage.by_size)
@@ -363,7 +368,7 @@ LINKAGES = _by_name(
         name="generalized_ward",
         term="广义离差平方和",
         rule=Rule(WARD),
-        reach="mean",
+        reach="ward",
         title=message("generalized_ward_title", "generalized ward linkage"),
         cited=message("generalized_ward_cited", "the generalized Ward linkage (Batagelj, 1988)"),
         idea=message(

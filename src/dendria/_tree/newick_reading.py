@@ -10,6 +10,7 @@ import numpy as np
 
 from dendria._errors import DendriaWarning, InputError
 from dendria._jit import kernel
+from dendria._measures.cells import NamesInNoOrder
 from dendria._messages import Message, message
 from dendria._tree.importing import checked_ids, places_among
 from dendria._tree.walks import HEIGHT, SIZE
@@ -22,6 +23,7 @@ _TOKEN = re.compile(rf"([(),]){_GAP}({_NAME}){_GAP}(?::{_GAP}({_NUMBER})?{_GAP})
 """A bracket or a comma, with the name and the length that follow it."""
 
 _END = re.compile(rf"(?:;{_GAP})?\Z")
+_ROW_NUMBER = re.compile("[0-9]{1,18}")
 _EXCERPT = 30
 _ROUNDING = 1e-3
 """The share of a tree's height by which its leaves may be uneven, since lengths are rounded."""
@@ -55,9 +57,11 @@ def read_newick(text: str, ids: Ids | None) -> tuple[Floats, Ids]:
     merges = merges[order := np.argsort(merges[:, _TOP], kind="stable")]
     if ids is None and "0" in names and set(names) == set(map(str, range(len(names)))):
         ids = range(len(names))  # as `to_newick` writes rows that have no names
+    elif ids is None and all(map(_ROW_NUMBER.fullmatch, names)):
+        ids = sorted(names, key=int) if len(set(names)) == len(names) else None  # as R numbers rows
     if ids is None or not any(names):
         rows = np.arange(len(names))
-        ids = checked_ids(_all_named(names) if any(names) else ids, len(names))
+        ids = NamesInNoOrder(_all_named(names)) if any(names) else checked_ids(ids, len(names))
     else:
         ids = checked_ids(ids, len(ids))
         rows = places_among(names, ids)

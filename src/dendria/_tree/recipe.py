@@ -10,6 +10,9 @@ from dendria._space.ties import TIE_RTOL
 from dendria._tree.linkages import MEAN, SPLIT_RULES, WARD, Linkage, entry_of
 from dendria._types import Floats, Ints
 
+SQUARES = "sqeuclidean"
+"""As in SPSS, the linkages of points take this measure for the squares that they work on."""
+
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Recipe:
@@ -44,6 +47,11 @@ class Recipe:
     def likely_rule(self) -> Linkage:
         """The rule; for an imported tree, the usual one."""
         return "average" if self.is_imported else self.rule
+
+    @property
+    def takes_roots(self) -> bool:
+        """Whether the measure is the squared Euclidean distance, and the tree that of its roots."""
+        return self.measure == SQUARES and not self.is_imported and entry_of(self.rule).needs_points
 
     def for_rows(self, rows: Ints) -> Self:
         """The recipe for a tree of just these rows, none of which is set aside."""

@@ -11,6 +11,7 @@ from dendria._messages import Message, message
 from dendria._text.display import counted, excerpt_of_columns, html_of, summary_of
 from dendria._text.results import ReadOnlyArrays, data_frame, describe_rows
 from dendria._tree import walks
+from dendria._tree.linkages import COMPLETE, MEAN, SINGLE, WARD, WITHIN, entry_of
 from dendria._tree.recipe import Recipe
 from dendria._types import Floats, Ids, Ints
 
@@ -125,14 +126,21 @@ def schedule_of(linkage: Floats, ids: Ids, recipe: Recipe) -> Schedule:
     )
 
 
+def is_one_minus_similarity(name: str) -> bool:
+    """Whether people know the measure of this name by a similarity, such as Pearson's r."""
+    measure = CATALOGUE.get(name)
+    return measure is not None and measure.similarity not in (None, ONE_MINUS_DISTANCE)
+
+
 def _coefficients(heights: Floats, recipe: Recipe) -> tuple[Floats, Message]:
     """SPSS's coefficient for each merge, and what it is."""
-    if recipe.rule == "ward":
+    kind = None if recipe.is_imported else entry_of(recipe.rule).rule.kind
+    if kind == WARD:
         meaning = message("coefficient_of_ward", "within-cluster sum of squares")
         return np.cumsum(heights**2 / 2), meaning
-    is_of_centres, measure = recipe.rule in ("centroid", "median"), CATALOGUE.get(recipe.measure)
-    if is_of_centres and recipe.measure == "sqeuclidean":
+    if recipe.takes_roots:
         return heights**2, message("coefficient_of_squares", "squared distance")
-    if not is_of_centres and measure and measure.similarity not in (None, ONE_MINUS_DISTANCE):
+    # The others' heights may leave the measure's range.
+    if kind in (SINGLE, COMPLETE, MEAN, WITHIN) and is_one_minus_similarity(recipe.measure):
         return 1 - heights, message("coefficient_of_similarity", "similarity")
     return heights, message("coefficient_of_distance", "distance")

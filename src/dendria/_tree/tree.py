@@ -94,7 +94,8 @@ class Tree(ReadOnlyArrays):
         ----------
         text : str
         ids : sequence, optional
-            The leaves' names, in the order that the rows are to have. By default it is the text's.
+            The leaves' names, in the order that the rows are to have. By default it is the text's,
+            or that of the numbers if all names are whole numbers.
 
         Examples
         --------

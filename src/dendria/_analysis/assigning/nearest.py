@@ -8,8 +8,11 @@ from dendria._distances.datasets import Dataset, SparseRows, TableRows
 from dendria._distances.spaces import aligned_rows, cross_spaces
 from dendria._distances.validation import float_type
 from dendria._errors import InputError
-from dendria._space.groups import FARTHEST, NEAREST, SUM, grouped
+from dendria._quality.inner_sums import inner_sums
+from dendria._space.groups import FARTHEST, NEAREST, SQUARES, SUM, Groups, grouped
 from dendria._space.neighbours.nearest import nearest_labels, tree_pays
+from dendria._space.space import Space
+from dendria._space.squares import squared, taken_as_euclidean
 from dendria._tree.linkages import Linkage, entry_of
 from dendria._tree.recipe import Recipe
 from dendria._types import Floats, Ints
@@ -64,15 +67,17 @@ def _nearest_clusters(
 ) -> tuple[Ints, Floats]:
     assert recipe.encoder is not None
     sizes = np.bincount(labels[labels >= 0])
-    statistic, reach = _statistic(recipe.rule), entry_of(recipe.rule).reach
-    factors = 1 / sizes if statistic == SUM else np.ones(len(sizes))
-    if by_centres := reach in ("centre", "ward"):
+    statistic, entry = _statistic(recipe.rule), entry_of(recipe.rule)
+    factors, reach = 1 / sizes if statistic == SUM else np.ones(len(sizes)), entry.reach
+    if by_centres := entry.needs_points:
         factors = np.sqrt(2 * sizes / (sizes + 1)) if reach == "ward" else np.ones(len(sizes))
         if isinstance(known, SparseRows):  # encoded sparse rows are no points to take means of
             known, labels = _sparse_means(known, labels, sizes), np.arange(len(sizes))
     new, old = cross_spaces(rows, known, dataclasses.replace(recipe.encoder, missing="pairwise"))
     new.require_defined(old)
     groups = grouped(old, labels)
+    if entry.takes_any_measure:
+        return _least_ward_values(new, groups)
     if statistic == NEAREST and tree_pays(new, groups.space):
         return nearest_labels(new, groups.space, groups.labels)
     if by_centres and known.table is not None:
@@ -84,6 +89,20 @@ def _nearest_clusters(
 
     nearest, distances = groups.for_each_query(least, new).T
     return nearest.astype(np.int64), distances * groups.unit
+
+
+def _least_ward_values(new: Space, groups: Groups) -> tuple[Ints, Floats]:
+    """Ward's value without a centre: from the squares to a cluster's rows, and those among them."""
+    squares, unit = squared(taken_as_euclidean(groups.space))
+    sizes, inner = groups.sizes, inner_sums(groups._replace(space=squares))
+    spreads = np.add.reduceat(inner, groups.starts[:-1]) * (unit / groups.unit) ** 2 / sizes
+
+    def least(lines: Floats) -> Floats:
+        values = (2 * lines[..., SQUARES] - spreads) / (sizes + 1)
+        return np.column_stack([values.argmin(axis=1), values.min(axis=1)])
+
+    nearest, values = groups.for_each_query(least, new).T
+    return nearest.astype(np.int64), np.sqrt(values.clip(0)) * groups.unit
 
 
 def _sparse_means(known: SparseRows, labels: Ints, sizes: Ints) -> SparseRows:

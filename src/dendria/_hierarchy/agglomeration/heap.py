@@ -90,10 +90,16 @@ def fill_heap(heap: Heap, neighbours: Ints) -> None:
 
 
 @inline
-def _note_rival(heap: Heap, merges: Merges, last: int) -> None:
-    """Mark the last merge as tied, if it has outdated the top entry of another, equal pair."""
-    if _are_tied(heap.values[0], merges.heights[last]):
-        merges.tied[last] |= heap.keys[0] >> 1 != pair_key(merges.kept[last], merges.absorbed[last])
+def _has_rival(heap: Heap, length: int) -> bool:
+    """Whether another pair is tied with the top one. Even a separate pair's turn may matter here.
+
+    The top pair has at most two entries, so a rival stands within two levels of the top.
+    """
+    for place in range(1, min(length, 7)):
+        is_other = heap.keys[place] >> 1 != heap.keys[0] >> 1
+        if is_other and _are_tied(heap.values[place], heap.values[0]):
+            return True
+    return False
 
 
 @inline
@@ -125,7 +131,6 @@ def merge_from_top(
         key, value = heap.keys[0], heap.values[0]
         cluster, neighbour = _owner_and_neighbour(key)
         if heap.own_keys[cluster] != key or heap.own_values[cluster] != value:
-            _note_rival(heap, merges, n_merged - 1)
             length -= 1
             heap.sink(0, heap.keys[length], heap.values[length], length)
             continue
@@ -136,15 +141,13 @@ def merge_from_top(
             _hint_at_next(store, heap, length)
             break
         if is_current:
-            has_rival = heap.tied[neighbour] and _are_tied(heap.own_values[neighbour], value)
-            merges.tied[n_merged] = heap.tied[cluster] or has_rival
+            is_torn = heap.tied[neighbour] and _are_tied(heap.own_values[neighbour], value)
+            merges.tied[n_merged] = heap.tied[cluster] or is_torn or _has_rival(heap, length)
             cluster, absorbed = max(cluster, neighbour), min(cluster, neighbour)
             merges.record(n_merged, cluster, absorbed, store.unite(cluster, absorbed, value))
             n_merged += 1
             heap.changed_at[cluster] = heap.changed_at[absorbed] = n_merged
             heap.own_keys[absorbed] = NONE
-        else:
-            _note_rival(heap, merges, n_merged - 1)
         neighbour, value, heap.tied[cluster] = store.nearest_within(cluster, math.inf)
         heap.own_keys[cluster], heap.own_values[cluster] = _key_of(cluster, neighbour), value
         heap.searched_at[cluster] = n_merged
