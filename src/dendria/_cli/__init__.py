@@ -17,6 +17,7 @@ from dendria._cli.computing import with_resources
 from dendria._cli.console import plain_speaking, show
 from dendria._cli.distances import distances
 from dendria._cli.explain import explain
+from dendria._cli.language import Language
 from dendria._cli.measures import measures
 from dendria._cli.wiring import Command, WordedCommand, WordedGroup, described, with_option_groups
 from dendria._messages import message
@@ -52,6 +53,7 @@ def _options(
             "--version", callback=_show_version, help=message("help_version", "Show the version.")
         ),
     ] = False,
+    lang: Language = None,
 ) -> None:
     """Take the options that come before a command."""
 

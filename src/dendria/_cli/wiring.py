@@ -10,7 +10,9 @@ from typing import Any, NamedTuple, TypeAlias, get_args
 from typer.core import TyperCommand, TyperGroup
 from typer.models import ParameterInfo
 
-from dendria._messages import Message, in_words, message
+from dendria._cli.language import Language, choose_language
+from dendria._cli.typer_words import HELP, USAGE, word_headings, worded_errors
+from dendria._messages import Message, in_words, languages, message
 
 Command: TypeAlias = Callable[..., None]
 
@@ -31,8 +33,24 @@ def described(help: Message) -> Callable[[Command], Command]:
     return describe
 
 
-class WordedCommand(TyperCommand):
-    """A command whose help comes from messages, and whose options take one value each."""
+class _Worded:
+    """A command or a group whose help comes from messages."""
+
+    def format_usage(self: Any, ctx: Any, formatter: Any) -> None:
+        pieces = " ".join(self.collect_usage_pieces(ctx))
+        formatter.write_usage(ctx.command_path, pieces, prefix=USAGE.words())
+
+    def format_help(self: Any, ctx: Any, formatter: Any) -> None:
+        word_headings()
+        self.get_help_option(ctx).help = HELP.words()
+        _word_options(self)
+        for command in (self, *getattr(self, "commands", {}).values()):
+            command.help = command.callback.help.words("shell")
+        super().format_help(ctx, formatter)  # type: ignore[misc]
+
+
+class WordedCommand(_Worded, TyperCommand):
+    """A command whose options take one value each."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         """Refuse a repeated option, of which Typer would silently keep the last."""
@@ -48,30 +66,29 @@ class WordedCommand(TyperCommand):
                 ctx.fail(said.words("shell"))
         return rest
 
-    def format_help(self, ctx: Any, formatter: Any) -> None:
-        """Word the messages first."""
-        _word_help(self)
-        super().format_help(ctx, formatter)
+
+class WordedGroup(_Worded, TyperGroup):
+    """A list of such commands, which all run in the language that the arguments ask for."""
+
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        """Leave the language as it was, for a program that calls the command."""
+        with languages.speaking(languages.chosen):
+            return super().main(*arguments, **options)
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Choose the language first."""
+        choose_language(args)
+        with worded_errors():
+            return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: Any) -> Any:
+        """Word the usage errors of the commands too."""
+        with worded_errors():
+            return super().invoke(ctx)
 
 
-class WordedGroup(TyperGroup):
-    """A list of such commands."""
-
-    def format_help(self, ctx: Any, formatter: Any) -> None:
-        """Word the messages first."""
-        _word_help(self)
-        for command in self.commands.values():
-            _word_description(command)
-        super().format_help(ctx, formatter)
-
-
-def _word_description(command: Any) -> None:
-    command.help = command.callback.help.words("shell")
-
-
-def _word_help(command: Any) -> None:
+def _word_options(command: Any) -> None:
     """Typer keeps only the text of a message, so the records are taken from the annotations."""
-    _word_description(command)
     declared = inspect.signature(command.callback).parameters
     for parameter in command.params:
         for annotation in get_args(declared[parameter.name].annotation):
@@ -83,7 +100,10 @@ def _word_help(command: Any) -> None:
 
 
 def with_option_groups(command: Command) -> Command:
-    """Show Typer the fields of each dataclass parameter, and hand `command` the dataclass."""
+    """Show Typer the fields of each dataclass parameter, and hand `command` the dataclass.
+
+    Every command also takes ``--lang``.
+    """
     groups: dict[str, Any] = {}
     shown: list[inspect.Parameter] = []
     for name, parameter in inspect.signature(command).parameters.items():
@@ -93,8 +113,11 @@ def with_option_groups(command: Command) -> Command:
         else:
             shown.append(parameter)
 
+    keyword = inspect.Parameter.KEYWORD_ONLY
+    shown.append(inspect.Parameter("lang", keyword, default=None, annotation=Language))
+
     @functools.wraps(command, assigned=("__name__", "__doc__"))
-    def run(**options: Any) -> None:
+    def run(lang: str | None, **options: Any) -> None:
         for name, group in groups.items():
             fields = {field.name: options.pop(field.name) for field in dataclasses.fields(group)}
             options[name] = group(**fields)

@@ -1,10 +1,12 @@
 """The reader's language, and its catalogue: the PO files in the folder of that name."""
 
+import contextlib
 import functools
 import gettext
 import io
 import locale
 import os
+from collections.abc import Iterator
 from pathlib import Path
 
 LANGUAGES = ("en", "zh")
@@ -18,6 +20,17 @@ chosen: str | None = None
 def language() -> str:
     """The language in force: "en" or "zh"."""
     return chosen or system_language()
+
+
+@contextlib.contextmanager
+def speaking(code: str | None) -> Iterator[None]:
+    """Choose a language inside the block, and go back to the earlier choice after it."""
+    global chosen
+    before, chosen = chosen, code
+    try:
+        yield
+    finally:
+        chosen = before
 
 
 def language_of(name: str) -> str | None:
