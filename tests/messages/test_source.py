@@ -1,19 +1,21 @@
-"""Every message in the source can be extracted for a translator, and filled in when it is used."""
+"""Every message in the source can be extracted for a translator, filled in, and found in Chinese."""
 
 import ast
+import io
 import re
 import string
-from collections import defaultdict
+from collections import Counter, defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
 import jinja2
 import pytest
+from babel.messages.pofile import read_po
 
 import dendria as dn
 
 PACKAGE = Path(dn.__file__).parent
-RAISED = {"DendriaError", "InputError", "ResourceError", "DendriaWarning"}
+RAISED = {"DendriaError", "InputError", "ResourceError", "DendriaWarning", "_NewerFormatError"}
 DECLARING = {"Wording", "lasting"}
 # These only pass on what they were given.
 FORWARDING = {
@@ -24,6 +26,7 @@ FORWARDING = {
 # Text that is read only in the shell may name flags, as `shell=` may anywhere.
 SHELL_ONLY = "_cli/"
 FLAG = re.compile(r"(?<![\w-])--[a-z]")
+FLAGS = re.compile(r"--[a-z][a-z0-9-]*")
 
 
 class Use(NamedTuple):
@@ -136,6 +139,40 @@ def flags_for_python(uses):
     ]
 
 
+def wanted_entries(uses):
+    """The context and the id of each entry that a catalogue must have."""
+    for use in uses:
+        text, plural, shell = map(use.wordings.get, ("text", "plural", "shell"))
+        yield use.code, text if plural is None else (text, plural)
+        if shell is not None:
+            yield use.code, shell
+
+
+def placeholders(text):
+    """Each field with its format and its conversion."""
+    return {field for _, *parts in string.Formatter().parse(text) if (field := tuple(parts))[0]}
+
+
+def catalogue_faults(uses, catalogues):
+    entries = [entry for catalogue in catalogues for entry in catalogue if entry.id]
+    found = Counter((entry.context, entry.id) for entry in entries)
+    wanted = set(wanted_entries(uses))
+    yield from (("missing", key) for key in wanted - set(found))
+    yield from (("stale", key) for key in set(found) - wanted)
+    yield from (("repeated", key) for key, count in found.items() if count > 1)
+    for entry in entries:
+        # Chinese has one form, which stands for the English plural.
+        english, chinese = (
+            (entry.id[1], *entry.string) if entry.pluralizable else (entry.id, entry.string)
+        )
+        if not chinese or entry.fuzzy:
+            yield "untranslated", entry.context
+        elif placeholders(chinese) != placeholders(english):
+            yield "placeholders", entry.context
+        elif set(FLAGS.findall(chinese)) != set(FLAGS.findall(english)):
+            yield "flags", entry.context
+
+
 def sources(pattern):
     for path in sorted(PACKAGE.rglob(pattern)):
         yield path.read_text("utf-8"), path.relative_to(PACKAGE).as_posix()
@@ -198,3 +235,40 @@ def test_the_checks_find_each_kind_of_fault(source):
     uses = list(uses_in(calls))
     checks = (not_literal, repeated_codes, wrongly_filled, flags_for_python)
     assert list(without_a_code(calls)) or any(check(uses) for check in checks)
+
+
+def catalogue_of(text):
+    return read_po(io.StringIO(text), locale="zh_CN", abort_invalid=True)
+
+
+def test_every_message_is_in_chinese_with_its_placeholders(uses):
+    catalogues = [catalogue_of(text) for text, _ in sources("*.po")]
+    assert list(catalogue_faults(uses, catalogues)) == []
+
+
+def entry(chinese, english="Cut {n:,} by --k.", code="cut"):
+    return f'msgctxt "{code}"\nmsgid "{english}"\nmsgstr "{chinese}"\n'
+
+
+RIGHT = "按 --k 切分 {n:,}。"
+
+
+@pytest.mark.parametrize(
+    ("files", "faults"),
+    [
+        ([entry(RIGHT)], set()),
+        ([], {"missing"}),
+        ([entry("")], {"untranslated"}),
+        (["#, fuzzy\n" + entry(RIGHT)], {"untranslated"}),
+        ([entry("按 --k 切分。")], {"placeholders"}),
+        ([entry("按 --k 切分 {n}。")], {"placeholders"}),
+        ([entry(RIGHT + "{m}")], {"placeholders"}),
+        ([entry("按 --n 切分 {n:,}。")], {"flags"}),
+        ([entry(RIGHT), entry(RIGHT)], {"repeated"}),
+        ([entry(RIGHT), entry(RIGHT, code="gone")], {"stale"}),
+        ([entry(RIGHT, english="Part {n:,} by --k.")], {"missing", "stale"}),
+    ],
+)
+def test_the_checks_find_each_fault_of_a_catalogue(files, faults):
+    uses = uses_in(calls_in('message("cut", "Cut {n:,} by --k.", n=1)', "module.py"))
+    assert {kind for kind, _ in catalogue_faults(uses, map(catalogue_of, files))} == faults

@@ -124,5 +124,5 @@ def test_the_overview(analysis):
     "command", [(), ("cluster",), ("assign",), ("distances",), ("explain",), ("measures",)]
 )
 def test_the_help(command):
-    # Typer has a catalogue of its own, for such words as "Usage" and "Show this message".
-    assert not english(run(*command, "--help").output) & {"the", "The", "for", "For", "Reading"}
+    words = {"the", "The", "for", "For", "Reading", "Usage", "Options", "default", "required"}
+    assert not english(run(*command, "--help").output) & words

@@ -30,6 +30,28 @@ SETTING_HEADINGS = (
     message("choices_reason_heading", "why"),
 )
 
+_TITLES = {
+    "metric": message("setting_metric", "metric"),
+    "scale": message("setting_scale", "scale"),
+    "missing": message("setting_missing", "missing"),
+    "weights": message("setting_weights", "weights"),
+    "logs": message("setting_logs", "logs"),
+    "axes": message("setting_axes", "axes"),
+    "method": message("setting_method", "method"),
+    "linkage": message("setting_linkage", "linkage"),
+    "split": message("setting_split", "split"),
+    "k": message("setting_k", "k"),
+    "k_range": message("setting_k_range", "k_range"),
+    "height": message("setting_height", "height"),
+    "max_height": message("setting_max_height", "max_height"),
+    "depth": message("setting_depth", "depth"),
+    "min_size": message("setting_min_size", "min_size"),
+    "set_aside": message("setting_set_aside", "set_aside"),
+    "describe": message("setting_describe", "describe"),
+    "constant": message("setting_constant", "constant"),
+    "left_out": message("setting_left_out", "left_out"),
+    "transpose": message("setting_transpose", "transpose"),
+}
 _UNMEASURED = ("describe", "constant", "left_out")
 _MOST_LISTED = 20
 _DRIVERS = 3
@@ -98,7 +120,8 @@ class Choices(Mapping[str, Any]):
 
     def _blocks(self) -> list[Block]:
         rows = [
-            (name, shown(self[name], name), self.reasons[name]) for name in settings_in_effect(self)
+            (setting_title(name), shown(self[name], name), self.reasons[name])
+            for name in settings_in_effect(self)
         ]
         return [Grid(SETTING_HEADINGS, rows), *self.advice]
 
@@ -115,6 +138,11 @@ def settings_in_effect(choices: Choices) -> list[str]:
     return [name for name in choices if name not in idle]
 
 
+def setting_title(name: str) -> str:
+    """A setting's name for people. A translation puts its own term beside the name."""
+    return _TITLES.get(name, name)
+
+
 def setting_lines(choices: Choices) -> list[Message]:
     """A line for each setting that matters."""
     names = settings_in_effect(choices)
@@ -126,7 +154,7 @@ def setting_line(name: str, value: Any, reason: str) -> Message:
     return message(
         "setting_with_reason",
         "{name}: {value} ({reason})",
-        name=name,
+        name=setting_title(name),
         value=shown(value, name),
         reason=reason,
     )

@@ -11,12 +11,12 @@ from dendria._analysis.siblings import MOST_TOLD_APART, with_siblings_told_apart
 from dendria._analysis.terms import Units
 from dendria._distances.datasets import Dataset
 from dendria._messages import Wording, message
-from dendria._quality.evaluation import CLUSTER_HEADING
-from dendria._text.display import Block, counted, excerpt, html_of
-from dendria._text.remarks import cluster_title
+from dendria._text.display import Block, excerpt, html_of
+from dendria._text.remarks import CLUSTER_HEADING, cluster_title, row_count
 from dendria._text.results import data_frame
 from dendria._tree.clusters import Clusters
 
+_OPENING = Wording("repr_profile", "{title}: {rows}, such as {typical}")
 _NUMBERED = Wording("cluster_by_number", "cluster {label}")
 
 
@@ -82,7 +82,7 @@ class Profile(Sequence[ClusterProfile]):
 
         def cell(cluster: int, column: int) -> object:
             _, size, typical, features = self.clusters[cluster]
-            texts = [feature.text for feature in features]
+            texts = [feature.text.words() for feature in features]
             return (size, str(typical), separator.join(texts))[column]
 
         headings = (
@@ -97,11 +97,12 @@ class Profile(Sequence[ClusterProfile]):
         return html_of(self._blocks())
 
     def __repr__(self) -> str:
-        return "\n".join(
-            f"{cluster_title(cluster, self.names)}: {counted(size, 'row')}, such as {typical}"
-            + "".join(f"\n  {feature.text}" for feature in features)
-            for cluster, size, typical, features in self
-        )
+        lines = []
+        for cluster, size, typical, features in self:
+            title, rows = cluster_title(cluster, self.names), row_count(size)
+            lines.append(_OPENING(title=title, rows=rows, typical=typical).words())
+            lines += [f"  {feature.text}" for feature in features]
+        return "\n".join(lines)
 
 
 def profile_of(

@@ -372,7 +372,7 @@ class Analysis:
             *self.choices.advice,
             profile,
         ]
-        return "\n".join([*map(str, parts), *self._others()])
+        return "\n".join(map(str, [*parts, *self._others()]))
 
     def _caveats(self) -> list[Message]:
         remark = self._tried_cut.remark

@@ -1,5 +1,6 @@
 """Talking to the user: results on standard output, everything else on standard error."""
 
+import errno
 import io
 import logging
 import re
@@ -21,6 +22,16 @@ _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 WARNING = Wording("shell_warning", "Warning: {said}")
 WROTE = Wording("shell_wrote", "Wrote {path}.")
 SETTING = Wording("shell_setting", "{name}: {value}")
+
+_SYSTEM_ERRORS: dict[int | None, Message] = {  # Python gives these in English in any locale
+    errno.ENOENT: message("os_no_file", "No such file or directory"),
+    errno.EACCES: message("os_no_permission", "Permission denied"),
+    errno.EISDIR: message("os_is_folder", "Is a directory"),
+    errno.ENOTDIR: message("os_is_no_folder", "Not a directory"),
+    errno.ENOSPC: message("os_disk_full", "No space left on device"),
+    errno.EROFS: message("os_read_only", "Read-only file system"),
+    errno.ENAMETOOLONG: message("os_long_name", "File name too long"),
+}
 
 
 def tell(said: object) -> None:
@@ -59,6 +70,7 @@ def show_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
     from rich.text import Text
 
     require_output()
+    let_rich_wrap_chinese()
     columns = [Column(Text(_printable(heading)), overflow="fold") for heading in headings]
     table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for row in rows:
@@ -68,6 +80,15 @@ def show_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
     with console.capture() as drawn:
         console.print(table)
     typer.echo("\n".join(line.rstrip() for line in drawn.get().splitlines()))
+
+
+def let_rich_wrap_chinese() -> None:
+    """Rich breaks lines only at spaces, and Typer would cut off a sentence that has none."""
+    from rich import _wrap
+
+    from dendria._text.wrapping import UNBROKEN
+
+    _wrap.re_word = UNBROKEN
 
 
 class _TellHandler(logging.Handler):
@@ -105,9 +126,8 @@ def _reason(error: Exception) -> str:
             "The memory ran out. Take fewer rows or columns, or use a larger machine.",
         )
     if isinstance(error, OSError) and error.filename is not None:
-        return message(
-            "shell_file_error", "{path}: {reason}.", path=error.filename, reason=error.strerror
-        )
+        reason = _SYSTEM_ERRORS.get(error.errno, error.strerror)
+        return message("shell_file_error", "{path}: {reason}.", path=error.filename, reason=reason)
     return _said(error)
 
 

@@ -14,8 +14,9 @@ from dendria._messages import language, languages, message
 Language = Annotated[
     str | None,
     typer.Option(
-        metavar="en|zh",
-        help=message("help_lang", "English or Chinese (中文). By default the system's language."),
+        "--lang",
+        metavar="CODE",
+        help=message("help_lang", "en for English, zh for Chinese. By default the system's."),
     ),
 ]
 """Typer lists the option and accepts it. `choose_language` has acted on it by then."""

@@ -41,6 +41,11 @@ _CELLS = {
     "places": message("takes_places", "places"),
     "text": message("takes_text", "text"),
 }
+_AXIOMS = {
+    "euclidean": message("axiom_euclidean", "euclidean"),
+    "identity": message("axiom_identity", "identity"),
+    "triangle": message("axiom_triangle", "triangle"),
+}
 
 
 @described(message("help_measures", "List the measures of distance and similarity."))
@@ -71,7 +76,11 @@ def measures(
         )
     else:
         (measure,) = chosen
-        facts = _facts(measure) | {"takes": _CELLS[measure.takes], "range": _range(measure)}
+        facts = _facts(measure) | {
+            "takes": _CELLS[measure.takes],
+            "range": _range(measure),
+            "axioms": [_AXIOMS[axiom] for axiom in sorted(measure.axioms)],
+        }
         for key, fact in facts.items():
             if fact:
                 value = Listing.of(fact) if isinstance(fact, list) else fact
@@ -84,7 +93,7 @@ def _facts(measure: "Measure") -> dict[str, object]:
         "aliases": list(measure.aliases),
         "term": measure.term,
         "takes": measure.takes,
-        "formula": measure.formula,
+        "formula": in_words(measure.formula, "shell"),
         "range": [None if math.isinf(end) else end for end in measure.range],
         "axioms": sorted(measure.axioms),
         "similarity": in_words(measure.similarity, "shell"),

@@ -4,6 +4,7 @@ import contextlib
 import re
 from collections.abc import Iterator
 
+from dendria._cli.console import let_rich_wrap_chinese
 from dendria._messages import Message, Wording, message, sentences, verbatim
 
 USAGE = message("typer_usage", "Usage: ")
@@ -61,6 +62,7 @@ def word_headings() -> None:
     """Set the words that Typer draws around help and errors."""
     from typer import rich_utils
 
+    let_rich_wrap_chinese()
     for name, heading in _HEADINGS.items():
         setattr(rich_utils, name, heading.words("shell"))
 

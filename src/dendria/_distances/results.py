@@ -186,8 +186,15 @@ class Distances(ReadOnlyArrays):
         return html_of([summary_of(self), *excerpt("", self.ids, self.ids, self._between)])
 
     def __repr__(self) -> str:
-        measure = f": {self.metric}," if self.metric else ""
-        return f"<Distances{measure} between {describe_rows(self.ids)}>"
+        rows = describe_rows(self.ids)
+        if not self.metric:
+            return message("repr_given_distances", "<Distances between {rows}>", rows=rows).words()
+        return message(
+            "repr_distances",
+            "<Distances: {measure}, between {rows}>",
+            measure=self.metric,
+            rows=rows,
+        ).words()
 
 
 def may_be_euclidean(distances: Distances) -> bool:
@@ -240,4 +247,9 @@ class Matrix(ReadOnlyArrays):
         return html_of([summary_of(self), *values])
 
     def __repr__(self) -> str:
-        return f"<Matrix of {describe_rows(self.ids)} against {describe_rows(self.column_ids)}>"
+        return message(
+            "repr_matrix",
+            "<Matrix of {rows} against {others}>",
+            rows=describe_rows(self.ids),
+            others=describe_rows(self.column_ids),
+        ).words()

@@ -12,6 +12,7 @@ from rich.text import Text
 
 from dendria._messages import in_words
 from dendria._text.display import Block, Grid, Heading, Working, html_of, shown_cell
+from dendria._text.wrapping import wrapped
 
 _WIDTH = 100
 _UNLIMITED = 10_000
@@ -54,7 +55,7 @@ def _block_text(block: Block, decimals: int) -> str:
             return textwrap.indent("\n".join(map(in_words, lines)), "    ")
         case Grid():
             return _grid_text(block, decimals)
-    return textwrap.fill(in_words(block), _WIDTH, break_long_words=False, break_on_hyphens=False)
+    return wrapped(in_words(block), _WIDTH)
 
 
 def _grid_text(grid: Grid, decimals: int) -> str:

@@ -177,7 +177,7 @@ class Subject:
 
 def titled(measure: Measure) -> str:
     """A measure's name with its Chinese term."""
-    return f"{measure.name} ({measure.term})"
+    return message("explain_titled", "{name} ({term})", name=measure.name, term=measure.term)
 
 
 def plain_rows(data: Dataset) -> Dataset:

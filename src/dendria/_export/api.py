@@ -105,7 +105,7 @@ def _details(analysis: Analysis) -> dict[str, list[Any]]:
         details["keep"] = groups.keep.tolist()
     if analysis.tree.recipe.set_aside:
         reasons = analysis.unplaced
-        details["reason"] = [reasons.get(row, "") for row in range(len(clusters))]
+        details["reason"] = [str(reasons.get(row, "")) for row in range(len(clusters))]
     return details
 
 

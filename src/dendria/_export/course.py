@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from dendria._analysis.choices import SETTING_HEADINGS, settings_in_effect, shown
+from dendria._analysis.choices import SETTING_HEADINGS, setting_title, settings_in_effect, shown
 from dendria._analysis.result import Analysis, cuts_in_range, profiled, tried_cut
 from dendria._analysis.statistics import Statistics, statistics_of
 from dendria._distances.datasets import dataset_of
@@ -135,7 +135,7 @@ def _cell(value: Any) -> Cell:
 def _method(analysis: Analysis, remarks: Sequence[Message], surface: Surface) -> Tab:
     choices, note = analysis.choices, message("tables_note", "note")
     lines = [
-        (name, shown(choices[name], name), in_words(choices.reasons[name], surface))
+        (setting_title(name), shown(choices[name], name), in_words(choices.reasons[name], surface))
         for name in settings_in_effect(choices)
     ]
     if len(choices.call) <= _LONGEST_CALL:

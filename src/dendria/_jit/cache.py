@@ -15,6 +15,8 @@ from pathlib import Path
 import numba
 import platformdirs
 
+from dendria._messages import message
+
 _PACKAGE = Path(__file__).parent.parent
 _LOCK_TIMEOUT = 10  # seconds; a kernel that is not stored is only compiled again
 
@@ -59,5 +61,5 @@ def locked() -> Iterator[None]:
 def announce_compilation() -> None:
     """Say, once, why there will be a wait."""
     logging.getLogger("dendria").info(
-        "Compiling for this machine. Each kind of job does this only once."
+        message("compiling", "Compiling for this machine. Each kind of job does this only once.")
     )

@@ -83,12 +83,18 @@ class Projection(ReadOnlyArrays):
         return html_of([summary_of(self), *points])
 
     def __repr__(self) -> str:
-        shares = " + ".join(f"{share:.0%}" for share in self.explained)
-        landmarks = f" from {self.landmarks:,} landmarks" if self.landmarks else ""
-        return (
-            f"<Projection: {self.method.upper()} of {describe_rows(self.ids)}{landmarks}, "
-            f"showing {shares} of the variation>"
-        )
+        rows = describe_rows(self.ids)
+        if self.landmarks:
+            rows = message(
+                "repr_landmarks", "{rows} from {count:,} landmarks", rows=rows, count=self.landmarks
+            )
+        return message(
+            "repr_projection",
+            "<Projection: {method} of {rows}, showing {shares} of the variation>",
+            method=self.method.upper(),
+            rows=rows,
+            shares=" + ".join(f"{share:.0%}" for share in self.explained),
+        ).words()
 
 
 def project(

@@ -51,10 +51,14 @@ class TreeComparison:
     robinson_foulds: int
 
     def __repr__(self) -> str:
-        return (
-            f"<TreeComparison: cophenetic {self.cophenetic:.3g}, "
-            f"Baker's gamma {self.bakers_gamma:.3g}, Robinson-Foulds {self.robinson_foulds:,}>"
-        )
+        return message(
+            "repr_tree_comparison",
+            "<TreeComparison: cophenetic {cophenetic:.3g}, Baker's gamma {gamma:.3g}, "
+            "Robinson-Foulds {distance:,}>",
+            cophenetic=self.cophenetic,
+            gamma=self.bakers_gamma,
+            distance=self.robinson_foulds,
+        ).words()
 
 
 class _Labelling(NamedTuple):
@@ -103,8 +107,13 @@ class LabelComparison(ReadOnlyArrays):
         return html_of([summary_of(self), *counts])
 
     def __repr__(self) -> str:
-        groups = f"{len(self._first.labels):,} against {len(self._second.labels):,} groups"
-        return f"<LabelComparison: adjusted Rand {self.adjusted_rand:.3g}, {groups}>"
+        return message(
+            "repr_label_comparison",
+            "<LabelComparison: adjusted Rand {rand:.3g}, {first:,} against {second:,} groups>",
+            rand=self.adjusted_rand,
+            first=len(self._first.labels),
+            second=len(self._second.labels),
+        ).words()
 
 
 def compare(a: Any, b: Any) -> Any:

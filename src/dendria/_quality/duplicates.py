@@ -10,13 +10,14 @@ from dendria._errors import InputError
 from dendria._measures.catalogue import Metric
 from dendria._measures.encoder import Encoder, Missing
 from dendria._measures.scaling import Scale
+from dendria._messages import message
 from dendria._quality.evaluation import numbered_labels
 from dendria._quality.inner_sums import inner_sums
 from dendria._quality.tree_data import dataset_for, measured_like
 from dendria._space.groups import grouped
 from dendria._space.space import Space
 from dendria._space.ties import TIE_RTOL
-from dendria._text.display import counted, excerpt_of_columns, html_of, summary_of
+from dendria._text.display import excerpt_of_columns, html_of, summary_of
 from dendria._text.results import ReadOnlyArrays, data_frame, describe_rows
 from dendria._tree.clusters import Clusters
 from dendria._tree.tree import Tree
@@ -88,9 +89,14 @@ class NearDuplicates(ReadOnlyArrays):
         return html_of([summary_of(self), *excerpt_of_columns("", self.ids, self._columns())])
 
     def __repr__(self) -> str:
-        groups = counted(int(np.count_nonzero(self.group_sizes[self.keep] > 1)), "group")
-        kept = f"{np.count_nonzero(self.keep):,} of {describe_rows(self.ids)}"
-        return f"<NearDuplicates: keep {kept}; {groups} of two or more>"
+        return message(
+            "repr_duplicates",
+            "<NearDuplicates: keep {n_kept:,} of {rows}; {count:,} group of two or more>",
+            plural="<NearDuplicates: keep {n_kept:,} of {rows}; {count:,} groups of two or more>",
+            n_kept=np.count_nonzero(self.keep),
+            rows=describe_rows(self.ids),
+            count=int(np.count_nonzero(self.group_sizes[self.keep] > 1)),
+        ).words()
 
 
 def near_duplicates(

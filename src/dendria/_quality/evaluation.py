@@ -15,7 +15,7 @@ from dendria._measures.cells import require_same_order
 from dendria._measures.encoder import Encoder, Missing
 from dendria._measures.measure import Geometry
 from dendria._measures.scaling import Scale
-from dendria._messages import Listing, Wording, message
+from dendria._messages import Listing, message
 from dendria._quality.scores import Parts, Scores, run_starts, silhouettes_of
 from dendria._space.groups import (
     FARTHEST,
@@ -31,11 +31,10 @@ from dendria._space.groups import (
 from dendria._space.space import Space
 from dendria._table import on_host
 from dendria._text.display import excerpt_of_columns, html_of, summary_of
+from dendria._text.remarks import CLUSTER_HEADING
 from dendria._text.results import ReadOnlyArrays, data_frame, describe_rows
 from dendria._tree.clusters import Clusters
 from dendria._types import Array, Data, Floats, Ids, Ints
-
-CLUSTER_HEADING = Wording("cluster_number_heading", "cluster")
 
 _KINDS = ("min", "max", "average", "centroid")
 _MOST_COMPARED = 2000  # clusters; the four matrices between them then take 128 MB
@@ -147,11 +146,16 @@ class Quality(ReadOnlyArrays):
         return html_of([summary_of(self), *clusters])
 
     def __repr__(self) -> str:
-        return (
-            f"<Quality of {len(self.clusters):,} clusters in {describe_rows(self.ids)}: silhouette "
-            f"{self.mean_silhouette:.3g}, Calinski-Harabasz {self.calinski_harabasz:.3g}, "
-            f"Dunn {self.dunn:.3g}>"
-        )
+        return message(
+            "repr_quality",
+            "<Quality of {k:,} clusters in {rows}: silhouette {silhouette:.3g}, "
+            "Calinski-Harabasz {ratio:.3g}, Dunn {dunn:.3g}>",
+            k=len(self.clusters),
+            rows=describe_rows(self.ids),
+            silhouette=self.mean_silhouette,
+            ratio=self.calinski_harabasz,
+            dunn=self.dunn,
+        ).words()
 
 
 def evaluate(

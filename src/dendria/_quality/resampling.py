@@ -9,11 +9,11 @@ import numpy as np
 
 from dendria._errors import InputError, require_count
 from dendria._hierarchy.building import build, sorted_source
-from dendria._messages import message
-from dendria._quality.evaluation import CLUSTER_HEADING
+from dendria._messages import Listing, message
 from dendria._quality.tree_data import dataset_for, placed_tree_and_space, require_recipe
 from dendria._runtime.progress import stage
-from dendria._text.display import counted, excerpt_of_columns, first_few, html_of, summary_of
+from dendria._text.display import excerpt_of_columns, html_of, summary_of
+from dendria._text.remarks import CLUSTER_HEADING
 from dendria._text.results import ReadOnlyArrays
 from dendria._tree import walks
 from dendria._tree.support import NoSupport
@@ -62,8 +62,13 @@ class Stability(ReadOnlyArrays):
         return html_of([summary_of(self), *clusters])
 
     def __repr__(self) -> str:
-        overlaps = first_few([f"{value:.2f}" for value in self.clusters], _SHOWN)
-        return f"<Stability over {counted(self.resamples, 'resample')}: {overlaps}>"
+        return message(
+            "repr_stability",
+            "<Stability over {count:,} resample: {overlaps}>",
+            plural="<Stability over {count:,} resamples: {overlaps}>",
+            count=self.resamples,
+            overlaps=Listing.of([f"{value:.2f}" for value in self.clusters], _SHOWN),
+        ).words()
 
 
 def stability(

@@ -42,7 +42,7 @@ class _Display:
             if self.bar is None:
                 from tqdm import tqdm
 
-                self.bar = tqdm(total=1, leave=False, bar_format=_UNMEASURED, desc=description)
+                self.bar = tqdm(total=1, leave=False, bar_format=_UNMEASURED, desc=str(description))
             self.bar.desc = in_words(description)
             self.bar.bar_format = _UNMEASURED if share is None else _MEASURED
             self.bar.n = share or 0

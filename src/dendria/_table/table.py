@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from dendria._errors import InputError
-from dendria._messages import Message
+from dendria._messages import Listing, Message, message
 from dendria._table.arrays import NUMBER_DTYPES, as_matrix, on_host
 from dendria._table.column import BINARY_KINDS, EXCLUDING, IGNORED, Column, Declared, Kind, Types
 from dendria._table.frames import are_names, plain_frame, sheet_of_frame, sheet_of_matrix
@@ -229,9 +229,15 @@ class Table:
 
     def __repr__(self) -> str:
         if self.holds_distances:
-            return f"<Table of distances between {len(self)} rows>"
-        kinds = ", ".join(f"{count} {kind}" for kind, count in Counter(self.kinds).items())
-        return f"<Table of {len(self)} rows; columns: {kinds}>"
+            return message(
+                "repr_table_of_distances",
+                "<Table of distances between {count} rows>",
+                count=len(self),
+            ).words()
+        kinds = Listing.of([f"{count} {kind}" for kind, count in Counter(self.kinds).items()])
+        return message(
+            "repr_table", "<Table of {count} rows; columns: {kinds}>", count=len(self), kinds=kinds
+        ).words()
 
 
 def as_table(data: Data) -> Table:

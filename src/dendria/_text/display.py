@@ -66,29 +66,6 @@ def percent(share: float) -> str:
     return ">99%" if 0.99 < share < 1 else f"{share:.0%}"
 
 
-def counted(count: int, noun: str) -> str:
-    """A count with its noun, for a ``repr``. A sentence is a message with a plural.
-
-    Examples
-    --------
-    >>> counted(1, "row"), counted(1200, "row")
-    ('1 row', '1,200 rows')
-    """
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def first_few(names: Sequence[object], most: int, separator: str = ", ") -> str:
-    """The start of a list and how much is left out, for a ``repr``. A message takes a `Listing`.
-
-    Examples
-    --------
-    >>> first_few("abcde", 2)
-    'a, b and 3 more'
-    """
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return separator.join(map(str, names[:most])) + more
-
-
 def shown_cell(cell: object, decimals: int = 4) -> str:
     """A cell of a `Grid` as text. None and NaN are blank."""
     if isinstance(cell, numbers.Real) and not isinstance(cell, numbers.Integral):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dendria._messages import Message, Wording, message
 
 NUMBER_OF_CLUSTERS = message("number_of_clusters", "Number of clusters, k")
+CLUSTER_HEADING = Wording("cluster_number_heading", "cluster")
 CLUSTER_TITLE = Wording("cluster_title", "Cluster {label}")
 
 

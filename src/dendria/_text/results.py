@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from dendria._errors import DendriaError
-from dendria._text.display import counted
+from dendria._messages import Listing, Message, message
+from dendria._text.remarks import row_count
 from dendria._types import Ids
 
 _IDS_SHOWN = 4
@@ -36,15 +37,15 @@ def data_frame(values: Any, index: Ids, columns: Ids) -> Any:
     return pd.DataFrame(values, index=pd.Index(index), columns=pd.Index(columns), copy=True)
 
 
-def describe_rows(ids: Ids) -> str:
+def describe_rows(ids: Ids) -> Message:
     """Such as ``50 rows (Alabama, Alaska, Arizona, Arkansas, ...)``."""
-    text = counted(len(ids), "row")
+    rows = row_count(len(ids))
     if isinstance(ids, range):
-        return text
-    return f"{text} ({first_names(ids)})"
+        return rows
+    return message("rows_and_names", "{rows} ({names})", rows=rows, names=first_names(ids))
 
 
 def first_names(ids: Ids) -> str:
     """Such as ``Alabama, Alaska, Arizona, Arkansas, ...``."""
-    names = ", ".join(map(str, ids[:_IDS_SHOWN]))
-    return f"{names}, ..." if len(ids) > _IDS_SHOWN else names
+    names = Listing.of(ids[:_IDS_SHOWN]).words()
+    return message("and_so_on", "{names}, ...", names=names) if len(ids) > _IDS_SHOWN else names

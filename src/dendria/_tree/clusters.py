@@ -7,7 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from dendria._text.display import MOST_SHOWN, excerpt_of_columns, first_few, html_of, summary_of
+from dendria._messages import Listing, message
+from dendria._text.display import MOST_SHOWN, excerpt_of_columns, html_of, summary_of
+from dendria._text.remarks import CLUSTER_HEADING
 from dendria._text.results import ReadOnlyArrays, data_frame, describe_rows, first_names
 from dendria._types import Ids, Ints
 
@@ -75,17 +77,24 @@ class Clusters(ReadOnlyArrays):
     def _repr_html_(self) -> str:
         groups = (np.flatnonzero(self.labels == label) for label in range(self.k)[:MOST_SHOWN])
         members = [first_names([self.ids[row] for row in rows[:MOST_SHOWN]]) for rows in groups]
-        columns = {"size": self.sizes, "members": members}
-        return html_of(
-            [summary_of(self), *excerpt_of_columns("cluster", self.names or range(self.k), columns)]
-        )
+        columns: dict[str, Any] = {
+            message("clusters_size_heading", "size"): self.sizes,
+            message("clusters_members_heading", "members"): members,
+        }
+        clusters = excerpt_of_columns(CLUSTER_HEADING(), self.names or range(self.k), columns)
+        return html_of([summary_of(self), *clusters])
 
     def __repr__(self) -> str:
-        sizes = f" of sizes {first_few(self.sizes.tolist(), _SIZES_SHOWN)}" if self.k else ""
-        text = f"{self.k:,}{sizes}, from {describe_rows(self.ids)}"
-        if left_out := np.count_nonzero(self.labels < 0):
-            text += f"; {left_out:,} in none"
-        return f"<Clusters: {text}{'' if self.unique else '; a tie may have decided'}>"
+        text: object = 0
+        if self.k:
+            sizes = Listing.of(self.sizes.tolist(), _SIZES_SHOWN)
+            text = message("repr_sizes", "{k:,} of sizes {sizes}", k=self.k, sizes=sizes)
+        text = message("repr_from", "{text}, from {rows}", text=text, rows=describe_rows(self.ids))
+        if count := np.count_nonzero(self.labels < 0):
+            text = message("repr_in_none", "{text}; {count:,} in none", text=text, count=count)
+        if not self.unique:
+            text = message("repr_tied", "{text}; a tie may have decided", text=text)
+        return message("repr_clusters", "<Clusters: {text}>", text=text).words()
 
 
 def name_column(labels: Ints, names: Sequence[str] | None) -> dict[str, list[Any]]:

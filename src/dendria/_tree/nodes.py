@@ -4,7 +4,8 @@ import functools
 
 import numpy as np
 
-from dendria._text.display import counted
+from dendria._messages import message
+from dendria._text.remarks import row_count
 from dendria._tree import walks
 from dendria._types import Floats, Ids, Ints
 
@@ -111,5 +112,11 @@ class Node:
 
     def __repr__(self) -> str:
         if self._merge < 0:
-            return f"<Node: row {self._branches.ids[self.number]!r}>"
-        return f"<Node: {counted(self.size, 'row')}, height {self.height:.4g}>"
+            row = self._branches.ids[self.number]
+            return message("repr_leaf", "<Node: row {row!r}>", row=row).words()
+        return message(
+            "repr_node",
+            "<Node: {rows}, height {height:.4g}>",
+            rows=row_count(self.size),
+            height=self.height,
+        ).words()

@@ -8,7 +8,7 @@ import numpy as np
 from dendria._measures.catalogue import CATALOGUE
 from dendria._measures.measure import ONE_MINUS_DISTANCE
 from dendria._messages import Message, message
-from dendria._text.display import counted, excerpt_of_columns, html_of, summary_of
+from dendria._text.display import excerpt_of_columns, html_of, summary_of
 from dendria._text.results import ReadOnlyArrays, data_frame, describe_rows
 from dendria._tree import walks
 from dendria._tree.linkages import COMPLETE, MEAN, SINGLE, WARD, WITHIN, entry_of
@@ -98,7 +98,13 @@ class Schedule(ReadOnlyArrays):
         return html_of([summary_of(self), *excerpt_of_columns("step", self.step, self._columns())])
 
     def __repr__(self) -> str:
-        return f"<Schedule: {counted(len(self), 'step')}, from {describe_rows(self.ids)}>"
+        return message(
+            "repr_schedule",
+            "<Schedule: {count:,} step, from {rows}>",
+            plural="<Schedule: {count:,} steps, from {rows}>",
+            count=len(self),
+            rows=describe_rows(self.ids),
+        ).words()
 
 
 def schedule_of(linkage: Floats, ids: Ids, recipe: Recipe) -> Schedule:

@@ -10,15 +10,18 @@ import numpy as np
 
 from dendria._distances.spaces import placed_rows
 from dendria._errors import InputError, require_count
+from dendria._messages import message
 from dendria._tree.walks import HEIGHT
 from dendria._types import Floats
+
+_ROW_NUMBER = message("row_set_aside", "A row number in set_aside")
 
 
 def checked_rows(set_aside: Sequence[int], n_rows: int) -> tuple[int, ...]:
     """The row numbers in order, each once."""
     rows = np.ravel(set_aside).tolist()
     for row in rows:
-        require_count("A row number in set_aside", row, 0, n_rows - 1)
+        require_count(_ROW_NUMBER, row, 0, n_rows - 1)
     if len(set(rows)) == n_rows:
         raise InputError("all_set_aside", "Every row is set aside. Leave at least one.")
     return tuple(sorted(set(rows)))

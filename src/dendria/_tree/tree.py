@@ -316,19 +316,27 @@ class Tree(ReadOnlyArrays):
     def _repr_html_(self) -> str:
         top, fewest = self.linkage_matrix[::-1][:MOST_SHOWN], len(self) - len(self.linkage_matrix)
         parts = walks.node_sizes(self.linkage_matrix, len(self))[top[:, :2].astype(int)].tolist()
-        columns = {
-            "height": top[:, walks.HEIGHT],
-            "rows that part": [f"{max(sizes):,} + {min(sizes):,}" for sizes in parts],
+        parting = [f"{max(sizes):,} + {min(sizes):,}" for sizes in parts]
+        columns: dict[str, Any] = {
+            message("tree_height_heading", "height"): top[:, walks.HEIGHT],
+            message("tree_parts_heading", "rows that part"): parting,
         }
         cuts = excerpt_of_columns("k", range(fewest + 1, len(self) + 1), columns)
         return html_of([summary_of(self), *cuts])
 
     def __repr__(self) -> str:
         height = self.linkage_matrix[:, walks.HEIGHT].max(initial=0)
-        end = f"height {height:.4g}"
+        end = message("repr_height", "height {height:.4g}", height=height)
         if self.is_partial:
-            end = f"{len(self) - len(self.linkage_matrix):,} clusters at {end}"
-        return f"<Tree: {self.recipe}, {describe_rows(self.ids)}, {end}>"
+            k = len(self) - len(self.linkage_matrix)
+            end = message("repr_partial", "{k:,} clusters at {height}", k=k, height=end)
+        return message(
+            "repr_tree",
+            "<Tree: {recipe}, {rows}, {end}>",
+            recipe=self.recipe,
+            rows=describe_rows(self.ids),
+            end=end,
+        ).words()
 
 
 def placed_part(tree: Tree) -> tuple[Tree, Ints]:

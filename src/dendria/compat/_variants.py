@@ -23,6 +23,7 @@ from dendria._measures.families.yes_no import Coefficient
 from dendria._measures.measure import Measure
 from dendria._measures.rowwise import to_weighted_unit_length
 from dendria._measures.weights import as_constants, weighted_cells
+from dendria._messages import message
 from dendria._types import Array, Floats, Ids
 
 _LARGEST_SAFE_WEIGHT = 1e280
@@ -74,7 +75,10 @@ def _signed_bray_curtis(pairs: Pairs) -> Lanes:
 
 def bray_curtis(weights: Floats) -> Measure:
     """Σ w·|x-y| / Σ w·|x+y|, for cells of either sign."""
-    undefined = "one is the negative of the other. Drop one of them, or use another measure."
+    undefined = message(
+        "scipy_opposite_rows",
+        "one is the negative of the other. Drop one of them, or use another measure.",
+    )
     return _weighted(
         "braycurtis",
         _signed_bray_curtis,

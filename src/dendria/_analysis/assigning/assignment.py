@@ -17,8 +17,10 @@ from dendria._distances.datasets import Dataset, TableRows
 from dendria._distances.spaces import aligned_rows, placed_rows
 from dendria._errors import InputError
 from dendria._measures.catalogue import measure_of
+from dendria._messages import message
 from dendria._table import without_columns
-from dendria._text.display import counted, excerpt_of_columns, html_of, summary_of
+from dendria._text.display import excerpt_of_columns, html_of, summary_of
+from dendria._text.remarks import row_count
 from dendria._text.results import ReadOnlyArrays, data_frame, describe_rows
 from dendria._tree.clusters import name_column
 from dendria._tree.recipe import Recipe
@@ -85,8 +87,12 @@ class Assignment(ReadOnlyArrays):
         return html_of([summary_of(self), *excerpt_of_columns("", self.ids, self._columns())])
 
     def __repr__(self) -> str:
-        declined = counted(int(np.count_nonzero(self.labels < 0)), "row")
-        return f"<Assignment of {describe_rows(self.ids)}: {declined} in no cluster>"
+        return message(
+            "repr_assignment",
+            "<Assignment of {rows}: {declined} in no cluster>",
+            rows=describe_rows(self.ids),
+            declined=row_count(int(np.count_nonzero(self.labels < 0))),
+        ).words()
 
 
 def like_known(rows: Dataset, data: Dataset, recipe: Recipe) -> Dataset:

@@ -19,7 +19,7 @@ from dendria._quality.tree_data import dataset_for, measured_like, measured_part
 from dendria._runtime.blas import blas_threads
 from dendria._runtime.progress import stage
 from dendria._runtime.resources import run_tasks, spans, thread_count
-from dendria._text.display import counted, excerpt_of_columns, html_of, summary_of
+from dendria._text.display import excerpt_of_columns, html_of, summary_of
 from dendria._text.results import ReadOnlyArrays, data_frame
 from dendria._tree import walks
 from dendria._tree.tree import Tree, placed_part
@@ -87,10 +87,17 @@ class Bootstrap(ReadOnlyArrays):
 
     def __repr__(self) -> str:
         inner = self.au[self.au == self.au][:-1]
-        return (
-            f"<Bootstrap over {counted(self.resamples, 'resample')}: AU is {_WELL_SUPPORTED} or "
-            f"more for {(inner >= _WELL_SUPPORTED).sum():,} of {len(inner):,} inner branches>"
-        )
+        return message(
+            "repr_bootstrap",
+            "<Bootstrap over {count:,} resample: AU is {least} or more for {n_supported:,} of "
+            "{n_inner:,} inner branches>",
+            plural="<Bootstrap over {count:,} resamples: AU is {least} or more for {n_supported:,} "
+            "of {n_inner:,} inner branches>",
+            count=self.resamples,
+            least=_WELL_SUPPORTED,
+            n_supported=(inner >= _WELL_SUPPORTED).sum(),
+            n_inner=len(inner),
+        ).words()
 
 
 def bootstrap(tree: Tree, data: Data, *, seed: int, resamples: int = 1000) -> Bootstrap:
