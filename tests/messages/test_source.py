@@ -1,4 +1,4 @@
-"""Every message in the source can be extracted for a translator, filled in, and found in Chinese."""
+"""Every message in the source can be extracted and filled in, and has its Chinese."""
 
 import ast
 import io

@@ -3,6 +3,7 @@
 import contextlib
 import re
 from collections.abc import Iterator
+from typing import Any
 
 from dendria._cli.console import let_rich_wrap_chinese
 from dendria._messages import Message, Wording, message, sentences, verbatim
@@ -59,10 +60,18 @@ _GUESS = re.compile(r"(?:Did you mean|\(Possible options:) (?P<names>.+)[?)]$")
 
 
 def word_headings() -> None:
-    """Set the words that Typer draws around help and errors."""
+    """Set the words that Typer draws around help and errors, and let no text be cut off."""
     from typer import rich_utils
 
+    class Folding(rich_utils.OptionHighlighter):
+        """Rich would cut short a line of wide characters that just fills its column."""
+
+        def highlight(self, text: Any) -> None:
+            text.overflow = "fold"
+            super().highlight(text)
+
     let_rich_wrap_chinese()
+    rich_utils.highlighter = Folding()
     for name, heading in _HEADINGS.items():
         setattr(rich_utils, name, heading.words("shell"))
 

@@ -117,7 +117,8 @@ def with_option_groups(command: Command) -> Command:
     shown.append(inspect.Parameter("lang", keyword, default=None, annotation=Language))
 
     @functools.wraps(command, assigned=("__name__", "__doc__"))
-    def run(lang: str | None, **options: Any) -> None:
+    def run(**options: Any) -> None:
+        del options["lang"]
         for name, group in groups.items():
             fields = {field.name: options.pop(field.name) for field in dataclasses.fields(group)}
             options[name] = group(**fields)
