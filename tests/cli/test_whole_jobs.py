@@ -183,3 +183,9 @@ def test_rows_without_names_go_by_their_line(dendria):
 def test_bad_flags_name_the_remedy(dendria, flags, fault):
     assert fault in dendria("cluster", "-", *flags.split(), stdin=POINTS, status=2).stderr
     assert list(Path().iterdir()) == []
+
+
+def test_a_wide_table_of_counts_keeps_its_numbers_whole(dendria, tmp_path):
+    rows = "".join(f"r{row},{row % 30}\n" for row in range(30 * 123))
+    (labels := tmp_path / "labels.csv").write_text("id,cluster\n" + rows)
+    assert dendria("compare", labels, labels).stdout.split().count("123") == 30

@@ -118,3 +118,11 @@ def test_wrong_places_are_refused(tmp_path, frame):
         dn.write_tables(analysis, tmp_path / "tables.csv")
     with pytest.raises(dn.InputError, match="result of analyze"):
         dn.write_tables(analysis.tree, tmp_path / "tables.xlsx")
+
+
+def test_a_cut_without_clusters_has_no_profiles_and_names_the_remedy(frame, tmp_path):
+    analysis = dn.analyze(frame[["x", "y", "z"]], height=0.01, min_size=30)
+    sheets = sheets_of(analysis, tmp_path)
+    assert not any(name.startswith("Profiles") for name in sheets)
+    assert sheets["Membership"]["Cluster"].tolist() == [-1] * 60
+    assert "no cluster of at least 30 rows" in " ".join(sheets["Method"]["why"])

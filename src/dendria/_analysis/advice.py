@@ -60,6 +60,10 @@ _NOTHING_MERGED = lasting(
     "No two rows are within {height:g} of each other, so every row is a cluster of its own. Check "
     "the height and the metric.",
 )
+_NO_CLUSTER = lasting(
+    "no_cluster_large_enough",
+    "The cut finds no cluster of at least {least:,} rows. Allow smaller ones ({option}).",
+)
 _CODES_FOR_MISSING = (*(sign * (10.0**n - 1) for n in range(2, 8) for sign in (1, -1)), -9.0)
 
 
@@ -86,6 +90,11 @@ def advice_for(table: Table, encoder: Encoder, labels: Ints) -> tuple[Message, .
         if wild and not (code and wild.value == code.values["code"]):
             found.append(_IF_WILD[measure.name](**wild._asdict()))
     return tuple(sentence for sentence in found if sentence)
+
+
+def advice_on_sizes(k: int, min_size: int) -> tuple[Message, ...]:
+    """What to try if a cut leaves every row in no cluster."""
+    return () if k else (_NO_CLUSTER(least=min_size, option=Argument("min_size")),)
 
 
 def advice_on_height(tree: Tree, height: float) -> tuple[Message, ...]:

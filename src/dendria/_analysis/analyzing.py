@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, Literal
 
 from dendria._analysis import reasons
-from dendria._analysis.advice import advice_for, advice_on_height
+from dendria._analysis.advice import advice_for, advice_on_height, advice_on_sizes
 from dendria._analysis.choices import TREE_ARGUMENTS, Choices
 from dendria._analysis.cutting import clusters_of
 from dendria._analysis.naming import checked_names, require_name_for_each
@@ -171,6 +171,7 @@ def _analysis_of(
         advice += advice_for(table, encoder, clusters.labels)
     if height is not None:
         advice += advice_on_height(tree, height)
+    advice += advice_on_sizes(clusters.k, settings["min_size"])
     why: dict[str, str] = {name: choice.reason for name, choice in chosen.items()}
     choices = Choices(settings, why, advice, fixed_min_size)
     set_aside = tuple(plan.set_aside.values())

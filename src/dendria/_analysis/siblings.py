@@ -18,7 +18,7 @@ from dendria._types import Floats, Ints
 
 MOST_TOLD_APART = 60  # clusters
 _MOST_STATISTICS = 300  # columns and categories
-_CLEAR = 0.5  # the correlation that a gap of 1.15 standard deviations gives
+_CLEAR = 0.5  # the correlation that a difference of 1.15 standard deviations gives
 _WELL_TOLD = 0.75  # of the best correlation
 
 _HIGHER = Wording("sibling_higher", "higher than {sibling}, mean {mean} against {other}")
@@ -43,14 +43,14 @@ def with_siblings_told_apart(
     statistics = list(statistics_of(table, labels, units))
     columns = [each.terms.column.name for each in statistics]
     for cluster, listed in enumerate(features):
-        gaps = _gaps(statistics, cluster)
+        differences = _differences(statistics, cluster)
         is_listed = np.array([any(f.column == name for f in listed) for name in columns])
-        best, shown = gaps.max(axis=0), gaps[is_listed].max(axis=0, initial=0)
+        best, shown = differences.max(axis=0), differences[is_listed].max(axis=0, initial=0)
         reads_alike = np.array([_gist(other) == _gist(listed) for other in features])
         is_confused = (best >= _CLEAR) & (reads_alike | (shown < _WELL_TOLD * best))
         if is_confused.any():
             sibling = int(np.where(is_confused, shown, np.inf).argmin())
-            telling = statistics[gaps[:, sibling].argmax()]
+            telling = statistics[differences[:, sibling].argmax()]
             contrast = _contrast(telling, cluster, sibling, names[sibling])
             others = [feature for feature in listed if feature.column != contrast.column]
             chosen = [*others[: n_features - 1], contrast]
@@ -62,7 +62,7 @@ def _gist(features: tuple[Feature, ...]) -> set[object]:
     return {(feature.column, feature.level, feature.strength > 0) for feature in features}
 
 
-def _gaps(statistics: Sequence[Statistics], cluster: int) -> Floats:
+def _differences(statistics: Sequence[Statistics], cluster: int) -> Floats:
     """For each statistic and each other cluster, its correlation with being in this one instead.
 
     The two count as equally large. Of categories, only those that are commoner here have a say.
@@ -70,10 +70,10 @@ def _gaps(statistics: Sequence[Statistics], cluster: int) -> Floats:
     means = np.array([each.means[:-1] for each in statistics])
     # A single row has no spread of its own, and would look sharply apart in every column.
     spreads = np.array([np.nan_to_num(s.deviations[:-1], nan=s.deviations[-1]) for s in statistics])
-    gaps = np.nan_to_num(means[:, [cluster]] - means)
-    lengths = np.hypot(gaps, np.sqrt(2) * np.hypot(spreads[:, [cluster]], spreads))
+    differences = np.nan_to_num(means[:, [cluster]] - means)
+    lengths = np.hypot(differences, np.sqrt(2) * np.hypot(spreads[:, [cluster]], spreads))
     is_category = np.array([[each.terms.column.kind != "numeric"] for each in statistics])
-    sizes = np.where(is_category, gaps.clip(0), np.abs(gaps))
+    sizes = np.where(is_category, differences.clip(0), np.abs(differences))
     return np.asarray(np.divide(sizes, lengths, out=np.zeros_like(sizes), where=lengths > 0))
 
 

@@ -17,6 +17,7 @@ from dendria._messages import Message, Wording, in_words, message
 
 BAD_INPUT = 2
 
+_PAGE_WIDTH = 120
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 WARNING = Wording("shell_warning", "Warning: {said}")
@@ -63,7 +64,7 @@ def printed_cell(name: object) -> str:
 
 
 def show_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Print a table. Cells are plain text, never markup."""
+    """Print a table. Cells are plain text, never markup, and a number is never broken."""
     from rich import box
     from rich.console import Console
     from rich.table import Column, Table
@@ -73,10 +74,13 @@ def show_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
     let_rich_wrap_chinese()
     columns = [Column(Text(_printable(heading)), overflow="fold") for heading in headings]
     table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    rows = list(rows)
     for row in rows:
         cells = (cell if isinstance(cell, list) else [cell] for cell in row)  # a list is lines
         table.add_row(*(Text("\n".join(map(_printable, lines))) for lines in cells))
-    console = Console(width=None if sys.stdout.isatty() else 120)
+    console = Console(width=None if sys.stdout.isatty() else _PAGE_WIDTH)
+    if all(isinstance(cell, int) for row in rows for cell in row[1:]):
+        console.width = sys.maxsize  # a table of counts has no words to wrap
     with console.capture() as drawn:
         console.print(table)
     typer.echo("\n".join(line.rstrip() for line in drawn.get().splitlines()))

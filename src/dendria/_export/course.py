@@ -168,7 +168,7 @@ def _schedule(steps: Schedule) -> Tab:
 def _membership(own: Clusters, cuts: dict[int, Clusters]) -> Tab:
     columns: dict[str, Sequence[Any]] = {_ROW: own.ids}
     for k, clusters in cuts.items():
-        columns[_CUT_INTO(k=k)] = clusters.labels.tolist()
+        columns[_CUT_INTO(k=k) if k else _CLUSTER] = clusters.labels.tolist()
         if clusters.names is not None:
             columns[_NAME] = name_column(clusters.labels, clusters.names)["name"]
     lines = zip(*columns.values(), strict=True)
@@ -193,7 +193,7 @@ def _profiles(
     analysis: Analysis, cuts: dict[int, Clusters], remarks: list[Message]
 ) -> Iterator[Tab]:
     """For each cut a table to paste into a paper, and then all their numbers for further use."""
-    if (table := profiled(analysis).table) is None or not table.names:
+    if (table := profiled(analysis).table) is None or not table.names or not max(cuts):
         return
     size = sum(k + 1 for k in cuts) * sum(len(column.levels) or 1 for column in table.columns)
     if size > _MOST_PROFILED or max(cuts) > _MOST_CLUSTERS:
