@@ -186,6 +186,6 @@ def test_bad_flags_name_the_remedy(dendria, flags, fault):
 
 
 def test_a_wide_table_of_counts_keeps_its_numbers_whole(dendria, tmp_path):
-    rows = "".join(f"r{row},{row % 30}\n" for row in range(30 * 123))
+    rows = "".join(f"r{row},{row % 20}\n" for row in range(20 * 1234))
     (labels := tmp_path / "labels.csv").write_text("id,cluster\n" + rows)
-    assert dendria("compare", labels, labels).stdout.split().count("123") == 30
+    assert dendria("compare", labels, labels).stdout.split().count("1234") == 20

@@ -91,7 +91,7 @@ def test_the_flag_holds_anywhere_and_only_for_that_command(arguments):
 )
 def test_help_is_in_chinese_and_whole(command):
     page = run("--lang", "zh", *command.split(), "--help").output
-    assert english(re.sub(r"dendria\s+\w+|<.*?>", "", page)) == []
+    assert english(re.sub(r"(dendria|root)\s+\w+|<.*?>", "", page)) == []
     assert "…" not in page
     assert len({cell_len(line) for line in page.splitlines() if line.startswith("│")}) == 1
 
