@@ -88,7 +88,7 @@ def show_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
 
 def let_rich_wrap_chinese() -> None:
     """Rich breaks lines only at spaces, and Typer would cut off a sentence that has none."""
-    from rich import _wrap
+    from rich import _wrap  # it has no public setting for this
 
     from dendria._text.wrapping import UNBROKEN
 
