@@ -24,7 +24,7 @@ _PICTURE = (".png", ".svg", ".pdf")
 _ENDINGS = {
     "tables": (".xlsx",),
     "report": (".html", ".htm"),
-    **dict.fromkeys(("plot", "dendrogram", "scree"), _PICTURE),
+    **dict.fromkeys(("plot", "dendrogram", "heatmap", "scree"), _PICTURE),
 }
 
 
@@ -57,6 +57,10 @@ class Outputs:
     dendrogram: Annotated[
         Path | None, _file(message("help_dendrogram", "The tree alone, as PNG, SVG or PDF."))
     ] = None
+    heatmap: Annotated[
+        Path | None,
+        _file(message("help_heatmap", "The cells, split by cluster, as PNG, SVG or PDF.")),
+    ] = None
     scree: Annotated[
         Path | None,
         _file(message("help_scree", "The schedule's coefficient against k, as PNG, SVG or PDF.")),
@@ -68,7 +72,7 @@ class Outputs:
     @property
     def show_branches(self) -> bool:
         """Whether any has a place for bootstrap values."""
-        return any((self.newick, self.plot, self.dendrogram))
+        return any((self.newick, self.plot, self.dendrogram, self.heatmap))
 
     @property
     def need_whole_tree(self) -> bool:
@@ -148,6 +152,9 @@ class Outputs:
         if self.dendrogram is not None:
             dn.plot.save_dendrogram(analysis, self.dendrogram, support=support)
             tell(WROTE(path=self.dendrogram))
+        if self.heatmap is not None:
+            dn.plot.save_heatmap(analysis, self.heatmap, support=support)
+            tell(WROTE(path=self.heatmap))
         if self.scree is not None:
             dn.plot.save_scree(analysis, self.scree)
             tell(WROTE(path=self.scree))

@@ -39,6 +39,30 @@ def cut_height(linkage: Floats, labels: Ints) -> float | None:
     return float(low / 2 + high / 2) if low < high < np.inf else None
 
 
+def pruned(linkage: Floats, rows: Ints) -> Floats:
+    """The tree of some rows, numbered as they are listed, with the heights of the whole tree."""
+    if len(rows) == len(linkage) + 1:
+        return linkage
+    places, separators = walks.leaf_places(linkage)
+    order = np.argsort(places[rows])
+    kept = places[rows][order]
+    # Two neighbours are joined by the latest of the merges between them.
+    joins = np.maximum.reduceat(separators[: kept[-1]], kept[:-1])
+    # A branch is a run of places. Each of its two ends knows the branch and the other end.
+    nodes, ends, lines = order.tolist(), list(range(len(rows))), np.empty((len(joins), 4))
+    for merge, gap in enumerate(np.argsort(joins).tolist()):
+        first, last = ends[gap], ends[gap + 1]
+        lines[merge] = (
+            nodes[gap],
+            nodes[gap + 1],
+            linkage[joins[gap], walks.HEIGHT],
+            last - first + 1,
+        )
+        nodes[first] = nodes[last] = len(rows) + merge
+        ends[first], ends[last] = last, first
+    return lines
+
+
 @dataclasses.dataclass(frozen=True)
 class Layout:
     """The nodes that are drawn: the tips from left to right, then the merges in their order."""
@@ -97,9 +121,3 @@ class Layout:
         places = self.places[folded, None] + self.widths[folded, None] * [-0.45, 0, 0.45]
         heights = self.heights[folded, None] * [0, 1, 0]
         return np.stack([places, heights], axis=2), self.labels[folded]
-
-    def cluster_tops(self) -> Ints:
-        """The entry of each cluster's largest branch, from the largest cluster down."""
-        by_size = np.argsort(-self.sizes, kind="stable")
-        labels, firsts = np.unique(self.labels[by_size], return_index=True)
-        return by_size[np.sort(firsts[labels >= 0])]

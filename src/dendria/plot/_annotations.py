@@ -1,5 +1,6 @@
 """What a user says of a heatmap's rows or columns, put into the table's order."""
 
+import numbers
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -9,7 +10,7 @@ import numpy as np
 
 from dendria._errors import InputError
 from dendria._messages import Message
-from dendria._types import Ids
+from dendria._types import Ids, Ints
 
 
 class Annotation(NamedTuple):
@@ -17,7 +18,28 @@ class Annotation(NamedTuple):
 
     name: Hashable
     cells: list[Any]
-    levels: Sequence[str] = ()
+    levels: Sequence[Any] = ()
+
+    def coded(self) -> tuple[list[Any], Ints]:
+        """The levels in order, and each row's place among them, or -1 if its cell is missing."""
+        in_order = self.levels or sorted(set(self.cells), key=_numbers_then_words)
+        levels = [level for level in in_order if not _is_missing(level)]
+        places = {level: place for place, level in enumerate(levels)}
+        return levels, np.array([places.get(cell, -1) for cell in self.cells])
+
+
+def is_finite_number(cell: Any) -> bool:
+    """Whether a cell could have a place on a ramp."""
+    is_number = isinstance(cell, numbers.Real) and not isinstance(cell, bool)
+    return is_number and bool(np.isfinite(float(cell)))
+
+
+def _is_missing(cell: Any) -> bool:
+    return cell is None or str(cell) in ("", "nan", "<NA>", "NaT")
+
+
+def _numbers_then_words(cell: Any) -> tuple[int, Any]:
+    return (0, cell) if is_finite_number(cell) else (1, str(cell))
 
 
 def annotations_of(annotations: Any, names: Ids, unit: Message) -> list[Annotation]:
@@ -40,7 +62,8 @@ def annotations_of(annotations: Any, names: Ids, unit: Message) -> list[Annotati
         own = list(source[name]) if isinstance(source[name], Mapping) else index_of(source[name])
         keys = common if own is None or key is not None else own
         places = range(len(names)) if keys is None else _places(name, keys, names, unit)
-        found.append(Annotation(name, [cells[place] for place in places]))
+        levels = getattr(getattr(annotations[name], "dtype", None), "categories", ())  # of pandas
+        found.append(Annotation(name, [cells[place] for place in places], list(levels)))
     return found
 
 

@@ -1,24 +1,40 @@
-"""What the views have in common: new figures, names along an axis, and legends."""
+"""What the views have in common: new figures, room for text, titles and legends."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any, Literal, TypeAlias
 
 import matplotlib as mpl
+import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.legend import Legend
+from matplotlib.ticker import MaxNLocator
+from matplotlib.transforms import (
+    Affine2D,
+    Bbox,
+    BboxBase,
+    ScaledTranslation,
+    Transform,
+    TransformedBbox,
+    blended_transform_factory,
+)
 
 from dendria._errors import InputError
-from dendria._messages import message
+from dendria._messages import in_words, message
 from dendria._tree.tree import Tree, whole_linkage
-from dendria.plot._lettering import typeset
+from dendria._types import Floats, Ints
+from dendria.plot._lettering import lend_fonts, typeset
 
 Direction: TypeAlias = Literal["x", "y"]
 Entry: TypeAlias = tuple[Artist, str]
 """A line of a legend."""
 
+MOST_WHOLE = 1000
+"""More leaves than this are finer than a page can show."""
+MOST_NAMED = 150
+"""A new figure grows to name up to this many rows."""
 NAME_INCHES = 0.15
 """The room that a name has along an axis, in a figure that is made to measure."""
 SMALL_TEXT = 9.0
@@ -26,8 +42,9 @@ CLUSTER_AND_SIZE = message("plot_cluster_and_size", "Cluster (rows)")
 """The title over entries such as ``0 (12)``."""
 LONGEST_TITLE = 100
 _SMALLEST_TEXT = 5.5
+_TITLE_INCHES = 0.35
 _LINE_SPACING = 1.15
-_POINTS_PER_INCH = 72
+POINTS_PER_INCH = 72
 
 
 def new_figure(width: float, height: float) -> Figure:
@@ -37,12 +54,28 @@ def new_figure(width: float, height: float) -> Figure:
     return plt.figure(figsize=(width, height), layout="constrained")
 
 
-def axes_for(ax: Axes | None, width: float, height: float) -> Axes:
-    """The given Axes, or else new ones in a figure of this many inches."""
+def axes_for(ax: Axes | None, width: float, height: float, title: str | None) -> Axes:
+    """The given Axes, or else new ones in a figure of this many inches, with their title."""
     if ax is None:
-        return new_figure(width, height).add_subplot()
+        ax = new_figure(width, height + (_TITLE_INCHES if title else 0)).add_subplot()
     require_type("ax", ax, Axes, "plt.subplots")
+    lend_fonts(_root_of(ax))
+    write_title(ax, title)
     return ax
+
+
+def lay_out(ax: Axes) -> bool:
+    """Run the figure's layout engine, and say whether it has one."""
+    figure = _root_of(ax)
+    if (engine := figure.get_layout_engine()) is not None:
+        engine.execute(figure)
+    return engine is not None
+
+
+def _root_of(ax: Axes) -> Figure:
+    figure = ax.get_figure(root=True)
+    assert figure is not None
+    return figure
 
 
 def require_type(name: str, given: Any, wanted: type, source: str) -> None:
@@ -80,6 +113,52 @@ def keep_spines(ax: Axes, *sides: str) -> None:
         spine.set_visible(side in sides)
 
 
+def axis_of(ax: Axes, direction: Direction) -> Axis:
+    """The axis that runs this way."""
+    return ax.xaxis if direction == "x" else ax.yaxis
+
+
+def oriented(points: Floats, along: Direction) -> Floats:
+    """Points of (place, height) as (x, y)."""
+    return points if along == "x" else points[..., ::-1]
+
+
+def inches_from(ax: Axes, x: float, y: float) -> Transform:
+    """Coordinates in inches from a corner of the Axes."""
+    return ax.figure.dpi_scale_trans + ScaledTranslation(x, y, ax.transAxes)  # type: ignore[arg-type]
+
+
+def beside_leaves(ax: Axes, along: Direction) -> Transform:
+    """Coordinates of a place along the axis, and of inches below the Axes or to their right."""
+    if along == "x":
+        downwards = Affine2D().scale(1, -1) + inches_from(ax, 0, 0)
+        return blended_transform_factory(ax.transData, downwards)
+    return blended_transform_factory(inches_from(ax, 1, 0), ax.transData)
+
+
+def slab(ax: Axes, along: Direction) -> BboxBase:
+    """All that lies within the length of an axis, whether in the Axes or beside them."""
+    return TransformedBbox(Bbox(oriented(np.array([[0, -9], [1, 10]]), along)), ax.transAxes)
+
+
+def even_steps(n_rows: int) -> Ints:
+    """As many positions among so many rows as a page can show."""
+    n_steps = min(n_rows, MOST_WHOLE)
+    return np.arange(n_steps) * n_rows // n_steps
+
+
+def round_numbers(low: float, high: float) -> Floats:
+    """A few round numbers, from `low` to `high`."""
+    marks = np.asarray(MaxNLocator(4, steps=[1, 2, 5, 10], min_n_ticks=3).tick_values(low, high))
+    slack = 1e-9 * (high - low)
+    return marks[(low - slack <= marks) & (marks <= high + slack)]
+
+
+def plain_number(value: float) -> str:
+    """A number without rounding noise, and with commas unless it could be a year."""
+    return f"{value + 0.0:{',' if abs(value) >= 10_000 else ''}.12g}"
+
+
 def inches(ax: Axes, direction: Direction) -> float:
     """The length of an axis."""
     box = ax.bbox.transformed(ax.figure.dpi_scale_trans.inverted())
@@ -88,12 +167,17 @@ def inches(ax: Axes, direction: Direction) -> float:
 
 def text_size(ax: Axes, direction: Direction, n_lines: float) -> float:
     """The size at which so many lines of text fit side by side along an axis."""
-    return min(SMALL_TEXT, inches(ax, direction) * _POINTS_PER_INCH / n_lines / _LINE_SPACING)
+    return min(SMALL_TEXT, inches(ax, direction) * POINTS_PER_INCH / n_lines / _LINE_SPACING)
+
+
+def lines_within(length: float) -> float:
+    """How many lines of text could still be read side by side in so many inches."""
+    return length * POINTS_PER_INCH / _SMALLEST_TEXT / _LINE_SPACING
 
 
 def most_lines(ax: Axes, direction: Direction) -> float:
-    """How many lines of text could still be read side by side along an axis."""
-    return inches(ax, direction) * _POINTS_PER_INCH / _SMALLEST_TEXT / _LINE_SPACING
+    """The same, along an axis."""
+    return lines_within(inches(ax, direction))
 
 
 def names_fit(ax: Axes, direction: Direction, n_names: int) -> bool:
@@ -101,20 +185,24 @@ def names_fit(ax: Axes, direction: Direction, n_names: int) -> bool:
     return n_names <= most_lines(ax, direction)
 
 
-def write_names(ax: Axes, direction: Direction, names: Sequence[Any], **options: Any) -> None:
-    """Put the names at 0, 1, 2, ... along an axis."""
-    axis = ax.xaxis if direction == "x" else ax.yaxis
-    lines, style = typeset(ax, names, **options)
-    size = max(text_size(ax, direction, max(len(lines), 1)), 1)
-    too_wide = direction == "x" and text_size(ax, "x", _span(lines)) < size
-    axis.set_ticks(range(len(lines)), lines, fontsize=size, rotation=90 if too_wide else 0, **style)
-    axis.set_tick_params(length=0)
+def method_title(tree: Tree) -> str:
+    """How a tree was built, as a heading."""
+    method = str(tree.recipe)
+    return method[0].upper() + method[1:]
 
 
-def _span(lines: list[str]) -> float:
-    """How many line heights the lines take if written end to end, each as wide as the widest."""
-    widths = (sum(0.6 if character.isascii() else 1 for character in line) for line in lines)
-    return max(len(lines) * max(widths, default=0), 1)
+def write_title(ax: Axes, title: str | None, **options: Any) -> None:
+    """Head the Axes with a title, if there is one, whole and as it was typed."""
+    if title is not None:
+        text, style = typeset_title(ax, title)
+        ax.set_title(text, **style, **options)
+
+
+def typeset_title(owner: Artist, title: str) -> tuple[str, dict[str, Any]]:
+    """A title with its lines kept, and the Text properties that draw it."""
+    text = str(in_words(title))
+    lines, style = typeset(owner, text.splitlines(), len(text))
+    return "\n".join(lines), style
 
 
 def write_label(axis: Axis, *lines: str | None) -> None:

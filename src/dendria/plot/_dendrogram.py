@@ -6,26 +6,29 @@ from typing import Any, Literal
 
 import numpy as np
 from matplotlib.axes import Axes
-from rich.cells import cell_len
 
 from dendria._errors import InputError, require_count
 from dendria._messages import message
 from dendria._text.remarks import row_count
 from dendria._tree.layout import MIXED, Layout, cut_height, node_labels
 from dendria._tree.tree import Tree
-from dendria._types import Ints
+from dendria._types import Floats, Ints
 from dendria.plot import _canvas as canvas
-from dendria.plot._branches import draw_branches, oriented, support_texts, write_support
-from dendria.plot._canvas import Direction
-from dendria.plot._grouping import MOST_MARKED, Grouping, grouping_for
-
-MOST_WHOLE = 1000
-"""More leaves than this are finer than a page can show."""
-MOST_NAMED = 150
-"""A new figure grows to name up to this many rows."""
+from dendria.plot._badges import LANE_INCHES, draw_lane
+from dendria.plot._branches import (
+    draw_branches,
+    fit_heights,
+    height_title,
+    support_texts,
+    write_support,
+)
+from dendria.plot._canvas import MOST_NAMED, MOST_WHOLE, Direction
+from dendria.plot._circle import Circle
+from dendria.plot._grouping import grouping_for, list_clusters, runs_of
+from dendria.plot._names import link_names, write_names
 
 _FOLDED_TIPS, _MOST_UNFOLDED = 40, 200_000
-_MARK_INCHES, _LETTER_INCHES = 0.2, 0.065
+_WEDGE_LINES = 1.25  # how many of the smallest lines of text a wedge must hold to be labelled
 
 
 def dendrogram(
@@ -35,9 +38,10 @@ def dendrogram(
     k: int | None = None,
     height: float | None = None,
     support: Any = None,
-    orientation: Literal["vertical", "horizontal"] = "vertical",
+    orientation: Literal["vertical", "horizontal", "circular"] = "vertical",
     max_leaves: int | Literal["auto"] | None = "auto",
     names: bool | None = None,
+    title: str | None = None,
     ax: Axes | None = None,
 ) -> Axes:
     """Draw a tree, with its clusters in colour and a line where it is cut.
@@ -54,13 +58,14 @@ def dendrogram(
         Its AU values, or a value for each line of the linkage matrix. They are written as
         percentages where there is room, from the root down. The shares of a `Stability` are no
         such values, and give a warning and no labels.
-    orientation : {"vertical", "horizontal"}
-        Whether the rows lie along the bottom or down the right side.
+    orientation : {"vertical", "horizontal", "circular"}
+        Whether the rows lie along the bottom, down the right side, or around a circle.
     max_leaves : int, "auto" or None
-        Show only the last merges, and fold the branches below them into this many wedges. "auto"
-        folds trees of over 1,000 rows, and None never folds.
+        Show only the last merges, and fold the branches below them into this many wedges, each as
+        wide as its share of the rows. "auto" folds trees of over 1,000 rows, and None never folds.
     names : bool, optional
         Whether to write the row names, and the sizes of folded branches. By default, if they fit.
+    title : str, optional
     ax : matplotlib.axes.Axes, optional
         By default a new figure.
 
@@ -76,10 +81,10 @@ def dendrogram(
     ['b', 'a', 'c']
     """
     canvas.require_whole_tree("tree", tree, message("plot_dendrogram", "The dendrogram"))
-    if orientation not in ("vertical", "horizontal"):
+    if orientation not in ("vertical", "horizontal", "circular"):
         raise InputError(
             "plot_bad_orientation",
-            "orientation must be 'vertical' or 'horizontal', not {given!r}.",
+            "orientation must be 'vertical', 'horizontal' or 'circular', not {given!r}.",
             given=orientation,
         )
     if not (height is None or (isinstance(height, numbers.Real) and 0 <= float(height) < math.inf)):
@@ -88,27 +93,54 @@ def dendrogram(
             "The height must be a finite number from 0 up, not {given!r}.",
             given=height,
         )
-    along: Direction = "x" if orientation == "vertical" else "y"
     grouping = grouping_for(tree, clusters, k, height)
     linkage = tree.linkage_matrix
     labels = node_labels(linkage, None if grouping is None else grouping.labels)
     n_tips = _count_tips(len(tree), max_leaves, None if grouping is None else labels)
     supports = support_texts(support, tree)
+    layout = Layout.of(linkage, labels, n_tips, to_scale=True)
+    runs = runs_of(layout.labels[:n_tips], layout.places[:n_tips], layout.widths)
+    line = cut_height(linkage, labels) if height is None and grouping is not None else height
 
-    length = 1 + canvas.NAME_INCHES * n_tips if n_tips <= MOST_NAMED else 10
-    depth = 5 if along == "x" else 7
-    ax = canvas.axes_for(ax, *oriented(np.array([max(length, 5.5), depth]), along))
-    named = canvas.names_fit(ax, along, n_tips) if names is None else names
-    layout = Layout.of(linkage, labels, n_tips, to_scale=not named)
-    draw_branches(ax, layout, along, reach=height or 0)
-    _label_axes(ax, tree, layout, along, named)
-    if grouping is not None:
-        line = cut_height(linkage, labels) if height is None else height
+    ax = canvas.axes_for(ax, *_inches(len(tree), orientation, grouping is not None), title)
+    if orientation == "circular":
+        if grouping is not None:
+            list_clusters(ax, grouping)
+        canvas.write_label(ax.xaxis, _folding(tree, layout))
+        circle = Circle.around(ax, layout, height or 0)
+        circle.surround(*_tip_names(tree, layout, names, circle.most_lines), grouping, runs)
+        circle.draw_scale(height_title(tree))
         if line is not None:
-            _draw_cut(ax, along, line)
-        _mark_clusters(ax, layout, along, grouping, line or 0)
+            circle.draw_cut(line)
+        circle.write_support(layout, supports)
+        return ax
+
+    along: Direction = "x" if orientation == "vertical" else "y"
+    draw_branches(ax, layout, along)
+    fit_heights(ax, along, layout.heights.max(initial=height or 0))
+    _frame(ax, tree, along)
+    if grouping is not None:
+        draw_lane(ax, along, grouping, runs)
+    words, places = _tip_names(tree, layout, names, canvas.most_lines(ax, along))
+    if names and n_tips < len(tree):
+        link_names(ax, along, words, places, 0 if grouping is None else LANE_INCHES)
+    else:
+        write_names(ax, along, words, places)
+    unnamed = None if words else row_count(len(tree))
+    canvas.write_label(canvas.axis_of(ax, along), _folding(tree, layout) or unnamed)
+    if line is not None:
+        (ax.axhline if along == "x" else ax.axvline)(line, gid="cut", **canvas.dashed())
     write_support(ax, layout, along, supports)
     return ax
+
+
+def _inches(n_rows: int, orientation: str, has_clusters: bool) -> tuple[float, float]:
+    """The width and height of a new figure."""
+    if orientation == "circular":
+        diameter = min(max(2 + canvas.NAME_INCHES * n_rows / 3, 6), 11) if n_rows <= 300 else 7
+        return diameter + 1.3 * has_clusters, diameter
+    length = max(1 + canvas.NAME_INCHES * n_rows, 5.5) if n_rows <= MOST_NAMED else 10
+    return (length, 5) if orientation == "vertical" else (7, length)
 
 
 def _count_tips(n_rows: int, max_leaves: Any, labels: Ints | None) -> int:
@@ -124,57 +156,36 @@ def _count_tips(n_rows: int, max_leaves: Any, labels: Ints | None) -> int:
     return needed if _FOLDED_TIPS < needed <= _MOST_UNFOLDED else _FOLDED_TIPS
 
 
-def _label_axes(ax: Axes, tree: Tree, layout: Layout, along: Direction, named: bool) -> None:
-    leaf_axis, height_axis = (ax.xaxis, ax.yaxis) if along == "x" else (ax.yaxis, ax.xaxis)
+def _tip_names(
+    tree: Tree, layout: Layout, names: bool | None, most_lines: float
+) -> tuple[list[Any], Floats]:
+    """The names of rows and the sizes of wedges that are to be written, and their places."""
+    least = len(tree) / most_lines * (1 if layout.n_tips == len(tree) else _WEDGE_LINES)
+    tips = np.flatnonzero(layout.widths >= least if names is None else [names] * layout.n_tips)
+    sizes = zip(layout.nodes[tips].tolist(), layout.sizes[tips].tolist(), strict=True)
+    words = [tree.ids[node] if size == 1 else f"({size:,})" for node, size in sizes]
+    return words, layout.places[tips]
+
+
+def _folding(tree: Tree, layout: Layout) -> str | None:
+    if layout.n_tips == len(tree):
+        return None
+    return message(
+        "plot_folded",
+        "{rows}, folded into {count:,} branch",
+        plural="{rows}, folded into {count:,} branches",
+        rows=row_count(len(tree)),
+        count=layout.n_tips,
+    )
+
+
+def _frame(ax: Axes, tree: Tree, along: Direction) -> None:
     # A margin, or the outermost stems would hide behind the frame.
-    span = layout.widths.sum()
-    limits = np.array([-0.5 - span / 100, span - 0.5 + span / 100])
+    limits = -0.5 - len(tree) / 100, len(tree) - 0.5 + len(tree) / 100
     ax.set(**{"xlim": limits} if along == "x" else {"ylim": limits[::-1]})
     if along == "y":
         ax.yaxis.tick_right()
         ax.yaxis.set_label_position("right")
-    tips = layout.nodes[: layout.n_tips if named else 0].tolist()
-    sizes = zip(tips, layout.sizes.tolist(), strict=False)
-    canvas.write_names(
-        ax, along, [tree.ids[n] if size == 1 else f"({size:,})" for n, size in sizes]
-    )
-    if layout.n_tips < len(tree):
-        folded = message(
-            "plot_folded",
-            "{rows}, folded into {count:,} branch",
-            plural="{rows}, folded into {count:,} branches",
-            rows=row_count(len(tree)),
-            count=layout.n_tips,
-        )
-        canvas.write_label(leaf_axis, folded)
-    elif not named:
-        canvas.write_label(leaf_axis, row_count(len(tree)))
-    if tree.recipe.is_divisive:
-        canvas.write_label(height_axis, message("plot_diameter", "Diameter"))
-    else:
-        canvas.write_label(height_axis, message("plot_height", "Height"))
+    canvas.write_label(ax.yaxis if along == "x" else ax.xaxis, height_title(tree))
     canvas.keep_spines(ax, "left" if along == "x" else "bottom")
     ax.grid(False)
-
-
-def _draw_cut(ax: Axes, along: Direction, height: float) -> None:
-    rule = ax.axhline if along == "x" else ax.axvline
-    rule(height, gid="cut", **canvas.dashed())
-
-
-def _mark_clusters(
-    ax: Axes, layout: Layout, along: Direction, grouping: Grouping, line: float
-) -> None:
-    """Number each cluster where the line meets it, or lower down if that spot is taken."""
-    spans = np.abs([np.diff(ax.get_xlim())[0], np.diff(ax.get_ylim())[0]])
-    longest = max((cell_len(str(name)) for name in grouping.names[:MOST_MARKED]), default=0)
-    mark = np.array([max(_MARK_INCHES, _LETTER_INCHES * (longest + 1)), _MARK_INCHES])
-    room = oriented(spans * mark / [canvas.inches(ax, "x"), canvas.inches(ax, "y")], along)
-    taken = np.empty((0, 2))
-    for top in layout.cluster_tops() if len(grouping.names) <= MOST_MARKED else ():
-        point = np.array([layout.places[top], max(layout.heights[top], line)])
-        while (np.abs(taken - point) < room).all(axis=1).any():
-            point[1] -= room[1] / 4
-        if point[1] >= 0:
-            taken = np.vstack([taken, point])
-            grouping.mark(ax, int(layout.labels[top]), oriented(point, along))

@@ -1,23 +1,34 @@
 """Figures written straight to a file, with no window."""
 
+import functools
+import itertools
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from matplotlib.figure import Figure
 
 from dendria._analysis.result import Analysis
+from dendria._distances.datasets import dataset_of
 from dendria._errors import InputError
 from dendria._runtime.files import write_whole
+from dendria._table import Table, without_columns
+from dendria._tree.tree import Tree
 from dendria._types import FilePath
 from dendria.plot import _canvas as canvas
-from dendria.plot._dendrogram import MOST_NAMED, dendrogram
+from dendria.plot._canvas import MOST_NAMED
+from dendria.plot._dendrogram import dendrogram
+from dendria.plot._distance_matrix import distance_matrix, matrix_inches
+from dendria.plot._heatmap import CATEGORY_KINDS, heatmap, heatmap_inches
 from dendria.plot._scores import scree
 
 _FORMATS = ("png", "svg", "pdf")
 _DPI = 150
+_OF_SHAPES = ("correlation", "abs_correlation", "spearman")
+_SELF_SCALING = ("balanced", "gower", "mahalanobis")
 
 
 @contextmanager
@@ -36,7 +47,9 @@ def figure_in_file(path: FilePath, width: float, height: float) -> Iterator[Figu
         figure.savefig(stream, format=ending, dpi=_DPI)
 
 
-def save_dendrogram(analysis: Analysis, path: FilePath, *, support: Any = None) -> None:
+def save_dendrogram(
+    analysis: Analysis, path: FilePath, *, support: Any = None, title: str | None = None
+) -> None:
     """Write the `dendrogram` of an analysis on its side, as `save_overview` writes the overview.
 
     Examples
@@ -54,10 +67,67 @@ def save_dendrogram(analysis: Analysis, path: FilePath, *, support: Any = None) 
     length = 1 + 1.2 * canvas.NAME_INCHES * len(tree) if len(tree) <= MOST_NAMED else 10
     with figure_in_file(path, 7, max(length, 3.5)) as figure:
         options: dict[str, Any] = {"height": height, "support": support, "ax": figure.subplots()}
-        dendrogram(tree, analysis.clusters, orientation="horizontal", **options)
+        dendrogram(tree, analysis.clusters, orientation="horizontal", title=title, **options)
 
 
-def save_scree(analysis: Analysis, path: FilePath) -> None:
+def save_heatmap(
+    analysis: Analysis, path: FilePath, *, support: Any = None, title: str | None = None
+) -> None:
+    """Write the `heatmap` of an analysis, as `save_overview` writes the overview.
+
+    The cells are z-scores: of each column if the analysis scaled its columns, and of each row if
+    it measured correlation. Describing columns are annotations. Data without numeric or yes/no
+    cells gets its `distance_matrix`.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> import dendria as dn
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "figure.pdf")
+    ...     dn.plot.save_heatmap(dn.analyze([0, 1, 2, 50, 51, 52]), path)
+    ...     path.read_bytes()[:4]
+    b'%PDF'
+    """
+    canvas.require_type("analysis", analysis, Analysis, "dn.analyze")
+    tree, table = analysis.tree, dataset_of(analysis.data).table
+    is_cell = [] if table is None else ~np.isin(table.kinds, CATEGORY_KINDS)
+    describing = tree.recipe.unmeasured
+    if table is None or set(itertools.compress(table.names, is_cell)) <= set(describing):
+        with figure_in_file(path, *matrix_inches(len(tree))) as figure:
+            distance_matrix(
+                tree, analysis.data, analysis.clusters, title=title, ax=figure.subplots()
+            )
+        return
+    # Categories become annotations by themselves.
+    columns = itertools.compress(zip(table.names, table.values.T, strict=True), is_cell)
+    annotations = {name: cells for name, cells in columns if name in describing}
+    n_cells = np.count_nonzero(is_cell) - len(annotations)
+    size = heatmap_inches(len(tree), n_cells, len(table.names) - n_cells, support is not None)
+    table = without_columns(table, annotations)
+    options = {"scale": _scale_like(tree, table), "support": support, "annotations": annotations}
+    with figure_in_file(path, *size) as figure:
+        draw = functools.partial(
+            heatmap, table, tree, analysis.clusters, title=title, ax=figure.subplots(), **options
+        )
+        try:
+            draw()
+        except InputError as error:  # as when two columns are never filled in together
+            if error.code != "heatmap_cannot_cluster":
+                raise
+            draw(column_tree=False)
+
+
+def _scale_like(tree: Tree, table: Table) -> Any:
+    """The scale of cells that shows best what the tree's measure compares."""
+    measure, encoder = tree.recipe.measure, tree.recipe.encoder
+    if measure in _OF_SHAPES:
+        return "row"
+    is_scaled = measure in _SELF_SCALING or (encoder is not None and encoder.scale is not None)
+    return "zscore" if is_scaled and "numeric" in table.kinds else None
+
+
+def save_scree(analysis: Analysis, path: FilePath, *, title: str | None = None) -> None:
     """Write the `scree` plot of an analysis, as `save_overview` writes the overview.
 
     Examples
@@ -72,4 +142,4 @@ def save_scree(analysis: Analysis, path: FilePath) -> None:
     """
     canvas.require_type("analysis", analysis, Analysis, "dn.analyze")
     with figure_in_file(path, 6, 3.8) as figure:
-        scree(analysis.tree, k=max(analysis.clusters.k, 1), ax=figure.subplots())
+        scree(analysis.tree, k=max(analysis.clusters.k, 1), title=title, ax=figure.subplots())

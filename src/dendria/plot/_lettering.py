@@ -12,7 +12,9 @@ from typing import Any
 
 from matplotlib import font_manager
 from matplotlib.artist import Artist
+from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
+from matplotlib.text import Text
 
 from dendria._errors import DendriaWarning
 from dendria._messages import in_words
@@ -40,7 +42,7 @@ def typeset(
     """Each of the words as one line of text, and the Text properties that draw them all."""
     lines = [" ".join(str(in_words(word)).split()) for word in words]
     lines = [line if len(line) <= longest else line[: longest - 1] + "…" for line in lines]
-    families, lacking = _families_for(set("".join(lines)))
+    families, lacking = _families_for(set("".join(lines)), FontProperties().get_family())
     if lacking:
         _warn_once(owner.get_figure(root=True), lacking)
         # Left in, each of them would get a warning of its own from Matplotlib.
@@ -49,9 +51,27 @@ def typeset(
     return lines, {"fontfamily": families, "parse_math": False, "usetex": False}
 
 
-def _families_for(characters: set[str]) -> tuple[list[str], set[str]]:
+def lend_fonts(figure: Figure) -> None:
+    """From now on, give any text on this figure the fonts that it lacks, just before it is drawn.
+
+    Matplotlib has no event that comes before a figure's layout, so the figure's methods are wrapped.
+    """
+    for method in ("draw", "tight_layout"):
+        setattr(figure, method, functools.partial(_with_fonts, figure, method))
+
+
+def _with_fonts(figure: Figure, method: str, /, *arguments: Any, **options: Any) -> Any:
+    for text in figure.findobj(Text):
+        if not text.get_text().isascii():
+            families, _ = _families_for(set(text.get_text()) - {"\n"}, text.get_fontfamily())
+            if families != text.get_fontfamily():
+                text.set_fontfamily(families)
+    return getattr(type(figure), method)(figure, *arguments, **options)
+
+
+def _families_for(characters: set[str], current: Iterable[str]) -> tuple[list[str], set[str]]:
     """The current font families and any more that are needed; then the characters none has."""
-    families = list(FontProperties().get_family())
+    families = list(current)
     lacking = _absent_from(families, characters)
     for family in _other_families() if lacking else ():
         if (rest := _absent_from([family], lacking)) != lacking:
@@ -63,8 +83,12 @@ def _families_for(characters: set[str]) -> tuple[list[str], set[str]]:
 
 
 def _absent_from(families: list[str], characters: set[str]) -> set[str]:
-    font = font_manager.get_font(font_manager.findfont(FontProperties(family=families)))
-    return {character for character in characters if not font.get_char_index(ord(character))}
+    for family in families:
+        with contextlib.suppress(ValueError):  # a family that is not installed has nothing
+            path = font_manager.findfont(FontProperties(family=[family]), fallback_to_default=False)
+            font = font_manager.get_font(path)
+            characters = {sign for sign in characters if not font.get_char_index(ord(sign))}
+    return characters
 
 
 def _other_families() -> Iterator[str]:

@@ -11,19 +11,20 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.image import AxesImage
+from matplotlib.image import AxesImage, PcolorImage
 from matplotlib.patches import Patch
-from matplotlib.transforms import Bbox, ScaledTranslation, Transform, blended_transform_factory
+from matplotlib.path import Path
+from matplotlib.transforms import Bbox, ScaledTranslation, blended_transform_factory
 
 from dendria._tree.layout import Layout, node_labels
-from dendria._tree.tree import Tree
-from dendria._types import Ids, Ints
+from dendria._types import Floats
 from dendria.plot import _canvas as canvas
-from dendria.plot._branches import draw_branches, write_support
-from dendria.plot._canvas import Direction, Entry
-from dendria.plot._dendrogram import MOST_NAMED, MOST_WHOLE
-from dendria.plot._grouping import MOST_MARKED, Grouping
+from dendria.plot._badges import Badges
+from dendria.plot._branches import draw_branches, fit_heights, write_support
+from dendria.plot._canvas import MOST_WHOLE, Direction, Entry
 from dendria.plot._lettering import typeset
+from dendria.plot._names import link_names, write_names
+from dendria.plot._sides import Side
 from dendria.plot._strips import MISSING_COLOUR, MISSING_KEY, Strip, cluster_strip
 
 SUPPORT_INCHES = 1.2
@@ -35,43 +36,8 @@ _TREE = {"y": 1.0, "x": 0.6}
 _BAR_WIDTH, _BAR_HEIGHT = 0.14, 1.2
 
 
-@dataclasses.dataclass(frozen=True)
-class Side:
-    """The rows of a matrix, or its columns, and what is drawn beside them."""
-
-    names: Ids
-    tree: Tree | None
-    grouping: Grouping | None = None
-    strips: Sequence[Strip] = ()
-    shows_tree: bool = True
-    supports: Sequence[str] = ()
-
-    @property
-    def order(self) -> Ints:
-        """Their numbers in the order drawn."""
-        return np.arange(len(self.names)) if self.tree is None else self.tree.order
-
-    @property
-    def sample(self) -> Ints:
-        """As many of those as a page can show, at even steps."""
-        steps = np.linspace(0, len(self.names), min(len(self.names), MOST_WHOLE), endpoint=False)
-        return self.order[steps.round().astype(np.int64)]
-
-    def inches(self, least: float) -> float:
-        """The length at which all can be named, if they are few enough for that."""
-        n_names = len(self.names)
-        return max(least, canvas.NAME_INCHES * n_names) if n_names <= MOST_NAMED else 6.5
-
-    def runs(self) -> list[tuple[int, int, int]]:
-        """The label, start and stop of the longest stretches of one cluster in the drawn order."""
-        if self.grouping is None:
-            return []
-        labels = self.grouping.labels[self.order]
-        starts = np.flatnonzero(np.diff(labels, prepend=-2))
-        runs = np.column_stack([labels[starts], starts, np.append(starts[1:], len(labels))])
-        runs = runs[runs[:, 0] >= 0]
-        longest = np.argsort(runs[:, 1] - runs[:, 2], kind="stable")[:MOST_MARKED]
-        return [(label, start, stop) for label, start, stop in runs[longest].tolist()]
+_ACROSS = Side(range(1), np.zeros(1, np.int64))
+"""The other side of a strip."""
 
 
 def surround(ax: Axes, image: AxesImage, rows: Side, columns: Side, quantity: str) -> None:
@@ -84,25 +50,23 @@ def surround(ax: Axes, image: AxesImage, rows: Side, columns: Side, quantity: st
     for along, side in sides.items():
         _draw_side(ax, side, along)
         _write_side_names(ax, side, along)
-    names = [name.get_window_extent().width for name in ax.get_yticklabels()]
-    left = max(names, default=0) / ax.figure.dpi + 0.25
+    names = [name.get_window_extent().x1 - ax.bbox.x1 for name in ax.get_yticklabels()]
+    left = max(names, default=0) / ax.figure.dpi + 0.2
     _draw_colour_bar(ax, image, left, quantity)
     has_missing = bool(np.ma.is_masked(image.get_array()))
     _draw_legend(ax, [*rows.strips, *columns.strips], has_missing, left)
     # Only once the margins have their room is it known whether the columns' names must turn.
     _make_room(ax, home)
-    _write_side_names(ax, columns, "x")
-    _make_room(ax, home)
-
-
-def _inches_from(ax: Axes, x: float, y: float) -> Transform:
-    """Coordinates in inches from a corner of the Axes."""
-    return ax.figure.dpi_scale_trans + ScaledTranslation(x, y, ax.transAxes)  # type: ignore[arg-type]
+    turns = [name.get_rotation() for name in ax.get_xticklabels()]
+    if not isinstance(columns.named, np.ndarray):
+        _write_side_names(ax, columns, "x")
+    if turns != [name.get_rotation() for name in ax.get_xticklabels()]:
+        _make_room(ax, home)
 
 
 def _band(ax: Axes, along: Direction, offset: float, depth: float) -> Axes:
     """Bare Axes that run down the left of the matrix, or along its top."""
-    inches = _inches_from(ax, 0, 1)
+    inches = canvas.inches_from(ax, 0, 1)
     if along == "y":
         frame = blended_transform_factory(inches, ax.transAxes)
         band = ax.inset_axes((-offset - depth, 0, depth, 1), transform=frame)
@@ -115,43 +79,62 @@ def _band(ax: Axes, along: Direction, offset: float, depth: float) -> Axes:
 
 def _draw_side(ax: Axes, side: Side, along: Direction) -> None:
     offset = _SPACING
-    end = len(side.names) - 0.5
-    sample = side.sample
     strips = [*side.strips[::-1], *([cluster_strip(side.grouping)] if side.grouping else [])]
     for strip in strips:
-        band, colours = _band(ax, along, offset, _STRIP), strip.colours[sample]
+        band, colours = _band(ax, along, offset, _STRIP), strip.colours[side.sample]
         if along == "y":
-            show_cells(band, colours[:, None], (-0.5, 0.5, end, -0.5))
-            canvas.write_names(band, "x", [strip.name])
-            band.tick_params(labelrotation=90)
+            show_cells(band, colours[:, None], side, _ACROSS)
         else:
-            show_cells(band, colours[None], (-0.5, end, 0.5, -0.5))
-            canvas.write_names(band, "y", [strip.name])
+            show_cells(band, colours[None], _ACROSS, side)
+        write_names(band, "x" if along == "y" else "y", [strip.name], turned=True)
         offset += _STRIP + _SPACING
     if side.grouping is not None:
-        room = len(side.names) / canvas.inches(ax, along) * 0.12
-        for label, start, stop in side.runs():
-            if stop - start >= room:
-                side.grouping.mark(band, label, (0, (start + stop - 1) / 2), on_patch=False)
-    if side.tree is not None and side.shows_tree:
-        linkage = side.tree.linkage_matrix
-        labels = node_labels(linkage, side.grouping.labels if side.grouping else None)
-        layout = Layout.of(linkage, labels, len(sample), to_scale=True)
-        band = _band(ax, along, offset, _TREE[along] + (SUPPORT_INCHES if side.supports else 0))
+        runs = side.runs(side.grouping)
+        band.add_artist(Badges(band, along, side.grouping, runs, 0, band.transData))
+    if any(part.linkage is not None for part in side.parts):
+        depth = _TREE[along] + (SUPPORT_INCHES if side.supports else 0)
+        _draw_trees(_band(ax, along, offset, depth), side, along)
+
+
+def _draw_trees(band: Axes, side: Side, along: Direction) -> None:
+    """Draw the tree of each part, all to one scale."""
+    start, highest = 0, 0.0
+    for rows, linkage in side.parts:
+        assert linkage is not None
+        labels = node_labels(linkage, side.grouping.labels[rows] if side.grouping else None)
+        n_tips = min(len(rows), math.ceil(MOST_WHOLE * len(rows) / len(side.order)))
+        layout = Layout.of(linkage, labels, n_tips, to_scale=True)
+        layout = dataclasses.replace(layout, places=side.places(start + layout.places))
         draw_branches(band, layout, along)
         write_support(band, layout, along, side.supports)
+        start, highest = start + len(rows), layout.heights.max(initial=highest)
+    fit_heights(band, along, highest)
+    band.set(**{"xlim": side.limits} if along == "x" else {"ylim": side.limits[::-1]})
 
 
-def show_cells(ax: Axes, cells: Any, extent: Any, **colouring: Any) -> AxesImage:
-    """Fill the Axes with an image of sharp cells, the first row on top."""
-    return ax.imshow(
-        cells, extent=extent, origin="upper", aspect="auto", interpolation="nearest", **colouring
-    )
+def show_cells(ax: Axes, cells: Any, rows: Side, columns: Side, **colouring: Any) -> AxesImage:
+    """Fill the Axes with an image of sharp cells, the first row on top, and leave the gaps empty."""
+    image = PcolorImage(ax, columns.edges, rows.edges, cells, **colouring)
+    image.set_extent((*columns.limits, *rows.limits))
+    ax.add_image(image)
+    ax.set(xlim=columns.limits, ylim=rows.limits[::-1])
+    if len(rows.breaks) or len(columns.breaks):
+        corners = [_corners(across, down) for down in rows.blocks for across in columns.blocks]
+        image.set_clip_path(Path.make_compound_path_from_polys(np.array(corners)), ax.transData)
+    return image
+
+
+def _corners(across: Floats, down: Floats) -> Floats:
+    return np.column_stack([across[[0, 1, 1, 0]], down[[0, 0, 1, 1]]])
 
 
 def _write_side_names(ax: Axes, side: Side, along: Direction) -> None:
-    named = canvas.names_fit(ax, along, len(side.names))
-    canvas.write_names(ax, along, [side.names[i] for i in side.order.tolist()] if named else [])
+    if isinstance(side.named, np.ndarray):
+        positions, write = np.flatnonzero(np.isin(side.order, side.named)), link_names
+    else:
+        named = canvas.names_fit(ax, along, len(side.names)) if side.named is None else side.named
+        positions, write = np.arange(len(side.names) if named else 0), write_names  # type: ignore[assignment]
+    write(ax, along, [side.names[row] for row in side.order[positions]], side.places(positions))
 
 
 def _draw_colour_bar(ax: Axes, image: AxesImage, left: float, quantity: str) -> None:
@@ -160,7 +143,7 @@ def _draw_colour_bar(ax: Axes, image: AxesImage, left: float, quantity: str) -> 
     beyond = bool(np.any(scaled < 0)) + 2 * bool(np.any(scaled > 1))
     bar = ax.figure.colorbar(
         image,
-        cax=ax.inset_axes(bounds, transform=_inches_from(ax, 1, 1)),
+        cax=ax.inset_axes(bounds, transform=canvas.inches_from(ax, 1, 1)),
         extend=("neither", "min", "max", "both")[beyond],
     )
     (title,), style = typeset(ax, [quantity])
@@ -186,7 +169,7 @@ def _draw_legend(ax: Axes, strips: Sequence[Strip], has_missing: bool, left: flo
         entries,
         loc="upper left",
         bbox_to_anchor=(left, -top),
-        bbox_transform=_inches_from(ax, 1, 1),
+        bbox_transform=canvas.inches_from(ax, 1, 1),
         ncols=math.ceil(len(entries) * _KEY / max(canvas.inches(ax, "y") - top - 0.8, 1.5)),
         borderpad=0,
         borderaxespad=0,
@@ -203,9 +186,7 @@ def _draw_legend(ax: Axes, strips: Sequence[Strip], has_missing: bool, left: flo
 
 def _make_room(ax: Axes, home: Bbox) -> None:
     """Run the figure's layout engine, or else shrink the matrix until all lies in its `home`."""
-    figure = ax.get_figure(root=True)
-    if figure is not None and (engine := figure.get_layout_engine()) is not None:
-        engine.execute(figure)
+    if canvas.lay_out(ax):
         return
     margins = (ax.get_tightbbox() or ax.bbox).get_points() - ax.bbox.get_points()
     inner = Bbox(home.get_points() - margins)

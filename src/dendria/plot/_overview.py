@@ -30,7 +30,13 @@ _PROFILES = message("overview_profiles", "What sets each cluster apart")
 _Panels = dict[str, Callable[[Axes], Axes]]
 
 
-def overview(analysis: Analysis, *, figure: Figure | None = None, support: Any = None) -> Figure:
+def overview(
+    analysis: Analysis,
+    *,
+    figure: Figure | None = None,
+    support: Any = None,
+    title: str | None = None,
+) -> Figure:
     """Draw the dendrogram, projection, profiles, silhouettes and scores of an analysis.
 
     Views that have nothing to show, such as the silhouettes of one cluster, are left out. So
@@ -43,6 +49,8 @@ def overview(analysis: Analysis, *, figure: Figure | None = None, support: Any =
         An empty figure. By default a new one.
     support : Bootstrap, optional
         Values for the branches, as in `dendrogram`.
+    title : str, optional
+        By default, how many clusters and rows there are.
 
     Returns
     -------
@@ -65,10 +73,10 @@ def overview(analysis: Analysis, *, figure: Figure | None = None, support: Any =
         widths = [1.7, 1][: len(panels)] if number == 1 else None  # the scatter needs the room
         part = figure.add_subfigure(grid[number])
         axes = part.subplots(1, len(panels), squeeze=False, width_ratios=widths)[0]
-        for ax, (title, draw) in zip(axes, panels.items(), strict=True):
-            (line,), style = typeset(ax, [title], canvas.LONGEST_TITLE)
+        for ax, (subject, draw) in zip(axes, panels.items(), strict=True):
+            (line,), style = typeset(ax, [subject], canvas.LONGEST_TITLE)
             heading = draw(ax).set_title(line, loc="left", fontsize=11, fontweight="bold", **style)
-            if title == _PROFILES:  # whose long lines may leave the bars narrower than the title
+            if subject == _PROFILES:  # whose long lines may leave the bars narrower than the title
                 heading.set(x=1, horizontalalignment="right")
     finding = message(
         "overview_finding",
@@ -76,13 +84,19 @@ def overview(analysis: Analysis, *, figure: Figure | None = None, support: Any =
         clusters=cluster_count(analysis.clusters.k),
         rows=row_count(len(analysis.tree)),
     )
-    (line,), style = typeset(figure, [finding], canvas.LONGEST_TITLE)
+    line, style = canvas.typeset_title(figure, finding if title is None else title)
     figure.suptitle(line, fontsize=15, fontweight="bold", **style)
     return figure
 
 
 @job(message("job_drawing", "Drawing"))
-def save_overview(analysis: Analysis, path: str | os.PathLike[str], *, support: Any = None) -> None:
+def save_overview(
+    analysis: Analysis,
+    path: str | os.PathLike[str],
+    *,
+    support: Any = None,
+    title: str | None = None,
+) -> None:
     """Write the `overview` to a file, whole or not at all. No window is opened.
 
     Parameters
@@ -92,6 +106,8 @@ def save_overview(analysis: Analysis, path: str | os.PathLike[str], *, support: 
         Its ending decides the format: .png, .svg or .pdf.
     support : Bootstrap, optional
         Values for the branches, as in `dendrogram`.
+    title : str, optional
+        By default, how many clusters and rows there are.
 
     Examples
     --------
@@ -104,7 +120,7 @@ def save_overview(analysis: Analysis, path: str | os.PathLike[str], *, support: 
     b'%PDF'
     """
     with figure_in_file(path, _WIDTH, _HEIGHT) as figure:
-        overview(analysis, figure=figure, support=support)
+        overview(analysis, figure=figure, support=support, title=title)
 
 
 def _rows_of(analysis: Analysis, support: Any) -> list[tuple[float, _Panels]]:
@@ -112,10 +128,9 @@ def _rows_of(analysis: Analysis, support: Any) -> list[tuple[float, _Panels]]:
     space = whole_space(analysis, message("plot_overview", "The overview"))
     tree, clusters, quality = analysis.tree, analysis.clusters, cheap_quality(analysis)
     _, (labels,) = scored_rows(tree, space, [clusters.labels])
-    method = str(tree.recipe)
     height = analysis.choices.get("height")
     top: _Panels = {
-        method[0].upper() + method[1:]: lambda ax: dendrogram(
+        canvas.method_title(tree): lambda ax: dendrogram(
             tree, clusters, height=height, support=support, ax=ax
         )
     }

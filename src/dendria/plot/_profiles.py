@@ -16,13 +16,14 @@ _TALLEST = 30
 _SPACING = 0.4
 
 
-def profiles(profile: Profile, *, ax: Axes | None = None) -> Axes:
+def profiles(profile: Profile, *, title: str | None = None, ax: Axes | None = None) -> Axes:
     """Draw a bar for each column that sets a cluster apart, beside its values in the table's units.
 
     Parameters
     ----------
     profile : Profile
         If its clusters do not all fit, the largest are drawn.
+    title : str, optional
     ax : matplotlib.axes.Axes, optional
         By default a new figure.
 
@@ -43,7 +44,9 @@ def profiles(profile: Profile, *, ax: Axes | None = None) -> Axes:
             "plot_no_profiles", "Every row is an outlier, so there are no profiles. Lower min_size."
         )
     lines_each = 1 + _SPACING + max(len(cluster.features) for cluster in profile)
-    ax = canvas.axes_for(ax, 7.5, min(1 + _LINE_INCHES * lines_each * len(profile), _TALLEST))
+    ax = canvas.axes_for(
+        ax, 7.5, min(1 + _LINE_INCHES * lines_each * len(profile), _TALLEST), title
+    )
     shown = sorted(profile, key=lambda cluster: -cluster.size)
     del shown[max(1, int(canvas.most_lines(ax, "y") / lines_each)) :]
 

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.lines import Line2D
 
 from dendria._messages import Wording
 from dendria._projection.api import Projection
@@ -12,14 +11,12 @@ from dendria._text.palette import N_COLOURS, cluster_colour
 from dendria._types import Floats
 from dendria.plot import _canvas as canvas
 from dendria.plot._captions import Captions
-from dendria.plot._grouping import MOST_MARKED, Grouping, grouping_of
-from dendria.plot._strips import more_keys
+from dendria.plot._grouping import MOST_MARKED, Grouping, grouping_of, list_clusters
 
 # Shapes tell the clusters apart in black and white. Seven, so that they do not repeat with hues.
 _MARKERS = "o^sDvPX"
 _MOST_NAMED = 60
 _MOST_AS_VECTORS = 5000
-_MOST_LISTED = 15
 _HULL_DIRECTIONS = 180
 _COMPONENT = Wording("plot_component", "Principal component {number} ({share:.0%})")
 _MDS_AXIS = Wording("plot_mds_axis", "MDS axis {number} ({share:.0%})")
@@ -30,6 +27,7 @@ def projection(
     clusters: Any = None,
     *,
     names: bool | None = None,
+    title: str | None = None,
     ax: Axes | None = None,
 ) -> Axes:
     """Draw the rows on the first two axes of a projection, both to the same scale.
@@ -41,6 +39,7 @@ def projection(
         Each row's cluster, which gives its colour and shape.
     names : bool, optional
         Whether to name the points that have room for it. By default, for up to 60 named rows.
+    title : str, optional
     ax : matplotlib.axes.Axes, optional
         By default a new figure.
 
@@ -57,7 +56,7 @@ def projection(
     canvas.require_type("projected", projected, Projection, "dn.project")
     ids, points = projected.ids, np.pad(projected.points[:, :2], [(0, 0), (0, 1)])[:, :2]
     grouping = None if clusters is None else grouping_of(clusters, ids)
-    ax = canvas.axes_for(ax, 7.5, 5.5)
+    ax = canvas.axes_for(ax, 7.5, 5.5, title)
     if grouping is None:
         _draw_points(ax, points, len(points), canvas.ink(), "o")
     else:
@@ -66,9 +65,9 @@ def projection(
     ax.set_aspect("equal", adjustable="datalim")
     if names or (names is None and len(ids) <= _MOST_NAMED and not isinstance(ids, range)):
         ax.add_artist(Captions(ax, ids, points, size=7, clearance=2))
-    title = _COMPONENT if projected.method == "pca" else _MDS_AXIS
+    wording = _COMPONENT if projected.method == "pca" else _MDS_AXIS
     for number, share in enumerate(projected.explained[:2]):
-        canvas.write_label((ax.xaxis, ax.yaxis)[number], title(number=number + 1, share=share))
+        canvas.write_label((ax.xaxis, ax.yaxis)[number], wording(number=number + 1, share=share))
     canvas.keep_spines(ax, "left", "bottom")
     return ax
 
@@ -88,7 +87,7 @@ def _draw_points(ax: Axes, points: Floats, n_rows: int, colour: Any, marker: str
 
 
 def _draw_clusters(ax: Axes, points: Floats, grouping: Grouping) -> None:
-    labels, sizes = np.unique(grouping.labels, return_counts=True)
+    labels = np.unique(grouping.labels)
     # Clusters that look alike are drawn together, since each line costs Matplotlib a millisecond.
     looks = np.where(grouping.labels < 0, -1, grouping.labels % (N_COLOURS * len(_MARKERS)))
     for look in np.unique(looks).tolist():
@@ -96,15 +95,7 @@ def _draw_clusters(ax: Axes, points: Floats, grouping: Grouping) -> None:
         _draw_points(ax, own, len(points), colour, marker)
         if look >= 0 and len(labels) <= MOST_MARKED:
             ax.fill(*_hull(own).T, facecolor=(colour, 0.1), edgecolor=(colour, 0.6), linewidth=0.7)
-    entries: list[canvas.Entry] = []
-    for label, size in zip(labels[:_MOST_LISTED].tolist(), sizes.tolist(), strict=False):
-        colour, marker = _look_of(label)
-        key = Line2D([], [], linestyle="none", marker=marker, color=colour)
-        entries.append((key, f"{grouping.name(label)} ({size:,})"))
-    if n_unlisted := len(labels) - len(entries):
-        entries.append((Line2D([], [], visible=False), more_keys(n_unlisted)))
-    place = {"loc": "upper left", "bbox_to_anchor": (1, 1), "alignment": "left"}
-    canvas.add_legend(ax, entries, canvas.CLUSTER_AND_SIZE, **place)
+    list_clusters(ax, grouping, _MARKERS)
 
 
 def _look_of(label: int) -> tuple[str, str]:

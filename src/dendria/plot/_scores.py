@@ -27,7 +27,9 @@ _SCORE_TITLES = {
 }
 
 
-def silhouette(quality: Quality, clusters: Any, *, ax: Axes | None = None) -> Axes:
+def silhouette(
+    quality: Quality, clusters: Any, *, title: str | None = None, ax: Axes | None = None
+) -> Axes:
     """Draw each row's silhouette, sorted within its cluster, and a line at the mean.
 
     Parameters
@@ -35,6 +37,7 @@ def silhouette(quality: Quality, clusters: Any, *, ax: Axes | None = None) -> Ax
     quality : Quality
     clusters : Clusters or sequence
         The labels that were scored. Rows in no cluster are left out.
+    title : str, optional
     ax : matplotlib.axes.Axes, optional
         By default a new figure.
 
@@ -55,7 +58,7 @@ def silhouette(quality: Quality, clusters: Any, *, ax: Axes | None = None) -> Ax
     order = np.lexsort((-quality.silhouette, labels))[np.count_nonzero(labels < 0) :]
     spacing = 0.15 * sizes.sum() / max(len(sizes), 6)
     starts = np.cumsum(sizes + spacing) - sizes - spacing
-    ax = canvas.axes_for(ax, 6, 4.5)
+    ax = canvas.axes_for(ax, 6, 4.5, title)
     for label, widths in enumerate(np.split(quality.silhouette[order], np.cumsum(sizes)[:-1])):
         edges = np.linspace(0, len(widths), min(len(widths), _MOST_STEPS) + 1).astype(np.int64)
         bars: dict[str, Any] = {"orientation": "horizontal", "fill": True, "linewidth": 0}
@@ -71,8 +74,8 @@ def silhouette(quality: Quality, clusters: Any, *, ax: Axes | None = None) -> Ax
     ax.tick_params(axis="y", length=0)
     ax.set_xlim(min(quality.silhouette.min() - 0.02, -0.02), 1)
     ax.set_ylim(starts[-1] + sizes[-1] + spacing, -spacing)
-    title = message("plot_silhouette", "Silhouette (mean {mean:.2f})", mean=quality.mean_silhouette)
-    canvas.write_label(ax.xaxis, title)
+    mean = message("plot_silhouette", "Silhouette (mean {mean:.2f})", mean=quality.mean_silhouette)
+    canvas.write_label(ax.xaxis, mean)
     canvas.write_label(ax.yaxis, canvas.CLUSTER_AND_SIZE)
     canvas.keep_spines(ax, "bottom")
     return ax
@@ -96,6 +99,7 @@ def scores(
     score: Literal["silhouette", "calinski_harabasz", "dunn"] = "silhouette",
     *,
     k: int | None = None,
+    title: str | None = None,
     ax: Axes | None = None,
 ) -> Axes:
     """Draw a score against the number of clusters, and ring the chosen number.
@@ -106,6 +110,7 @@ def scores(
     score : {"silhouette", "calinski_harabasz", "dunn"}
     k : int, optional
         The number to ring, if not ``choice.k``.
+    title : str, optional
     ax : matplotlib.axes.Axes, optional
         By default a new figure.
 
@@ -136,10 +141,17 @@ def scores(
             "plot_no_scores", "{verdict} Draw the dendrogram instead.", verdict=choice.verdict
         )
     values, k = getattr(choice, score), choice.k if k is None else k
-    return _draw_against_k(ax, choice.ks, values, k, _SCORE_TITLES[score])
+    return _draw_against_k(ax, choice.ks, values, k, _SCORE_TITLES[score], title)
 
 
-def scree(tree: Tree, *, k: int | None = None, max_k: int = 30, ax: Axes | None = None) -> Axes:
+def scree(
+    tree: Tree,
+    *,
+    k: int | None = None,
+    max_k: int = 30,
+    title: str | None = None,
+    ax: Axes | None = None,
+) -> Axes:
     """Draw the schedule's coefficient against the number of clusters (聚合系数图).
 
     Where the curve flattens, a further cluster gains little.
@@ -151,6 +163,7 @@ def scree(tree: Tree, *, k: int | None = None, max_k: int = 30, ax: Axes | None 
         A number to ring.
     max_k : int
         The most clusters to show, unless `k` is more.
+    title : str, optional
     ax : matplotlib.axes.Axes, optional
         By default a new figure.
 
@@ -171,12 +184,14 @@ def scree(tree: Tree, *, k: int | None = None, max_k: int = 30, ax: Axes | None 
         require_count("k", k, 1)
     steps = tree.schedule()
     is_shown = steps.k <= max(max_k, k or 0)
-    title = message("plot_coefficient", "Coefficient: {meaning}", meaning=steps.meaning)
-    return _draw_against_k(ax, steps.k[is_shown], steps.coefficient[is_shown], k, title)
+    label = message("plot_coefficient", "Coefficient: {meaning}", meaning=steps.meaning)
+    return _draw_against_k(ax, steps.k[is_shown], steps.coefficient[is_shown], k, label, title)
 
 
-def _draw_against_k(ax: Axes | None, ks: Ints, values: Floats, k: int | None, title: str) -> Axes:
-    ax = canvas.axes_for(ax, 6, 3.8)
+def _draw_against_k(
+    ax: Axes | None, ks: Ints, values: Floats, k: int | None, label: str, title: str | None
+) -> Axes:
+    ax = canvas.axes_for(ax, 6, 3.8, title)
     ax.plot(ks, values, color=canvas.ink(), marker="o", markersize=3.5, linewidth=1.2)
     for point in np.column_stack([ks, values])[(ks == k) & np.isfinite(values)].tolist():
         ax.plot(*point, color=canvas.ink(), marker="o", markersize=11, fillstyle="none")
@@ -184,6 +199,6 @@ def _draw_against_k(ax: Axes | None, ks: Ints, values: Floats, k: int | None, ti
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
     ax.margins(y=0.15)
     canvas.write_label(ax.xaxis, NUMBER_OF_CLUSTERS)
-    canvas.write_label(ax.yaxis, title)
+    canvas.write_label(ax.yaxis, label)
     canvas.keep_spines(ax, "left", "bottom")
     return ax

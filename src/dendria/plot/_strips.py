@@ -1,31 +1,44 @@
 """Bands of colour beside a matrix, and their part of the legend."""
 
-import numbers
-from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+import itertools
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import matplotlib as mpl
 import numpy as np
-from matplotlib.colors import Normalize, to_rgba_array
+from matplotlib.colors import (
+    Colormap,
+    LinearSegmentedColormap,
+    Normalize,
+    is_color_like,
+    to_hex,
+    to_rgba_array,
+)
 
-from dendria._messages import Message, message
+from dendria._errors import InputError
+from dendria._messages import Listing, message
 from dendria._text.palette import cluster_colour
 from dendria._types import Floats, Ints
-from dendria.plot._annotations import Annotation
-from dendria.plot._grouping import Grouping
+from dendria.plot import _canvas as canvas
+from dendria.plot._annotations import Annotation, is_finite_number
+from dendria.plot._grouping import Grouping, more_keys
 
 MISSING_COLOUR = "#666666"
 MISSING_KEY = message("plot_missing", "missing")
 
-# Mostly Paul Tol's light scheme, which is told apart from the clusters' strong colours at a glance.
+# The first are Paul Tol's light scheme, which is told apart from the clusters' strong colours.
 _LEVEL_COLOURS = (
     *("#77aadd", "#ee8866", "#eedd88", "#44bb99", "#ffaabb", "#99ddff", "#aaaa00", "#aa88cc"),
-    *("#aa7744", "#227788"),
+    *("#aa7744", "#227788", "#bbeebb", "#bb5566"),
+    *("#5566cc", "#ffbb44", "#66aa44", "#cc44aa", "#33ccdd", "#dd3333", "#663377", "#ccee44"),
+    *("#774411", "#ddccff", "#667722", "#112255"),
 )
 _OTHER_COLOUR = "#dddddd"
-_RAMPS = ("Greens", "Purples", "Oranges")
+_RAMPS = ("Greens", "Purples", "Oranges", "Blues", "RdPu", "Greys")
 _MOST_NUMBERED_LEVELS = 5
+_MOST_COLOURED = 12
+
+_Keys = list[tuple[Any, str]]
 
 
 class Strip(NamedTuple):
@@ -44,61 +57,127 @@ def cluster_strip(grouping: Grouping) -> Strip:
     )
 
 
-def more_keys(count: int) -> Message:
-    """The last line of a legend that cannot list everything."""
-    return message("plot_more_keys", "{count:,} more", count=count)
+class Palette:
+    """Gives out the colours of one figure's annotations, each of them once while they last.
 
+    The rows' annotations start at one half of the colours and the columns' at the other, so that
+    neither side changes the other's.
+    """
 
-def strips_of(annotations: Sequence[Annotation]) -> Iterator[Strip]:
-    """A strip for each annotation. Each goes on through the colours where the last one stopped."""
-    n_used = 0
-    for number, (name, cells, levels) in enumerate(annotations):
-        counts = Counter(cells)
-        in_order = levels or sorted(counts, key=_numbers_then_words)
-        present = [cell for cell in in_order if cell in counts and not _is_missing(cell)]
-        if len(present) > _MOST_NUMBERED_LEVELS and all(map(_is_finite_number, present)):
-            colours, keys = _graded(np.array(present, float), _RAMPS[number % len(_RAMPS)])
+    def __init__(self, chosen: Any, annotations: Sequence[Annotation]) -> None:
+        self._chosen = _checked_choice(chosen, [annotation.name for annotation in annotations])
+        self._defaults: dict[tuple[Hashable, Any], str] = {}
+        self.used: dict[Hashable, Any] = {}
+        """What was given out, in the form of ``annotation_colours``."""
+
+    def strips(self, annotations: Sequence[Annotation], half: int) -> list[Strip]:
+        """A strip for each annotation of the rows (half 0) or of the columns (1)."""
+        strips = []
+        for annotation in annotations:
+            name, (levels, codes) = annotation.name, annotation.coded()
+            chosen = self._chosen.get(name)
+            is_many = len(levels) > _MOST_NUMBERED_LEVELS and not annotation.levels
+            is_graded = is_many if chosen is None else not isinstance(chosen, Mapping)
+            if is_graded and len(levels) > 1 and all(map(is_finite_number, levels)):
+                colours, keys = self._graded(name, np.array(levels, float), half)
+            else:
+                colours, keys = self._levelled(name, levels, codes, half)
+            if (codes < 0).any():
+                keys.append((MISSING_COLOUR, MISSING_KEY))
+            strips.append(Strip(name, to_rgba_array([*colours, MISSING_COLOUR])[codes], keys))
+        return strips
+
+    def _graded(self, name: Hashable, values: Floats, half: int) -> tuple[Any, _Keys]:
+        low, high = values.min(), values.max()
+        if name in self._chosen:
+            ramp = self._chosen[name]
         else:
-            colours, keys = _levelled(present, counts, n_used)
-            n_used += len(keys)
-        places = {cell: place for place, cell in enumerate(present)}
-        codes: Ints = np.array([places.get(cell, -1) for cell in cells])
-        if (codes < 0).any():
-            keys.append((MISSING_COLOUR, MISSING_KEY))
-        yield Strip(name, to_rgba_array([*colours, MISSING_COLOUR])[codes], keys)
+            default = self._default((name, None), _RAMPS, half)
+            ramp = mpl.colormaps[default](np.linspace(1 / 6, 1, 6)).tolist()  # not from white
+        self.used[name] = ramp
+        shade, norm = _ramp_of(name, ramp), Normalize(low, high)
+        marks = canvas.round_numbers(low, high)
+        return shade(norm(values)), [(shade(norm(m)), canvas.plain_number(m)) for m in marks]
+
+    def _levelled(
+        self, name: Hashable, levels: list[Any], codes: Ints, half: int
+    ) -> tuple[Any, _Keys]:
+        """The commonest levels and the chosen ones get a colour each, and the others share one."""
+        counts = np.bincount(codes + 1, minlength=len(levels) + 1)[1:]
+        commonest = np.sort(np.argsort(-counts, kind="stable")[:_MOST_COLOURED])
+        # Even a level that is absent or has a chosen colour takes its turn, so no other one moves.
+        colour_of = {
+            levels[place]: self._default((name, levels[place]), _LEVEL_COLOURS, half)
+            for place in commonest
+        }
+        colour_of |= _level_colours(name, levels, self._chosen.get(name, {}))
+        self.used[name] = self.used.get(name, {}) | colour_of
+        present = list(itertools.compress(levels, counts))
+        keys = [(colour_of[level], _words_for(level)) for level in present if level in colour_of]
+        if n_others := len(present) - len(keys):
+            keys.append((_OTHER_COLOUR, more_keys(n_others)))
+        return [colour_of.get(level, _OTHER_COLOUR) for level in levels], keys
+
+    def _default(self, key: tuple[Hashable, Any], options: Sequence[str], half: int) -> str:
+        """The first of the least used options, from the start of this half."""
+        start, taken = half * len(options) // 2, list(self._defaults.values())
+        first = min([*options[start:], *options[:start]], key=taken.count)
+        return self._defaults.setdefault(key, first)
 
 
-def _is_missing(cell: Any) -> bool:
-    return cell is None or str(cell) in ("", "nan", "<NA>", "NaT")
+def _words_for(level: Any) -> str:
+    return canvas.plain_number(level) if isinstance(level, float) else str(level)
 
 
-def _is_finite_number(cell: Any) -> bool:
-    return isinstance(cell, numbers.Real) and bool(np.isfinite(float(cell)))
+def _checked_choice(chosen: Any, names: list[Hashable]) -> Mapping[Hashable, Any]:
+    if not isinstance(chosen, Mapping | None):
+        raise InputError(
+            "plot_colours_type",
+            "Give annotation_colours by the annotations' names: {example}.",
+            example="{'region': {'north': 'navy'}, 'age': 'Blues'}",
+        )
+    for name in chosen or ():
+        if name not in names:
+            raise InputError(
+                "plot_colours_name",
+                "annotation_colours has {name!r}, which is not among the annotations: [{known}].",
+                name=name,
+                known=Listing.of(names, 10, quoted=True),
+            )
+    return chosen or {}
 
 
-def _numbers_then_words(cell: Any) -> tuple[int, Any]:
-    return (0, cell) if _is_finite_number(cell) else (1, str(cell))
+def _level_colours(name: Hashable, levels: list[Any], chosen: Any) -> dict[Any, str]:
+    """The chosen colours of the levels, from a mapping or at even steps along a ramp."""
+    if not isinstance(chosen, Mapping):
+        ramp = _ramp_of(name, chosen)
+        if isinstance(chosen, list | tuple) and len(chosen) >= len(levels):
+            colours = list(chosen)
+        else:
+            colours = list(ramp(np.linspace(0, 1, len(levels) + 1)[1:]))
+        chosen = dict(zip(levels, colours, strict=False))
+    _require_colours(name, list(chosen.values()))
+    by_words = {_words_for(level): to_hex(colour) for level, colour in chosen.items()}
+    return {level: by_words[words] for level in levels if (words := _words_for(level)) in by_words}
 
 
-def _graded(values: Floats, ramp: str) -> tuple[list[Any], list[tuple[Any, str]]]:
-    # The ramp starts below the least value, which would otherwise be white.
-    shade, norm = mpl.colormaps[ramp], Normalize(values.min() - np.ptp(values) / 5, values.max())
-    marks = np.linspace(values.min(), values.max(), 3)
-    keys = [(shade(norm(mark)), f"{mark:,.6g}") for mark in marks]
-    return list(shade(norm(values))), keys
+def _ramp_of(name: Hashable, ramp: Any) -> Colormap:
+    """A colour map from itself, its name, a list of colours, or one colour to reach from white."""
+    if isinstance(ramp, Colormap) or (isinstance(ramp, str) and ramp in mpl.colormaps):
+        return mpl.colormaps.get_cmap(ramp)
+    colours = list(ramp) if isinstance(ramp, list | tuple) and ramp else [ramp]
+    _require_colours(name, colours)
+    return LinearSegmentedColormap.from_list(
+        "", ["white", *colours] if len(colours) == 1 else colours
+    )
 
 
-def _levelled(
-    levels: list[Any], counts: Counter[Any], n_used: int
-) -> tuple[list[Any], list[tuple[Any, str]]]:
-    """The commonest levels get a colour each, and the others one between them."""
-    kept = set(sorted(levels, key=lambda level: -counts[level])[: len(_LEVEL_COLOURS)])
-    common = [level for level in levels if level in kept]
-    colour_of = {
-        level: _LEVEL_COLOURS[place % len(_LEVEL_COLOURS)]
-        for place, level in enumerate(common, n_used)
-    }
-    keys = [(colour, str(level)) for level, colour in colour_of.items()]
-    if n_others := len(levels) - len(common):
-        keys.append((_OTHER_COLOUR, more_keys(n_others)))
-    return [colour_of.get(level, _OTHER_COLOUR) for level in levels], keys
+def _require_colours(name: Hashable, colours: list[Any]) -> None:
+    for colour in colours:
+        if not is_color_like(colour):
+            raise InputError(
+                "plot_bad_colour",
+                "Annotation {name!r} cannot have the colour {given!r}. Try 'navy' or '#0072b2'.",
+                name=name,
+                given=colour,
+            )

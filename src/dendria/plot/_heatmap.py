@@ -1,34 +1,37 @@
-"""Cells and distances as colours, in the order of a tree."""
+"""A table's cells as colours, between the trees of its rows and its columns (热图)."""
 
+import dataclasses
 import warnings
+import weakref
+from collections.abc import Hashable, Mapping
 from typing import Any, Literal
 
 import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import Colormap, Normalize
-from matplotlib.patches import Rectangle
 
 from dendria._distances.datasets import Dataset, dataset_of
 from dendria._errors import DendriaWarning, InputError
-from dendria._hierarchy.agglomerative import agnes
 from dendria._measures.catalogue import Metric
 from dendria._measures.cells import Cells, checked_numbers
-from dendria._measures.encoder import Missing
 from dendria._measures.scaling import Scale, Scaling
-from dendria._messages import Argument, message
-from dendria._quality.tree_data import measured_like
+from dendria._messages import message
 from dendria._runtime.memory import require_available
 from dendria._table import Table
+from dendria._text.results import ReadOnlyArrays
+from dendria._tree.clusters import Clusters
 from dendria._tree.tree import Tree
-from dendria._types import Data, Floats, Ids
+from dendria._types import Data, Floats, Ids, Ints
 from dendria.plot import _canvas as canvas
 from dendria.plot._annotations import Annotation, annotations_of, index_of
-from dendria.plot._branches import support_texts
-from dendria.plot._dendrogram import MOST_WHOLE
-from dendria.plot._grouping import grouping_for, grouping_of
-from dendria.plot._margins import SUPPORT_INCHES, Side, show_cells, surround
-from dendria.plot._strips import MISSING_COLOUR, strips_of
+from dendria.plot._arranging import Request
+from dendria.plot._margins import SUPPORT_INCHES, show_cells, surround
+from dendria.plot._sides import Side, side_inches
+from dendria.plot._strips import MISSING_COLOUR, Palette
+
+CATEGORY_KINDS = ("nominal", "ordinal")
+"""The kinds of column that are drawn as annotations, and not as cells."""
 
 _QUANTITIES = {
     None: message("plot_value", "Value"),
@@ -38,8 +41,60 @@ _QUANTITIES = {
 _SCALED = message("plot_scaled_value", "Scaled value")
 _ROWS = message("plot_rows", "rows")
 _COLUMNS = message("plot_columns", "columns")
-_UNITS = {"tree": _ROWS, "column_tree": _COLUMNS}
 _OUTLYING = 1.25  # times the 99th percentile; a few such cells would turn all the others pale
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Arrangement(ReadOnlyArrays):
+    """How a heatmap was ordered, cut and coloured. Get one from `arrangement`.
+
+    Attributes
+    ----------
+    row_order, column_order : numpy.ndarray
+        The numbers of the rows from the top, and of the columns that are cells from the left.
+    row_names, column_names : tuple
+        Their names, in the same order.
+    row_clusters, column_clusters : Clusters or None
+        The clusters that are shown, in the table's order.
+    row_tree, column_tree : Tree or None
+        None if there is none, or only one for each group.
+    colours : dict
+        The annotations' colours, to give another heatmap as ``annotation_colours``.
+
+    Examples
+    --------
+    >>> import dendria as dn
+    >>> dn.plot.arrangement(dn.plot.heatmap([0, 9, 1], k=2)).row_clusters
+    <Clusters: 2 of sizes 2, 1, from 3 rows>
+    """
+
+    row_order: Ints
+    column_order: Ints
+    row_names: Ids
+    column_names: Ids
+    row_clusters: Clusters | None
+    column_clusters: Clusters | None
+    row_tree: Tree | None
+    column_tree: Tree | None
+    colours: Mapping[Hashable, Any]
+
+
+_arrangements: weakref.WeakKeyDictionary[Axes, Arrangement] = weakref.WeakKeyDictionary()
+
+
+def arrangement(ax: Axes) -> Arrangement:
+    """The orders, clusters, trees and colours of the `heatmap` that returned these Axes.
+
+    Examples
+    --------
+    >>> import dendria as dn
+    >>> ax = dn.plot.heatmap(dn.Table([0, 9, 1], ids=["a", "b", "c"]))
+    >>> dn.plot.arrangement(ax).row_names
+    ('b', 'a', 'c')
+    """
+    if not isinstance(ax, Axes) or ax not in _arrangements:
+        raise InputError("plot_no_heatmap", "arrangement needs the Axes that heatmap returned.")
+    return _arrangements[ax]
 
 
 def heatmap(
@@ -48,14 +103,22 @@ def heatmap(
     clusters: Any = None,
     *,
     k: int | None = None,
+    split: Any = None,
+    names: Any = None,
     column_tree: Tree | bool = True,
+    column_clusters: Any = None,
+    column_k: int | None = None,
+    column_split: Any = None,
+    column_names: Any = None,
     metric: Metric = "euclidean",
     scale: Scale | Literal["row"] | None = None,
     support: Any = None,
     annotations: Any = None,
     column_annotations: Any = None,
+    annotation_colours: Mapping[Hashable, Any] | None = None,
     cmap: str | Colormap | None = None,
     limits: tuple[float, float] | None = None,
+    title: str | None = None,
     ax: Axes | None = None,
 ) -> Axes:
     """Draw a table's cells as colours, with its rows and columns in the order of their trees.
@@ -68,10 +131,16 @@ def heatmap(
     tree, column_tree : Tree or bool
         The tree of the rows, and of the columns that are cells. True builds one by average linkage
         on the cells as shown; False keeps the table's order.
-    clusters : Clusters or sequence, optional
-        Each row's cluster.
-    k : int, optional
-        Cut the rows' tree into this many clusters instead.
+    clusters, column_clusters : Clusters or sequence, optional
+        The cluster of each row, and of each column. Gaps part them, but the order stays.
+    k, column_k : int, optional
+        Cut the tree into this many clusters instead.
+    split, column_split : optional
+        Gather known groups into blocks: the name of an annotation, or a group for each row or
+        column. Each block gets a tree of its own, or its part of a tree that is given or cut.
+    names, column_names : bool or sequence, optional
+        Whether to write the names; by default, if they fit. Or the only ones to write, which are
+        moved apart and joined to their cells by lines.
     metric
         The measure of the trees that are built here, as in `distances`.
     scale : {"zscore", "mean_deviation", "robust", "range", "trimmed_range", "row"}, optional
@@ -82,11 +151,15 @@ def heatmap(
     annotations, column_annotations : mapping or frame, optional
         Named lists of a word or number for each row or column. They are matched by name if they
         have names, as in a pandas index, and otherwise by position.
+    annotation_colours : mapping, optional
+        By an annotation's name: a mapping from its words to colours, a list of colours, or a
+        colour map or its name.
     cmap : str or Colormap, optional
         By default blue to red about 0 for cells of both signs, and otherwise viridis.
     limits : (float, float), optional
         The values at the ends of the colour bar. By default those of the cells, but that a scale
         about 0 leaves out extreme ones. The bar is pointed where cells lie beyond it.
+    title : str, optional
     ax : matplotlib.axes.Axes, optional
         By default a new figure.
 
@@ -94,6 +167,7 @@ def heatmap(
     -------
     matplotlib.axes.Axes
         Those of the cells. The trees, strips and colour bar are its ``child_axes``.
+        `arrangement` gives their orders and clusters.
 
     Examples
     --------
@@ -105,94 +179,70 @@ def heatmap(
     if isinstance(data, Tree):
         raise InputError("heatmap_tree_first", "The table comes first: heatmap(data, tree).")
     table = _table_of_cells(dataset_of(data))
-    values, names, categories = _cells_and_categories(table, scale)
-    row_tree = _tree_for(tree, values, table.ids, metric, "tree")
-    if row_tree is not None:
-        grouping = grouping_for(row_tree, clusters, k)
-        supports = support_texts(support, row_tree)
-    elif k is None and support is None:
-        grouping = None if clusters is None else grouping_of(clusters, table.ids)
-        supports = []
-    else:
-        raise InputError(
-            "heatmap_needs_tree",
-            "k and support belong to the tree of the rows, so tree cannot be False.",
-        )
-    ids = row_tree.ids if row_tree is not None and isinstance(table.ids, range) else table.ids
-    column_tree_used = _tree_for(column_tree, values.T, names, metric, "column_tree")
-    of_rows = categories + annotations_of(annotations, _row_names(data, ids), _ROWS)
-    strips = list(strips_of(of_rows + annotations_of(column_annotations, names, _COLUMNS)))
-    rows = Side(ids, row_tree, grouping, strips[: len(of_rows)], supports=supports)
-    columns = Side(names, column_tree_used, None, strips[len(of_rows) :])
+    values, headings, categories = _cells_and_categories(table, scale)
+    ids = _ids_with(tree, table.ids)
+    keys = _row_names(data, ids)
+    rows, of_rows, row_tree = Request(
+        _ROWS, "", tree, clusters, k, split, names, metric, support
+    ).arrange(values, ids, keys, categories + annotations_of(annotations, keys, _ROWS))
+    columns, of_columns, whole_column_tree = Request(
+        _COLUMNS,
+        "column_",
+        column_tree,
+        column_clusters,
+        column_k,
+        column_split,
+        column_names,
+        metric,
+    ).arrange(values.T, headings, headings, annotations_of(column_annotations, headings, _COLUMNS))
+    palette = Palette(annotation_colours, of_rows + of_columns)
+    rows = dataclasses.replace(rows, strips=palette.strips(of_rows, 0))
+    columns = dataclasses.replace(columns, strips=palette.strips(of_columns, 1))
 
-    cells = _averaged(_averaged(values[rows.order]).T[columns.order]).T
-    colouring = _colouring(cells, cmap, limits)
-    margins = 4 + len(of_rows) / 4 + (SUPPORT_INCHES if supports else 0)
-    ax = canvas.axes_for(ax, columns.inches(2.5) + margins, rows.inches(3.5) + 1.7)
-    image = show_cells(ax, cells, (-0.5, len(names) - 0.5, len(table) - 0.5, -0.5), **colouring)
-    for _, start, stop in rows.runs():
-        for edge in {start, stop} - {0, len(table)}:
-            ax.axhline(edge - 0.5, color="white", linewidth=1.5)
+    cells = columns.averaged(rows.averaged(values).T).T
+    colouring = colouring_of(cells, cmap, limits)
+    size = heatmap_inches(*values.shape, len(of_rows), bool(rows.supports))
+    ax = canvas.axes_for(ax, *size, title)
+    image = show_cells(ax, cells, rows, columns, **colouring)
     surround(ax, image, rows, columns, _QUANTITIES.get(scale, _SCALED))
-    return ax
-
-
-def distance_matrix(
-    tree: Tree,
-    data: Data,
-    clusters: Any = None,
-    *,
-    k: int | None = None,
-    cmap: str | Colormap = "YlGnBu_r",
-    ax: Axes | None = None,
-) -> Axes:
-    """Draw the distances in the tree's order, in which clusters are dark squares on the diagonal.
-
-    Parameters
-    ----------
-    tree : Tree
-    data : rows in any form, or Distances
-        What the tree was built from. Above 1,000 rows, that many are taken at even steps.
-    clusters : Clusters or sequence, optional
-        Each row's cluster.
-    k : int, optional
-        Cut the tree into this many clusters instead.
-    cmap : str or Colormap
-    ax : matplotlib.axes.Axes, optional
-        By default a new figure.
-
-    Returns
-    -------
-    matplotlib.axes.Axes
-
-    Examples
-    --------
-    >>> import dendria as dn
-    >>> values = [0, 9, 1]
-    >>> dn.plot.distance_matrix(dn.agnes(values), values).images[0].get_array().tolist()
-    [[0.0, 9.0, 8.0], [9.0, 0.0, 1.0], [8.0, 1.0, 0.0]]
-    """
-    canvas.require_whole_tree("tree", tree, "distance_matrix")
-    rows = Side(tree.ids, tree, grouping_for(tree, clusters, k))
-    space = measured_like(tree, dataset_of(data)).take(rows.sample)
-    distances = space.against(space, (0, len(space)))
-    colouring = _colouring(distances, cmap, (0, distances.max() or 1))
-    is_set_aside = np.isin(rows.sample, tree.recipe.set_aside)
-    distances[is_set_aside] = distances[:, is_set_aside] = np.nan
-    ax = canvas.axes_for(ax, rows.inches(3.5) + 2.9, rows.inches(3.5) + 0.8)
-    image = show_cells(ax, distances, (-0.5, len(tree) - 0.5, len(tree) - 0.5, -0.5), **colouring)
-    ax.set_box_aspect(1)
-    for _, start, stop in rows.runs():
-        corner, size = (start - 0.5, start - 0.5), stop - start
-        ax.add_artist(Rectangle(corner, size, size, fill=False, edgecolor="white", linewidth=1.5))
-    surround(
-        ax,
-        image,
-        rows,
-        Side(tree.ids, tree, shows_tree=False),
-        message("plot_distance", "Distance"),
+    _arrangements[ax] = Arrangement(
+        rows.order,
+        columns.order,
+        _names_in_order(rows),
+        _names_in_order(columns),
+        _clusters_of(rows),
+        _clusters_of(columns),
+        row_tree,
+        whole_column_tree,
+        palette.used,
     )
     return ax
+
+
+def heatmap_inches(
+    n_rows: int, n_columns: int, n_strips: int, has_support: bool
+) -> tuple[float, float]:
+    """The width and height of a figure that is made to measure."""
+    margins = 4 + n_strips / 4 + (SUPPORT_INCHES if has_support else 0)
+    return side_inches(n_columns, 2.5) + margins, side_inches(n_rows, 3.5) + 1.7
+
+
+def _names_in_order(side: Side) -> Ids:
+    return tuple(side.names[row] for row in side.order.tolist())
+
+
+def _clusters_of(side: Side) -> Clusters | None:
+    if side.grouping is None:
+        return None
+    labels, names = side.grouping
+    words = None if isinstance(names, range) else tuple(map(str, names))
+    return Clusters(labels.copy(), side.names, names=words)
+
+
+def _ids_with(tree: Any, ids: Ids) -> Ids:
+    """The names of a table that has none are those of its tree."""
+    lends_names = isinstance(tree, Tree) and isinstance(ids, range) and len(tree) == len(ids)
+    return tree.ids if lends_names else ids
 
 
 def _row_names(data: Data, ids: Ids) -> Ids:
@@ -217,7 +267,7 @@ def _table_of_cells(data: Dataset) -> Table:
 
 def _cells_and_categories(table: Table, scale: str | None) -> tuple[Floats, Ids, list[Annotation]]:
     """The values to colour and the names of their columns; then the other columns as words."""
-    is_category = np.isin(table.kinds, ("nominal", "ordinal"))
+    is_category = np.isin(table.kinds, CATEGORY_KINDS)
     if is_category.all():
         raise InputError(
             "heatmap_needs_numbers",
@@ -239,52 +289,8 @@ def _cells_and_categories(table: Table, scale: str | None) -> tuple[Floats, Ids,
     return values, names if table.has_names else range(len(names)), categories
 
 
-def _tree_for(
-    tree: Tree | bool, values: Floats, ids: Ids, metric: Metric, argument: str
-) -> Tree | None:
-    """The tree that the argument ``tree`` or ``column_tree`` gives or asks for."""
-    if isinstance(tree, bool):
-        return _built_tree(Table(values, ids=ids), metric, argument) if tree else None
-    name = message("heatmap_tree_of", "The tree of the {unit}", unit=_UNITS[argument])
-    canvas.require_whole_tree(name, tree, message("plot_heatmap", "A heatmap"))
-    both_named = not isinstance(ids, range) and not isinstance(tree.ids, range)
-    if len(tree) != len(ids) or (both_named and list(map(str, ids)) != list(map(str, tree.ids))):
-        raise InputError(
-            "heatmap_other_tree",
-            "The tree's {n_leaves:,} leaves are not the table's {count:,} {unit}. "
-            "Pass the data that it was built from, in the same order.",
-            n_leaves=len(tree),
-            count=len(ids),
-            unit=_UNITS[argument],
-        )
-    return tree
-
-
-def _built_tree(table: Table, metric: Metric, argument: str) -> Tree:
-    missing: Missing = "pairwise" if np.isnan(table.values).any() else "raise"
-    try:
-        return agnes(table, metric=metric, missing=missing)
-    except InputError as error:
-        raise InputError(
-            "heatmap_cannot_cluster",
-            "The {unit} cannot be clustered. {fault} Or pass {option}.",
-            unit=_UNITS[argument],
-            fault=error.args[0],
-            option=Argument(argument, False),
-        ) from None
-
-
-def _averaged(values: Floats) -> Floats:
-    """The rows, or if a page cannot show them all, the means of runs of them."""
-    if len(values) <= MOST_WHOLE:
-        return values
-    starts = np.arange(MOST_WHOLE) * len(values) // MOST_WHOLE
-    counts = np.add.reduceat(~np.isnan(values), starts)
-    sums: Floats = np.add.reduceat(np.nan_to_num(values), starts)
-    return sums / np.where(counts, counts, np.nan)
-
-
-def _colouring(cells: Floats, cmap: Any, limits: tuple[float, float] | None) -> dict[str, Any]:
+def colouring_of(cells: Floats, cmap: Any, limits: tuple[float, float] | None) -> dict[str, Any]:
+    """The colour map and the norm for an image of these cells."""
     if limits is not None and not (np.shape(limits) == (2,) and limits[0] < limits[1]):
         raise InputError(
             "plot_bad_limits",
