@@ -63,7 +63,7 @@ class Request:
         if self.split is not None and self.support is not None:
             raise InputError(
                 "heatmap_split_support",
-                "support belongs to the whole tree, which split takes apart. Leave out one of them.",
+                "support belongs to the whole tree, which split takes apart. Leave one out.",
             )
         groups = [np.arange(len(ids))]
         if self.split is not None:
@@ -103,8 +103,8 @@ class Request:
         if len(levels) > _MOST_GROUPS:
             raise InputError(
                 "heatmap_many_groups",
-                "{name!r} has {count:,} different values, and a heatmap splits into at most {most}. "
-                "Gather them into fewer groups.",
+                "{name!r} has {count:,} different values, and a heatmap splits into at most "
+                "{most}. Gather them into fewer groups.",
                 name=by.name,
                 count=len(levels),
                 most=_MOST_GROUPS,
@@ -161,7 +161,7 @@ class Request:
         if unknown := wanted.keys() - known:
             raise InputError(
                 "heatmap_unknown_name",
-                "{option} lists {name!r}, which is not among the table's {unit}. Check its spelling.",
+                "{option} lists {name!r}, which is not among the table's {unit}. Correct it.",
                 option=Argument(self.prefix + "names"),
                 name=next(name for name in wanted if name in unknown),
                 unit=self.unit,

@@ -54,7 +54,7 @@ def typeset(
 def lend_fonts(figure: Figure) -> None:
     """From now on, give any text on this figure the fonts that it lacks, just before it is drawn.
 
-    Matplotlib has no event that comes before a figure's layout, so the figure's methods are wrapped.
+    Matplotlib has no event that comes before a figure's layout, so two methods are wrapped.
     """
     for method in ("draw", "tight_layout"):
         setattr(figure, method, functools.partial(_with_fonts, figure, method))

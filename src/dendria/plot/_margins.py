@@ -113,7 +113,7 @@ def _draw_trees(band: Axes, side: Side, along: Direction) -> None:
 
 
 def show_cells(ax: Axes, cells: Any, rows: Side, columns: Side, **colouring: Any) -> AxesImage:
-    """Fill the Axes with an image of sharp cells, the first row on top, and leave the gaps empty."""
+    """Fill the Axes with an image of sharp cells, the first row on top, but for the gaps."""
     image = PcolorImage(ax, columns.edges, rows.edges, cells, **colouring)
     image.set_extent((*columns.limits, *rows.limits))
     ax.add_image(image)

@@ -61,7 +61,7 @@ def _flipped(linkage: Floats, flips: Flags) -> Floats:
 
 
 def _crossings(linkage: Floats, other: Floats) -> tuple[Floats, Floats]:
-    """For each merge, the crossings between its two parts: as they are, and if they were swapped."""
+    """For each merge, the crossings between its two parts: as they are, and if swapped."""
     n_rows = len(linkage) + 1
     starts, sizes = walks.node_starts(linkage), walks.node_sizes(linkage)
     targets = np.empty(n_rows, np.int64)
@@ -80,7 +80,7 @@ def _crossings(linkage: Floats, other: Floats) -> tuple[Floats, Floats]:
 
 
 def _count_below(values: Ints, starts: Ints, stops: Ints, limits: Ints) -> Ints:
-    """How many of each slice of the values are below its limit, bit by bit as in a wavelet matrix."""
+    """How many of each slice of the values are below its limit, as in a wavelet matrix."""
     counts, ends = np.zeros(len(limits), np.int64), np.array([starts, stops])
     for bit in reversed(range(len(values).bit_length())):
         is_zero, has_one = values & (1 << bit) == 0, limits & (1 << bit) != 0
