@@ -68,12 +68,12 @@ def test_annotations_follow_the_rows_and_match_the_legend(form):
 
 
 def test_levels_keep_their_order_and_rare_ones_share_a_colour():
-    table = dn.Table([[i, ("low", "high")[i % 2]] for i in range(14)], types={1: ["low", "high"]})
-    annotations = {"word": list("abcdefghijklmm"), "number": range(0, 28, 2)}
+    table = dn.Table([[i, ("low", "high")[i % 2]] for i in range(16)], types={1: ["low", "high"]})
+    annotations = {"word": list("abcdefghijklmnoo"), "number": range(0, 32, 2)}
     ax = dn.plot.heatmap(table, False, annotations=annotations)
-    assert list(keys(ax)) == ["low", "high", *"abcdefghim", "3 more", "0", "13", "26"]
-    assert strip(ax, "word")[9:12] == [keys(ax)["3 more"]] * 3
-    assert strip(ax, "number")[::13] == [keys(ax)["0"], keys(ax)["26"]]
+    assert list(keys(ax)) == ["low", "high", *"abcdefghijko", "3 more", "0", "10", "20", "30"]
+    assert strip(ax, "word")[11:14] == [keys(ax)["3 more"]] * 3
+    assert strip(ax, "number")[::5] == [keys(ax)[mark] for mark in ("0", "10", "20", "30")]
 
 
 def test_scaled_cells_are_coloured_about_zero():

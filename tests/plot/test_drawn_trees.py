@@ -80,9 +80,39 @@ def test_support_is_written_at_every_merge_but_the_root(tree):
 def test_folded_branches_are_wedges_with_their_sizes(tree, texts):
     ax = tree.plot(k=3, max_leaves=3)
     assert texts(ax.get_xticklabels()) == ["e", "(2)", "(2)"]
-    (wedges,) = ax.collections
-    assert [path.vertices[1].tolist() for path in wedges.get_paths()] == [[1, 1], [2, 2]]
+    wedges, _ = ax.collections
+    assert [path.vertices[1].tolist() for path in wedges.get_paths()] == [[1.5, 1], [3.5, 2]]
     assert list(map(to_hex, wedges.get_facecolor())) == [cluster_colour(0), cluster_colour(1)]
+
+
+def test_outliers_take_only_their_share_of_a_folded_tree():
+    random = np.random.default_rng(0)
+    values = np.concatenate(
+        [random.uniform(0, 1, 600), random.uniform(5, 6, 600), np.arange(5, 58) ** 2]
+    )
+    tree = dn.agnes(values, linkage="single")
+    ax = tree.plot(tree.cut(k=2, min_size=10))
+    shares = [np.ptp(bar[:, 0]) / len(values) for bar in ax.collections[-1].get_segments()]
+    assert shares == pytest.approx([600 / 1253] * 2)
+    assert [name.get_text() for name in ax.get_xticklabels()] == ["(600)", "(600)"]
+
+
+def test_a_circle_is_the_same_tree_bent(tree):
+    def polar(points):  # the place and the height
+        turn = (90 - np.degrees(np.arctan2(points[..., 1], points[..., 0]))) % 360
+        return np.stack([turn / 340 * 5 - 0.5, (1 - np.hypot(*points.T).T) * 1.04 * 18], axis=-1)
+
+    ax, found = tree.plot(k=3, orientation="circular"), {}
+    for line in (line for line in ax.lines if line.get_gid() is None):
+        points = polar(line.get_xydata()).round(9)
+        for stroke in np.split(points, np.flatnonzero(np.isnan(points[:, 0])) + 1)[:-1]:
+            assert np.ptp(stroke[:-1], axis=0).min() == 0  # a radius or an arc
+            found[tuple(stroke[0]), tuple(stroke[-2])] = to_hex(line.get_color())
+    assert found == strokes(tree.plot(k=3))
+    names = [text for text in ax.texts if text.get_gid() == "name"]
+    assert [name.get_text() for name in names] == list("eacbd")
+    assert polar(np.array([name.get_position() for name in names]))[:, 0] == pytest.approx(range(5))
+    assert all(np.cos(np.radians(name.get_rotation())) >= 0 for name in names)
 
 
 def test_a_million_leaves_fold(tree, texts):
@@ -110,6 +140,7 @@ def test_five_thousand_levels_draw_whole(values):
 
 
 def test_one_row_draws(texts):
+    dn.agnes([5]).plot(k=1, support=[], orientation="circular").figure.canvas.draw()
     ax = dn.agnes([5]).plot(k=1, support=[])
     ax.figure.canvas.draw()
     assert texts(ax.get_xticklabels()) == ["0"]
@@ -118,7 +149,7 @@ def test_one_row_draws(texts):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"orientation": "left"}, "'vertical' or 'horizontal'"),
+        ({"orientation": "left"}, "'horizontal' or 'circular'"),
         ({"clusters": [0, 1]}, "5 rows but 2 labels"),
         ({"clusters": [0] * 5, "k": 2}, "not both"),
         ({"height": np.nan}, "finite number"),

@@ -2,11 +2,13 @@
 
 import io
 import os
+import pickle
 
 import matplotlib as mpl
 import pandas as pd
 import pytest
 from matplotlib import font_manager
+from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 import dendria as dn
@@ -39,6 +41,10 @@ def every_view(word):
     frame, labels = frame_with(word), [word, word, "b", "b"]
     yield dn.plot.overview(dn.analyze(frame, k=2))
     yield dn.plot.heatmap(frame, clusters=labels, column_annotations={word: [word]}).figure
+    yield dn.plot.heatmap(frame, split="kind", names=[f"{word} 1"], title=word).figure
+    tree = dn.agnes(frame[[word]])
+    yield tree.plot(labels, orientation="circular").figure
+    yield dn.plot.tanglegram(tree, tree, labels, headings=[word, word]).figure
     yield dn.plot.silhouette(dn.evaluate(frame[[word]], labels), labels).figure
 
 
@@ -56,7 +62,7 @@ def test_chinese_draws_without_changing_any_setting():
     settings = mpl.rcParams.copy()
     for figure in every_view("北京"):
         figure.canvas.draw()
-        assert any("北京" in text.get_text() for text in figure.findobj(Text))
+        assert any("北京" in text.get_text().replace("\n", "") for text in figure.findobj(Text))
     assert mpl.rcParams.copy() == settings
 
 
@@ -79,3 +85,66 @@ def test_without_a_font_one_message_says_what_to_install(monkeypatch, tmp_path):
 def test_long_names_are_cut_to_one_line(texts):
     ax = dn.agnes(dn.Table([0, 1], ids=["two\nlines", "x" * 99])).plot()
     assert texts(ax.get_xticklabels()) == ["two lines", "x" * 31 + "…"]
+
+
+def test_every_figure_takes_a_title_as_typed(line, tree):
+    title = r"From $5 to $9 \x_" + " and on" * 20 + "\nsecond line"
+    analysis = dn.analyze(line, k=2)
+    views = {
+        dn.plot.dendrogram: [tree],
+        dn.plot.tanglegram: [tree, tree],
+        dn.plot.heatmap: [line],
+        dn.plot.distance_matrix: [tree, line],
+        dn.plot.projection: [dn.project(line)],
+        dn.plot.silhouette: [analysis.quality, analysis.clusters],
+        dn.plot.scores: [analysis.k_choice],
+        dn.plot.scree: [tree],
+        dn.plot.profiles: [analysis.profile()],
+    }
+    for view, arguments in views.items():
+        drawn = view(*arguments, title=title, ax=Figure().subplots()).title
+        assert (drawn.get_text(), drawn.get_parse_math()) == (title, False)
+    assert dn.plot.overview(analysis, title=title).get_suptitle() == title
+
+
+@pytest.mark.usefixtures("_cjk_font")
+@pytest.mark.parametrize("own_figure", [False, True])
+def test_chinese_that_is_added_afterwards_draws(tree, own_figure):
+    settings = mpl.rcParams.copy()
+    ax = tree.plot(ax=Figure().subplots() if own_figure else None)
+    added = [
+        ax.set_title("标题", fontweight="bold"),
+        ax.set_ylabel("距离"),
+        ax.text(1, 1, "注释\n两行", family="serif"),
+        ax.figure.suptitle("总标题"),
+        *ax.legend(ax.lines[:1], ["图例"]).get_texts(),
+    ]
+    if own_figure:
+        ax.figure.tight_layout()
+    pickle.loads(pickle.dumps(ax.figure)).savefig(io.BytesIO(), format="svg")
+    ax.figure.savefig(io.BytesIO(), format="png", bbox_inches="tight")
+    assert all("CJK" in text.get_fontfamily()[-1] for text in added)
+    assert added[2].get_fontfamily()[0] == "serif"
+    assert mpl.rcParams.copy() == settings
+
+
+@pytest.mark.usefixtures("_cjk_font")
+def test_chinese_names_stand_upright():
+    names = ["黑龙江", "样本12", "上海(市)", "a long Latin name 中"]
+    ax = dn.agnes(dn.Table([0, 1, 3, 7], ids=names)).plot()
+    ax.figure.canvas.draw()
+    drawn = {name.get_text(): name.get_rotation() for name in ax.get_xticklabels()}
+    assert drawn == {
+        "黑\n龙\n江": 0,
+        "样\n本\n12": 0,
+        "上\n海\n\ufe35\n市\n\ufe36": 0,
+        names[3]: 90,
+    }
+
+
+@pytest.mark.usefixtures("_cjk_font", "chinese")
+def test_figures_speak_chinese(line, tree, texts):
+    assert tree.plot().get_ylabel() == "高度"
+    assert dn.plot.tanglegram(tree, tree).get_xlabel() == "5 行\uff0c0 处交叉"
+    ax = dn.plot.heatmap(line, split=["a", "a", "b", "b", None])
+    assert texts(ax.get_legend().get_texts()) == ["分组", "a", "b", "缺失"]

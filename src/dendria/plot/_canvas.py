@@ -47,6 +47,10 @@ _LINE_SPACING = 1.15
 POINTS_PER_INCH = 72
 
 
+class MadeToMeasure(Figure):
+    """A figure without a window, which takes the size that the view on it asks for."""
+
+
 def new_figure(width: float, height: float) -> Figure:
     """A figure that pyplot and notebooks will show."""
     import matplotlib.pyplot as plt  # only here, as it may start a window system
@@ -56,10 +60,13 @@ def new_figure(width: float, height: float) -> Figure:
 
 def axes_for(ax: Axes | None, width: float, height: float, title: str | None) -> Axes:
     """The given Axes, or else new ones in a figure of this many inches, with their title."""
+    height += _TITLE_INCHES if title else 0
     if ax is None:
-        ax = new_figure(width, height + (_TITLE_INCHES if title else 0)).add_subplot()
+        ax = new_figure(width, height).add_subplot()
     require_type("ax", ax, Axes, "plt.subplots")
-    lend_fonts(_root_of(ax))
+    if isinstance(figure := _root_of(ax), MadeToMeasure):
+        figure.set_size_inches(width, height)
+    lend_fonts(figure)
     write_title(ax, title)
     return ax
 

@@ -124,7 +124,8 @@ class Circle:
 
     def _flat(self, points: Floats) -> Floats:
         """Points of (place, height) as (x, y)."""
-        return (1 - points[..., 1:] / self.top) * _towards(self._angles(points[..., 0]))
+        radii: Floats = 1 - points[..., 1:] / self.top
+        return radii * _towards(self._angles(points[..., 0]))
 
     def _bent(self, ends: Floats) -> tuple[Floats, Any]:
         """Strokes as points in short steps, with a break after each; and each point's stroke."""

@@ -16,7 +16,7 @@ from dendria.plot import _canvas as canvas
 from dendria.plot._grouping import MOST_MARKED, grouping_for
 from dendria.plot._heatmap import colouring_of
 from dendria.plot._margins import show_cells, surround
-from dendria.plot._sides import Part, Side, side_inches
+from dendria.plot._sides import Part, Side
 
 
 def distance_matrix(
@@ -68,7 +68,7 @@ def distance_matrix(
     colouring = colouring_of(distances, cmap, (0, distances.max() or 1))
     is_set_aside = np.isin(rows.sample, tree.recipe.set_aside)
     distances[is_set_aside] = distances[:, is_set_aside] = np.nan
-    ax = canvas.axes_for(ax, *matrix_inches(len(tree)), title)
+    ax = canvas.axes_for(ax, rows.inches(3.5) + 2.9, rows.inches(3.5) + 0.8, title)
     image = show_cells(ax, distances, rows, columns, **colouring)
     ax.set_box_aspect(1)
     for start, stop in () if grouping is None else rows.runs(grouping).longest(MOST_MARKED).ends:
@@ -76,8 +76,3 @@ def distance_matrix(
         ax.add_artist(Rectangle(corner, size, size, fill=False, edgecolor="white", linewidth=1.5))
     surround(ax, image, rows, columns, message("plot_distance", "Distance"))
     return ax
-
-
-def matrix_inches(n_rows: int) -> tuple[float, float]:
-    """The width and height of a figure that is made to measure."""
-    return side_inches(n_rows, 3.5) + 2.9, side_inches(n_rows, 3.5) + 0.8

@@ -1,14 +1,11 @@
 """Figures written straight to a file, with no window."""
 
-import functools
-import itertools
 import os
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from matplotlib.figure import Figure
 
 from dendria._analysis.result import Analysis
@@ -19,10 +16,9 @@ from dendria._table import Table, without_columns
 from dendria._tree.tree import Tree
 from dendria._types import FilePath
 from dendria.plot import _canvas as canvas
-from dendria.plot._canvas import MOST_NAMED
 from dendria.plot._dendrogram import dendrogram
-from dendria.plot._distance_matrix import distance_matrix, matrix_inches
-from dendria.plot._heatmap import CATEGORY_KINDS, heatmap, heatmap_inches
+from dendria.plot._distance_matrix import distance_matrix
+from dendria.plot._heatmap import CATEGORY_KINDS, heatmap
 from dendria.plot._scores import scree
 
 _FORMATS = ("png", "svg", "pdf")
@@ -32,8 +28,11 @@ _SELF_SCALING = ("balanced", "gower", "mahalanobis")
 
 
 @contextmanager
-def figure_in_file(path: FilePath, width: float, height: float) -> Iterator[Figure]:
-    """An empty figure, which is written whole or not at all once the block has drawn on it."""
+def figure_in_file(path: FilePath, inches: tuple[float, float] | None = None) -> Iterator[Figure]:
+    """An empty figure, which is written whole or not at all once the block has drawn on it.
+
+    Without a width and a height, it takes the size that its view asks for.
+    """
     ending = Path(path).suffix.lower().removeprefix(".")
     if ending not in _FORMATS:
         raise InputError(
@@ -41,7 +40,7 @@ def figure_in_file(path: FilePath, width: float, height: float) -> Iterator[Figu
             "Cannot draw to {path!r}. End the name in .png, .svg or .pdf.",
             path=os.fspath(path),
         )
-    figure = Figure((width, height), layout="constrained")
+    figure = (Figure if inches else canvas.MadeToMeasure)(inches, layout="constrained")
     yield figure
     with write_whole(path) as stream:
         figure.savefig(stream, format=ending, dpi=_DPI)
@@ -63,11 +62,10 @@ def save_dendrogram(
     b'%PDF'
     """
     canvas.require_type("analysis", analysis, Analysis, "dn.analyze")
-    tree, height = analysis.tree, analysis.choices.get("height")
-    length = 1 + 1.2 * canvas.NAME_INCHES * len(tree) if len(tree) <= MOST_NAMED else 10
-    with figure_in_file(path, 7, max(length, 3.5)) as figure:
-        options: dict[str, Any] = {"height": height, "support": support, "ax": figure.subplots()}
-        dendrogram(tree, analysis.clusters, orientation="horizontal", title=title, **options)
+    options = {"height": analysis.choices.get("height"), "support": support, "title": title}
+    with figure_in_file(path) as figure:
+        ax = figure.subplots()
+        dendrogram(analysis.tree, analysis.clusters, orientation="horizontal", ax=ax, **options)
 
 
 def save_heatmap(
@@ -91,31 +89,35 @@ def save_heatmap(
     """
     canvas.require_type("analysis", analysis, Analysis, "dn.analyze")
     tree, table = analysis.tree, dataset_of(analysis.data).table
-    is_cell = [] if table is None else ~np.isin(table.kinds, CATEGORY_KINDS)
-    describing = tree.recipe.unmeasured
-    if table is None or set(itertools.compress(table.names, is_cell)) <= set(describing):
-        with figure_in_file(path, *matrix_inches(len(tree))) as figure:
-            distance_matrix(
-                tree, analysis.data, analysis.clusters, title=title, ax=figure.subplots()
-            )
-        return
-    # Categories become annotations by themselves.
-    columns = itertools.compress(zip(table.names, table.values.T, strict=True), is_cell)
-    annotations = {name: cells for name, cells in columns if name in describing}
-    n_cells = np.count_nonzero(is_cell) - len(annotations)
-    size = heatmap_inches(len(tree), n_cells, len(table.names) - n_cells, support is not None)
-    table = without_columns(table, annotations)
-    options = {"scale": _scale_like(tree, table), "support": support, "annotations": annotations}
-    with figure_in_file(path, *size) as figure:
-        draw = functools.partial(
-            heatmap, table, tree, analysis.clusters, title=title, ax=figure.subplots(), **options
-        )
+    numbers = {} if table is None else _number_columns(table)
+    # Describing categories become annotations by themselves.
+    describing = {name: numbers[name] for name in tree.recipe.unmeasured if name in numbers}
+    with figure_in_file(path) as figure:
+        options: dict[str, Any] = {
+            "clusters": analysis.clusters,
+            "title": title,
+            "ax": figure.subplots(),
+        }
+        if table is None or len(describing) == len(numbers):
+            distance_matrix(tree, analysis.data, **options)
+            return
+        table = without_columns(table, describing)
+        options |= {
+            "scale": _scale_like(tree, table),
+            "support": support,
+            "annotations": describing,
+        }
         try:
-            draw()
+            heatmap(table, tree, **options)
         except InputError as error:  # as when two columns are never filled in together
             if error.code != "heatmap_cannot_cluster":
                 raise
-            draw(column_tree=False)
+            heatmap(table, tree, column_tree=False, **options)
+
+
+def _number_columns(table: Table) -> dict[Hashable, Any]:
+    columns = zip(table.names, table.kinds, table.values.T, strict=True)
+    return {name: cells for name, kind, cells in columns if kind not in CATEGORY_KINDS}
 
 
 def _scale_like(tree: Tree, table: Table) -> Any:
@@ -141,5 +143,5 @@ def save_scree(analysis: Analysis, path: FilePath, *, title: str | None = None) 
     b'%PDF'
     """
     canvas.require_type("analysis", analysis, Analysis, "dn.analyze")
-    with figure_in_file(path, 6, 3.8) as figure:
+    with figure_in_file(path) as figure:
         scree(analysis.tree, k=max(analysis.clusters.k, 1), title=title, ax=figure.subplots())

@@ -27,7 +27,7 @@ from dendria.plot import _canvas as canvas
 from dendria.plot._annotations import Annotation, annotations_of, index_of
 from dendria.plot._arranging import Request
 from dendria.plot._margins import SUPPORT_INCHES, show_cells, surround
-from dendria.plot._sides import Side, side_inches
+from dendria.plot._sides import Side
 from dendria.plot._strips import MISSING_COLOUR, Palette
 
 CATEGORY_KINDS = ("nominal", "ordinal")
@@ -201,8 +201,7 @@ def heatmap(
 
     cells = columns.averaged(rows.averaged(values).T).T
     colouring = colouring_of(cells, cmap, limits)
-    size = heatmap_inches(*values.shape, len(of_rows), bool(rows.supports))
-    ax = canvas.axes_for(ax, *size, title)
+    ax = canvas.axes_for(ax, *_inches(rows, columns), title)
     image = show_cells(ax, cells, rows, columns, **colouring)
     surround(ax, image, rows, columns, _QUANTITIES.get(scale, _SCALED))
     _arrangements[ax] = Arrangement(
@@ -219,12 +218,13 @@ def heatmap(
     return ax
 
 
-def heatmap_inches(
-    n_rows: int, n_columns: int, n_strips: int, has_support: bool
-) -> tuple[float, float]:
+def _inches(rows: Side, columns: Side) -> tuple[float, float]:
     """The width and height of a figure that is made to measure."""
-    margins = 4 + n_strips / 4 + (SUPPORT_INCHES if has_support else 0)
-    return side_inches(n_columns, 2.5) + margins, side_inches(n_rows, 3.5) + 1.7
+    width, height = columns.inches(2.5), rows.inches(3.5)
+    width += 3 + len(rows.strips) / 4 + (SUPPORT_INCHES if rows.supports else 0)
+    return width + rows.name_inches(), height + 1.2 + len(
+        columns.strips
+    ) / 4 + columns.name_inches()
 
 
 def _names_in_order(side: Side) -> Ids:

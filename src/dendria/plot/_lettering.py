@@ -19,7 +19,7 @@ from matplotlib.text import Text
 from dendria._errors import DendriaWarning
 from dendria._messages import in_words
 
-_LONGEST = 32
+LONGEST_NAME = 32
 _PLACEHOLDER = "□"
 # Tried before the other fonts, as they match a sans-serif figure and have Chinese letter forms.
 _PREFERRED = (
@@ -37,7 +37,7 @@ _warned_figures: weakref.WeakSet[Any] = weakref.WeakSet()
 
 
 def typeset(
-    owner: Artist, words: Iterable[Any], longest: int = _LONGEST
+    owner: Artist, words: Iterable[Any], longest: int = LONGEST_NAME
 ) -> tuple[list[str], dict[str, Any]]:
     """Each of the words as one line of text, and the Text properties that draw them all."""
     lines = [" ".join(str(in_words(word)).split()) for word in words]

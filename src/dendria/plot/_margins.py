@@ -14,6 +14,7 @@ from matplotlib.axes import Axes
 from matplotlib.image import AxesImage, PcolorImage
 from matplotlib.patches import Patch
 from matplotlib.path import Path
+from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import Bbox, ScaledTranslation, blended_transform_factory
 
 from dendria._tree.layout import Layout, node_labels
@@ -62,6 +63,10 @@ def surround(ax: Axes, image: AxesImage, rows: Side, columns: Side, quantity: st
         _write_side_names(ax, columns, "x")
     if turns != [name.get_rotation() for name in ax.get_xticklabels()]:
         _make_room(ax, home)
+    # The rows' names may only shrink, since the colour bar lies just beyond them.
+    for name in ax.get_yticklabels() if not isinstance(rows.named, np.ndarray) else ():
+        fitting = canvas.text_size(ax, "y", np.ptp(rows.limits))
+        name.set_fontsize(max(min(fitting, name.get_fontproperties().get_size()), 1))
 
 
 def _band(ax: Axes, along: Direction, offset: float, depth: float) -> Axes:
@@ -144,6 +149,7 @@ def _draw_colour_bar(ax: Axes, image: AxesImage, left: float, quantity: str) -> 
     bar = ax.figure.colorbar(
         image,
         cax=ax.inset_axes(bounds, transform=canvas.inches_from(ax, 1, 1)),
+        ticks=MaxNLocator(5, steps=[1, 2, 5, 10]),
         extend=("neither", "min", "max", "both")[beyond],
     )
     (title,), style = typeset(ax, [quantity])

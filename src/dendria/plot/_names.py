@@ -31,7 +31,7 @@ def stand_upright(text: Text) -> bool:
     is_chinese = 2 * (cell_len(line) - len(line)) >= len(squares) > 0
     if is_chinese:
         stacked = "\n".join(squares).translate(_VERTICAL_BRACKETS)
-        text.set(text=stacked, rotation=0, linespacing=1, multialignment="center")
+        text.set(text=stacked, rotation=0, linespacing=1.15, multialignment="center")
     return is_chinese
 
 
@@ -47,7 +47,8 @@ def spread(wanted: Floats, lengths: Floats, low: float, high: float) -> Floats:
     slack = wanted - packed
     # The slack may never fall. Halfway between its two envelopes, the largest move is least.
     level = (np.maximum.accumulate(slack) + np.minimum.accumulate(slack[::-1])[::-1]) / 2
-    return packed + level.clip(low, high - lengths.sum())
+    middles: Floats = packed + level.clip(low, high - lengths.sum())
+    return middles
 
 
 def write_names(

@@ -119,7 +119,7 @@ def save_overview(
     ...     path.read_bytes()[:4]
     b'%PDF'
     """
-    with figure_in_file(path, _WIDTH, _HEIGHT) as figure:
+    with figure_in_file(path, (_WIDTH, _HEIGHT)) as figure:
         overview(analysis, figure=figure, support=support, title=title)
 
 

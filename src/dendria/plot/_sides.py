@@ -11,9 +11,11 @@ from dendria._types import Floats, Ids, Ints
 from dendria.plot import _canvas as canvas
 from dendria.plot._canvas import MOST_NAMED, MOST_WHOLE
 from dendria.plot._grouping import MOST_MARKED, Grouping, Runs, runs_of
+from dendria.plot._lettering import LONGEST_NAME
+from dendria.plot._names import widest
 from dendria.plot._strips import Strip
 
-_GAP_INCHES = 0.05
+_GAP_INCHES, _UNNAMED_INCHES = 0.05, 6.5
 _MOST_GAP_SHARE = 0.15
 
 
@@ -56,9 +58,7 @@ class Side:
     @functools.cached_property
     def gap(self) -> float:
         """The width of a gap, in rows."""
-        share = min(
-            _GAP_INCHES / side_inches(len(self.order), 3), _MOST_GAP_SHARE / len(self.blocks_from)
-        )
+        share = min(_GAP_INCHES / self.inches(3), _MOST_GAP_SHARE / len(self.blocks_from))
         return share * len(self.order)
 
     @property
@@ -110,7 +110,15 @@ class Side:
         sums: Floats = np.add.reduceat(np.nan_to_num(values), self.lines_from)
         return sums / np.where(counts, counts, np.nan)
 
+    def inches(self, least: float) -> float:
+        """The length at which all can be named, if they are to be and are few enough for that."""
+        n_names = len(self.names)
+        length = max(least, canvas.NAME_INCHES * n_names)
+        if n_names > MOST_NAMED:
+            return _UNNAMED_INCHES
+        return length if self.named is None or self.named is True else min(length, _UNNAMED_INCHES)
 
-def side_inches(n_names: int, least: float) -> float:
-    """The length at which all can be named, if they are few enough for that."""
-    return max(least, canvas.NAME_INCHES * n_names) if n_names <= MOST_NAMED else 6.5
+    def name_inches(self) -> float:
+        """About how far the names reach out."""
+        lines = [str(name)[:LONGEST_NAME] for name in self.names[:MOST_NAMED]]
+        return max(widest(lines) * canvas.SMALL_TEXT / canvas.POINTS_PER_INCH, 0.5)

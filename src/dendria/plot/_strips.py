@@ -30,7 +30,7 @@ MISSING_KEY = message("plot_missing", "missing")
 _LEVEL_COLOURS = (
     *("#77aadd", "#ee8866", "#eedd88", "#44bb99", "#ffaabb", "#99ddff", "#aaaa00", "#aa88cc"),
     *("#aa7744", "#227788", "#bbeebb", "#bb5566"),
-    *("#5566cc", "#ffbb44", "#66aa44", "#cc44aa", "#33ccdd", "#dd3333", "#663377", "#ccee44"),
+    *("#5566cc", "#ffbb44", "#33ccdd", "#cc44aa", "#ccee44", "#663377", "#66aa44", "#dd3333"),
     *("#774411", "#ddccff", "#667722", "#112255"),
 )
 _OTHER_COLOUR = "#dddddd"

@@ -155,6 +155,6 @@ def _label_half(half: Axes, tree: Tree, heading: str, is_mirrored: bool) -> None
     half.grid(False)
     half.patch.set_visible(False)
     half.tick_params(labelsize=canvas.SMALL_TEXT)
-    half.locator_params(axis="x", nbins=4, steps=[1, 2, 5, 10])
+    half.locator_params(axis="x", nbins=4, min_n_ticks=3, steps=[1, 2, 5, 10])
     canvas.write_label(half.xaxis, height_title(tree))
     canvas.write_title(half, heading, size=10, loc="right" if is_mirrored else "left", y=1)
