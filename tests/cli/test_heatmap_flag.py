@@ -12,6 +12,5 @@ def test_the_cells_are_drawn_with_their_names_and_annotations(dendria):
 
 
 def test_another_format_is_refused(dendria):
-    result = dendria("cluster", "--example", "usarrests", "--heatmap", "cells.jpg")
-    assert result.exit_code == 2
+    result = dendria("cluster", "--example", "usarrests", "--heatmap", "cells.jpg", status=2)
     assert "--heatmap needs a name ending in" in result.stderr

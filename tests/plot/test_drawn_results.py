@@ -141,3 +141,12 @@ def test_points_of_very_many_clusters_keep_their_colours():
     ax = dn.plot.projection(projected, range(500))
     drawn = {x: line.get_color() for line in ax.lines for x in line.get_xdata()}
     assert [drawn[x] for x in projected.points[:, 0]] == list(map(cluster_colour, range(500)))
+
+
+def test_a_dynamic_cut_is_not_ringed_among_the_level_cuts(tmp_path):
+    values = np.random.default_rng(0).normal(size=(90, 2)) + np.repeat([[0], [9], [30]], 30, axis=0)
+    for options, is_ringed in (({"k": 3}, True), ({"depth": 2}, False)):
+        analysis = dn.analyze(values, **options)
+        dn.plot.save_scree(analysis, tmp_path / "scree.svg")
+        assert ("k = 3" in (tmp_path / "scree.svg").read_text("utf-8")) == is_ringed
+        assert bool(dn.plot.overview(analysis).axes[-1].texts) == is_ringed

@@ -83,6 +83,20 @@ def test_groups_keep_the_order_of_a_given_tree_or_of_the_table():
         assert found.row_order.tolist() == sorted(order, key=SITES.__getitem__)
 
 
+def test_the_clusters_of_another_tree_split_too():
+    clusters = dn.agnes(FRAME, linkage="ward").cut(k=3)
+    order = dn.plot.arrangement(drawn(split=clusters)).row_order
+    assert clusters.labels[order].tolist() == sorted(clusters.labels)
+
+
+def test_a_new_figure_makes_room_for_a_long_legend():
+    words = {name: [f"{name} at some length, {row}" for row in range(12)] for name in "abcd"}
+    ax = dn.plot.heatmap(FRAME, annotations=words)
+    ax.figure.draw_without_rendering()
+    assert ax.figure.bbox.count_contains(ax.get_legend().get_window_extent().get_points()) == 2
+    assert ax.bbox.width > 2 * ax.figure.dpi
+
+
 @pytest.mark.parametrize("seed", range(20))
 def test_a_pruned_tree_joins_its_rows_at_the_same_heights(seed):
     random = np.random.default_rng(seed)
@@ -110,8 +124,8 @@ def test_default_colours_are_distinct_and_stable():
     assert colours(annotations={"site": SITES[::-1]}, split="site")["site"] == full["site"]
     declared = pd.Categorical(["w"] * 12, ["n", "s", "w"])
     assert colours(annotations={"site": declared})["site"]["w"] == full["site"]["w"]
-    again = colours(annotations={"word": ["i"] * 12}, annotation_colours={"word": full["word"]})
-    assert again["word"]["i"] == full["word"]["i"]
+    again = colours(annotations={"site": list("an") * 6}, annotation_colours=full)["site"]
+    assert again["a"] != again["n"] == full["site"]["n"]
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,6 @@
 """From a heatmap's arguments for its rows, or for its columns, to their order and clusters."""
 
 import dataclasses
-from collections.abc import Hashable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +12,7 @@ from dendria._measures.encoder import Missing
 from dendria._messages import Argument, Listing, Message, message
 from dendria._table import Table
 from dendria._tree import walks
+from dendria._tree.clusters import Clusters
 from dendria._tree.layout import pruned
 from dendria._tree.tree import Tree
 from dendria._types import Floats, Ids, Ints
@@ -83,7 +83,7 @@ class Request:
         self, keys: Ids, annotations: list[Annotation]
     ) -> tuple[list[Annotation], list[Ints]]:
         """The annotations, with the one that splits among them, and the rows of each group."""
-        if isinstance(self.split, Hashable) and not isinstance(self.split, tuple | range):
+        if np.isscalar(self.split):
             by = next((one for one in annotations if one.name == self.split), None)
             if by is None:
                 raise InputError(
@@ -97,7 +97,7 @@ class Request:
                 )
         else:
             name = getattr(self.split, "name", None) or message("plot_group", "Group")
-            (by,) = annotations_of({name: self.split}, keys, self.unit)
+            (by,) = annotations_of({name: _groups_in(self.split, keys)}, keys, self.unit)
             annotations = [by, *(one for one in annotations if one.name != name)]
         levels, codes = by.coded()
         if len(levels) > _MOST_GROUPS:
@@ -154,8 +154,8 @@ class Request:
             ) from None
 
     def _named(self, ids: Ids) -> bool | Ints | None:
-        if self.names is None or isinstance(self.names, bool):
-            return self.names
+        if self.names is None or isinstance(self.names, bool | np.bool_):
+            return None if self.names is None else bool(self.names)
         chosen = [self.names] if np.isscalar(self.names) else self.names
         wanted, known = dict.fromkeys(map(str, chosen)), list(map(str, ids))
         if unknown := wanted.keys() - known:
@@ -167,6 +167,14 @@ class Request:
                 unit=self.unit,
             )
         return np.flatnonzero([name in wanted for name in known])
+
+
+def _groups_in(split: Any, ids: Ids) -> Any:
+    """The groups as an annotation, even if they are the clusters of another tree."""
+    if not isinstance(split, Clusters):
+        return split
+    labels, names = grouping_of(split, ids)
+    return [None if label < 0 else names[label] for label in labels.tolist()]
 
 
 def _in_order(part: Part) -> Ints:

@@ -52,8 +52,9 @@ def badge(ax: Axes, grouping: Grouping, label: int, point: object, where: Transf
 
 
 class Badges(Artist):
-    """Keeps a lane's badges apart at each drawing, leaving out the smallest clusters if it must.
+    """Keeps a lane's badges apart at each drawing.
 
+    From the largest cluster down, a badge is shown if all can still lie on their own clusters.
     `where` takes a place along the lane, and `middle` across it, to the page.
     """
 
@@ -70,8 +71,8 @@ class Badges(Artist):
         self.set_in_layout(False)
         longest = runs.longest(MOST_MARKED)
         self._ax, self._where, self._dimension = ax, where, "xy".index(along)
-        places = longest.ends.mean(axis=1)
-        self._points = canvas.oriented(np.column_stack(np.broadcast_arrays(places, middle)), along)
+        ends = canvas.oriented(np.stack(np.broadcast_arrays(longest.ends, middle), axis=2), along)
+        self._starts, self._points = ends[:, 0], ends.mean(axis=1)
         self._badges = [
             badge(ax, grouping, label, tuple(point), where)
             for label, point in zip(longest.labels.tolist(), self._points, strict=True)
@@ -81,16 +82,25 @@ class Badges(Artist):
                 text.set_rotation(90)
 
     def draw(self, renderer: RendererBase) -> None:
+        if not self._badges:
+            return
         at, pixels = self._dimension, self._where.transform(self._points)
         low, high = self._ax.bbox.get_points()[:, at]
         for text in self._badges:
             text.set_visible(True)
         lengths = np.array([max(text.get_window_extent(renderer).size) for text in self._badges])
         lengths = lengths + renderer.points_to_pixels(_ROOM)
-        in_view = (low <= pixels[:, at]) & (pixels[:, at] <= high)
-        is_shown = in_view & (np.cumsum(lengths * in_view) <= high - low)
-        shown = np.flatnonzero(is_shown)[np.argsort(pixels[is_shown, at])]
-        pixels[shown, at] = spread(pixels[shown, at], lengths[shown], low, high)
+        wanted, is_shown = pixels[:, at].copy(), np.zeros(len(lengths), bool)
+        reach = np.maximum(np.abs(self._where.transform(self._starts)[:, at] - wanted), lengths / 2)
+        for candidate in np.flatnonzero((low <= wanted) & (wanted <= high)):
+            tried = np.append(np.flatnonzero(is_shown), candidate)
+            tried = tried[np.argsort(wanted[tried])]
+            middles = spread(wanted[tried], lengths[tried], low, high)
+            if (
+                lengths[tried].sum() <= high - low
+                and (np.abs(middles - wanted[tried]) <= reach[tried]).all()
+            ):
+                is_shown[candidate], pixels[tried, at] = True, middles
         points = self._where.inverted().transform(pixels)
         for text, point, visible in zip(self._badges, points, is_shown, strict=True):
             text.set(position=tuple(point), visible=visible)

@@ -10,6 +10,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.text import Text
 from rich.cells import cell_len
 
+from dendria._errors import InputError
 from dendria._text.palette import cluster_colour
 from dendria._tree.layout import Layout
 from dendria._types import Floats
@@ -39,6 +40,11 @@ class Circle:
     @classmethod
     def around(cls, ax: Axes, layout: Layout, reach: float) -> "Circle":
         """Draw the branches, in Axes whose title and legend are there already."""
+        if ax.name != "rectilinear":
+            raise InputError(
+                "plot_circle_axes",
+                "A circular tree is drawn in ordinary Axes. Leave out their projection.",
+            )
         ax.set(aspect="equal", xlim=(-1, 1), ylim=(-1, 1), xticks=[], yticks=[], frame_on=False)
         canvas.lay_out(ax)
         radius = min(canvas.inches(ax, "x"), canvas.inches(ax, "y")) / 2
@@ -124,8 +130,8 @@ class Circle:
 
     def _flat(self, points: Floats) -> Floats:
         """Points of (place, height) as (x, y)."""
-        radii: Floats = 1 - points[..., 1:] / self.top
-        return radii * _towards(self._angles(points[..., 0]))
+        flat: Floats = (1 - points[..., 1:] / self.top) * _towards(self._angles(points[..., 0]))
+        return flat
 
     def _bent(self, ends: Floats) -> tuple[Floats, Any]:
         """Strokes as points in short steps, with a break after each; and each point's stroke."""

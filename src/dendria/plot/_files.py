@@ -46,6 +46,11 @@ def figure_in_file(path: FilePath, inches: tuple[float, float] | None = None) ->
         figure.savefig(stream, format=ending, dpi=_DPI)
 
 
+def ringed_k(analysis: Analysis) -> int | None:
+    """The analysis's point on a curve over k. A dynamic cut is none of those cuts."""
+    return None if "depth" in analysis.choices else max(analysis.clusters.k, 1)
+
+
 def save_dendrogram(
     analysis: Analysis, path: FilePath, *, support: Any = None, title: str | None = None
 ) -> None:
@@ -144,4 +149,4 @@ def save_scree(analysis: Analysis, path: FilePath, *, title: str | None = None) 
     """
     canvas.require_type("analysis", analysis, Analysis, "dn.analyze")
     with figure_in_file(path) as figure:
-        scree(analysis.tree, k=max(analysis.clusters.k, 1), title=title, ax=figure.subplots())
+        scree(analysis.tree, k=ringed_k(analysis), title=title, ax=figure.subplots())

@@ -26,7 +26,7 @@ from dendria._types import Data, Floats, Ids, Ints
 from dendria.plot import _canvas as canvas
 from dendria.plot._annotations import Annotation, annotations_of, index_of
 from dendria.plot._arranging import Request
-from dendria.plot._margins import SUPPORT_INCHES, show_cells, surround
+from dendria.plot._margins import figure_inches, show_cells, surround
 from dendria.plot._sides import Side
 from dendria.plot._strips import MISSING_COLOUR, Palette
 
@@ -201,7 +201,7 @@ def heatmap(
 
     cells = columns.averaged(rows.averaged(values).T).T
     colouring = colouring_of(cells, cmap, limits)
-    ax = canvas.axes_for(ax, *_inches(rows, columns), title)
+    ax = canvas.axes_for(ax, *figure_inches(rows, columns), title)
     image = show_cells(ax, cells, rows, columns, **colouring)
     surround(ax, image, rows, columns, _QUANTITIES.get(scale, _SCALED))
     _arrangements[ax] = Arrangement(
@@ -216,15 +216,6 @@ def heatmap(
         palette.used,
     )
     return ax
-
-
-def _inches(rows: Side, columns: Side) -> tuple[float, float]:
-    """The width and height of a figure that is made to measure."""
-    width, height = columns.inches(2.5), rows.inches(3.5)
-    width += 3 + len(rows.strips) / 4 + (SUPPORT_INCHES if rows.supports else 0)
-    return width + rows.name_inches(), height + 1.2 + len(
-        columns.strips
-    ) / 4 + columns.name_inches()
 
 
 def _names_in_order(side: Side) -> Ids:

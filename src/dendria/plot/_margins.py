@@ -22,18 +22,17 @@ from dendria._types import Floats
 from dendria.plot import _canvas as canvas
 from dendria.plot._badges import Badges
 from dendria.plot._branches import draw_branches, fit_heights, write_support
-from dendria.plot._canvas import MOST_WHOLE, Direction, Entry
+from dendria.plot._canvas import MOST_NAMED, MOST_WHOLE, Direction, Entry
 from dendria.plot._lettering import typeset
-from dendria.plot._names import link_names, write_names
+from dendria.plot._names import link_names, text_inches, write_names
 from dendria.plot._sides import Side
 from dendria.plot._strips import MISSING_COLOUR, MISSING_KEY, Strip, cluster_strip
-
-SUPPORT_INCHES = 1.2
-"""How much deeper a tree is drawn, to make room for its support values."""
 
 # All in inches.
 _SPACING, _STRIP, _KEY = 0.04, 0.2, 0.17
 _TREE = {"y": 1.0, "x": 0.6}
+_SUPPORT = 1.2  # by which a tree is deeper, to make room for its support values
+_TALL = 7  # up to which a new figure grows for its legend
 _BAR_WIDTH, _BAR_HEIGHT = 0.14, 1.2
 
 
@@ -69,6 +68,28 @@ def surround(ax: Axes, image: AxesImage, rows: Side, columns: Side, quantity: st
         name.set_fontsize(max(min(fitting, name.get_fontproperties().get_size()), 1))
 
 
+def figure_inches(rows: Side, columns: Side) -> tuple[float, float]:
+    """The width and height of a figure that is made to measure."""
+    strips = [*rows.strips, *columns.strips]
+    words = [
+        str(word) for strip in strips for word in (strip.name, *(key for _, key in strip.keys))
+    ]
+    length = _KEY * (len(words) + len(strips) + 1)
+    height = max(rows.inches(3.5), min(_BAR_HEIGHT + 1 + length, _TALL))
+    legend = _legend_columns(length, height) * (text_inches(words) + 0.5)
+    left = _TREE["y"] + (_SUPPORT if rows.supports else 0) + (1 + len(rows.strips)) * _STRIP
+    right = max(text_inches(rows.names[:MOST_NAMED]) + max(legend, 0.8), 1.3) + 0.5
+    around = (
+        _TREE["x"] + (1 + len(columns.strips)) * _STRIP + text_inches(columns.names[:MOST_NAMED])
+    )
+    return left + columns.inches(2.5) + right, height + around + 0.7
+
+
+def _legend_columns(length: float, height: float) -> int:
+    """How many columns a legend of this length needs, beside a matrix of this height."""
+    return math.ceil(length / max(height - _BAR_HEIGHT - 0.3, 1.5))
+
+
 def _band(ax: Axes, along: Direction, offset: float, depth: float) -> Axes:
     """Bare Axes that run down the left of the matrix, or along its top."""
     inches = canvas.inches_from(ax, 0, 1)
@@ -97,7 +118,7 @@ def _draw_side(ax: Axes, side: Side, along: Direction) -> None:
         runs = side.runs(side.grouping)
         band.add_artist(Badges(band, along, side.grouping, runs, 0, band.transData))
     if any(part.linkage is not None for part in side.parts):
-        depth = _TREE[along] + (SUPPORT_INCHES if side.supports else 0)
+        depth = _TREE[along] + (_SUPPORT if side.supports else 0)
         _draw_trees(_band(ax, along, offset, depth), side, along)
 
 
@@ -176,7 +197,7 @@ def _draw_legend(ax: Axes, strips: Sequence[Strip], has_missing: bool, left: flo
         loc="upper left",
         bbox_to_anchor=(left, -top),
         bbox_transform=canvas.inches_from(ax, 1, 1),
-        ncols=math.ceil(len(entries) * _KEY / max(canvas.inches(ax, "y") - top - 0.8, 1.5)),
+        ncols=_legend_columns(len(entries) * _KEY, canvas.inches(ax, "y")),
         borderpad=0,
         borderaxespad=0,
         handlelength=1,

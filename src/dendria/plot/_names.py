@@ -15,7 +15,7 @@ from rich.cells import cell_len
 from dendria._types import Floats
 from dendria.plot import _canvas as canvas
 from dendria.plot._canvas import Direction
-from dendria.plot._lettering import typeset
+from dendria.plot._lettering import LONGEST_NAME, typeset
 
 _LEADER_INCHES = 0.25
 _NARROW_LETTER = 0.6  # of the height of a line
@@ -39,6 +39,12 @@ def widest(lines: Sequence[str]) -> float:
     """About how many line heights the longest of these is wide."""
     widths = (sum(_NARROW_LETTER if letter.isascii() else 1 for letter in line) for line in lines)
     return max(widths, default=0)
+
+
+def text_inches(words: Sequence[Any]) -> float:
+    """About how long the longest of these is, at the size of names."""
+    lines = [str(word)[:LONGEST_NAME] for word in words]
+    return widest(lines) * canvas.SMALL_TEXT / canvas.POINTS_PER_INCH
 
 
 def spread(wanted: Floats, lengths: Floats, low: float, high: float) -> Floats:

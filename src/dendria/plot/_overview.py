@@ -18,11 +18,11 @@ from dendria._tree.clusters import Clusters
 from dendria._types import Ints
 from dendria.plot import _canvas as canvas
 from dendria.plot._dendrogram import dendrogram
-from dendria.plot._files import figure_in_file
+from dendria.plot._files import figure_in_file, ringed_k
 from dendria.plot._lettering import typeset
 from dendria.plot._profiles import profiles
 from dendria.plot._scatter import projection
-from dendria.plot._scores import scores, silhouette
+from dendria.plot._scores import SCORE_TITLES, draw_against_k, silhouette
 
 _WIDTH, _HEIGHT = 13, 11
 _PROFILES = message("overview_profiles", "What sets each cluster apart")
@@ -155,8 +155,9 @@ def _rows_of(analysis: Analysis, support: Any) -> list[tuple[float, _Panels]]:
             title = message(
                 "overview_poor_scores", "Scores over k: no better than rows without clusters"
             )
-        bottom[title] = lambda ax: scores(choice, k=max(clusters.k, 1), ax=ax)
-    return [(3.6, top), (4.4, middle), (2.7, bottom)]
+        curve = choice.ks, choice.silhouette, ringed_k(analysis), SCORE_TITLES["silhouette"]
+        bottom[title] = lambda ax: draw_against_k(ax, *curve)
+    return [(4.0, top), (4.2, middle), (2.7, bottom)]
 
 
 def _silhouettes(quality: Quality, labels: Ints, n_rows: int, ax: Axes) -> Axes:

@@ -20,7 +20,7 @@ from dendria.plot._grouping import MOST_MARKED, grouping_of
 from dendria.plot._lettering import typeset
 
 _MOST_STEPS = 500
-_SCORE_TITLES = {
+SCORE_TITLES = {
     "silhouette": message("plot_mean_silhouette", "Mean silhouette"),
     "calinski_harabasz": message("plot_calinski_harabasz", "Calinski-Harabasz index"),
     "dunn": message("plot_dunn", "Dunn index"),
@@ -127,11 +127,11 @@ def scores(
            [3., 1.]])
     """
     canvas.require_type("choice", choice, KChoice, "dn.choose_k")
-    if score not in _SCORE_TITLES:
+    if score not in SCORE_TITLES:
         raise InputError(
             "plot_unknown_score",
             "score must be one of {names}, not {given!r}.",
-            names=Listing(tuple(_SCORE_TITLES)),
+            names=Listing(tuple(SCORE_TITLES)),
             given=score,
         )
     if k is not None:
@@ -141,7 +141,7 @@ def scores(
             "plot_no_scores", "{verdict} Draw the dendrogram instead.", verdict=choice.verdict
         )
     values, k = getattr(choice, score), choice.k if k is None else k
-    return _draw_against_k(ax, choice.ks, values, k, _SCORE_TITLES[score], title)
+    return draw_against_k(ax, choice.ks, values, k, SCORE_TITLES[score], title)
 
 
 def scree(
@@ -185,12 +185,13 @@ def scree(
     steps = tree.schedule()
     is_shown = steps.k <= max(max_k, k or 0)
     label = message("plot_coefficient", "Coefficient: {meaning}", meaning=steps.meaning)
-    return _draw_against_k(ax, steps.k[is_shown], steps.coefficient[is_shown], k, label, title)
+    return draw_against_k(ax, steps.k[is_shown], steps.coefficient[is_shown], k, label, title)
 
 
-def _draw_against_k(
-    ax: Axes | None, ks: Ints, values: Floats, k: int | None, label: str, title: str | None
+def draw_against_k(
+    ax: Axes | None, ks: Ints, values: Floats, k: int | None, label: str, title: str | None = None
 ) -> Axes:
+    """Draw the values as a curve, and ring the one at `k`."""
     ax = canvas.axes_for(ax, 6, 3.8, title)
     ax.plot(ks, values, color=canvas.ink(), marker="o", markersize=3.5, linewidth=1.2)
     for point in np.column_stack([ks, values])[(ks == k) & np.isfinite(values)].tolist():

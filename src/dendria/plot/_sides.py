@@ -11,8 +11,6 @@ from dendria._types import Floats, Ids, Ints
 from dendria.plot import _canvas as canvas
 from dendria.plot._canvas import MOST_NAMED, MOST_WHOLE
 from dendria.plot._grouping import MOST_MARKED, Grouping, Runs, runs_of
-from dendria.plot._lettering import LONGEST_NAME
-from dendria.plot._names import widest
 from dendria.plot._strips import Strip
 
 _GAP_INCHES, _UNNAMED_INCHES = 0.05, 6.5
@@ -117,8 +115,3 @@ class Side:
         if n_names > MOST_NAMED:
             return _UNNAMED_INCHES
         return length if self.named is None or self.named is True else min(length, _UNNAMED_INCHES)
-
-    def name_inches(self) -> float:
-        """About how far the names reach out."""
-        lines = [str(name)[:LONGEST_NAME] for name in self.names[:MOST_NAMED]]
-        return max(widest(lines) * canvas.SMALL_TEXT / canvas.POINTS_PER_INCH, 0.5)

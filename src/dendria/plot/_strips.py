@@ -67,6 +67,7 @@ class Palette:
     def __init__(self, chosen: Any, annotations: Sequence[Annotation]) -> None:
         self._chosen = _checked_choice(chosen, [annotation.name for annotation in annotations])
         self._defaults: dict[tuple[Hashable, Any], str] = {}
+        self._taken: list[str] = []
         self.used: dict[Hashable, Any] = {}
         """What was given out, in the form of ``annotation_colours``."""
 
@@ -105,12 +106,13 @@ class Palette:
         """The commonest levels and the chosen ones get a colour each, and the others share one."""
         counts = np.bincount(codes + 1, minlength=len(levels) + 1)[1:]
         commonest = np.sort(np.argsort(-counts, kind="stable")[:_MOST_COLOURED])
+        chosen = _level_colours(name, levels, self._chosen.get(name, {}))
+        self._taken += chosen.values()
         # Even a level that is absent or has a chosen colour takes its turn, so no other one moves.
         colour_of = {
             levels[place]: self._default((name, levels[place]), _LEVEL_COLOURS, half)
             for place in commonest
-        }
-        colour_of |= _level_colours(name, levels, self._chosen.get(name, {}))
+        } | chosen
         self.used[name] = self.used.get(name, {}) | colour_of
         present = list(itertools.compress(levels, counts))
         keys = [(colour_of[level], _words_for(level)) for level in present if level in colour_of]
@@ -120,9 +122,11 @@ class Palette:
 
     def _default(self, key: tuple[Hashable, Any], options: Sequence[str], half: int) -> str:
         """The first of the least used options, from the start of this half."""
-        start, taken = half * len(options) // 2, list(self._defaults.values())
-        first = min([*options[start:], *options[:start]], key=taken.count)
-        return self._defaults.setdefault(key, first)
+        if key not in self._defaults:
+            start = half * len(options) // 2
+            self._defaults[key] = min([*options[start:], *options[:start]], key=self._taken.count)
+            self._taken.append(self._defaults[key])
+        return self._defaults[key]
 
 
 def _words_for(level: Any) -> str:
@@ -136,14 +140,14 @@ def _checked_choice(chosen: Any, names: list[Hashable]) -> Mapping[Hashable, Any
             "Give annotation_colours by the annotations' names: {example}.",
             example="{'region': {'north': 'navy'}, 'age': 'Blues'}",
         )
-    for name in chosen or ():
-        if name not in names:
-            raise InputError(
-                "plot_colours_name",
-                "annotation_colours has {name!r}, which is not among the annotations: [{known}].",
-                name=name,
-                known=Listing.of(names, 10, quoted=True),
-            )
+    # One mapping may serve several figures, so it can hold more than this one shows.
+    if chosen and chosen.keys().isdisjoint(names):
+        raise InputError(
+            "plot_colours_name",
+            "annotation_colours has {name!r}, which is not among the annotations: [{known}].",
+            name=next(iter(chosen)),
+            known=Listing.of(names, 10, quoted=True),
+        )
     return chosen or {}
 
 

@@ -109,7 +109,7 @@ def tanglegram(
         count=found.crossings,
     )
     canvas.write_label(ax.xaxis, summary)
-    ax.xaxis.label.set_fontsize(canvas.SMALL_TEXT)
+    ax.xaxis.labelpad = 20  # below the trees' ticks, and level with their labels
     canvas.write_title(ax, title, pad=12 + 12 * max(str(h).count("\n") + 1 for h in headings))
     return ax
 
