@@ -126,7 +126,8 @@ class Circle:
                 badge(self.ax, grouping, int(label), tuple(point), self.ax.transData)
 
     def _angles(self, places: Floats) -> Floats:
-        return np.pi / 2 - _SWEEP * (places + 0.5) / self.span
+        angles: Floats = np.pi / 2 - _SWEEP * (places + 0.5) / self.span
+        return angles
 
     def _flat(self, points: Floats) -> Floats:
         """Points of (place, height) as (x, y)."""
