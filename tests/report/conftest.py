@@ -1,9 +1,10 @@
-"""Reports opened in headless Chromium, where any script error, dialog or request fails the test."""
+"""Reports opened in headless browsers. Any script error, dialog or request fails the test."""
 
 import os
 import shutil
 
 import pytest
+from firefox import started_firefox
 
 _OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 
@@ -30,18 +31,25 @@ def browser():
         chromium.close()
 
 
+@pytest.fixture(scope="module")
+def context(browser):
+    return browser.new_context(offline=True, has_touch=True, reduced_motion="reduce")
+
+
 @pytest.fixture
-def opened(browser, tmp_path):
-    """Write an analysis's report, and return its page once the controls work."""
+def opened(context, tmp_path):
+    """Write an analysis's report, or take the one that is there, and return its working page."""
     path, mishaps = tmp_path / "report.html", []
-    page = browser.new_page(offline=True)
+    page = context.new_page()
+    page.set_default_timeout(10_000)
     page.on("pageerror", mishaps.append)
     page.on("console", lambda message: message.type != "error" or mishaps.append(message))
     page.on("dialog", lambda dialog: (mishaps.append(dialog), dialog.dismiss()))
     page.on("request", lambda sent: sent.url == path.as_uri() or mishaps.append(sent))
 
-    def open_report(analysis, **options):
-        analysis.report(path, **options)
+    def open_report(analysis=None, **options):
+        if analysis is not None:
+            analysis.report(path, **options)
         page.goto(path.as_uri())
         page.wait_for_selector("#download:enabled")
         return page
@@ -49,3 +57,12 @@ def opened(browser, tmp_path):
     yield open_report
     page.close()
     assert mishaps == []
+
+
+@pytest.fixture
+def firefox(tmp_path):
+    executable = shutil.which("firefox-esr") or shutil.which("firefox")
+    if executable is None:
+        _unavailable("Firefox is not on PATH")
+    with started_firefox(executable, tmp_path) as session:
+        yield session

@@ -1,5 +1,7 @@
 """What the report says, read without a browser."""
 
+import base64
+import gzip
 import html
 import json
 import re
@@ -34,12 +36,21 @@ def current(page, opening):
     return html.unescape(found[1])
 
 
+def unpacked(page):
+    """All that the file holds, as text."""
+    kept = json.loads(re.search(r'id="payload".*?>(.*?)<', page)[1])
+    packed = [kept["core"], *(column["cells"] for column in kept["columns"])]
+    return page + "".join(gzip.decompress(base64.b64decode(each)).decode() for each in packed)
+
+
 def test_it_opens_with_the_finding_and_links_to_nothing(written):
     page = written(dn.analyze(PAIRS))
     assert current(page, "<h1>") == "8 rows fall into 2 clusters"
     sections = re.findall(r'<section id="(\w+)"', page)
-    assert " ".join(sections) == "finding profiles tree map quality columns method rows"
-    assert re.findall(r"https?:|\bsrc=|@import|url\(", page) == []
+    assert " ".join(sections) == "finding profiles heatmap tree map rows quality columns method"
+    own = re.sub(r"<script>.*?</script>", "", page, flags=re.DOTALL)  # d3 names its home page
+    assert re.findall(r"https?:|\bsrc=|@import|url\(", own) == []
+    assert "default-src 'none'" in page
     assert page == written(dn.analyze(PAIRS))
 
 
@@ -105,12 +116,50 @@ def test_cells_read_as_they_were_written(cells, is_date, texts):
 
 
 def test_columns_that_do_not_fit_are_left_out_and_the_page_says_so(written, monkeypatch):
-    monkeypatch.setattr(payload, "_MOST_BYTES", 30_000)
+    monkeypatch.setattr(payload, "_MOST_BYTES", 40_000)
     page = written(dn.analyze(np.random.default_rng(0).random((1000, 6))))
     kept = json.loads(re.search(r'id="payload".*?>(.*?)<', page)[1])
     size = len(kept["core"]) + sum(len(column["cells"]) for column in kept["columns"])
-    assert 30_000 - len(kept["columns"][0]["cells"]) < size <= 30_000
-    assert f"it holds {len(kept['columns'])} of the 6 columns" in page
+    assert 40_000 - len(kept["columns"][0]["cells"]) < size <= 40_000
+    assert f"{6 - len(kept['columns'])} columns were left out" in page
+
+
+@pytest.fixture
+def people():
+    frame = pd.DataFrame(PAIRS, columns=["x", "y"])
+    frame["name"] = [f"Person{row}" for row in range(8)]
+    frame["phone"] = [f"Phone{row}" for row in range(8)]
+    return dn.Table(frame, types={"name": "ignore", "phone": "ignore"})
+
+
+def test_only_the_columns_that_are_asked_for_are_carried(written, people):
+    analysis = dn.analyze(people)
+    assert "Person3" not in unpacked(written(analysis, data=people))
+    page = written(analysis, data=people, carry=["NAME", "y", "name"])
+    assert "Person3" in unpacked(page)
+    assert "Phone3" not in unpacked(page)
+    assert "these columns: name, y, x." in page
+
+
+def test_columns_beyond_the_thirtieth_leave_no_cells(written):
+    frame = pd.DataFrame(np.tile(PAIRS, 15)).add_prefix("x")
+    frame["last"] = [1, 77777, 99999, 1, 1, 99999, 1, 99999]
+    page = unpacked(written(dn.analyze(frame, metric="euclidean", scale="range", k=2)))
+    assert not re.search("77,?777", page)
+
+
+def test_what_cannot_be_carried_is_refused(people, tmp_path):
+    analysis, path = dn.analyze(people), tmp_path / "report.html"
+    for analysed, options, code in [
+        (analysis, {"carry": "name"}, "report_carry_needs_data"),
+        (analysis, {"carry": "nome", "data": people}, "no_such_column"),
+        (analysis, {"carry": "x", "data": PAIRS[1:]}, "export_other_row_count"),
+        (dn.analyze(dn.distances(PAIRS)), {"carry": "x"}, "report_nothing_to_carry"),
+    ]:
+        with pytest.raises(dn.InputError) as caught:
+            analysed.report(path, **options)
+        assert caught.value.code == code
+    assert not path.exists()
 
 
 def test_costly_features_are_found_only_for_the_analysis_itself(written, monkeypatch):

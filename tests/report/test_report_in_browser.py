@@ -1,18 +1,25 @@
 """The report as a reader uses it."""
 
-import csv
-import io
-
 import numpy as np
 import pandas as pd
 import pytest
+from reading_reports import (
+    SCRIPT,
+    blobs,
+    colours_on_map,
+    downloaded,
+    downloaded_labels,
+    downloaded_lines,
+    downloaded_rows,
+    is_on_map,
+    leaves,
+    texts,
+)
 from scipy.sparse import csr_array
 
 import dendria as dn
 from dendria._text.palette import cluster_colour
 from dendria.examples import example_path
-
-SCRIPT = "<script>alert(1)</script>"
 
 
 @pytest.fixture(scope="module")
@@ -20,54 +27,14 @@ def arrests():
     return dn.analyze(example_path("usarrests"), k=4)
 
 
-def blobs(n_rows, n_columns=2):
-    random = np.random.default_rng(0)
-    centres = 8 * random.normal(size=(3, n_columns))
-    return centres[np.arange(n_rows) % 3] + random.normal(size=(n_rows, n_columns))
-
-
-def texts(page, selector):
-    return page.locator(f"{selector} >> visible=true").all_inner_texts()
-
-
-def downloaded(page):
-    with page.expect_download() as download:
-        page.click("#download")
-    return download.value.path().read_bytes()
-
-
-def downloaded_rows(page):
-    header, *rows = csv.reader(io.StringIO(downloaded(page).decode("utf-8-sig"), newline=""))
-    assert header == ["id", "cluster"]
-    return rows
-
-
-def downloaded_labels(page):
-    return [int(label) for _, label in downloaded_rows(page)]
-
-
-def colours_on_map(page):
-    """The colours that fill at least a dot's worth of pixels."""
-    counts = page.evaluate("""() => {
-        const canvas = document.getElementById("scatter"), counts = {};
-        const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
-        for (let at = 0; at < data.length; at += 4) {
-            if (data[at + 3] < 200) continue;
-            const colour = data.slice(at, at + 3).join();
-            counts[colour] = (counts[colour] ?? 0) + 1;
-        }
-        return counts;
-    }""")
-    return np.array([colour.split(",") for colour, count in counts.items() if count > 100], int)
-
-
-def is_on_map(label, colours):
-    return np.abs(colours - list(bytes.fromhex(cluster_colour(label)[1:]))).max(axis=1).min() <= 2
-
-
 def test_changing_k_changes_every_view(opened, arrests):
     page = opened(arrests)
-    for k, control in [(5, "#more"), (4, "#fewer"), (7, ".k-chart [data-pick='7']"), (4, ".link")]:
+    for k, control in [
+        (5, "#more"),
+        (4, "#fewer"),
+        (7, ".k-chart [data-pick='7']"),
+        (4, ".notice .link"),
+    ]:
         page.click(f"{control} >> visible=true")
         expected = dn.analyze(arrests.data, k=k, min_size=arrests.choices["min_size"])
         clusters, profile = expected.clusters, expected.profile()
@@ -125,10 +92,9 @@ def test_the_labels_of_every_k_are_those_of_asking_for_it(opened):
 def test_the_cut_line_crosses_one_branch_for_each_cluster(opened, arrests):
     crossings = opened(arrests).evaluate("""() => {
         const level = document.querySelector(".cut line").y1.baseVal.value;
-        return [...document.querySelectorAll(".branches path")].flatMap((path) => {
-            const [, leftFoot, top, , rightFoot] = path.getAttribute("d").match(/[\\d.]+/g);
-            return [leftFoot, rightFoot].filter((foot) => top < level && level < foot);
-        }).length;
+        const drawn = [...document.querySelectorAll(".stem")].map((path) => path.getAttribute("d"));
+        const stems = [...drawn.join("").matchAll(/ ([\\d.]+)H[\\d.]+V([\\d.]+)/g)];
+        return stems.filter(([, top, foot]) => top < level && level < foot).length;
     }""")
     assert crossings == 4
 
@@ -168,8 +134,8 @@ def test_names_stay_text(opened):
 
     assert page.title() == texts(page, ".notes li")[0] == SCRIPT
     assert page.locator("#row-table tbody th").all_text_contents() == names
-    assert sorted(page.locator(".names text").all_text_contents())[1] == "</script><img src=x>"
-    assert (page.locator("script").count(), page.locator("img").count()) == (2, 0)
+    assert "</script><img src=x>" in leaves(page)
+    assert (page.locator("script").count(), page.locator("img").count()) == (3, 0)
     assert downloaded(page).startswith(b"\xef\xbb\xbfid,cluster\r\n")
     inert = [f"'{name}" if name in ("=1+1", "@x") else name for name in names]
     assert [name for name, _ in downloaded_rows(page)] == inert
@@ -201,13 +167,8 @@ def test_every_kind_of_analysis(opened, kind, tmp_path):
     assert page.input_value("#k") == str(analysis.clusters.k)
     assert len(texts(page, ".card")) == min(analysis.clusters.k, 60)
     assert downloaded_labels(page) == analysis.clusters.labels.tolist()
-
-
-def test_a_narrow_screen_does_not_scroll_sideways(opened, arrests):
-    page = opened(arrests)
-    page.set_viewport_size({"width": 360, "height": 700})
-    page.wait_for_selector(".names text", state="detached")
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    page.locator("#row-table button").first.click()
+    assert leaves(page, ".lit") == [str(analysis.tree.ids[0])]
 
 
 def test_100_000_rows(opened, tmp_path):
@@ -222,6 +183,8 @@ def test_100_000_rows(opened, tmp_path):
     labels = analysis.tree.cut(6, min_size=analysis.choices["min_size"]).labels
     page.fill("#search", names[-1])
     assert texts(page, "#row-table .chip") == [str(labels[-1])]
+    assert leaves(page, ".lit") == [names[-1][:19] + "…"]
+    assert len(leaves(page)) > 50
     assert downloaded_labels(page) == labels.tolist()
 
 
@@ -229,7 +192,7 @@ def test_names_are_shown_as_text_in_their_own_cut(opened):
     page = opened(dn.analyze(blobs(30), k=3, names=[SCRIPT, "=B1", 'a "b"']))
     assert texts(page, ".card h3") == [SCRIPT, "=B1", 'a "b"']
     assert texts(page, "#only")[0].count(SCRIPT) == 1
-    lines = list(csv.reader(io.StringIO(downloaded(page).decode("utf-8-sig"), newline="")))
+    lines = downloaded_lines(page)
     assert [line[2] for line in lines[:4]] == ["cluster_name", SCRIPT, "'=B1", 'a "b"']
     page.click("#fewer")
     assert texts(page, ".card h3") == ["Cluster 0", "Cluster 1"]

@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import os
+from collections.abc import Hashable, Iterable
 from typing import Any
 
 import numpy as np
@@ -264,8 +265,15 @@ class Analysis:
         table = measured_part(self.tree, self._dataset).table
         return {} if table is None or "transpose" in self.choices else options_for_more_rows(table)
 
-    def report(self, path: FilePath, *, title: str | None = None) -> None:
-        """Write one HTML page that works offline, in which the reader can also change k.
+    def report(
+        self,
+        path: FilePath,
+        *,
+        title: str | None = None,
+        carry: Iterable[Hashable] | None = None,
+        data: Data = None,
+    ) -> None:
+        """Write one HTML page that works offline, in which the reader can explore the clusters.
 
         The page holds the row names and the measured cells, so guard it like the data.
 
@@ -275,6 +283,10 @@ class Analysis:
             The file appears whole or not at all.
         title : str, optional
             What the page is about, such as the name of the data.
+        carry : list of column names, optional
+            Further columns of `data`, such as people's names, to list and search with the rows.
+        data : path, Table or frame, optional
+            The rows that were analysed, in the same order, as for `write_clusters`.
 
         Examples
         --------
@@ -288,7 +300,7 @@ class Analysis:
         """
         from dendria._report import write_report
 
-        write_report(self, path, title)
+        write_report(self, path, title, carry, data)
 
     def save(self, path: FilePath) -> None:
         """Write the analysis to one file, whole or not at all, for `load`.

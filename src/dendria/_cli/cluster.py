@@ -49,6 +49,13 @@ def cluster(
             help=message("help_describe", "Profile the clusters by it, but do not measure it."),
         ),
     ] = None,
+    carry: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="COLUMN",
+            help=message("help_carry", "List and search it in the report, measured or not."),
+        ),
+    ] = None,
     weight: Annotated[
         list[str] | None,
         typer.Option(
@@ -101,7 +108,13 @@ def cluster(
             "flags_bootstrap_unseen",
             "--bootstrap labels branches, so add --newick, --dendrogram, --plot or --json.",
         )
+    if carry and outputs.report is None:
+        raise InputError("flags_carry_unseen", "--carry adds to the report, so add --report.")
     table = reading.read(verbatim=True, strict=False)
+    if carry:  # a wrong name is refused before any work is done
+        from dendria._report.carried import carried_fields
+
+        carried_fields(None if transpose else table, carry)
     if not transpose:
         outputs.check_room(table)
     whole_tree = len(table) < _MANY_ROWS or outputs.need_whole_tree or bootstrap is not None
@@ -117,7 +130,7 @@ def cluster(
     if not analysis.clusters.unique:
         tell(WARNING(said=tie_remark(analysis.moved_by_ties, len(table))))
     support = None if bootstrap is None else _support(analysis, bootstrap, seed)
-    outputs.write(analysis, table, support)
+    outputs.write(analysis, table, support, carry)
     from dendria._cli import summary
 
     if as_json:

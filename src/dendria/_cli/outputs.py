@@ -115,7 +115,9 @@ class Outputs:
 
             require_room_for_tables(len(table))
 
-    def write(self, analysis: "dn.Analysis", table: "dn.Table", support: Any) -> None:
+    def write(
+        self, analysis: "dn.Analysis", table: "dn.Table", support: Any, carry: list[str] | None
+    ) -> None:
         """Write each file, and say so. `support` labels the branches."""
         if self.out is not None:
             dn.write_clusters(analysis, self.out, table)
@@ -142,7 +144,7 @@ class Outputs:
         if self.report is not None:
             from dendria._report import write_report
 
-            write_report(analysis, self.report, None, "shell")
+            write_report(analysis, self.report, None, carry, table, "shell")
             tell(WROTE(path=self.report))
 
     def _draw(self, analysis: "dn.Analysis", support: Any) -> None:

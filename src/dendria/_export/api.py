@@ -72,7 +72,7 @@ def write_clusters(analysis: Analysis, path: FilePath, data: Data = None) -> Non
     else:
         if isinstance(data, str | os.PathLike):
             data = read_table(data, strict=False, verbatim=True)
-        table = _rows_to_write(
+        table = analysed_rows(
             dataset_of(analysis.data if data is None else data), analysis.tree.ids
         )
     check_room(table, out)
@@ -137,7 +137,7 @@ def checked_destination(path: FilePath, *inputs: object) -> Path:
     return out
 
 
-def _rows_to_write(data: Dataset, ids: Ids) -> Table:
+def analysed_rows(data: Dataset, ids: Ids) -> Table:
     """The data as a table, once it is seen to have the rows of these names."""
     if len(data) != len(ids):
         raise InputError(

@@ -8,7 +8,7 @@ import numpy as np
 from dendria._distances.datasets import BitRows, Dataset
 from dendria._messages import Listing, Message, message, sentences
 from dendria._report.wording import column_name
-from dendria._table import Column
+from dendria._table import Column, Table, table_of_columns
 from dendria._types import Array
 
 _MOST_DESCRIBED = 100
@@ -83,16 +83,18 @@ def _sparse_source(n_columns: int, n_cells: int) -> Message:
     )
 
 
-def measured_columns(data: Dataset, most: int) -> list[tuple[Column, Array]]:
-    """A table's first columns with their cells. The other forms of data have none to show."""
-    if data.table is None:
-        return []
-    return list(zip(data.table.columns[:most], data.table.values.T[:most], strict=True))
+def first_columns(data: Dataset, most: int) -> Table | None:
+    """A table's first columns. The other forms of data have none to show."""
+    if (table := data.table) is None:
+        return None
+    values = np.asfortranarray(table.values[:, :most])  # they are read column by column
+    return table_of_columns(values, table.columns[:most], table.ids, has_names=table.has_names)
 
 
 def describe_columns(data: Dataset) -> list[Reading]:
     """The reading of each column, up to as many as anyone would look through."""
-    return [_reading(*measured) for measured in measured_columns(data, _MOST_DESCRIBED)]
+    table = first_columns(data, _MOST_DESCRIBED)
+    return [] if table is None else [*map(_reading, table.columns, table.values.T)]
 
 
 def _reading(column: Column, cells: Array) -> Reading:

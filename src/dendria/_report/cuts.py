@@ -71,6 +71,11 @@ class Cut(NamedTuple):
         """The number of rows in no cluster."""
         return int(np.count_nonzero(self.clusters.labels < 0))
 
+    @property
+    def shown(self) -> list[int]:
+        """The labels that the reader can choose among: those with a profile, and any outliers."""
+        return [profile.cluster for profile in self.profiles] + [-1] * (self.n_outliers > 0)
+
 
 def cuts_of(analysis: Analysis, space: Space) -> list[Cut]:
     """The analysis's own cut and every other that it scored, by rising k."""

@@ -1,6 +1,7 @@
 """The finding in words, and numbers as a reader wants them."""
 
 import math
+import string
 from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING
 
@@ -85,21 +86,41 @@ def cluster_name(label: int, names: Sequence[str] | None = None) -> str:
     return _OUTLIERS() if label < 0 else cluster_title(label, names)
 
 
-def script_words() -> dict[str, Message]:
+def script_words() -> dict[str, str]:
     """What the scripts say. The fields are left for them to fill in."""
-    return {
-        "cluster": CLUSTER_TITLE(label="{label}"),
-        "outliers": _OUTLIERS(),
-        "allClusters": message("report_all_clusters", "All clusters"),
-        "listed": message(
-            "report_listed",
-            "Rows {first} to {last} of {total}",
-            first="{first}",
-            last="{last}",
-            total="{total}",
-        ),
-        "noMatch": message("report_no_match", "No row matches"),
+    wordings = {
+        "cluster": CLUSTER_TITLE,
+        "outliers": _OUTLIERS,
+        "allClusters": Wording("report_all_clusters", "All clusters"),
+        "allRows": Wording("report_all_rows", "All rows"),
+        "listed": Wording("report_listed", "Rows {first} to {last} of {total}"),
+        "noMatch": Wording("report_no_match", "No row matches"),
+        "noSelection": Wording("report_no_selection", "What you choose lights up in every view."),
+        "ofOtherCut": Wording("report_of_other_cut", "{cluster} at k = {k}"),
+        "branch": Wording("report_branch", "Branch at height {height}"),
+        "matching": Wording("report_matching", "Search for “{query}”"),
+        "selected": Wording("report_selected", "{some} of {total} rows"),
+        "rowInCluster": Wording("report_row_in_cluster", "{name} ({cluster})"),
+        "inView": Wording("report_in_view", "{some} of {total} rows in view"),
+        "zoomForNames": Wording("report_zoom_for_names", "Zoom in to read the rows' names"),
+        "newName": Wording("report_new_name", "New name for {cluster}"),
+        "nameTaken": Wording("report_name_taken", "Another cluster has this name."),
     }
+    return {key: _unfilled(each) for key, each in wordings.items()}
+
+
+def _unfilled(wording: Wording) -> str:
+    fields = (field for _, field, _, _ in string.Formatter().parse(wording.text) if field)
+    return wording(**{field: f"{{{field}}}" for field in fields})
+
+
+def around_sibling(detail: str, names: Sequence[str] | None) -> tuple[str, int | None, str, str]:
+    """A feature's words before any other cluster's name, its label, that name, and the rest."""
+    if not isinstance(detail, Message) or "sibling" not in detail.values:
+        return str(detail), None, "", ""
+    name = detail.values["sibling"]
+    before, _, after = detail.wording(**{**detail.values, "sibling": "\0"}).rpartition("\0")
+    return before, names.index(name) if names else name.values["label"], name, after
 
 
 def figure(value: float) -> str:

@@ -17,7 +17,9 @@ async function loadData() {
   const columns = await Promise.all(
     payload.columns.map(async (column) => ({ ...column, cells: await unpack(column.cells) })),
   );
-  return { ...core, columns, colourOf: (label) => core.colours[label - OUTLIER] };
+  const placeOf = new Int32Array(core.order.length);
+  core.order.forEach((row, place) => (placeOf[row] = place));
+  return { ...core, columns, placeOf, colourOf: (label) => core.colours[label - OUTLIER] };
 }
 
 /** The cut into k clusters: its runs along the tree's leaves, and the label of each row. */
@@ -29,23 +31,17 @@ function cutInto(data, k) {
     label: labels[run],
   }));
   const labelOfRow = new Int32Array(data.order.length);
-  for (const { start, size, label } of runs) {
+  const runAt = new Int32Array(data.order.length);
+  runs.forEach(({ start, size, label }, run) => {
+    runAt.fill(run, start, start + size);
     for (let place = start; place < start + size; place++) labelOfRow[data.order[place]] = label;
-  }
-  return { ...cut, runs, labelOfRow };
+  });
+  const labelOfBranch = ({ start, size }) =>
+    runAt[start] === runAt[start + size - 1] ? labels[runAt[start]] : MIXED;
+  return { ...cut, runs, labelOfRow, labelOfBranch };
 }
 
 /** A wording of `data.words`, with the values that only the page knows. */
 function inWords(wording, values) {
   return wording.replace(/\{(\w+)\}/g, (_, field) => values[field]);
-}
-
-/** What stands for a cluster where room is short: its name, or else its number. */
-function clusterMark(cut, label) {
-  return cut.names?.[label] ?? String(label);
-}
-
-function clusterName({ words }, cut, label) {
-  if (label === OUTLIER) return words.outliers;
-  return cut.names?.[label] ?? inWords(words.cluster, { label });
 }

@@ -1,62 +1,67 @@
-// Wiring the controls to the views. The scripts are joined into one module, of which this is the end.
+// Choosing k, and starting the views. The scripts are joined into one module, which ends here.
 
 function firstInView() {
-  const landmarks = [...document.querySelectorAll("h2, figure")];
   const covered = document.querySelector(".toolbar").offsetHeight;
-  return landmarks.find((part) => part.getBoundingClientRect().bottom > covered);
+  return all("h2, figure").find((part) => part.getBoundingClientRect().bottom > covered);
 }
 
-/** Phones also report a resize whenever their address bar slides away. */
-function onNewWidth(redraw) {
-  let width = innerWidth;
-  addEventListener("resize", () => {
-    if (innerWidth !== width) redraw();
-    width = innerWidth;
-  });
-}
-
-function start(data) {
+function setUpPicker(store) {
   const picker = byId("k");
-  const [scatter, table] = [new Scatter(data), new RowTable(data)];
-  let cut;
-
-  function show(k) {
-    cut = cutInto(data, Number(k));
-    picker.value = k;
-    byId("fewer").disabled = picker.selectedIndex === 0;
-    byId("more").disabled = picker.selectedIndex === picker.length - 1;
-    for (const part of document.querySelectorAll("[data-k]")) part.hidden = part.dataset.k !== k;
-    for (const bar of document.querySelectorAll(".k-chart button")) {
-      bar.setAttribute("aria-pressed", bar.dataset.pick === k);
-    }
-    drawTree(data, cut);
-    scatter.show(cut);
-    table.show(cut);
-  }
 
   /** Sections above change their length with k, which must not move what the reader is looking at. */
   function showInPlace(k, anchor = firstInView()) {
     const before = anchor?.getBoundingClientRect().top;
-    show(k);
+    store.update({ k: Number(k) });
+    markWhatScrolls();
     if (anchor && scrollY > 0) scrollBy(0, anchor.getBoundingClientRect().top - before);
   }
 
   const step = (by) => showInPlace(picker.options[picker.selectedIndex + by].value);
   picker.addEventListener("change", () => showInPlace(picker.value));
-  byId("fewer").addEventListener("click", () => step(-1));
-  byId("more").addEventListener("click", () => step(1));
-  byId("download").addEventListener("click", () => downloadLabels(data, cut));
-  for (const button of document.querySelectorAll("[data-pick]")) {
+  onPress("fewer", () => step(-1));
+  onPress("more", () => step(1));
+  for (const button of all("[data-pick]")) {
     const anchor = button.closest("figure, section");
     button.addEventListener("click", () => showInPlace(button.dataset.pick, anchor));
   }
-
-  show(picker.value);
-  onNewWidth(() => {
-    drawTree(data, cut);
-    scatter.show(cut);
+  store.watch(["k"], () => {
+    const k = (picker.value = String(store.cut.k));
+    setAvailable(byId("fewer"), picker.selectedIndex > 0);
+    setAvailable(byId("more"), picker.selectedIndex < picker.length - 1);
+    for (const part of all("[data-k]")) part.hidden = part.dataset.k !== k;
+    for (const bar of all(".k-chart button"))
+      bar.setAttribute("aria-pressed", bar.dataset.pick === k);
   });
-  for (const controls of document.querySelectorAll("fieldset")) controls.disabled = false;
 }
 
-start(await loadData());
+/** Phones hide their scroll bars, so what is too wide says so, and fades out where it goes on. */
+function markWhatScrolls() {
+  for (const box of all(".scrolls, nav")) {
+    box.classList.toggle("too-wide", box.scrollWidth > box.clientWidth + 1);
+    box.classList.toggle("goes-on", box.scrollWidth > box.clientWidth + box.scrollLeft + 1);
+  }
+}
+
+function setUpScrollHints() {
+  const observer = new ResizeObserver(() => requestAnimationFrame(markWhatScrolls));
+  for (const box of all(".scrolls")) {
+    box.before(byId("scroll-hint").content.cloneNode(true));
+    observer.observe(box.firstElementChild);
+  }
+  for (const box of all(".scrolls, nav")) box.addEventListener("scroll", markWhatScrolls);
+  onNewWidth(markWhatScrolls);
+  markWhatScrolls();
+}
+
+const store = new Store(await loadData(), Number(byId("k").value));
+setUpPicker(store);
+setUpCards(store);
+setUpHeatmap(store);
+setUpFinder(store);
+new TreeView(store);
+new Scatter(store);
+new RowTable(store);
+setUpScrollHints();
+setUpPrinting();
+onPress("download", () => downloadLabels(store));
+for (const controls of all("fieldset")) controls.disabled = false;

@@ -1,70 +1,60 @@
-// The table of rows. Only one page of it is ever in the document.
+// The table of the selected rows. Only one page of it is ever in the document.
 
 const PAGE_LENGTH = 20;
 
 class RowTable {
-  constructor(data) {
-    this.data = data;
-    byId("search").addEventListener("input", () => this.#filter());
-    byId("only").addEventListener("change", () => this.#filter());
-    byId("previous").addEventListener("click", () => this.#list(this.first - PAGE_LENGTH));
-    byId("next").addEventListener("click", () => this.#list(this.first + PAGE_LENGTH));
-  }
-
-  show(cut) {
-    this.cut = cut;
-    // A number means another cluster in another cut, so the filter starts afresh.
-    const labels = [...cut.described, ...(cut.labelOfRow.includes(OUTLIER) ? [OUTLIER] : [])];
-    byId("only").replaceChildren(
-      new Option(this.data.words.allClusters, ""),
-      ...labels.map((label) => new Option(clusterName(this.data, cut, label), label)),
-    );
-    this.#filter();
-  }
-
-  /** Keep the rows of the chosen cluster that hold every word of the search. */
-  #filter() {
-    const words = byId("search").value.toLowerCase().split(/\s+/).filter(Boolean);
-    const only = byId("only").value;
-    const texts = words.length ? this.#searchTexts() : [];
-    this.found = [];
-    this.cut.labelOfRow.forEach((label, row) => {
-      const isInCluster = only === "" || label === Number(only);
-      if (isInCluster && words.every((word) => texts[row].includes(word))) this.found.push(row);
-    });
-    this.#list(0);
-  }
-
-  #searchTexts() {
-    const { names, columns } = this.data;
-    this.texts ??= names.map((name, row) =>
-      [name, ...columns.map((column) => column.cells[row])].join(" ").toLowerCase(),
-    );
-    return this.texts;
+  constructor(store) {
+    this.store = store;
+    this.table = byId("row-table");
+    onPress("previous", () => this.#list(this.first - PAGE_LENGTH));
+    onPress("next", () => this.#list(this.first + PAGE_LENGTH));
+    store.watch(["scope", "query"], () => this.#list(0));
+    store.watch(["k", "names"], () => this.#list(this.first));
+    store.watch(["row"], () => this.#turnToMarkedRow());
   }
 
   #list(first) {
+    const { data, selection } = this.store;
     this.first = first;
-    const rows = this.found.slice(first, first + PAGE_LENGTH);
-    const [from, to, total] = [first + 1, first + rows.length, this.found.length];
-    byId("row-table").tBodies[0].replaceChildren(...rows.map((row) => this.#line(row)));
-    const { listed, noMatch } = this.data.words;
+    this.rows = selection.rows.slice(first, first + PAGE_LENGTH);
+    const [from, to, total] = [first + 1, first + this.rows.length, selection.rows.length];
+    this.table.tBodies[0].replaceChildren(...this.rows.map((row) => this.#line(row)));
     const counts = { first: formatCount(from), last: formatCount(to), total: formatCount(total) };
-    byId("listed").textContent = total ? inWords(listed, counts) : noMatch;
-    byId("previous").disabled = first === 0;
-    byId("next").disabled = to === total;
+    byId("listed").textContent = total ? inWords(data.words.listed, counts) : data.words.noMatch;
+    setAvailable(byId("previous"), first > 0);
+    setAvailable(byId("next"), to < total);
+    this.#mark();
+  }
+
+  #turnToMarkedRow() {
+    const at = this.store.selection.rows.indexOf(this.store.state.row);
+    const first = at - (at % PAGE_LENGTH);
+    if (at >= 0 && first !== this.first) this.#list(first);
+    else this.#mark(); // the lines stay, since one of them may have the focus
+  }
+
+  #mark() {
+    this.rows.forEach((row, at) => {
+      this.table.tBodies[0].rows[at].setAttribute("aria-current", row === this.store.markedRow);
+    });
   }
 
   #line(row) {
-    const cells = this.data.columns.map((column) =>
+    const { store } = this;
+    const cells = store.data.columns.map((column) =>
       html("td", column.isNumber ? { class: "number" } : {}, column.cells[row]),
     );
-    return html(
+    const name = html("th", { scope: "row" }, html("button", {}, store.data.names[row]));
+    const line = html(
       "tr",
       {},
-      html("th", { scope: "row" }, this.data.names[row]),
-      html("td", {}, chip(this.data, this.cut, row)),
+      name,
+      html("td", {}, chip(store, store.cut.labelOfRow[row])),
       ...cells,
     );
+    line.addEventListener("click", () =>
+      store.update({ row: row === store.state.row ? null : row }),
+    );
+    return line;
   }
 }
