@@ -142,10 +142,9 @@ def test_only_the_columns_that_are_asked_for_are_carried(written, people):
 
 
 def test_columns_beyond_the_thirtieth_leave_no_cells(written):
-    frame = pd.DataFrame(np.tile(PAIRS, 15)).add_prefix("x")
-    frame["last"] = [1, 77777, 99999, 1, 1, 99999, 1, 99999]
-    page = unpacked(written(dn.analyze(frame, metric="euclidean", scale="range", k=2)))
-    assert not re.search("77,?777", page)
+    packed = unpacked(written(dn.analyze(pd.DataFrame(np.tile(PAIRS, 16)).add_prefix("x"))))
+    assert '"x29"' in packed
+    assert '"x30"' not in packed
 
 
 def test_what_cannot_be_carried_is_refused(people, tmp_path):

@@ -141,11 +141,24 @@ def test_names_stay_text(opened):
     assert [name for name, _ in downloaded_rows(page)] == inert
 
 
+AWKWARD = pd.DataFrame(
+    {
+        "day": pd.to_datetime(["2024-01-01", "2024-01-05", None, "2024-09-01", "2024-09-09"]),
+        "flag": [True, True, True, False, False],
+        "size": pd.Categorical(["S", "S", None, "L", "L"], ["S", "M", "L"], ordered=True),
+        "same": [7] * 5,
+        "lone": [None, 1.5, None, None, None],
+        "vast": [-1e150, 0, 1e-300, 2, 1e150],
+    }
+)
 KINDS = {
     "distances": lambda: dn.analyze(dn.distances(blobs(30))),
     "sparse": lambda: dn.analyze(csr_array(blobs(30, 6).round())),
     "bits": lambda: dn.analyze(dn.PackedBits(np.packbits(blobs(30, 16) > 0, axis=1))),
     "an empty row": lambda: dn.analyze(np.vstack([[[np.nan] * 2], blobs(60)]), metric="gower"),
+    "awkward columns": lambda: dn.analyze(AWKWARD, k=2, describe=["same", "lone", "vast"]),
+    "columns": lambda: dn.analyze(blobs(30, 6), transpose=True),
+    "texts": lambda: dn.analyze(["apple", "apply", "maple", "window"], metric="levenshtein"),
     "genie": lambda: dn.analyze(blobs(120), linkage="genie"),
     "one row": lambda: dn.analyze([[1, 2]]),
     "equal rows": lambda: dn.analyze([5, 5, 5], scale=None),

@@ -31,7 +31,7 @@ class _Bins(NamedTuple):
 
     of_rows: Ints
     """A missing cell has the number after the last bar's."""
-    count: int
+    n_bars: int
     ticks: list[str]
     """The two ends of an amount, or the name of each category."""
 
@@ -140,7 +140,7 @@ def _line(statistics: Statistics) -> dict[str, Any]:
 
 
 def _counts(bins: _Bins, groups: Ints) -> list[list[int]]:
-    width, n_groups = bins.count + 1, int(groups.max()) + 2
+    width, n_groups = bins.n_bars + 1, int(groups.max()) + 2
     crossed = np.bincount((groups + 1) * width + bins.of_rows, minlength=n_groups * width)
     return [counts.tolist() for counts in crossed.reshape(n_groups, width)[1:, :-1]]
 
@@ -148,7 +148,7 @@ def _counts(bins: _Bins, groups: Ints) -> list[list[int]]:
 def _bins_of(terms: Terms, cells: Floats) -> _Bins:
     is_present = cells == cells
     bins = (_amount_bins if terms.is_amount else _category_bins)(terms, cells[is_present])
-    of_rows = np.full(len(cells), bins.count)
+    of_rows = np.full(len(cells), bins.n_bars)
     of_rows[is_present] = bins.of_rows
     return bins._replace(of_rows=of_rows)
 

@@ -10,7 +10,7 @@ from collections.abc import Hashable, Iterable
 import jinja2
 from markupsafe import Markup
 
-from dendria._analysis.choices import shown
+from dendria._analysis.choices import setting_title, shown
 from dendria._analysis.result import Analysis, whole_space
 from dendria._distances.datasets import dataset_of
 from dendria._distances.spaces import placed_rows
@@ -107,6 +107,7 @@ def _environment(surface: Surface) -> jinja2.Environment:
         clusters=remarks.cluster_count,
         figure=wording.figure,
         percent=percent,
+        setting_title=setting_title,
         setting=lambda value, name: in_words(shown(value, name)),
     )
     return environment
