@@ -168,6 +168,13 @@ def test_costly_features_are_found_only_for_the_analysis_itself(written, monkeyp
     assert page.count("were worked out only for") == 5
 
 
+def test_every_cut_describes_only_its_largest_clusters(written, monkeypatch):
+    monkeypatch.setattr(cuts, "_MOST_DESCRIBED", 2)
+    page = written(dn.analyze(PAIRS))
+    assert page.count('class="card"') == 2 * page.count("<option") == 12
+    assert page.count("These are the 2 largest") == 5
+
+
 def test_a_failure_leaves_the_earlier_file(tmp_path):
     dn.analyze(PAIRS, metric=lambda a, b: abs(a - b).sum()).save(tmp_path / "saved")
     (tmp_path / "report.html").write_text("earlier")

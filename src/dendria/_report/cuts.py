@@ -57,7 +57,7 @@ class Cut(NamedTuple):
     clusters: Clusters
     assessment: Assessment | None
     profiles: Profile
-    """Of every cluster in order or, if there are too many, of the largest."""
+    """Of every cluster or, if there are too many, of the largest."""
     has_features: bool
     tie_remark: Message | None
 
@@ -110,8 +110,9 @@ def _other_cuts(analysis: Analysis, space: Space, ks: list[int]) -> Iterator[Cut
     rows, samples = scored_rows(tree, space, [cut.clusters.labels for cut in cuts])
     for cut, scores in zip(cuts, each_cut_scored(space.take(rows), samples), strict=True):
         clusters = cut.clusters
-        medoids = [tree.ids[row] for row in rows[scores.medoids].tolist()]
-        profiles = profile_of(data, clusters, dict(enumerate(medoids)), n_features, analysis.units)
+        described = sorted(np.argsort(-clusters.sizes, kind="stable")[:_MOST_DESCRIBED].tolist())
+        medoids = {label: tree.ids[int(rows[scores.medoids[label]])] for label in described}
+        profiles = profile_of(data, clusters, medoids, n_features, analysis.units)
         assessment = _assessment(scores, scores.cluster_silhouettes, len(rows))
         choices = _choices_at(analysis.choices, clusters.k, min_size_at(clusters.k))
         yield Cut(False, choices, clusters, assessment, profiles, has_features, cut.remark)

@@ -24,7 +24,7 @@ from dendria._tree.layout import cut_height, node_labels
 from dendria._tree.tree import Tree
 from dendria._types import Floats, Ints
 
-_MOST_BYTES = 8_000_000  # the rest of the page stays well under 2 MB
+_MOST_BYTES = 7_500_000  # the rest of the page stays under 2.5 MB
 _MOST_COLUMNS = 30
 _GRID = 4000  # steps across the scatter, which is more than any screen has pixels for it
 
