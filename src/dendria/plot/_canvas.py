@@ -64,22 +64,22 @@ def axes_for(ax: Axes | None, width: float, height: float, title: str | None) ->
     if ax is None:
         ax = new_figure(width, height).add_subplot()
     require_type("ax", ax, Axes, "plt.subplots")
-    if isinstance(figure := _root_of(ax), MadeToMeasure):
+    if isinstance(figure := root_of(ax), MadeToMeasure):
         figure.set_size_inches(width, height)
     lend_fonts(figure)
     write_title(ax, title)
     return ax
 
 
-def lay_out(ax: Axes) -> bool:
-    """Run the figure's layout engine, and say whether it has one."""
-    figure = _root_of(ax)
+def lay_out(ax: Axes) -> None:
+    """Run the figure's layout engine, if it has one."""
+    figure = root_of(ax)
     if (engine := figure.get_layout_engine()) is not None:
         engine.execute(figure)
-    return engine is not None
 
 
-def _root_of(ax: Axes) -> Figure:
+def root_of(ax: Axes) -> Figure:
+    """The whole figure, even of Axes in a subfigure."""
     figure = ax.get_figure(root=True)
     assert figure is not None
     return figure

@@ -182,10 +182,10 @@ def heatmap(
     values, headings, categories = _cells_and_categories(table, scale)
     ids = _ids_with(tree, table.ids)
     keys = _row_names(data, ids)
-    rows, of_rows, row_tree = Request(
-        _ROWS, "", tree, clusters, k, split, names, metric, support
-    ).arrange(values, ids, keys, categories + annotations_of(annotations, keys, _ROWS))
-    columns, of_columns, whole_column_tree = Request(
+    of_rows = categories + annotations_of(annotations, keys, _ROWS)
+    of_columns = annotations_of(column_annotations, headings, _COLUMNS)
+    down = Request(_ROWS, "", tree, clusters, k, split, names, metric, support)
+    across = Request(
         _COLUMNS,
         "column_",
         column_tree,
@@ -194,7 +194,9 @@ def heatmap(
         column_split,
         column_names,
         metric,
-    ).arrange(values.T, headings, headings, annotations_of(column_annotations, headings, _COLUMNS))
+    )
+    rows, of_rows, tree_down = down.arrange(values, ids, keys, of_rows)
+    columns, of_columns, tree_across = across.arrange(values.T, headings, headings, of_columns)
     palette = Palette(annotation_colours, of_rows + of_columns)
     rows = dataclasses.replace(rows, strips=palette.strips(of_rows, 0))
     columns = dataclasses.replace(columns, strips=palette.strips(of_columns, 1))
@@ -211,8 +213,8 @@ def heatmap(
         _names_in_order(columns),
         _clusters_of(rows),
         _clusters_of(columns),
-        row_tree,
-        whole_column_tree,
+        tree_down,
+        tree_across,
         palette.used,
     )
     return ax

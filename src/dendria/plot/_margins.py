@@ -63,26 +63,24 @@ def surround(ax: Axes, image: AxesImage, rows: Side, columns: Side, quantity: st
     if turns != [name.get_rotation() for name in ax.get_xticklabels()]:
         _make_room(ax, home)
     # The rows' names may only shrink, since the colour bar lies just beyond them.
-    for name in ax.get_yticklabels() if not isinstance(rows.named, np.ndarray) else ():
-        fitting = canvas.text_size(ax, "y", np.ptp(rows.limits))
-        name.set_fontsize(max(min(fitting, name.get_fontproperties().get_size()), 1))
+    if not isinstance(rows.named, np.ndarray):
+        fitting = max(canvas.text_size(ax, "y", np.ptp(rows.limits)), 1)
+        for name in ax.get_yticklabels():
+            name.set_fontsize(min(fitting, name.get_fontproperties().get_size()))
 
 
 def figure_inches(rows: Side, columns: Side) -> tuple[float, float]:
     """The width and height of a figure that is made to measure."""
     strips = [*rows.strips, *columns.strips]
-    words = [
-        str(word) for strip in strips for word in (strip.name, *(key for _, key in strip.keys))
-    ]
+    words = [strip.name for strip in strips] + [key for strip in strips for _, key in strip.keys]
     length = _KEY * (len(words) + len(strips) + 1)
     height = max(rows.inches(3.5), min(_BAR_HEIGHT + 1 + length, _TALL))
     legend = _legend_columns(length, height) * (text_inches(words) + 0.5)
     left = _TREE["y"] + (_SUPPORT if rows.supports else 0) + (1 + len(rows.strips)) * _STRIP
     right = max(text_inches(rows.names[:MOST_NAMED]) + max(legend, 0.8), 1.3) + 0.5
-    around = (
-        _TREE["x"] + (1 + len(columns.strips)) * _STRIP + text_inches(columns.names[:MOST_NAMED])
-    )
-    return left + columns.inches(2.5) + right, height + around + 0.7
+    above = _TREE["x"] + (1 + len(columns.strips)) * _STRIP
+    below = text_inches(columns.names[:MOST_NAMED]) + 0.7
+    return left + columns.inches(2.5) + right, above + height + below
 
 
 def _legend_columns(length: float, height: float) -> int:
@@ -99,7 +97,8 @@ def _band(ax: Axes, along: Direction, offset: float, depth: float) -> Axes:
     else:
         frame = blended_transform_factory(ax.transAxes, inches)
         band = ax.inset_axes((0, offset, 1, depth), transform=frame)
-    band.set(xticks=[], yticks=[], frame_on=False)
+    band.set_frame_on(False)
+    canvas.axis_of(band, along).set(ticks=[], visible=False)
     return band
 
 
@@ -134,6 +133,7 @@ def _draw_trees(band: Axes, side: Side, along: Direction) -> None:
         draw_branches(band, layout, along)
         write_support(band, layout, along, side.supports)
         start, highest = start + len(rows), layout.heights.max(initial=highest)
+    band.set_axis_off()
     fit_heights(band, along, highest)
     band.set(**{"xlim": side.limits} if along == "x" else {"ylim": side.limits[::-1]})
 
@@ -212,10 +212,16 @@ def _draw_legend(ax: Axes, strips: Sequence[Strip], has_missing: bool, left: flo
 
 
 def _make_room(ax: Axes, home: Bbox) -> None:
-    """Run the figure's layout engine, or else shrink the matrix until all lies in its `home`."""
-    if canvas.lay_out(ax):
+    """Shrink the matrix until all lies in its `home`, or where a layout engine will put it."""
+    figure = canvas.root_of(ax)
+    has_engine = figure.get_layout_engine() is not None
+    if has_engine and figure.axes != [ax]:
+        canvas.lay_out(ax)
         return
+    if has_engine:  # which would measure every name twice, only to give the Axes the whole figure
+        home = figure.bbox.padded(-_SPACING * figure.dpi)
     margins = (ax.get_tightbbox() or ax.bbox).get_points() - ax.bbox.get_points()
     inner = Bbox(home.get_points() - margins)
     if min(inner.width, inner.height) > 0:
         ax.set_position(inner.transformed(ax.figure.transSubfigure.inverted()))
+        ax.set_in_layout(has_engine)
