@@ -3,7 +3,8 @@
 from pathlib import Path
 
 
-def test_the_cells_are_drawn_with_their_names_and_annotations(dendria):
+def test_the_cells_are_drawn_with_their_names_and_annotations(dendria, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     options = ["--k", "4", "--describe", "UrbanPop", "--heatmap", "cells.svg"]
     result = dendria("cluster", "--example", "usarrests", *options)
     assert "Wrote cells.svg" in result.stderr
