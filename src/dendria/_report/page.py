@@ -71,7 +71,7 @@ def _render(analysis: Analysis, title: str, carried: list[Field], surface: Surfa
         source=columns.describe_source(data, analysis.tree.recipe.unmeasured),
         columns=columns.describe_columns(data),
         payload=payload,
-        fingerprint=hashlib.sha256(json.dumps([title, payload]).encode()).hexdigest(),
+        fingerprint=hashlib.sha256(json.dumps([str(title), payload]).encode()).hexdigest(),
         version=importlib.metadata.version("dendria"),
     )
 

@@ -14,7 +14,7 @@ const TREE = {
 const NARROWEST_NAMED_LEAF = 12;
 const NARROWEST_OPEN_BRANCH = 8;
 const LONGEST_LEAF_NAME = 20;
-const LETTER = 6.6; // pixels, on average
+const [LETTER, BOLD_LETTER] = [6.6, 7.6]; // pixels, on average
 const MIXED_COLOUR = "#59636e";
 
 class Dendrogram {
@@ -27,7 +27,7 @@ class Dendrogram {
     this.bandTop = this.floor + TREE.marks;
     this.stripsTop = this.bandTop + TREE.band + TREE.numbers;
     this.namesTop = this.stripsTop + strips.length * TREE.strip + (strips.length ? 6 : 0);
-    this.bottom = Math.ceil(this.namesTop + Math.min(longest + 1, LONGEST_LEAF_NAME) * LETTER);
+    this.bottom = Math.ceil(this.namesTop + Math.min(longest + 1, LONGEST_LEAF_NAME) * BOLD_LETTER);
     this.strips = this.#make(
       "svg",
       { class: "strips", preserveAspectRatio: "none" },
@@ -244,6 +244,9 @@ class Dendrogram {
     if (markedRow === null) return [];
     const width = Math.max(this.x(1) - this.x(0), 4);
     const x = this.x(data.placeOf[markedRow] + 0.5) - width / 2;
-    return [["rect", { x, y: this.floor, width, height: this.namesTop - this.floor - 4 }]];
+    return [
+      ["rect", { x, width, y: this.bandTop, height: TREE.band }],
+      ["rect", { x, width, y: this.stripsTop, height: data.strips.length * TREE.strip }],
+    ];
   }
 }

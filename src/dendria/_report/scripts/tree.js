@@ -85,7 +85,7 @@ class TreeView {
   }
 
   #zoomBy(factor) {
-    this.#moving().call(this.zoom.scaleBy, factor);
+    this.svg.call(this.zoom.scaleBy, factor); // at once, so that quick presses add up
   }
 
   #pan(pixels) {
