@@ -30,7 +30,7 @@ TARGET = 1.3
 FITTED = {"rows": (700, 2000, 6000, 18000), "columns": (3, 7, 14, 32, 96, 384)}
 CHECKED = {"rows": (1200, 4000, 12000, 24000), "columns": (5, 10, 22, 56, 200)}
 JOBS = ("single", "ward", "centroid", "average")
-SCREENS = (Route.SCREENED, Route.RECIPROCAL_NN, Route.HEAD_START)
+SCREENS = (Route.SCREENED, Route.RECIPROCAL_NN, Route.LISTS_FIRST)
 HOPELESS = 3  # times the best; such a route is left out of the next size, unless it is catching up
 
 

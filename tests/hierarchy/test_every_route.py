@@ -27,7 +27,7 @@ JOBS = {
         *((name, "euclidean") for name in ["complete", "average", "weighted"]),
         ("complete", "sqeuclidean"),
     ],
-    Route.HEAD_START: [
+    Route.LISTS_FIRST: [
         *((name, "euclidean") for name in ["complete", "average", "weighted"]),
         ("complete", "sqeuclidean"),
     ],

@@ -16,7 +16,7 @@ ON_CENTROIDS = [Route.ROW_CACHE, Route.CENTROID_TREE, Route.RECIPROCAL_NN]
 SPANNING = [Route.PRIM, Route.FILTERED, Route.BORUVKA, Route.SCREENED]
 ROUTES = {
     ("single", "euclidean"): SPANNING,
-    ("complete", "euclidean"): [Route.ROW_CACHE, Route.TWO_STAGE, Route.HEAD_START],
+    ("complete", "euclidean"): [Route.ROW_CACHE, Route.TWO_STAGE, Route.LISTS_FIRST],
     ("average", "sqeuclidean"): ON_CENTROIDS,
     ("weighted", "sqeuclidean"): ON_CENTROIDS,
     ("ward", "euclidean"): ON_CENTROIDS,
@@ -24,7 +24,7 @@ ROUTES = {
     ("median", "euclidean"): [Route.ROW_CACHE, Route.CENTROID_TREE],
 }
 FURTHER_ROUTES = {
-    ("average", "euclidean"): [Route.ROW_CACHE, Route.TWO_STAGE, Route.HEAD_START],
+    ("average", "euclidean"): [Route.ROW_CACHE, Route.TWO_STAGE, Route.LISTS_FIRST],
     ("average", "cosine"): ON_CENTROIDS,
     ("genie", "euclidean"): SPANNING,
 }

@@ -12,7 +12,7 @@ from dendria._hierarchy import routes, threshold
 from dendria._hierarchy.route_times import Route
 from dendria._hierarchy.splinter import workbench
 from dendria._space import space
-from dendria._space.neighbours import prefix
+from dendria._space.neighbours import leading_axes
 
 RANDOM = np.random.default_rng(2)
 FLAT = RANDOM.normal(size=(1300, 128)) * 0.9 ** np.arange(128) @ RANDOM.normal(size=(128, 128))
@@ -35,10 +35,10 @@ def test_rows_sorted_in_place_give_the_same_tree(monkeypatch, linkage):
 
 
 @pytest.mark.parametrize("options", [{}, {"linkage": "complete", "metric": "cosine"}], ids=str)
-def test_a_head_start_gives_the_same_bits_under_any_budget(monkeypatch, options):
+def test_lists_first_give_the_same_bits_under_any_budget(monkeypatch, options):
     rows, weights = SHAPES["groups"], RANDOM.integers(1, 5, 700)
     plain = dn.agnes(rows, row_weights=weights, **options).linkage_matrix
-    monkeypatch.setattr(routes, "choose_route", lambda *_: Route.HEAD_START)
+    monkeypatch.setattr(routes, "choose_route", lambda *_: Route.LISTS_FIRST)
     found = dn.agnes(rows, row_weights=weights, **options).linkage_matrix
     assert_allclose(found, plain, rtol=1e-13)
     with dn.resources(memory=200_000, threads=1):
@@ -59,37 +59,37 @@ def test_diana_measuring_ahead_gives_the_tree_of_stored_distances(monkeypatch, s
 
 
 @pytest.mark.parametrize("offset", [0, 1e9])
-def test_a_prefix_loses_no_near_pair(monkeypatch, offset):
-    monkeypatch.setattr(prefix, "_LEAST_WORK", 0)
+def test_leading_axes_lose_no_near_pair(monkeypatch, offset):
+    monkeypatch.setattr(leading_axes, "_LEAST_WORK", 0)
     rows = FLAT + offset
     distances = pdist(rows)
     reach = np.sort(distances)[500]
-    points, longer = prefix.near_prefix(rows, reach)
+    points, longer = leading_axes.on_leading_axes(rows, reach)
     assert points.shape[1] == 48
     assert longer < reach * (1 + 1e-6)
     assert (pdist(points) <= distances + (longer - reach)).all()
 
 
-def test_no_prefix_is_taken_where_it_rules_out_too_little(monkeypatch):
-    monkeypatch.setattr(prefix, "_LEAST_WORK", 0)
+def test_no_axes_are_taken_where_they_rule_out_too_little(monkeypatch):
+    monkeypatch.setattr(leading_axes, "_LEAST_WORK", 0)
     rows = RANDOM.normal(size=(1000, 100))
-    assert prefix.near_prefix(rows, np.sort(pdist(rows))[500])[0] is rows
+    assert leading_axes.on_leading_axes(rows, np.sort(pdist(rows))[500])[0] is rows
 
 
 @pytest.mark.parametrize("linkage", ["single", "average", "ward"])
-def test_near_duplicates_through_a_prefix(monkeypatch, linkage):
+def test_near_duplicates_on_leading_axes(monkeypatch, linkage):
     crowd = FLAT[0] + 0.05 * RANDOM.normal(size=(40, 128))
     rows = np.vstack([FLAT[:900], FLAT[:200] + 0.3 * RANDOM.normal(size=(200, 128)), crowd])
     whole = judges.naive_agnes(squareform(pdist(rows)), linkage)
-    widths, near_prefix = [], prefix.near_prefix
+    widths, on_leading_axes = [], leading_axes.on_leading_axes
 
     def watched(*given):
-        found = near_prefix(*given)
+        found = on_leading_axes(*given)
         widths.append(found[0].shape[1])
         return found
 
-    monkeypatch.setattr(prefix, "_LEAST_WORK", 0)
-    monkeypatch.setattr(threshold, "near_prefix", watched)
+    monkeypatch.setattr(leading_axes, "_LEAST_WORK", 0)
+    monkeypatch.setattr(threshold, "on_leading_axes", watched)
     monkeypatch.setattr(
         threshold,
         "choose_route",

@@ -16,7 +16,6 @@ from dendria._analysis.planning.plan import Plan, Request, plan_for
 from dendria._analysis.planning.squares import declared_squares, refuse_likely_squares
 from dendria._analysis.planning.turning import Turned, advice_on_turning, turned
 from dendria._analysis.result import Analysis, restore_cut, tried_cut
-from dendria._analysis.terms import Units, units_of
 from dendria._distances.datasets import Dataset, unambiguous_dataset
 from dendria._errors import InputError
 from dendria._hierarchy.agglomerative import agnes
@@ -26,6 +25,7 @@ from dendria._messages import Wording, message
 from dendria._runtime.progress import announce, job
 from dendria._runtime.resources import beside, current_cluster, current_device
 from dendria._table import lenient_table, looks_like_similarities, read_table
+from dendria._table.units import Units, units_of
 from dendria._tree.linkages import Linkage, checked_linkage, entry_of
 from dendria._tree.tree import Tree
 from dendria._types import Data

@@ -10,11 +10,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from dendria._analysis.terms import Terms, Units
+from dendria._analysis.terms import Terms
 from dendria._distances.datasets import BitRows, Dataset
 from dendria._messages import Message, Wording, message
 from dendria._runtime.resources import spans
 from dendria._table import Column
+from dendria._table.units import Units
 from dendria._text.display import percent
 from dendria._types import Array, Floats, Ints
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from dendria._analysis.features import Feature, features_of
 from dendria._analysis.siblings import MOST_TOLD_APART, with_siblings_told_apart
-from dendria._analysis.terms import Units
 from dendria._distances.datasets import Dataset
 from dendria._messages import Wording, message
+from dendria._table.units import Units
 from dendria._text.display import Block, excerpt, html_of
 from dendria._text.remarks import CLUSTER_HEADING, cluster_title, row_count
 from dendria._text.results import data_frame

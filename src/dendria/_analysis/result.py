@@ -14,7 +14,6 @@ from dendria._analysis.choices import Choices
 from dendria._analysis.cutting import clusters_of, min_sizes
 from dendria._analysis.placing import Reason, reasons_in_words, sentences_on
 from dendria._analysis.profile import Profile, profile_of
-from dendria._analysis.terms import Units
 from dendria._analysis.ties import TieCheck, TriedCut
 from dendria._distances.datasets import Dataset, dataset_of
 from dendria._distances.spaces import placed_rows
@@ -34,6 +33,7 @@ from dendria._quality.tree_data import (
 from dendria._space.groups import SUM, grouped
 from dendria._space.space import Space
 from dendria._table import Table, options_for_more_rows, read_table, without_columns
+from dendria._table.units import Units
 from dendria._text.display import html_of, summary_of
 from dendria._tree.clusters import Clusters
 from dendria._tree.tree import Tree, placed_part

@@ -10,9 +10,9 @@ import numpy as np
 
 from dendria._analysis.features import Feature, worded
 from dendria._analysis.statistics import Statistics, statistics_of
-from dendria._analysis.terms import Units
 from dendria._messages import Wording, message
 from dendria._table import Table
+from dendria._table.units import Units
 from dendria._text.display import percent
 from dendria._types import Floats, Ints
 

@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dendria._analysis.terms import Terms, Units
+from dendria._analysis.terms import Terms
 from dendria._table import Table
+from dendria._table.units import Units
 from dendria._types import Floats, Ints
 
 

@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dendria._analysis.terms import number_formats
 from dendria._errors import InputError
 from dendria._table import Table, id_name_of, sheet_of
 from dendria._table.cells import cell_text, tidy
@@ -20,6 +19,7 @@ from dendria._table.grid import Worksheet
 from dendria._table.numerals import parse_numeral
 from dendria._table.quantities import holds_dates, holds_quantities, read_quantities
 from dendria._table.sheet import Field
+from dendria._table.units import number_formats
 
 _EPOCH = datetime.datetime(1970, 1, 1)
 _FIRST_DATE = datetime.datetime(1900, 3, 1)  # Excel's calendar is wrong before this

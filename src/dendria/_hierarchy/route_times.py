@@ -22,7 +22,7 @@ class Route(enum.Enum):
     CENTROID_TREE = enum.auto()
     RECIPROCAL_NN = enum.auto()
     TWO_STAGE = enum.auto()
-    HEAD_START = enum.auto()
+    LISTS_FIRST = enum.auto()
 
 
 Family: TypeAlias = Literal["single", "centroids", "centres", "pairs"]
@@ -103,7 +103,7 @@ MODELS: dict[Family, dict[Route, Terms]] = {
     },
     "pairs": {
         Route.ROW_CACHE: Terms(320, 0, 18, 0.18, 0.078, 6.1, 0.019, 0.0042, 0, 0),
-        Route.HEAD_START: Terms(7200, 0, 45, 0.49, 0.31, 1.7, 0.005, 0.0016, 0.0042, 0),
+        Route.LISTS_FIRST: Terms(7200, 0, 45, 0.49, 0.31, 1.7, 0.005, 0.0016, 0.0042, 0),
         Route.TWO_STAGE: Terms(0, 13000, 140, 0, 0, 0, 0.011, 0, 0, 12),
     },
 }

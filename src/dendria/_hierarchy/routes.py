@@ -4,8 +4,8 @@ All routes follow one tie rule, so the choice changes only the time that a tree 
 """
 
 from dendria._hierarchy.agglomeration.centroid_tree import CentroidTreeManager
-from dendria._hierarchy.agglomeration.head_start import merge_with_head_start
 from dendria._hierarchy.agglomeration.heap import merge_in_order
+from dendria._hierarchy.agglomeration.lists_first import merge_lists_first
 from dendria._hierarchy.agglomeration.nn_chain import merge_along_chain
 from dendria._hierarchy.agglomeration.reciprocal_nn import merge_in_rounds
 from dendria._hierarchy.agglomeration.two_stage import merge_in_two_stages
@@ -140,8 +140,8 @@ def _chained(route: Route, space: Space, rule: Rule, weights: Floats) -> Merges:
     n_rows = len(space)
     if route == Route.TWO_STAGE:
         return merge_in_two_stages(space, rule, weights)
-    if route == Route.HEAD_START:
-        return merge_with_head_start(space, rule, weights)
+    if route == Route.LISTS_FIRST:
+        return merge_lists_first(space, rule, weights)
     if route == Route.CENTROID_TREE:
         tree = CentroidTreeManager(space.rows, rule.of_centroids(), weights)
         return in_measure(merge_along_chain(tree, n_rows), space)

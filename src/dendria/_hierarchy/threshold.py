@@ -35,7 +35,7 @@ from dendria._hierarchy.values import (
 )
 from dendria._runtime.progress import MERGING, stage
 from dendria._space.neighbours.candidates import LIST_LENGTH
-from dendria._space.neighbours.prefix import near_prefix
+from dendria._space.neighbours.leading_axes import on_leading_axes
 from dendria._space.neighbours.search import NeighbourSearch
 from dendria._space.space import Space
 from dendria._tree.linkages import SINGLE, WARD, Rule
@@ -121,7 +121,7 @@ def _screened_groups(space: Space, reach: float) -> Ints:
     geometry = space.comparison.geometry
     assert geometry is not None
     length = reach if geometry.rooted else math.sqrt(reach / geometry.factor)
-    points, length = near_prefix(space.rows, length)
+    points, length = on_leading_axes(space.rows, length)
     square = length * length
     search = NeighbourSearch.of_rows(points, horizon=math.nextafter(square, math.inf))
     search.screen()

@@ -12,7 +12,6 @@ from dendria._jit.memory import signed, unsigned
 from dendria._types import Flags, Floats, Ints
 
 _MOST_KEY_COLUMNS = 16  # each takes two passes over the rows
-_GOLDEN_RATIO = 0x9E3779B97F4A7C15  # its fraction, in 64 bits
 
 
 @inline
@@ -106,13 +105,3 @@ def canonical_order(rows: Floats) -> tuple[Ints, Flags]:
     keys.sort()  # sorting plain integers is several times faster than argsort
     _finish_order(cells, keys, number_bits, order, repeats)
     return order, repeats
-
-
-def scattered(count: int) -> Ints:
-    """The numbers below `count` in an order that is as good as random, and the same everywhere."""
-    return np.argsort(np.arange(count, dtype=np.uint64) * np.uint64(_GOLDEN_RATIO))
-
-
-def fair_sample(rows: Floats, count: int) -> Ints:
-    """Up to so many row numbers. They pick the same rows, whatever order those came in."""
-    return canonical_order(np.ascontiguousarray(rows, float))[0][scattered(len(rows))[:count]]

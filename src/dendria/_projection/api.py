@@ -10,7 +10,7 @@ from dendria._distances.spaces import checked_space
 from dendria._errors import InputError, require_count
 from dendria._measures.catalogue import Metric
 from dendria._measures.encoder import Encoder, Missing
-from dendria._measures.ordering import fair_sample
+from dendria._measures.sampling import fair_sample
 from dendria._measures.scaling import Scale
 from dendria._messages import message
 from dendria._projection.mds import classical_scaling

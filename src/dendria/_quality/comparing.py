@@ -20,7 +20,7 @@ from dendria._text.display import excerpt, html_of, summary_of
 from dendria._text.results import ReadOnlyArrays
 from dendria._tree import walks
 from dendria._tree.clusters import Clusters
-from dendria._tree.importing import places_among
+from dendria._tree.matching import places_among
 from dendria._tree.tree import Tree, placed_part
 from dendria._types import Ids, Ints
 

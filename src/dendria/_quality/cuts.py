@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from dendria._measures.ordering import fair_sample
+from dendria._measures.sampling import fair_sample
 from dendria._quality.scores import Parts, Scores, silhouettes_of
 from dendria._space.groups import FARTHEST, NEAREST, SUM, Groups, grouped, pooled
 from dendria._space.space import Space

@@ -6,12 +6,10 @@ import numpy as np
 
 from dendria._errors import InputError
 from dendria._measures.cells import as_numbers
-from dendria._messages import Listing, Message, message
+from dendria._messages import Message, message
 from dendria._table import Table
 from dendria._tree.walks import HEIGHT, SIZE
-from dendria._types import Floats, Ids, Ints
-
-_NAMES_SHOWN = 5
+from dendria._types import Floats, Ids
 
 
 def linkage_fault(linkage: Floats, n_rows: int) -> Message | None:
@@ -71,33 +69,3 @@ def checked_matrix(matrix: Any) -> Floats:
 def checked_ids(ids: Ids | None, n_rows: int) -> Ids:
     """Row names as a tree holds them."""
     return range(n_rows) if ids is None else Table(np.empty(n_rows), ids=ids).ids
-
-
-def places_among(ids: Ids, others: Ids) -> Ints:
-    """Where each name stands among the same names in another order.
-
-    A number and its text are one name, since files turn the one into the other.
-    """
-    if ids == others:
-        return np.arange(len(ids))
-    if set(ids) != set(others):
-        ids, others = list(map(str, ids)), list(map(str, others))
-    places = {name: place for place, name in enumerate(others)}
-    known = set(ids)
-    if len(known) < len(ids) or len(places) < len(others):
-        raise InputError(
-            "names_repeat_in_matching",
-            "Rows are matched by name, but some names occur twice. Give each row its own.",
-        )
-    if known != places.keys():
-        only_first = [name for name in ids if name not in places]
-        only_second = [name for name in others if name not in known]
-        none = message("no_names", "none")
-        raise InputError(
-            "names_differ",
-            "Rows are matched by name, but the names differ. Only in the first: {first}. "
-            "Only in the second: {second}. Give both the same rows, under the same names.",
-            first=Listing.of(only_first, _NAMES_SHOWN, quoted=True) if only_first else none,
-            second=Listing.of(only_second, _NAMES_SHOWN, quoted=True) if only_second else none,
-        )
-    return np.fromiter(map(places.__getitem__, ids), np.int64, len(ids))

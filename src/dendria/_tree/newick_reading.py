@@ -12,7 +12,8 @@ from dendria._errors import DendriaWarning, InputError
 from dendria._jit import kernel
 from dendria._measures.cells import NamesInNoOrder
 from dendria._messages import Message, message
-from dendria._tree.importing import checked_ids, places_among
+from dendria._tree.importing import checked_ids
+from dendria._tree.matching import places_among
 from dendria._tree.walks import HEIGHT, SIZE
 from dendria._types import Array, Flags, Floats, Ids, Ints
 

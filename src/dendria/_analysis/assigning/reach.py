@@ -8,7 +8,7 @@ import numpy as np
 
 from dendria._analysis.assigning.nearest import nearest_clusters
 from dendria._distances.datasets import Dataset
-from dendria._measures.ordering import fair_sample
+from dendria._measures.sampling import fair_sample
 from dendria._measures.scaling import without_wild_cells
 from dendria._quality.tree_data import measured_like
 from dendria._tree.linkages import joins_nearest_rows

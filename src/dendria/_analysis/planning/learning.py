@@ -19,7 +19,7 @@ from dendria._measures.cells import checked_numbers, table_cells
 from dendria._measures.coordinates import Amount, Coding
 from dendria._measures.encoder import Encoder
 from dendria._measures.families.balanced import Balanced, fit_codings
-from dendria._measures.ordering import fair_sample
+from dendria._measures.sampling import fair_sample
 from dendria._quality.choosing import bottlenecks
 from dendria._quality.structure.evidence import Evidence, evidence_of_table
 from dendria._quality.structure.verdict import has_structure

@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from dendria._analysis.cutting import min_sizes
-from dendria._measures.ordering import fair_sample
+from dendria._measures.sampling import fair_sample
 from dendria._quality.choosing import bottlenecks, k_rule
 from dendria._quality.choosing.mixture import Cloud, Mixture, are_distinct
 from dendria._quality.points import space_of_points, tree_of_space, unrounded

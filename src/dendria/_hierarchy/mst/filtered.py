@@ -20,7 +20,7 @@ from dendria._jit import compiled_methods, kernel
 from dendria._jit.lanes import LANES, first_lane, minimum, true_lanes
 from dendria._jit.memory import load, spread
 from dendria._measures.blocks import Comparer, make_panels
-from dendria._measures.ordering import scattered
+from dendria._measures.sampling import scattered
 from dendria._space.space import Space
 from dendria._space.ties import NAMELESS, pair_key, pair_keys
 from dendria._space.tiles import ALL_ROWS, reduce_tiles, stripes_of

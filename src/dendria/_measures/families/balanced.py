@@ -14,7 +14,7 @@ from dendria._measures.cells import Cells, as_numbers, checked_numbers
 from dendria._measures.coordinates import COMMON_LEVELS, MOST_DONORS, Coding, fill_in, fit_coding
 from dendria._measures.families.minkowski import EUCLIDEAN
 from dendria._measures.measure import Measure
-from dendria._measures.ordering import fair_sample
+from dendria._measures.sampling import fair_sample
 from dendria._measures.weights import Weights, weights_for
 from dendria._messages import message
 from dendria._runtime.memory import require_available

@@ -11,7 +11,7 @@ from dendria._distances.datasets import Dataset
 from dendria._errors import require_count
 from dendria._measures.catalogue import measure_of
 from dendria._measures.families.balanced import count_axes
-from dendria._measures.ordering import fair_sample
+from dendria._measures.sampling import fair_sample
 from dendria._messages import Message, Wording, lasting
 from dendria._quality.choosing import gap, k_rule
 from dendria._quality.cuts import each_cut_scored, sample_of

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dendria._measures.coordinates import knee_of, signed_log, tame_cells
-from dendria._measures.ordering import fair_sample
+from dendria._measures.sampling import fair_sample
 from dendria._quality.points import unrounded
 from dendria._quality.structure.association import Association, association_of
 from dendria._quality.structure.valleys import has_valley

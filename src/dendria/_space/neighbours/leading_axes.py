@@ -17,7 +17,7 @@ _LEAST_WORK = 2**37  # in columns of a pair; below it, finding the axes costs mo
 _ROWS_PER_TASK = 512
 
 
-def near_prefix(rows: Floats, reach: float) -> tuple[Floats, float]:
+def on_leading_axes(rows: Floats, reach: float) -> tuple[Floats, float]:
     """Rows and a reach, within which lie all pairs that lie within the given reach.
 
     They are the given ones if fewer columns would not pay.
@@ -30,16 +30,16 @@ def near_prefix(rows: Floats, reach: float) -> tuple[Floats, float]:
     with blas_threads(1):  # its idle threads would spin beside ours
         if (axes := _fewest_axes(sample - origin, reach, n_rows)) is None:
             return rows, reach
-        prefix = np.empty((n_rows, axes.shape[1]))
+        projected = np.empty((n_rows, axes.shape[1]))
 
         def project(span: tuple[int, int]) -> float:
             centred = rows[slice(*span)] - origin
-            np.matmul(centred, axes, out=prefix[slice(*span)])
+            np.matmul(centred, axes, out=projected[slice(*span)])
             return float(max(centred.max(), -centred.min()))
 
         extent = max(run_tasks(project, spans(0, n_rows, _ROWS_PER_TASK)))
     # Far more than the products can be off by, or the axes from right angles.
-    return prefix, reach + (reach + extent) * width**2 * 2.0**-48
+    return projected, reach + (reach + extent) * width**2 * 2.0**-48
 
 
 def _fewest_axes(centred: Floats, reach: float, n_rows: int) -> Floats | None:

@@ -82,7 +82,7 @@ def _proven_merges(space: Space, rule: Rule, weights: Floats) -> Merges | None:
     return leading(merger.chain.merges, merger.chain.n_merged)
 
 
-def merge_with_head_start(space: Space, rule: Rule, weights: Floats) -> Merges:
+def merge_lists_first(space: Space, rule: Rule, weights: Floats) -> Merges:
     """All merges, each after those of its parts. Complete linkage takes a Space of squares."""
     first = _proven_merges(space, rule, weights)
     return merge_along_chain(RowCacheManager(space, rule, weights, first), len(space), first)
