@@ -8,12 +8,13 @@ import numpy as np
 
 from dendria._analysis.result import Analysis, profiled
 from dendria._analysis.statistics import Statistics, statistics_of
-from dendria._analysis.terms import Terms, Units
+from dendria._analysis.terms import Terms
 from dendria._hierarchy.agglomerative import agnes
 from dendria._messages import message
 from dendria._report.cuts import Cut
 from dendria._report.wording import column_name
 from dendria._table import Table, without_columns
+from dendria._table.units import Units
 from dendria._text.display import percent
 from dendria._types import Floats, Ints
 

@@ -10,8 +10,8 @@ from dendria._errors import InputError
 from dendria._messages import message
 from dendria._text.remarks import row_count
 from dendria._tree import walks
-from dendria._tree.importing import places_among
 from dendria._tree.layout import MIXED, Layout, node_labels
+from dendria._tree.matching import places_among
 from dendria._tree.tree import Tree
 from dendria._types import Floats, Ids, Ints
 from dendria.plot import _canvas as canvas
