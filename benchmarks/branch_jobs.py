@@ -23,7 +23,7 @@ PACKAGES = {"cutreeDynamic": "dynamicTreeCut", "pvclust": "pvclust"}
 
 
 @cache
-def _r_has(package):
+def r_has(package):
     command = ["Rscript", "-e", f"library({package})"]
     return shutil.which("Rscript") and not subprocess.run(command, capture_output=True).returncode
 
@@ -40,7 +40,7 @@ def _r(function, digest, *arguments, error=0):
         return Outcome(reply[1:], seconds=float(reply[0]))
 
     peer = Contender(f"R {function}", run, digest, error=error, is_other_program=True)
-    return (peer,) if _r_has(PACKAGES[function]) else ()
+    return (peer,) if r_has(PACKAGES[function]) else ()
 
 
 def _expression(n, columns):

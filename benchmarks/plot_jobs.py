@@ -13,7 +13,7 @@ from scipy.cluster import hierarchy
 import dendria as dn
 
 from . import datasets
-from .branch_jobs import _r_has as r_has
+from .branch_jobs import r_has as r_has
 from .job import Contender, Job, Outcome, Target
 
 R_SCRIPT = Path(__file__).with_name("plots.R")

@@ -109,3 +109,9 @@ def test_the_turn_of_two_separate_pairs_can_decide_a_centroid_cut():
     rows = [[0, 5], [2, 5], [3, 0], [3, 2], [4, 4], [4, 6], [6, 2]]
     for options in ({}, {"row_weights": np.ones(7)}):
         assert not dn.agnes(rows, linkage="centroid", **options).cut(k=4).unique
+
+
+def test_another_trees_bootstrap_labels_no_branch():
+    support = dn.bootstrap(dn.agnes(ROWS), ROWS, seed=0, resamples=2)
+    with pytest.raises(dn.InputError, match="another tree"):
+        dn.agnes(ROWS, linkage="single").to_newick(support)

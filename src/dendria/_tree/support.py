@@ -7,6 +7,7 @@ import numpy as np
 
 from dendria._errors import DendriaWarning, InputError
 from dendria._measures.cells import as_numbers
+from dendria._tree.walks import SIZE
 from dendria._types import Floats
 
 
@@ -23,7 +24,7 @@ class NoSupport(np.ndarray[Any, Any]):
         return repr(np.asarray(self))
 
 
-def support_values(support: Any, n_merges: int) -> Floats | None:
+def support_values(support: Any, linkage: Floats) -> Floats | None:
     """A number for each merge, or None if no branch is to be labelled. A `Bootstrap` gives AU."""
     if support is None:
         return None
@@ -36,6 +37,7 @@ def support_values(support: Any, n_merges: int) -> Floats | None:
         )
         warnings.warn(warning, stacklevel=3)
         return None
+    n_merges = len(linkage)
     values = as_numbers(getattr(support, "au", support), "support")
     if values.shape != (n_merges,):
         raise InputError(
@@ -43,5 +45,10 @@ def support_values(support: Any, n_merges: int) -> Floats | None:
             "support needs one number for each of {count:,} merges, "
             "in the order of the linkage matrix.",
             count=n_merges,
+        )
+    if not np.array_equal(getattr(support, "sizes", linkage[:, SIZE]), linkage[:, SIZE]):
+        raise InputError(
+            "support_of_other_tree",
+            "These bootstrap values belong to another tree. Run bootstrap on this one.",
         )
     return values

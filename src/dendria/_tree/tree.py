@@ -232,7 +232,7 @@ class Tree(ReadOnlyArrays):
         "(d:3.0,(a:1.0,'b c':1.0):2.0);"
         """
         linkage = whole_linkage(self, "Newick")
-        return newick(linkage, self.ids, support_values(support, len(linkage)))
+        return newick(linkage, self.ids, support_values(support, linkage))
 
     def save(self, path: FilePath) -> None:
         """Write the tree to one file, whole or not at all, for `load`. It holds the row names.

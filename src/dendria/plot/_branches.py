@@ -90,7 +90,7 @@ def _colours(labels: Ints) -> tuple[list[Any], Ints]:
 
 def support_texts(support: Any, tree: Tree) -> list[str]:
     """What to write at the last merges, from the root down; nothing if there is no support."""
-    if (values := support_values(support, len(tree) - 1)) is None:
+    if (values := support_values(support, tree.linkage_matrix)) is None:
         return []
     values = values * (1 if (values > 1).any() else 100)
     return ["" if math.isnan(value) else f"{value:.0f}" for value in values[::-1][:_MOST_SUPPORTS]]

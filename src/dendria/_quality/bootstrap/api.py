@@ -50,6 +50,8 @@ class Bootstrap(ReadOnlyArrays):
         The standard error of `au`, which more resamples reduce.
     resamples : int
         The number at each size.
+    sizes : numpy.ndarray
+        The number of rows in each branch.
 
     Examples
     --------
@@ -63,6 +65,7 @@ class Bootstrap(ReadOnlyArrays):
     au: Floats
     au_error: Floats
     resamples: int
+    sizes: Ints
 
     def to_frame(self) -> Any:
         """A pandas frame with a line for each merge.
@@ -144,7 +147,7 @@ def bootstrap(tree: Tree, data: Data, *, seed: int, resamples: int = 1000) -> Bo
     _require_enough(tries, ratios, resamples)
     values = fitted_values(found, tries, ratios)
     bp, au, error = np.pad(values, [(0, 0), (0, len(tree) - len(rows))], constant_values=np.nan)
-    return Bootstrap(bp, au, error, int(resamples))
+    return Bootstrap(bp, au, error, int(resamples), tree.linkage_matrix[:, walks.SIZE].astype(int))
 
 
 def _resampled_part(tree: Tree, data: Dataset, rows: Ints) -> tuple[Encoder, Cells]:
