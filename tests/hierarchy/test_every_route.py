@@ -135,7 +135,7 @@ def test_ward_refuses_gaps_that_no_square_can_hold():
     [
         (Route.PRIM, (600, 8), "single", "euclidean"),
         (Route.FILTERED, (2200, 90), "single", "manhattan"),
-        (Route.SCREENED, (3000, 300), "single", "cosine"),
+        (Route.SCREENED, (4000, 300), "single", "cosine"),
         (Route.BORUVKA, (3000, 2), "single", "euclidean"),
         (Route.BORUVKA, (3000, 3), "single", "cosine"),
         (Route.ROW_CACHE, (2200, 100), "average", "euclidean"),
@@ -178,7 +178,7 @@ def test_two_stages_settle_ties_as_the_row_cache_does_in_any_memory(force, linka
 @pytest.mark.parametrize("linkage", ["centroid", "median"])
 def test_wide_rows_in_tight_groups_take_the_tree(routes_taken, linkage):
     rng = np.random.default_rng(6)
-    rows = 6 * rng.normal(size=(40, 150)).repeat(40, axis=0) + rng.normal(size=(1600, 150))
+    rows = 6 * rng.normal(size=(40, 150)).repeat(100, axis=0) + rng.normal(size=(4000, 150))
     tree = dn.agnes(rows, linkage=linkage)
     assert routes_taken == [Route.CENTROID_TREE]
     judges.check_merges(tree.linkage_matrix, dn.distances(rows).square(), linkage)
@@ -197,7 +197,7 @@ def test_float64_takes_over_only_where_float32_cannot_tell(force, monkeypatch):
     monkeypatch.setattr(search, "_list_exactly", lambda *given: searches.append(exact(*given)))
     dn.agnes(hard_shapes()["blobs"], linkage="ward")
     ordinary = len(searches)
-    dn.agnes(hard_shapes()["groups a billion apart"], linkage="ward")
+    dn.agnes(blobs(60, 9).repeat(20, axis=0) + 1e-9 * blobs(1200, 9), linkage="ward")
     assert ordinary == 0 < len(searches)
 
 

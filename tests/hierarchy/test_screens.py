@@ -38,7 +38,6 @@ def test_no_other_cluster_lies_inside_a_radius_of_floats(monkeypatch, shape):
 @pytest.mark.parametrize("shape", SHAPES)
 def test_no_other_cluster_lies_inside_a_radius_of_bytes(screens, monkeypatch, shape):
     monkeypatch.setattr(NeighbourSearch, "_give_up_short_codes", lambda _: None)
-    monkeypatch.setattr(FloatScreen, "multiply", None)
     assert_all_lists_are_safe("cpu", SHAPES[shape])
 
 

@@ -63,11 +63,7 @@ def _merges_of_groups(
     """At least the merges up to the height; or None where the whole tree is the better way."""
     if route in (Route.BORUVKA, Route.CENTROID_TREE):
         return None
-    # Choosing may build a k-d tree to try, so Ward's route is not chosen twice.
-    can_screen = (
-        not space.comparison.extreme
-        and (route if rule.kind == WARD else choose_route(space, Rule(WARD))) == Route.RECIPROCAL_NN
-    )
+    can_screen = _screen_pays(space, rule)
     if rule.kind == SINGLE and not can_screen:
         return None
     reach = _MARGIN * (height / math.sqrt(weights.min()) if rule.kind == WARD else height)
@@ -97,6 +93,14 @@ def _merges_of_groups(
     if works_on_points(space, rule):
         merges = valued_by_centroids(merges, working, rule, weights)
     return as_heights(by_height(merges), rule, to_heights)
+
+
+def _screen_pays(space: Space, rule: Rule) -> bool:
+    """Whether the rows are points, of too many dimensions for a k-d tree to find the near pairs."""
+    if space.comparison.geometry is None or space.comparison.extreme:
+        return False
+    # A rule that works on points would have taken a route with a tree.
+    return works_on_points(space, rule) or choose_route(space, Rule(SINGLE)) != Route.BORUVKA
 
 
 def _neighbour_counts(space: Space, reach: float) -> Ints:

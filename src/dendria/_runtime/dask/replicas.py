@@ -6,6 +6,7 @@ the task which brought it, and goes when that is released. So even a killed driv
 """
 
 import functools
+import gc
 import importlib.metadata
 import threading
 import time
@@ -17,6 +18,7 @@ from distributed import Status, get_worker
 from dendria._errors import InputError
 from dendria._messages import Wording
 from dendria._runtime.dask.parcels import Job, Parcel, Refusal, Reply
+from dendria._runtime.jobs import Versioned
 from dendria._runtime.resources import as_worker
 
 _WATCH_INTERVAL = 0.1  # seconds
@@ -101,4 +103,8 @@ def _keep_while_wanted(worker: Any, key: str, name: tuple[str, str]) -> None:
     while key in worker.state.tasks and worker.status != Status.closed:
         time.sleep(_WATCH_INTERVAL)
     with _lock:
-        held.pop(name).abandoned.set()
+        replica = held.pop(name)
+    replica.abandoned.set()
+    if isinstance(replica.subject, Versioned):  # a device may hold much for it
+        del replica
+        gc.collect()  # compiling leaves cycles of frames, which refer to it
