@@ -100,11 +100,19 @@ def _levenshtein_job(linkage, n):
         condensed = distance.squareform(square, checks=False).astype(float)
         return fastcluster.linkage(condensed, linkage, preserve_input=False)
 
+    def adds_up(names, merges):
+        """Each pair of rows counts once, at the mean of the merge that joins it."""
+        sizes = np.append(np.ones(n), merges[:, 3])[merges[:, :2].astype(int)]
+        total = process.cdist(names, names, scorer=Levenshtein.distance, dtype="u1").sum() / 2
+        assert np.isclose(sizes.prod(axis=1) @ merges[:, 2], total, rtol=1e-9, atol=0)
+
     # Edit distances are full of ties, which leave only single linkage's heights the same.
-    digest = checks.tree_digest if linkage == "single" else None
+    digest, verify = (checks.tree_digest, None) if linkage == "single" else (None, adds_up)
     peer = Contender("RapidFuzz and fastcluster", theirs, digest)
     name = f"measure-levenshtein-{linkage}/{n}"
-    return Job(name, n, _names, Contender("dendria", ours, digest), (peer,), Target(2))
+    return Job(
+        name, n, _names, Contender("dendria", ours, digest), (peer,), Target(2), verify=verify
+    )
 
 
 def jobs():

@@ -36,6 +36,7 @@ def test_named_leaves_are_not_matched_with_unnamed_rows():
     tree, values = dn.Tree.from_newick("((a:1,c:1):1,b:2);"), [0, 10, 1]
     for call in (
         lambda: dn.compare(dn.agnes(values), tree),
+        lambda: dn.plot.tanglegram(dn.agnes(values), tree),
         lambda: dn.evaluate(values, tree.cut(k=2)),
         lambda: dn.dynamic_cut(tree, dn.distances(values)),
     ):

@@ -39,7 +39,7 @@ _MOST_SMALL_WORK = 2**27  # columns of pairs; beyond it, threads pay
 _STORED_SPARSE_ROWS = range(200, 4000)
 _MOST_TREE_COLUMNS = 64  # in more, near twins make a tree seem cheaper than it is
 _MOST_CENTRE_COLUMNS = 1024  # their other route is the slowest, so even a wide tree may beat it
-_LEAST_SAVING = 1500  # nanoseconds a row; for less, a k-d tree is not worth building to try
+_LEAST_SAVING = 30  # nanoseconds a cell; for less, a k-d tree is not worth building to try
 _SCREENS: dict[Family | None, Route] = {"single": Route.SCREENED, "centroids": Route.RECIPROCAL_NN}
 
 
@@ -83,7 +83,7 @@ def _tree_pays(space: Space, saving: float, model: Terms) -> bool:
     affordable_leaves = saving / (model.searched_cells * space.comparison.cost)
     if affordable_leaves > 2 * 1.8 ** space.rows.shape[1]:  # rows that fill all need no more
         return True
-    if saving < _LEAST_SAVING or space.comparison.extreme:
+    if saving < _LEAST_SAVING * space.comparison.cost or space.comparison.extreme:
         return False
     return bool(leaves_per_search(space.rows) < affordable_leaves)
 

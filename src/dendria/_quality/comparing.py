@@ -10,7 +10,6 @@ import numpy as np
 
 from dendria._distances.results import Matrix
 from dendria._errors import InputError
-from dendria._measures.cells import require_matchable
 from dendria._messages import message
 from dendria._quality.evaluation import numbered_labels
 from dendria._quality.tree_correlation import correlations
@@ -20,7 +19,7 @@ from dendria._text.display import excerpt, html_of, summary_of
 from dendria._text.results import ReadOnlyArrays
 from dendria._tree import walks
 from dendria._tree.clusters import Clusters
-from dendria._tree.matching import places_among
+from dendria._tree.matching import matched_rows
 from dendria._tree.tree import Tree, placed_part
 from dendria._types import Ids, Ints
 
@@ -141,33 +140,14 @@ def compare(a: Any, b: Any) -> Any:
     if isinstance(a, Tree) and isinstance(b, Tree):
         return _compare_trees(a, b)
     (first, ids), (second, other_ids) = _labelling_of(a), _labelling_of(b)
-    second = second._replace(numbers=second.numbers[_matched(ids, other_ids)])
+    second = second._replace(numbers=second.numbers[matched_rows(ids, other_ids)])
     return LabelComparison(_adjusted_rand(first.numbers, second.numbers), first, second)
-
-
-def _matched(ids: Ids, others: Ids) -> Ints:
-    """For each row of the first, its number in the second. Rows without names go by place."""
-    require_matchable(ids, others)
-    require_matchable(others, ids)
-    unnamed = [names for names in (ids, others) if names == range(len(names))]
-    if unnamed and len(ids) != len(others):
-        raise InputError(
-            "compared_sizes_differ",
-            "The first has {n_first:,} rows, but the second has {n_second:,}. "
-            "Give both the same rows.",
-            n_first=len(ids),
-            n_second=len(others),
-        )
-    # The other's names may be these very row numbers, in another order.
-    if len(unnamed) == 2 or (unnamed and set(map(str, ids)) != set(map(str, others))):
-        return np.arange(len(ids))
-    return places_among(ids, others)
 
 
 def _compare_trees(a: Tree, b: Tree) -> TreeComparison:
     require_whole(a, "compare")
     require_whole(b, "compare")
-    matches = _matched(a.ids, b.ids)
+    matches = matched_rows(a.ids, b.ids)
     (first, rows), (second, other_rows) = placed_part(a), placed_part(b)
     if len(odd := np.setxor1d(matches[rows], other_rows, assume_unique=True)):
         raise InputError(

@@ -3,10 +3,30 @@
 import numpy as np
 
 from dendria._errors import InputError
+from dendria._measures.cells import require_matchable
 from dendria._messages import Listing, message
 from dendria._types import Ids, Ints
 
 _NAMES_SHOWN = 5
+
+
+def matched_rows(ids: Ids, others: Ids) -> Ints:
+    """For each row of the first, its number in the second. Rows without names go by place."""
+    require_matchable(ids, others)
+    require_matchable(others, ids)
+    unnamed = [names for names in (ids, others) if names == range(len(names))]
+    if unnamed and len(ids) != len(others):
+        raise InputError(
+            "compared_sizes_differ",
+            "The first has {n_first:,} rows, but the second has {n_second:,}. "
+            "Give both the same rows.",
+            n_first=len(ids),
+            n_second=len(others),
+        )
+    # The other's names may be these very row numbers, in another order.
+    if len(unnamed) == 2 or (unnamed and set(map(str, ids)) != set(map(str, others))):
+        return np.arange(len(ids))
+    return places_among(ids, others)
 
 
 def places_among(ids: Ids, others: Ids) -> Ints:

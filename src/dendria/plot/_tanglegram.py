@@ -11,7 +11,7 @@ from dendria._messages import message
 from dendria._text.remarks import row_count
 from dendria._tree import walks
 from dendria._tree.layout import MIXED, Layout, node_labels
-from dendria._tree.matching import places_among
+from dendria._tree.matching import matched_rows
 from dendria._tree.tree import Tree
 from dendria._types import Floats, Ids, Ints
 from dendria.plot import _canvas as canvas
@@ -116,13 +116,12 @@ def tanglegram(
 
 def _common_rows(left: Tree, right: Tree) -> tuple[Ids, Floats]:
     """The rows' names, and the right tree's matrix with the rows numbered as on the left."""
-    if len(left) == len(right) and range(len(left)) in (left.ids, right.ids):
-        return right.ids if isinstance(left.ids, range) else left.ids, right.linkage_matrix
-    nodes = np.arange(2 * len(right) - 1)
-    nodes[places_among(left.ids, right.ids)] = np.arange(len(left))
+    matches, nodes = matched_rows(left.ids, right.ids), np.arange(2 * len(right) - 1)
+    nodes[matches] = np.arange(len(left))
     linkage = right.linkage_matrix.copy()
     linkage[:, :2] = nodes[linkage[:, :2].astype(np.int64)]
-    return left.ids, linkage
+    is_unnamed = left.ids == range(len(left))
+    return [right.ids[row] for row in matches.tolist()] if is_unnamed else left.ids, linkage
 
 
 def _write_both_sides(ax: Axes, ids: Ids, places: Ints) -> float:

@@ -14,6 +14,7 @@ from dendria._jit.byte_products import TALLEST_TILE, WIDEST_PANEL
 from dendria._jit.lanes import LANES, first_lane, maximum, multiply_add, true_lanes
 from dendria._jit.memory import load, stack_array, store
 from dendria._runtime.blas import blas_threads
+from dendria._runtime.progress import COMPARING, stage
 from dendria._runtime.resources import run_tasks, spans
 from dendria._space.neighbours.candidates import CandidateLists
 from dendria._space.neighbours.rounded import RoundedCentroids
@@ -151,15 +152,19 @@ class BlockScreen(abc.ABC):
         self, rounded: RoundedCentroids, blocks: list[Block], tile: Tile, lists: CandidateLists
     ) -> None:
         """Offer each pair of a tile to the lists of both of its clusters."""
-        for start, stop in spans(tile[0].start, tile[0].stop, _BAND):
-            numbers = itertools.product(range(start, stop), tile[1])
-            # Going along diagonals, tasks that run at the same time seldom touch the same block.
-            pairs = [
-                (first - start, blocks[second], first < second)
-                for first, second in sorted(numbers, key=lambda at: (at[1] - at[0], at[0] % 2))
-                if first <= second
-            ]
-            self._search(rounded, blocks[start:stop], pairs, lists)
+        n_pairs, n_done = sum(second >= first for first, second in itertools.product(*tile)), 0
+        with stage(COMPARING, n_pairs) as report:
+            for start, stop in spans(tile[0].start, tile[0].stop, _BAND):
+                numbers = itertools.product(range(start, stop), tile[1])
+                # Going along diagonals, tasks that run at the same time seldom touch one block.
+                pairs = [
+                    (first - start, blocks[second], first < second)
+                    for first, second in sorted(numbers, key=lambda at: (at[1] - at[0], at[0] % 2))
+                    if first <= second
+                ]
+                self._search(rounded, blocks[start:stop], pairs, lists)
+                n_done += len(pairs)
+                report(n_done)
 
     def _block(self, rounded: RoundedCentroids, where: Ints | slice, groups: Ints | None) -> Block:
         clusters = rounded.places.clusters[where]
