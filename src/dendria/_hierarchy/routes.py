@@ -40,6 +40,7 @@ _STORED_SPARSE_ROWS = range(200, 4000)
 _MOST_TREE_COLUMNS = 64  # in more, near twins make a tree seem cheaper than it is
 _MOST_CENTRE_COLUMNS = 1024  # their other route is the slowest, so even a wide tree may beat it
 _LEAST_SAVING = 30  # nanoseconds a cell; for less, a k-d tree is not worth building to try
+_TREE_HANDICAP = 0.85  # a tree is also built once to try it, and its trial is rough
 _SCREENS: dict[Family | None, Route] = {"single": Route.SCREENED, "centroids": Route.RECIPROCAL_NN}
 
 
@@ -71,7 +72,7 @@ def choose_route(space: Space, rule: Rule) -> Route:
     if on_device:
         others = [(_SCREENS[family], ON_A_DEVICE)]
     best, model = min(others, key=lambda entry: terms.times(entry[1]))
-    saving = terms.times(model) - terms.times(tree_model)
+    saving = _TREE_HANDICAP * terms.times(model) - terms.times(tree_model)
     most_columns = _MOST_CENTRE_COLUMNS if family == "centres" else _MOST_TREE_COLUMNS
     if space.rows.shape[1] <= most_columns and _tree_pays(space, saving, tree_model):
         return tree
