@@ -59,15 +59,15 @@ def choose_route(space: Space, rule: Rule) -> Route:
     n_rows, cost = len(space), space.comparison.cost
     if n_rows <= MOST_SMALL_ROWS and n_rows**2 * cost <= _MOST_SMALL_WORK:
         return Route.SMALL
-    family, terms = family_of(space, rule), Terms.of(space)
+    family = family_of(space, rule)
     on_device = family in _SCREENS and n_rows > MOST_SMALL_ROWS and current_device() is not None
     if space.comparison.serves_analyze and n_rows <= _SMALL_JOB and not on_device:
         return Route.PRIM if rule.kind == SINGLE else Route.ROW_CACHE
+    if family is None and rule.kind != SINGLE:
+        return Route.ROW_CACHE
+    terms = Terms.of(space)
     if family is None:
-        routes = (Route.PRIM, Route.FILTERED) if rule.kind == SINGLE else ()
-        return min(
-            routes, key=lambda at: terms.times(MODELS["single"][at]), default=Route.ROW_CACHE
-        )
+        return min((Route.PRIM, Route.FILTERED), key=lambda at: terms.times(MODELS["single"][at]))
     *others, (tree, tree_model) = MODELS[family].items()
     if on_device:
         others = [(_SCREENS[family], ON_A_DEVICE)]
